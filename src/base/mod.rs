@@ -1,0 +1,34 @@
+//! What every layer shares: ids, errors, runs and the budget of a job. Knows no logic and no format.
+
+pub mod budget;
+mod error;
+mod ids;
+mod run;
+mod source;
+
+pub use budget::{Limits, Stop};
+pub use error::{Diagnostic, Error, Result};
+pub(crate) use ids::id_type;
+pub use ids::{AtomId, StateId};
+pub use run::{Run, State, Valuation};
+pub use source::{Position, Source, Span};
+
+type Hasher = std::hash::BuildHasherDefault<ahash::AHasher>;
+
+/// A hash map. Its order differs between machines, so it must never reach the output.
+pub type HashMap<K, V> = hashbrown::HashMap<K, V, Hasher>;
+/// A hash set. Its order differs between machines, so it must never reach the output.
+pub type HashSet<T> = hashbrown::HashSet<T, Hasher>;
+
+/// The hash that [`HashMap`] uses, for tables that store their keys elsewhere.
+pub fn hash_of(value: &(impl std::hash::Hash + ?Sized)) -> u64 {
+    std::hash::BuildHasher::hash_one(&Hasher::default(), value)
+}
+
+/// The stack that recursion over the deepest formula or expression may need. Only touched pages cost memory.
+pub const DEEP_STACK: usize = 256 << 20;
+
+/// Runs `job` with room to recurse over a formula, whatever thread the caller is on.
+pub fn with_deep_stack<T>(job: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(DEEP_STACK / 2, DEEP_STACK, job)
+}

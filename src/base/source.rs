@@ -1,0 +1,79 @@
+//! Texts, and places in them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A named text: a file, or a formula from the command line. Cheap to clone.
+#[derive(Clone)]
+pub struct Source(Arc<(String, String)>);
+
+impl Source {
+    /// Wraps `text`, less any byte order mark. `name` appears in messages.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Self(Arc::new((name.into(), text)))
+    }
+
+    /// The name shown in messages.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.0.1
+    }
+
+    /// The place of a range of bytes.
+    pub fn span(&self, bytes: Range<usize>) -> Span {
+        Span { source: self.clone(), bytes }
+    }
+
+    /// The place of `part`, which must be a slice of [`Self::text`].
+    pub fn span_of(&self, part: &str) -> Span {
+        let start = part.as_ptr() as usize - self.text().as_ptr() as usize;
+        self.span(start..start + part.len())
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A stretch of a [`Source`].
+#[derive(Clone, Debug)]
+pub struct Span {
+    /// The text that it lies in.
+    pub source: Source,
+    /// Its bytes in that text.
+    pub bytes: Range<usize>,
+}
+
+/// A line and a column, in characters, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+impl Span {
+    /// The text as it was written.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.bytes.clone()]
+    }
+
+    /// Where it starts. Takes time linear in the text before it.
+    pub fn position(&self) -> Position {
+        let before = &self.source.text()[..self.bytes.start];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+    }
+}

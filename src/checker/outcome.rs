@@ -1,0 +1,89 @@
+//! What a check gives.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+
+use super::{Backend, Semantics};
+use crate::evidence::{Evidence, Warning};
+use crate::logic::{Comparison, Expect, Property};
+
+/// The results of checking a spec.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// One for each property, in order.
+    pub outcomes: Vec<Outcome>,
+    /// Ways in which the results may mislead.
+    pub warnings: Vec<Warning>,
+    /// Remarks that call for no action.
+    pub notes: Vec<String>,
+}
+
+/// The result for one property.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The property.
+    pub property: Property,
+    /// Its own answer, whatever was expected.
+    pub answer: Answer,
+    /// The counterexample if it fails; the witness of `possible`, of a bound or of `COMPUTE`.
+    pub evidence: Option<Evidence>,
+    /// The semantics that it was checked under.
+    pub semantics: Semantics,
+    /// The plan that decided it.
+    pub engine: String,
+    /// The backend that it ran on.
+    pub backend: Backend,
+    /// How many states its monitors needed.
+    pub monitor_states: usize,
+    /// How long it took.
+    pub time: Duration,
+}
+
+/// A verdict or a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The property holds.
+    Holds,
+    /// The property fails.
+    Fails,
+    /// The bound.
+    Value(u64),
+    /// There is no bound.
+    Unbounded,
+    /// No interval qualifies for the bound.
+    NoValue,
+    /// It was not decided, for this reason.
+    Unknown(String),
+}
+
+impl Outcome {
+    /// Whether the answer is the expected one. Without `expect`, that is to hold, or not to be unbounded.
+    pub fn is_ok(&self) -> bool {
+        match (self.property.expect, &self.answer) {
+            (None, answer) => matches!(answer, Answer::Holds | Answer::Value(_) | Answer::NoValue),
+            (Some(Expect::Value(comparison, limit)), &Answer::Value(value)) => comparison.holds(value, limit),
+            (Some(Expect::Value(comparison, _)), Answer::Unbounded) => {
+                matches!(comparison, Comparison::Greater | Comparison::AtLeast | Comparison::Unequal)
+            }
+            (Some(Expect::Holds), Answer::Holds) | (Some(Expect::Fails), Answer::Fails) => true,
+            (Some(Expect::Unbounded), Answer::Unbounded) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The size and shape of a model.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Info {
+    /// Its states. An SMV model has only the reachable ones.
+    pub states: BigUint,
+    /// Its edges.
+    pub transitions: BigUint,
+    /// Its initial states.
+    pub initial: BigUint,
+    /// Its states without a successor.
+    pub dead_ends: BigUint,
+    /// Its states that no run reaches.
+    pub unreachable: BigUint,
+}

@@ -1,0 +1,1 @@
+//! The command line: arguments, files and exit statuses, one file for each command.

@@ -1,0 +1,3 @@
+//! The decision procedures, and the planner that chooses among them.
+
+pub mod descriptor;

@@ -1,0 +1,5 @@
+//! Why an answer is what it is: replayed runs, explanations, and warnings where a pass may mislead.
+
+mod types;
+
+pub use types::{Evidence, Explanation, Interval, Row, Warning, WarningKind};

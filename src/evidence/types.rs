@@ -1,0 +1,79 @@
+//! The evidence that reports show.
+
+use crate::base::{Run, State};
+
+/// The first and the last position of a stretch of a run. On a lasso, positions go on round the loop.
+pub type Interval = (usize, usize);
+
+/// A counterexample or a witness, replayed against the model.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// The run.
+    pub run: Run,
+    /// The stretch that is to blame, or that attains a bound.
+    pub interval: Option<Interval>,
+    /// For an unbounded measure: the states that end the interval, after any number of turns round the loop and a
+    /// return to its first state.
+    pub exit: Vec<State>,
+    /// The atoms that matter, along the run.
+    pub rows: Vec<Row>,
+    /// Why the formula has its value on the run.
+    pub explanation: Option<Explanation>,
+}
+
+/// The truth of one atom at each state of a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// The atom as it is written.
+    pub label: String,
+    /// One value for each state.
+    pub values: Vec<bool>,
+}
+
+/// A claim that a subformula is true or false on an interval, and the claims that it rests on.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The subformula as the user wrote it.
+    pub formula: crate::logic::Formula,
+    /// Its truth value.
+    pub holds: bool,
+    /// Where, on the nearest run at or above this claim. A point for the point-based logics.
+    pub interval: Interval,
+    /// The reason in words, where no further claim gives it: "p3 holds in no state".
+    pub note: Option<String>,
+    /// The side trace that this claim and those below it are about, where a modality left the run.
+    pub side: Option<Run>,
+    /// The reasons.
+    pub because: Vec<Explanation>,
+}
+
+/// A way in which a result may mislead.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    /// Which way.
+    pub kind: WarningKind,
+    /// The property that it is about; none if it is about the model.
+    pub property: Option<String>,
+    /// One line.
+    pub message: String,
+    /// The run that shows it.
+    pub run: Option<Run>,
+}
+
+/// The kinds of [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningKind {
+    /// A premise never holds, or a subformula does not affect the verdict.
+    Vacuous,
+    /// A dead end is reachable.
+    DeadEnd,
+    /// A property holds only because propositions must hold throughout an interval.
+    Homogeneity,
+    /// `[E]f` holds but `everywhere(f)` does not.
+    MissesStart,
+    /// A formula looks backwards into states that no run reaches.
+    Unreachable,
+    /// A declared proposition is never true.
+    NeverTrue,
+}

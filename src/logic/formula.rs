@@ -1,0 +1,250 @@
+//! Formulas as the user wrote them, with macros expanded in place and names bound to the model.
+
+use std::sync::Arc;
+
+use crate::base::{AtomId, Span};
+
+/// A formula of any of the logics. Cheap to clone. Parts may be shared, so a walk remembers each [`Self::id`].
+#[derive(Clone, Debug)]
+pub struct Formula(Arc<(Kind, Span)>);
+
+impl Formula {
+    /// A formula that was written at `span`.
+    pub fn new(kind: Kind, span: Span) -> Self {
+        Self(Arc::new((kind, span)))
+    }
+
+    /// Its outermost operator, with the operands.
+    pub fn kind(&self) -> &Kind {
+        &self.0.0
+    }
+
+    /// Where it was written.
+    pub fn span(&self) -> &Span {
+        &self.0.1
+    }
+
+    /// Equal for clones of one formula, and for no others while it lives.
+    pub fn id(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    /// Its direct parts, state tests included.
+    pub fn parts(&self) -> Vec<&Formula> {
+        match self.kind() {
+            Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => Vec::new(),
+            Kind::Not(f)
+            | Kind::Macro(_, f)
+            | Kind::Modal(_, f)
+            | Kind::Everywhere(f)
+            | Kind::States(_, f)
+            | Kind::Count(f, ..)
+            | Kind::Unary(_, f)
+            | Kind::Paths(_, f) => vec![f],
+            Kind::And(parts) | Kind::Or(parts) => parts.iter().collect(),
+            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
+            Kind::Regex(regex) => regex.tests(),
+        }
+    }
+
+    /// Itself and all that it contains, each once, outermost first.
+    pub fn subformulas(&self) -> Vec<&Formula> {
+        let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
+        while let Some(&formula) = found.get(next) {
+            found.extend(formula.parts().into_iter().filter(|part| seen.insert(part.id())));
+            next += 1;
+        }
+        found
+    }
+}
+
+/// The operators. A *state test* has only those from `Const` to `Macro`.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// `true` or `false`.
+    Const(bool),
+    /// A proposition or an SMV comparison. On an interval it must hold throughout.
+    Atom(Atom),
+    /// `!f`.
+    Not(Formula),
+    /// `f & g & ...`.
+    And(Vec<Formula>),
+    /// `f | g | ...`.
+    Or(Vec<Formula>),
+    /// `f -> g`.
+    Implies(Formula, Formula),
+    /// `f <-> g`.
+    Iff(Formula, Formula),
+    /// A call as it is shown, such as `served(p1)`, and what it stands for.
+    Macro(String, Formula),
+    /// `<X>^n f` or `[X]^n f`.
+    Modal(Modality, Formula),
+    /// `everywhere(f)`.
+    Everywhere(Formula),
+    /// `all(b)`, `some(b)`, `none(b)`, `first(b)` or `last(b)`.
+    States(Which, Formula),
+    /// `len <= n` and the like.
+    Len(Comparison, u32),
+    /// `count(b) <= n` and the like.
+    Count(Formula, Comparison, u32),
+    /// `/r/`.
+    Regex(Regex),
+    /// A temporal operator with one operand.
+    Unary(Unary, Formula),
+    /// A temporal operator with two operands.
+    Binary(Binary, Formula, Formula),
+    /// `E f` or `A f`. CTL's `AG f` is `A (G f)`.
+    Paths(Quantifier, Formula),
+}
+
+/// A question that the model answers.
+#[derive(Clone, Debug)]
+pub struct Atom {
+    /// The model's number for it. Equal atoms have equal numbers.
+    pub id: AtomId,
+    /// How it is shown: text that reads back as this atom.
+    pub text: Arc<str>,
+    /// Whether it names an input, `running` or `next`, and so speaks of the step that leaves a state.
+    pub on_step: bool,
+}
+
+/// "For some" or "for all".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    /// `<X>`, or `E` over paths.
+    Exists,
+    /// `[X]`, or `A` over paths.
+    Forall,
+}
+
+/// One of Allen's relations, without its direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    /// Meets.
+    A,
+    /// Started by.
+    B,
+    /// Finished by.
+    E,
+    /// Contains.
+    D,
+    /// Before.
+    L,
+    /// Overlaps.
+    O,
+}
+
+/// A modality of HS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Modality {
+    /// Diamond or box.
+    pub quantifier: Quantifier,
+    /// The letter.
+    pub relation: Relation,
+    /// Whether it has a `~`.
+    pub inverse: bool,
+    /// The `n` of `^n`, else 1.
+    pub times: u32,
+}
+
+/// Which states of an interval must pass a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Which {
+    /// Every state.
+    All,
+    /// At least one.
+    Some,
+    /// No state.
+    None,
+    /// The first.
+    First,
+    /// The last.
+    Last,
+}
+
+/// A comparison with a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    /// `<`.
+    Less,
+    /// `<=`.
+    AtMost,
+    /// `=`.
+    Equal,
+    /// `!=`.
+    Unequal,
+    /// `>=`.
+    AtLeast,
+    /// `>`.
+    Greater,
+}
+
+impl Comparison {
+    /// Whether `left` compares so with `right`.
+    pub fn holds(self, left: u64, right: u64) -> bool {
+        match self {
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Equal => left == right,
+            Self::Unequal => left != right,
+            Self::AtLeast => left >= right,
+            Self::Greater => left > right,
+        }
+    }
+}
+
+/// The temporal operators with one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// `X`.
+    Next,
+    /// `F`.
+    Finally,
+    /// `G`.
+    Globally,
+    /// `Y`, false at time 0.
+    Yesterday,
+    /// `Z`, true at time 0.
+    WeakYesterday,
+    /// `O`.
+    Once,
+    /// `H`.
+    Historically,
+}
+
+/// The temporal operators with two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    /// `U`.
+    Until,
+    /// `R`, which SMV writes `V`.
+    Release,
+    /// `S`.
+    Since,
+    /// `T`.
+    Trigger,
+}
+
+/// A regular expression whose letters are state tests.
+#[derive(Clone, Debug)]
+pub enum Regex {
+    /// One state that passes the test. `.` is the test `true`.
+    Letter(Formula),
+    /// The parts in a row. With none, the empty word.
+    Sequence(Vec<Regex>),
+    /// Any one of the parts.
+    Choice(Vec<Regex>),
+    /// The part, at least and at most so many times.
+    Repeat(Box<Regex>, u32, Option<u32>),
+}
+
+impl Regex {
+    /// The tests of its letters, from left to right.
+    pub fn tests(&self) -> Vec<&Formula> {
+        match self {
+            Self::Letter(test) => vec![test],
+            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().flat_map(Self::tests).collect(),
+            Self::Repeat(part, ..) => part.tests(),
+        }
+    }
+}

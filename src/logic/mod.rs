@@ -1,0 +1,7 @@
+//! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
+
+mod formula;
+mod property;
+
+pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Unary, Which};
+pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};

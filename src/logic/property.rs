@@ -1,0 +1,115 @@
+//! Properties: what is asked of a model, and what answer is expected.
+
+use super::{Comparison, Formula};
+use crate::base::Span;
+
+/// Properties and the fairness constraints that stand beside them.
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    /// The properties, in order.
+    pub properties: Vec<Property>,
+    /// Constraints on infinite runs, on top of the model's own.
+    pub fairness: Fairness,
+}
+
+/// Which infinite runs count. Each constraint is a state test, whose atoms may speak of steps.
+#[derive(Clone, Debug, Default)]
+pub struct Fairness {
+    /// Each holds infinitely often.
+    pub justice: Vec<Formula>,
+    /// If the first of a pair holds infinitely often, so does the second.
+    pub compassion: Vec<(Formula, Formula)>,
+}
+
+impl Fairness {
+    /// Every test that the constraints make.
+    pub fn tests(&self) -> impl Iterator<Item = &Formula> {
+        self.justice.iter().chain(self.compassion.iter().flat_map(|(often, then)| [often, then]))
+    }
+}
+
+/// One named question about a model.
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// Its name, such as `no_starvation` or `over[t0,t1]`.
+    pub name: String,
+    /// Where the claim was written.
+    pub span: Span,
+    /// What it asks.
+    pub claim: Claim,
+    /// What follows `expect`.
+    pub expect: Option<Expect>,
+}
+
+/// What a property asks.
+#[derive(Clone, Debug)]
+pub enum Claim {
+    /// An HS formula holds on every initial trace.
+    Hs(Formula),
+    /// An HS formula holds on some interval of some run.
+    Possible(Formula),
+    /// The greatest or least measure of an interval that satisfies an HS formula.
+    Bound {
+        /// `max` or `min`.
+        extremum: Extremum,
+        /// The state test of `count(b)`; none for `len`.
+        counted: Option<Formula>,
+        /// The formula after `when`.
+        when: Formula,
+    },
+    /// A state test holds in every reachable state.
+    Invariant(Formula),
+    /// An LTL formula holds on every fair run.
+    Ltl(Formula),
+    /// A CTL formula holds in every fair initial state.
+    Ctl(Formula),
+    /// A CTL* formula holds on every fair run.
+    CtlStar(Formula),
+    /// SMV's `COMPUTE`: the steps from a state that satisfies one CTL formula to the next that satisfies another.
+    Delay {
+        /// `MAX` or `MIN`.
+        extremum: Extremum,
+        /// Where the count starts.
+        from: Formula,
+        /// Where it ends.
+        to: Formula,
+    },
+    /// A kind of spec that is not supported, with the reason. Its verdict is `unknown`.
+    Unsupported(String),
+}
+
+impl Claim {
+    /// The formulas that it is made of.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match self {
+            Self::Hs(f) | Self::Possible(f) | Self::Invariant(f) | Self::Ltl(f) | Self::Ctl(f) | Self::CtlStar(f) => {
+                vec![f]
+            }
+            Self::Bound { counted, when, .. } => counted.iter().chain([when]).collect(),
+            Self::Delay { from, to, .. } => vec![from, to],
+            Self::Unsupported(_) => Vec::new(),
+        }
+    }
+}
+
+/// The greatest or the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extremum {
+    /// The greatest.
+    Max,
+    /// The least.
+    Min,
+}
+
+/// The answer that makes a property ok.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    /// `expect holds`.
+    Holds,
+    /// `expect fails`.
+    Fails,
+    /// `expect <= 5` and the like.
+    Value(Comparison, u64),
+    /// `expect unbounded`.
+    Unbounded,
+}

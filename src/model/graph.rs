@@ -1,0 +1,68 @@
+//! Directed graphs in compressed rows.
+
+use crate::base::StateId;
+
+/// For each state, its successors. Four bytes an edge and eight a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Graph {
+    starts: Vec<usize>,
+    targets: Vec<StateId>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self { starts: vec![0], targets: Vec::new() }
+    }
+}
+
+impl Graph {
+    /// The graph on `states` states with the given edges, each row in the order given. Walks the edges twice.
+    pub fn from_edges(states: usize, edges: impl Iterator<Item = (StateId, StateId)> + Clone) -> Self {
+        let mut starts = vec![0; states + 2];
+        edges.clone().for_each(|(source, _)| starts[source.index() + 2] += 1);
+        for state in 2..starts.len() {
+            starts[state] += starts[state - 1];
+        }
+        let mut targets = vec![StateId::default(); starts[states + 1]];
+        edges.for_each(|(source, target)| {
+            let next = &mut starts[source.index() + 1];
+            targets[*next] = target;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, targets }
+    }
+
+    /// Adds the next state, with its successors.
+    pub fn push(&mut self, successors: impl IntoIterator<Item = StateId>) {
+        self.targets.extend(successors);
+        self.starts.push(self.targets.len());
+    }
+
+    /// How many states it has.
+    pub fn states(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// How many edges it has.
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The successors of `state`.
+    #[inline]
+    pub fn successors(&self, state: StateId) -> &[StateId] {
+        &self.targets[self.starts[state.index()]..self.starts[state.index() + 1]]
+    }
+
+    /// Every edge, by source.
+    pub fn edges(&self) -> impl Iterator<Item = (StateId, StateId)> + Clone {
+        let states = (0..self.states()).map(StateId::new);
+        states.flat_map(|source| self.successors(source).iter().map(move |&target| (source, target)))
+    }
+
+    /// The graph with every edge turned round.
+    pub fn reversed(&self) -> Self {
+        Self::from_edges(self.states(), self.edges().map(|(source, target)| (target, source)))
+    }
+}

@@ -1,0 +1,29 @@
+//! What the explicit backend needs of a model.
+
+use fixedbitset::FixedBitSet;
+
+use super::Graph;
+use crate::base::{AtomId, Result, State, StateId};
+
+/// A model with its states listed: a Kripke structure, or the generated states of an SMV model.
+pub trait Listing: Send + Sync {
+    /// The edges, none of them twice.
+    fn graph(&self) -> &Graph;
+
+    /// The initial states.
+    fn initial(&self) -> &[StateId];
+
+    /// The states where `atom` holds. Fails where evaluating it does, as on a division by zero.
+    fn states_with(&self, atom: AtomId) -> Result<FixedBitSet>;
+
+    /// The state as runs show it.
+    fn state(&self, state: StateId) -> State;
+
+    /// Calls `visit` with each step from each state, in the order of the sources: its source, which of `atoms` hold
+    /// on it, and its target. The atoms speak of steps, so a model without inputs has none to give.
+    fn labelled_steps(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {
+        let none = FixedBitSet::with_capacity(atoms.len());
+        self.graph().edges().for_each(|(source, target)| visit(source, &none, target));
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! SMV models: flattening to one typed transition system, and listing its states.

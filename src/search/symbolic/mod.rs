@@ -1,0 +1,1 @@
+//! The symbolic backend: sets of states as BDDs.

@@ -1,0 +1,3 @@
+//! nom parsers for formulas, property files and SMV. Knows no model.
+
+pub mod smv;
