@@ -2,6 +2,8 @@
 
 mod formula;
 mod property;
+mod vocabulary;
 
 pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Unary, Which};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
+pub use vocabulary::{OpenVocabulary, Vocabulary};
