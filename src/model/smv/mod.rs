@@ -1,1 +1,3 @@
 //! SMV models: flattening to one typed transition system, and listing its states.
+
+pub mod system;

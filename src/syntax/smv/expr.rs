@@ -1,0 +1,217 @@
+//! SMV expressions as they were written.
+
+use std::sync::Arc;
+
+use crate::base::Span;
+
+/// An expression: an operator and its operands. Cheap to clone. It is displayed as text that reads back as itself.
+#[derive(Clone, Debug)]
+pub struct Expr(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    op: Op,
+    operands: Vec<Expr>,
+    span: Span,
+    height: usize,
+    temporal: bool,
+}
+
+impl Expr {
+    /// An expression that was written at `span`.
+    pub fn new(op: Op, operands: Vec<Expr>, span: Span) -> Self {
+        let height = operands.iter().map(Self::height).max().unwrap_or(0) + 1;
+        let temporal = matches!(op, Op::Temporal(..)) || operands.iter().any(Self::is_temporal);
+        Self(Arc::new(Parts { op, operands, span, height, temporal }))
+    }
+
+    /// Its outermost operator.
+    pub fn op(&self) -> &Op {
+        &self.0.op
+    }
+
+    /// The operands of that operator.
+    pub fn operands(&self) -> &[Expr] {
+        &self.0.operands
+    }
+
+    /// Where it was written.
+    pub fn span(&self) -> &Span {
+        &self.0.span
+    }
+
+    /// How deep it nests.
+    pub fn height(&self) -> usize {
+        self.0.height
+    }
+
+    /// Whether it has a temporal operator anywhere.
+    pub fn is_temporal(&self) -> bool {
+        self.0.temporal
+    }
+
+    /// The identifier, if that is all it is.
+    pub fn as_name(&self) -> Option<&str> {
+        if let Op::Name(name) = self.op() { Some(name) } else { None }
+    }
+
+    /// A copy in which each part that `replacement` answers for is replaced by the answer, outermost first.
+    /// In `a.b`, `a` is a part and `b` is not.
+    pub fn substitute<E>(&self, replacement: &mut impl FnMut(&Expr) -> Result<Option<Expr>, E>) -> Result<Expr, E> {
+        if let Some(replaced) = replacement(self)? {
+            return Ok(replaced);
+        }
+        let operands = self.operands().iter().map(|part| part.substitute(replacement)).collect::<Result<_, E>>()?;
+        Ok(Self::new(self.op().clone(), operands, self.span().clone()))
+    }
+}
+
+/// The operators. The comments name the operands in their order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// `TRUE` or `FALSE`.
+    Bool(bool),
+    /// A number.
+    Int(i64),
+    /// `0ub4_1010` and the like.
+    Word(WordConstant),
+    /// One identifier, or `self`.
+    Name(Arc<str>),
+    /// `a.name`.
+    Field(Arc<str>),
+    /// `a[b]`.
+    Index,
+    /// `a[b:c]`.
+    Slice,
+    /// `{a, b, ...}`.
+    Set,
+    /// `[a, b, ...]`.
+    Array,
+    /// `!a`.
+    Not,
+    /// `-a`.
+    Negate,
+    /// `a op b`. A chain of `&`, or of `|`, is one expression with all its operands.
+    Infix(Infix),
+    /// `a ? b : c`.
+    Conditional,
+    /// `case a : b; c : d; ... esac`.
+    Case,
+    /// `function(a, ...)`.
+    Call(Function),
+    /// A temporal operator, with its first and last step if it is bounded.
+    Temporal(Temporal, Option<(u32, u32)>),
+}
+
+/// The value of a word constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WordConstant {
+    /// How many bits it has.
+    pub width: u32,
+    /// Whether it is signed.
+    pub signed: bool,
+    /// Those bits.
+    pub bits: u64,
+}
+
+/// Declares an enum whose variants each have one spelling.
+macro_rules! spelled {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $(#[doc = concat!("`", $text, "`.")] $variant,)*
+        }
+
+        impl $name {
+            /// How it is written.
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+
+            pub(super) fn spelled(text: &str) -> Option<Self> {
+                match text {
+                    $($text => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+spelled! {
+    /// The operators that stand between two operands.
+    Infix {
+        Concat "::" Times "*" Divide "/" Mod "mod" Plus "+" Minus "-" ShiftLeft "<<" ShiftRight ">>" Range ".."
+        Union "union" In "in" Equal "=" Unequal "!=" Less "<" AtMost "<=" Greater ">" AtLeast ">="
+        And "&" Or "|" Xor "xor" Xnor "xnor" Iff "<->" Implies "->"
+    }
+}
+
+spelled! {
+    /// The built-in functions.
+    Function {
+        Next "next" Init "init" Abs "abs" Min "min" Max "max" Count "count" Bool "bool" ToInt "toint" Floor "floor"
+        Word1 "word1" Signed "signed" Unsigned "unsigned" Extend "extend" Resize "resize" SizeOf "sizeof"
+        SignedConstant "swconst" UnsignedConstant "uwconst"
+    }
+}
+
+spelled! {
+    /// The temporal operators. `A` and `E` are those of `A[f U g]` and `E[f U g]`; `ABF` is a bounded `AF`.
+    Temporal {
+        Next "X" Finally "F" Globally "G" Yesterday "Y" WeakYesterday "Z" Once "O" Historically "H"
+        Until "U" Release "V" Since "S" Trigger "T"
+        AllNext "AX" AllFinally "AF" AllGlobally "AG" AllUntil "A"
+        SomeNext "EX" SomeFinally "EF" SomeGlobally "EG" SomeUntil "E"
+    }
+}
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    Implies,
+    Iff,
+    Conditional,
+    Or,
+    And,
+    Until,
+    Comparison,
+    In,
+    Union,
+    Range,
+    Shift,
+    Sum,
+    Product,
+    Concat,
+    Prefix,
+    Primary,
+}
+
+impl Op {
+    /// Its own level, then the loosest that may stand to its right.
+    pub(super) fn levels(&self) -> (Level, Level) {
+        use {Infix::*, Temporal::*};
+        match self {
+            Self::Infix(Implies) => (Level::Implies, Level::Implies),
+            Self::Infix(Iff) => (Level::Iff, Level::Conditional),
+            Self::Conditional => (Level::Conditional, Level::Conditional),
+            Self::Infix(Or | Xor | Xnor) => (Level::Or, Level::And),
+            Self::Infix(And) => (Level::And, Level::Until),
+            Self::Temporal(AllUntil | SomeUntil, _) => (Level::Primary, Level::Implies),
+            Self::Temporal(..) => (Level::Until, Level::Comparison),
+            Self::Infix(Equal | Unequal | Less | AtMost | Greater | AtLeast) => (Level::Comparison, Level::In),
+            Self::Infix(In) => (Level::In, Level::Union),
+            Self::Infix(Union) => (Level::Union, Level::Range),
+            Self::Infix(Range) => (Level::Range, Level::Shift),
+            Self::Infix(ShiftLeft | ShiftRight) => (Level::Shift, Level::Sum),
+            Self::Infix(Plus | Minus) => (Level::Sum, Level::Product),
+            Self::Infix(Times | Divide | Mod) => (Level::Product, Level::Concat),
+            Self::Infix(Concat) => (Level::Concat, Level::Prefix),
+            Self::Not | Self::Negate | Self::Int(..0) => (Level::Prefix, Level::Prefix),
+            _ => (Level::Primary, Level::Implies),
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Reads expressions, with the precedence of NuSMV's grammar.
+
+use super::expr::Level;
+use super::tokens::{Class, Dialect, Tokens, word_constant};
+use super::{Expr, Function, Infix, Op, Temporal};
+use crate::base::{Error, Result, Source};
+
+/// How deep an SMV expression may nest. Chains of `&`, of `|` and of `case` branches may have any length.
+pub const MAX_NESTING: usize = 10_000;
+
+/// Reads a comparison, or anything that binds tighter, from byte `offset` of a formula of ours. Also returns the
+/// byte at which it ends.
+///
+/// There `#` starts a comment, `->` ends a name, an index touches its array, temporal letters are names, `true` and
+/// `false` are constants, and a name may be quoted.
+pub fn comparison(source: &Source, offset: usize) -> Result<(Expr, usize)> {
+    let mut tokens = Tokens::new(source, offset, Dialect::Embedded);
+    let expr = tokens.expression_at(Level::Comparison)?;
+    Ok((expr, tokens.end))
+}
+
+/// Whether `word` starts a section of a module, or the next module.
+pub(super) fn starts_section(word: &str) -> bool {
+    const SECTIONS: &str = "MODULE VAR IVAR FROZENVAR DEFINE MDEFINE CONSTANTS ASSIGN INIT TRANS INVAR FAIRNESS \
+        JUSTICE COMPASSION ISA SPEC CTLSPEC LTLSPEC INVARSPEC PSLSPEC HSSPEC COMPUTE PRED PREDICATES MIRROR";
+    word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase()) && SECTIONS.split(' ').any(|it| it == word)
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn expression(&mut self) -> Result<Expr> {
+        self.expression_at(Level::Implies)
+    }
+
+    pub(super) fn expression_at(&mut self, loosest: Level) -> Result<Expr> {
+        self.climb(loosest, true)
+    }
+
+    /// `with_until` is false on the left of the `U` in `A[f U g]`.
+    fn climb(&mut self, loosest: Level, with_until: bool) -> Result<Expr> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        let start = self.start;
+        let mut left = self.prefixed()?;
+        while let Some(op) = self.infix(with_until).filter(|op| op.levels().0 >= loosest) {
+            let sign = self.advance()?;
+            let mut operands = vec![left];
+            if op == Op::Conditional {
+                operands.push(self.expression()?);
+                self.expect(":")?;
+            }
+            loop {
+                if self.dialect == Dialect::Embedded && self.start == self.end && matches!(sign, "&" | "|") {
+                    self.eat(sign)?;
+                }
+                operands.push(self.climb(op.levels().1, with_until)?);
+                if !(matches!(sign, "&" | "|") && self.eat(sign)?) {
+                    break;
+                }
+            }
+            left = self.build(op, operands, start)?;
+        }
+        self.depth -= 1;
+        Ok(left)
+    }
+
+    fn too_deep(&self) -> Error {
+        Error::at(&self.here(), format!("the expression nests more than {MAX_NESTING} deep"))
+    }
+
+    fn build(&self, op: Op, operands: Vec<Expr>, start: usize) -> Result<Expr> {
+        let expr = Expr::new(op, operands, self.since(start));
+        if expr.height() > MAX_NESTING { Err(self.too_deep()) } else { Ok(expr) }
+    }
+
+    fn temporal(&self) -> Option<Temporal> {
+        Temporal::spelled(self.text).filter(|_| self.dialect == Dialect::File)
+    }
+
+    fn infix(&self, with_until: bool) -> Option<Op> {
+        use Temporal::*;
+        match self.temporal() {
+            Some(op @ (Until | Release | Since | Trigger)) => with_until.then_some(Op::Temporal(op, None)),
+            _ if self.text == "?" => Some(Op::Conditional),
+            _ => Infix::spelled(self.text).map(Op::Infix),
+        }
+    }
+
+    fn prefixed(&mut self) -> Result<Expr> {
+        use Temporal::*;
+        let start = self.start;
+        let bounded = match self.text {
+            _ if self.dialect == Dialect::Embedded => None,
+            "ABF" => Some(AllFinally),
+            "ABG" => Some(AllGlobally),
+            "EBF" => Some(SomeFinally),
+            "EBG" => Some(SomeGlobally),
+            _ => None,
+        };
+        let op = match (self.text, bounded.or(self.temporal())) {
+            ("!", _) => self.advance().map(|_| Op::Not)?,
+            ("-", _) => self.advance().map(|_| Op::Negate)?,
+            ("+", _) if self.second().starts_with(|c: char| c.is_ascii_digit()) => {
+                return self.advance().and_then(|_| self.postfixed());
+            }
+            (_, None | Some(Until | Release | Since | Trigger)) => return self.postfixed(),
+            (_, Some(op @ (AllUntil | SomeUntil))) => return self.until(op),
+            (_, Some(op)) => {
+                self.refuse_as_name()?;
+                self.advance()?;
+                let steps = if bounded.is_some() {
+                    Some(self.steps("..")?)
+                } else if matches!(op, Finally | Globally | Once | Historically) && self.eat("[")? {
+                    Some(self.steps(",").and_then(|steps| self.expect("]").map(|()| steps))?)
+                } else {
+                    None
+                };
+                Op::Temporal(op, steps)
+            }
+        };
+        let operand = self.expression_at(op.levels().1)?;
+        self.build(op, vec![operand], start)
+    }
+
+    /// Complains of a temporal operator that is used like a variable or a constant.
+    fn refuse_as_name(&self) -> Result<()> {
+        let second = self.second();
+        let ends = matches!(second, "" | ";" | ":" | "," | ")" | "}" | "." | ":=");
+        if ends || second != "-" && Infix::spelled(second).is_some() { Err(self.reserved()) } else { Ok(()) }
+    }
+
+    fn until(&mut self, op: Temporal) -> Result<Expr> {
+        let start = self.start;
+        self.refuse_as_name()?;
+        self.advance()?;
+        self.expect("[").map_err(|error| error.with_help("write `AG f` as one word, and until as `A [f U g]`"))?;
+        let left = self.climb(Level::Implies, false)?;
+        let steps = if self.eat("BU")? { Some(self.steps("..")?) } else { self.expect("U").map(|()| None)? };
+        let right = self.expression()?;
+        self.expect("]")?;
+        self.build(Op::Temporal(op, steps), vec![left, right], start)
+    }
+
+    fn steps(&mut self, separator: &str) -> Result<(u32, u32)> {
+        let start = self.start;
+        let number = |tokens: &mut Self| match tokens.text.parse() {
+            Ok(number) => tokens.advance().map(|_| number),
+            Err(_) => Err(tokens.expected("a number of steps")),
+        };
+        let first = number(self)?;
+        self.expect(separator)?;
+        let last = number(self)?;
+        if first > last {
+            Err(Error::at(&self.since(start), "this range of steps is empty"))
+        } else {
+            Ok((first, last))
+        }
+    }
+
+    /// An operand with its fields, indices and bit selections.
+    pub(super) fn postfixed(&mut self) -> Result<Expr> {
+        let start = self.start;
+        let mut expr = self.primary()?;
+        while self.dialect == Dialect::File || self.start == self.end {
+            expr = if self.eat(".")? {
+                let is_number = self.class == Class::Number;
+                let field = if is_number { self.advance()? } else { self.identifier()? };
+                self.build(Op::Field(field.into()), vec![expr], start)?
+            } else if self.eat("[")? {
+                let mut operands = vec![expr, self.expression()?];
+                if self.eat(":")? {
+                    operands.push(self.expression()?);
+                }
+                self.expect("]")?;
+                self.build(if operands.len() == 2 { Op::Index } else { Op::Slice }, operands, start)?
+            } else {
+                break;
+            };
+        }
+        Ok(expr)
+    }
+
+    fn primary(&mut self) -> Result<Expr> {
+        let (start, embedded) = (self.start, self.dialect == Dialect::Embedded);
+        let leaf = |tokens: &mut Self, op| tokens.advance().map(|_| (op, Vec::new()));
+        let (op, operands) = match (self.class, self.text) {
+            (_, "(") => {
+                self.advance()?;
+                let inner = self.expression()?;
+                return self.expect(")").map(|()| inner);
+            }
+            (_, "{") => (Op::Set, self.advance().and_then(|_| self.list("}", Self::expression))?),
+            (_, "[") if !embedded => (Op::Array, self.advance().and_then(|_| self.list("]", Self::expression))?),
+            (_, "TRUE" | "FALSE") => leaf(self, Op::Bool(self.text == "TRUE"))?,
+            (_, "true" | "false") if embedded => leaf(self, Op::Bool(self.text == "true"))?,
+            (_, "case") => (Op::Case, self.branches()?),
+            (_, "self") => leaf(self, Op::Name("self".into()))?,
+            (Class::Number, _) => leaf(self, self.number()?)?,
+            (Class::Name, name) if self.second() == "(" && !self.is_reserved() => {
+                let Some(function) = Function::spelled(name) else {
+                    return Err(match name {
+                        "READ" | "WRITE" | "CONSTARRAY" | "typeof" => {
+                            Error::at(&self.here(), format!("`{name}` is not supported"))
+                        }
+                        _ => Error::at(&self.here(), format!("there is no function `{name}`")),
+                    });
+                };
+                self.advance()?;
+                self.advance()?;
+                (Op::Call(function), self.list(")", Self::expression)?)
+            }
+            (Class::Name | Class::Quoted, text) if embedded || !starts_section(text) && text != "esac" => {
+                (Op::Name(self.identifier()?.into()), Vec::new())
+            }
+            _ => return Err(self.expected("an expression")),
+        };
+        self.build(op, operands, start)
+    }
+
+    fn branches(&mut self) -> Result<Vec<Expr>> {
+        self.advance()?;
+        let mut operands = Vec::new();
+        while operands.is_empty() || !self.eat("esac")? {
+            if self.class == Class::End || starts_section(self.text) {
+                return Err(self.expected("`esac`"));
+            }
+            operands.push(self.expression()?);
+            self.expect(":")?;
+            operands.push(self.expression()?);
+            self.expect(";")?;
+        }
+        Ok(operands)
+    }
+
+    fn number(&self) -> Result<Op> {
+        let op = match word_constant(self.text) {
+            Some(word) => word.map(Op::Word),
+            None if self.text.contains('.') => Err("real numbers are not supported".into()),
+            None if !self.text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Err(format!("`{}` is not a number, and a name cannot start with a digit", self.text))
+            }
+            None => match self.text.parse::<i32>() {
+                Ok(number) => Ok(Op::Int(number.into())),
+                Err(_) => Err(format!("an integer is at most {}", i32::MAX)),
+            },
+        };
+        op.map_err(|message| Error::at(&self.here(), message))
+    }
+
+    fn is_reserved(&self) -> bool {
+        let is_operator = Infix::spelled(self.text).is_some() || self.temporal().is_some();
+        let is_keyword = matches!(self.text, "TRUE" | "FALSE" | "case" | "esac" | "self");
+        let in_file = matches!(self.text, "ABF" | "ABG" | "EBF" | "EBG" | "BU") || starts_section(self.text);
+        is_operator || is_keyword || in_file && self.dialect == Dialect::File
+    }
+
+    fn reserved(&self) -> Error {
+        Error::at(&self.here(), format!("`{}` is a reserved word of SMV, and cannot be a name", self.text))
+    }
+
+    pub(super) fn identifier(&mut self) -> Result<&'a str> {
+        match self.class {
+            Class::Name if self.is_reserved() => Err(self.reserved()),
+            Class::Name => self.advance(),
+            Class::Quoted => Ok(self.advance()?.trim_matches('"')),
+            _ => Err(self.expected("a name")),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The tokens of SMV, read one ahead.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
+use nom::character::complete::{anychar, char, digit0, digit1, one_of, satisfy};
+use nom::combinator::{all_consuming, not, opt, recognize, verify};
+use nom::multi::many0_count;
+use nom::{IResult, Parser};
+
+use super::WordConstant;
+use crate::base::{Error, Result, Source, Span, budget};
+
+type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
+
+/// Where the text stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    /// In an SMV file.
+    File,
+    /// Inside a formula of ours, whose own syntax wins each clash.
+    Embedded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Name,
+    Number,
+    Quoted,
+    Sign,
+    End,
+}
+
+/// A place in a text, and the token that comes next.
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    pub source: &'a Source,
+    pub dialect: Dialect,
+    pub class: Class,
+    pub text: &'a str,
+    /// Where the next token starts.
+    pub start: usize,
+    /// Where the last token ended.
+    pub end: usize,
+    /// How many expressions are open.
+    pub depth: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(source: &'a Source, offset: usize, dialect: Dialect) -> Self {
+        let mut tokens = Self { source, dialect, class: Class::End, text: "", start: offset, end: offset, depth: 0 };
+        tokens.read();
+        tokens
+    }
+
+    fn read(&mut self) {
+        let whole = self.source.text();
+        let input = &whole[self.end..];
+        let input = blanks(input, self.dialect).map_or(input, |(rest, _)| rest);
+        self.start = whole.len() - input.len();
+        (self.class, self.text) = token(input, self.dialect).map_or((Class::End, ""), |(_, token)| token);
+    }
+
+    /// Passes the next token, and returns it.
+    pub fn advance(&mut self) -> Result<&'a str> {
+        budget::tick(8)?;
+        let text = self.text;
+        self.end = self.start + text.len();
+        self.read();
+        Ok(text)
+    }
+
+    /// The token after the next.
+    pub fn second(&self) -> &'a str {
+        Self::new(self.source, self.start + self.text.len(), self.dialect).text
+    }
+
+    /// Passes the next token if it is `text`.
+    pub fn eat(&mut self, text: &str) -> Result<bool> {
+        Ok(self.text == text && self.advance().map(|_| true)?)
+    }
+
+    pub fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text)? { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    /// Items with commas between them, up to and including `close`.
+    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while !self.eat(close)? {
+            if !self.eat(",")? {
+                return Err(self.expected(&format!("`,` or `{close}`")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// The place of the next token.
+    pub fn here(&self) -> Span {
+        let start = if self.class == Class::End { self.end } else { self.start };
+        self.source.span(start..start + self.text.len())
+    }
+
+    /// The place from `start` to the last token.
+    pub fn since(&self, start: usize) -> Span {
+        self.source.span(start..self.end)
+    }
+
+    /// Complains that the next token is not `wanted`.
+    pub fn expected(&self, wanted: &str) -> Error {
+        let (here, rest) = (self.here(), &self.source.text()[self.start..]);
+        if self.dialect == Dialect::File && rest.starts_with("/--") {
+            return Error::at(&here, "this comment is never closed with `--/`");
+        }
+        if self.dialect == Dialect::File && self.text == "#" {
+            return Error::at(&here, "preprocessor lines are not supported")
+                .with_help("run the file through `cpp -P` first; a comment starts with `--`");
+        }
+        let found = match self.text.chars().next() {
+            None => "the end of the text".into(),
+            Some(odd) if self.class == Class::Sign && !odd.is_ascii_graphic() => {
+                format!("the character `{}` (U+{:04X})", odd.escape_debug(), u32::from(odd))
+            }
+            Some(_) => format!("`{}`", self.text),
+        };
+        let error = Error::at(&here, format!("expected {wanted}, found {found}"));
+        let before = &self.source.text()[..self.end];
+        match self.text {
+            "/" if rest.starts_with("//") || rest.starts_with("/*") => error.with_help("a comment starts with `--`"),
+            "=" if before.ends_with('=') => error.with_help("equality is written `=`"),
+            "&" | "|" if before.ends_with(self.text) => error.with_help(format!("write one `{}`", self.text)),
+            _ => error,
+        }
+    }
+}
+
+fn blanks(input: &str, dialect: Dialect) -> Lexed<'_, usize> {
+    // Old editors end a file with Ctrl-Z.
+    let space = take_while1(|c: char| c.is_whitespace() || c == '\u{1a}');
+    let line = || take_till(|c| c == '\n' || c == '\r');
+    match dialect {
+        Dialect::File => {
+            let block = recognize((tag("/--"), take_until("--/"), tag("--/")));
+            many0_count(alt((space, recognize((tag("--"), line())), block))).parse(input)
+        }
+        Dialect::Embedded => many0_count(alt((space, recognize((char('#'), line()))))).parse(input),
+    }
+}
+
+fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
+    let alphanumeric = || take_while(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let number = recognize((digit1, opt((char('.'), digit1)), alphanumeric()));
+    let quoted = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
+    let long = alt(["<->", "->", "<<", ">>", "<=", ">=", "!=", "::", ":=", ".."].map(tag));
+    alt((
+        (|input| name(input, dialect)).map(|text| (Class::Name, text)),
+        number.map(|text| (Class::Number, text)),
+        verify(quoted, |_: &str| dialect == Dialect::Embedded).map(|text| (Class::Quoted, text)),
+        alt((long, recognize(anychar))).map(|text| (Class::Sign, text)),
+    ))
+    .parse(input)
+}
+
+fn name(input: &str, dialect: Dialect) -> Lexed<'_> {
+    let first = satisfy(|c| c.is_alphabetic() || c == '_');
+    let is_inner = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\u{300}'..='\u{36f}');
+    match dialect {
+        Dialect::File => recognize((first, take_while(|c| is_inner(c) || c == '#' || c == '-'))).parse(input),
+        Dialect::Embedded => {
+            let hyphen = recognize((char('-'), not(char('>'))));
+            recognize((first, many0_count(alt((take_while1(is_inner), hyphen))))).parse(input)
+        }
+    }
+}
+
+/// Whether `text` is one identifier in a formula of ours.
+pub(super) fn is_plain_name(text: &str) -> bool {
+    name(text, Dialect::Embedded).is_ok_and(|(rest, _)| rest.is_empty())
+}
+
+/// Reads `0ub4_1010` and the like. None if `text` has not that shape.
+pub(super) fn word_constant(text: &str) -> Option<Result<WordConstant, String>> {
+    let digits = take_while1(|c: char| c.is_ascii_hexdigit() || c == '_');
+    let shape: Lexed<_> =
+        all_consuming((char('0'), opt(one_of("us")), one_of("bBoOdDhH"), digit0, char('_'), digits)).parse(text);
+    let (_, (_, sign, base, width, _, digits)) = shape.ok()?;
+    let (signed, digits) = (sign == Some('s'), digits.replace('_', ""));
+    let radix: u32 = match base.to_ascii_lowercase() {
+        'b' => 2,
+        'o' => 8,
+        'd' => 10,
+        _ => 16,
+    };
+    let width = match width {
+        "" if radix == 10 => return Some(Err("a decimal word constant needs a width, as in `0ud8_42`".into())),
+        "" => digits.len().saturating_mul(radix.ilog2() as usize),
+        _ => width.parse().unwrap_or(usize::MAX),
+    };
+    if !(1..=u64::BITS as usize).contains(&width) {
+        return Some(Err(format!("a word has from 1 to {} bits", u64::BITS)));
+    }
+    // The least signed word is written as the negation of one more than the greatest.
+    let most = if signed && radix == 10 { 1 << (width - 1) } else { u64::MAX >> (64 - width) };
+    Some(match u64::from_str_radix(&digits, radix) {
+        Ok(bits) if bits <= most => Ok(WordConstant { width: width as u32, signed, bits }),
+        _ => Err(format!("`{digits}` is not a number in base {radix} that fits in {width} bits")),
+    })
+}
