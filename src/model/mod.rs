@@ -1,8 +1,14 @@
 //! Models: Kripke structures, SMV systems, and a reader for each format. Readers take text and do no I/O.
 
+mod any;
+pub(crate) mod formats;
 mod graph;
+mod kripke;
 mod listing;
 pub mod smv;
 
+pub use any::{Description, Model, Value};
+pub use formats::Format;
 pub use graph::Graph;
+pub use kripke::{Builder, Kripke};
 pub use listing::Listing;

@@ -1,0 +1,136 @@
+//! A model of either kind, behind the few questions that the layers above ask of both.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::kripke::listed;
+use super::{Format, Kripke, formats};
+use crate::base::{AtomId, Result, Run, Source, Span, State, budget};
+use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+
+/// A model. It is also the [`Vocabulary`] against which its properties are read.
+#[derive(Clone, Debug)]
+pub enum Model {
+    /// One that lists its states.
+    Listed(Arc<Kripke>),
+}
+
+/// A state, as reports show it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Description<'a> {
+    /// The name of a listed state.
+    Name(&'a str),
+    /// SMV variables with their values, in the order of their declaration.
+    Variables(Vec<(&'a str, Value)>),
+}
+
+/// The value of an SMV variable or input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// A Boolean.
+    Bool(bool),
+    /// An integer.
+    Integer(i64),
+    /// A symbolic constant or a word, as SMV writes it.
+    Text(String),
+}
+
+impl Model {
+    /// Reads a model.
+    pub fn parse(source: Source, format: Format) -> Result<Self> {
+        Self::parse_starting_at(source, format, &[])
+    }
+
+    /// Reads a model. Any states named in `start` take the place of its own initial states.
+    pub fn parse_starting_at(source: Source, format: Format, start: &[String]) -> Result<Self> {
+        budget::poll()?;
+        formats::read(&source, format, start).map(Self::from)
+    }
+
+    /// The properties that the model's file states.
+    pub fn own_spec(&self) -> Spec {
+        match self {
+            Self::Listed(_) => Spec::default(),
+        }
+    }
+
+    /// The fairness constraints that the model's file states.
+    pub fn fairness(&self) -> Fairness {
+        match self {
+            Self::Listed(kripke) => kripke.fairness(),
+        }
+    }
+
+    /// The name or the variables of `state`.
+    ///
+    /// # Panics
+    /// If the state is another model's.
+    pub fn describe(&self, state: &State) -> Description<'_> {
+        match self {
+            Self::Listed(kripke) => Description::Name(kripke.name(listed(state))),
+        }
+    }
+
+    /// The state called `name`.
+    pub fn state_named(&self, name: &str) -> Result<State> {
+        match self {
+            Self::Listed(kripke) => kripke.state_named(name).map(State::Listed),
+        }
+    }
+
+    /// Whether `atom` holds at a position of `run`. An atom about a step needs the run's inputs: see [`Self::replay`].
+    pub fn holds(&self, atom: AtomId, run: &Run, position: usize) -> Result<bool> {
+        match self {
+            Self::Listed(kripke) => Ok(kripke.holds(atom, listed(&run.states[position]))),
+        }
+    }
+
+    /// Fails with an internal error unless each step of `run` is one of the model's, the one that closes a loop
+    /// included. Fills in the run's inputs, so that at each position the atoms in `steps` have the values given there.
+    pub fn replay(&self, run: &mut Run, _steps: &[Vec<(AtomId, bool)>]) -> Result<()> {
+        match self {
+            Self::Listed(kripke) => kripke.replay(run),
+        }
+    }
+}
+
+impl From<Kripke> for Model {
+    fn from(kripke: Kripke) -> Self {
+        Self::Listed(Arc::new(kripke))
+    }
+}
+
+impl Vocabulary for Model {
+    fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
+        match self {
+            Self::Listed(kripke) => kripke.atom(name, span),
+        }
+    }
+
+    fn declares(&self, name: &str) -> bool {
+        match self {
+            Self::Listed(kripke) => kripke.proposition(name).is_some(),
+        }
+    }
+}
+
+impl fmt::Display for Description<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => f.pad(name),
+            Self::Variables(variables) => {
+                formats::joined(variables.iter().map(|(name, value)| format!("{name} = {value}")), ", ").fmt(f)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => f.pad(if *value { "TRUE" } else { "FALSE" }),
+            Self::Integer(value) => value.fmt(f),
+            Self::Text(text) => f.pad(text),
+        }
+    }
+}

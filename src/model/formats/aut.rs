@@ -1,0 +1,93 @@
+//! The Aldebaran format of CADP and mCRL2: a header, and a line for each edge.
+
+use std::fmt::Write;
+
+use nom::bytes::complete::tag;
+use nom::character::complete::{char, usize};
+use nom::combinator::consumed;
+use nom::sequence::delimited;
+
+use super::actions::Actions;
+use super::cursor::{Cursor, is_blank, is_line_end, run_of};
+use crate::base::{Error, Result, Source, budget};
+use crate::model::Kripke;
+use crate::model::kripke::{Draft, Names};
+
+pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
+    let mut cursor = Cursor::new(source);
+    cursor.take(run_of(char::is_whitespace));
+    cursor.expect((tag("des"), run_of(is_blank), char('(')), "the header `des (initial, edges, states)`")?;
+    let initial = number(&mut cursor, ',')?;
+    let (edge_count_text, edge_count) = number(&mut cursor, ',')?;
+    let (nodes_text, nodes) = number(&mut cursor, ')')?;
+    if nodes > u32::MAX as usize {
+        return Err(cursor.error_at(nodes_text, "a model cannot have so many states"));
+    }
+    let node = |(text, node): (&str, usize)| match node < nodes {
+        true => Ok(node),
+        false => Err(Error::at(&source.span_of(text), format!("the header allows only states below {nodes}"))),
+    };
+    let mut initial = vec![node(initial)?];
+    if !start.is_empty() {
+        let given = |name: &String| {
+            let node = name.parse().ok().filter(|&node| node < nodes);
+            node.ok_or_else(|| {
+                Error::input(format!("the model has no state `{name}`: they are numbered below {nodes}"))
+            })
+        };
+        initial = start.iter().map(given).collect::<Result<_>>()?;
+    }
+
+    let (mut draft, mut edges) = (Draft::default(), Vec::new());
+    loop {
+        budget::tick(10)?;
+        cursor.take(run_of(char::is_whitespace));
+        if cursor.rest.is_empty() {
+            break;
+        }
+        cursor.expect(char('('), "an edge `(source, action, target)`")?;
+        let source = node(number(&mut cursor, ',')?)?;
+        let action = draft.proposition(action(&mut cursor)?);
+        edges.push((source, Some(action), node(number(&mut cursor, ')')?)?));
+    }
+    if edges.len() != edge_count {
+        let message = format!("the header announces {edge_count} edges, but the file has {}", edges.len());
+        return Err(cursor.error_at(edge_count_text, message));
+    }
+
+    let used = edges.iter().map(|&(source, _, target)| source.max(target)).chain(initial.iter().copied()).max();
+    let (mut names, mut name) = (Names::default(), String::new());
+    budget::reserve(used.unwrap_or(0) as u64 * 32)?;
+    for node in 0..=used.unwrap_or(0) {
+        budget::tick(2)?;
+        name.clear();
+        _ = write!(name, "{node}");
+        names.push(&name);
+    }
+    Actions { draft, names, edges, initial, kept: Vec::new() }.split(|_, _| ())
+}
+
+/// A number with its text, and the sign that follows it.
+fn number<'a>(cursor: &mut Cursor<'a>, then: char) -> Result<(&'a str, usize)> {
+    let number = cursor.expect(delimited(run_of(is_blank), consumed(usize), run_of(is_blank)), "a number")?;
+    if cursor.take(char(then)).is_some() {
+        return Ok(number);
+    }
+    Err(match cursor.clone().take((usize, char('/'))) {
+        Some(_) => cursor.error("this is a probability; probabilistic systems are not supported"),
+        None => cursor.expected(&format!("`{then}`")),
+    })
+}
+
+/// All up to the last comma of the line, since tools write commas and quotes in actions without protecting them.
+fn action<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str> {
+    let line = cursor.clone().take(run_of(|c| !is_line_end(c))).unwrap_or_default();
+    let comma = line.rfind(',').ok_or_else(|| cursor.expected("an action, a comma and a target"))?;
+    cursor.rest = &cursor.rest[comma + 1..];
+    let action = line[..comma].trim();
+    match action.strip_prefix('"') {
+        Some(inside) => inside.strip_suffix('"').ok_or_else(|| cursor.error_at(action, "this quote is not closed")),
+        None if action.is_empty() => Err(cursor.error_at(action, "this edge has no action")),
+        None => Ok(action),
+    }
+}

@@ -1,0 +1,111 @@
+//! A place in a model's text, for readers that apply small nom parsers in a loop and so never recurse over the file.
+
+use nom::{IResult, Parser};
+
+use crate::base::{Error, Result, Source};
+
+/// What the readers' parsers give. They fail without a reason: the reader knows what it expected.
+pub(super) type Parsed<'a, T> = IResult<&'a str, T, ()>;
+
+/// The text that is still to be read.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub source: &'a Source,
+    pub rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        Self { source, rest: source.text() }
+    }
+
+    /// Moves past what `parser` reads, if it succeeds.
+    #[inline]
+    pub fn take<T>(&mut self, mut parser: impl Parser<&'a str, Output = T, Error = ()>) -> Option<T> {
+        let (rest, value) = parser.parse_complete(self.rest).ok()?;
+        self.rest = rest;
+        Some(value)
+    }
+
+    /// Moves past what `parser` reads, or complains that `what` is missing.
+    #[inline]
+    pub fn expect<T>(&mut self, parser: impl Parser<&'a str, Output = T, Error = ()>, what: &str) -> Result<T> {
+        self.take(parser).ok_or_else(|| self.expected(what))
+    }
+
+    #[inline]
+    pub fn peek(&self) -> Option<u8> {
+        self.rest.bytes().next()
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> Error {
+        let found = match self.rest.chars().next() {
+            None => "the end of the file".into(),
+            Some('\n' | '\r') => "the end of the line".into(),
+            Some(c) if c.is_ascii_graphic() || c.is_alphanumeric() => format!("`{c}`"),
+            Some(c) => format!("the character U+{:04X}", u32::from(c)),
+        };
+        self.error(format!("expected {what}, found {found}"))
+    }
+
+    /// A complaint about the next character.
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        self.error_at(&self.rest[..self.rest.chars().next().map_or(0, char::len_utf8)], message)
+    }
+
+    /// A complaint about `part`, a slice of the text.
+    #[cold]
+    pub fn error_at(&self, part: &str, message: impl Into<String>) -> Error {
+        Error::at(&self.source.span_of(part), message)
+    }
+}
+
+/// Any number of characters that pass `test`. Like nom's `take_while`, but it decodes only what is not ASCII.
+#[inline]
+pub(super) fn run_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    move |input| {
+        let stops = |byte: u8| !byte.is_ascii() || !test(char::from(byte));
+        let mut end = input.bytes().position(stops).unwrap_or(input.len());
+        if input.as_bytes().get(end).is_some_and(|byte| !byte.is_ascii()) {
+            end += input[end..].find(|c| !test(c)).unwrap_or(input.len() - end);
+        }
+        let (run, rest) = input.split_at(end);
+        Ok((rest, run))
+    }
+}
+
+/// One or more characters that pass `test`.
+#[inline]
+pub(super) fn word_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    let run = run_of(test);
+    move |input| {
+        run(input).and_then(|(rest, word)| if word.is_empty() { Err(nom::Err::Error(())) } else { Ok((rest, word)) })
+    }
+}
+
+/// A string in double quotes, in which a backslash protects the next character. Gives the text between the quotes.
+pub(super) fn backslash_string(input: &str) -> Parsed<'_, &str> {
+    let (body, _) = nom::character::complete::char('"')(input)?;
+    let mut end = 0;
+    while let Some(offset) = body.as_bytes().get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        end += offset;
+        if body.as_bytes()[end] == b'"' {
+            return Ok((&body[end + 1..], &body[..end]));
+        }
+        end += 2;
+    }
+    Err(nom::Err::Error(()))
+}
+
+#[inline]
+pub(super) fn is_line_end(c: char) -> bool {
+    matches!(c, '\n' | '\r')
+}
+
+/// White space within a line.
+#[inline]
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() && !is_line_end(c)
+}
