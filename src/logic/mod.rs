@@ -1,9 +1,12 @@
 //! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
 
+mod expand;
 mod formula;
+mod print;
 mod property;
 mod vocabulary;
 
+pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS, SpecReader};
 pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Unary, Which};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
 pub use vocabulary::{OpenVocabulary, Vocabulary};

@@ -1,3 +1,5 @@
 //! nom parsers for formulas, property files and SMV. Knows no model.
 
+pub mod names;
+pub mod property;
 pub mod smv;

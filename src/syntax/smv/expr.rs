@@ -131,7 +131,7 @@ macro_rules! spelled {
                 }
             }
 
-            pub(super) fn spelled(text: &str) -> Option<Self> {
+            pub(crate) fn spelled(text: &str) -> Option<Self> {
                 match text {
                     $($text => Some(Self::$variant),)*
                     _ => None,

@@ -1,0 +1,61 @@
+//! Names, bare and in quotes, as formulas and models write them.
+
+use std::borrow::Cow;
+
+use nom::branch::alt;
+use nom::bytes::complete::{is_not, tag, take_while1};
+use nom::character::complete::char;
+use nom::combinator::recognize;
+use nom::multi::many0_count;
+use nom::sequence::delimited;
+use nom::{IResult, Parser};
+use unicode_width::UnicodeWidthChar;
+
+/// Whether `c` may stand in a bare name: a letter of any script with its marks, a digit or `_`.
+pub fn is_name_char(c: char) -> bool {
+    let is_mark = || matches!(c, '\u{300}'..='\u{1fff}' | '\u{3099}' | '\u{309a}') && c.width() == Some(0);
+    c.is_alphanumeric() || c == '_' || is_mark()
+}
+
+/// Reads a bare name.
+pub fn bare(input: &str) -> IResult<&str, &str, ()> {
+    take_while1(is_name_char)(input)
+}
+
+/// Reads a name in double quotes, on one line. `\"` and `\\` are escapes; any other backslash is itself.
+pub fn quoted(input: &str) -> IResult<&str, Cow<'_, str>, ()> {
+    let inside = recognize(many0_count(alt((is_not("\"\\\n"), tag("\\\""), tag("\\\\"), tag("\\")))));
+    delimited(char('"'), inside, char('"')).map(unescape).parse(input)
+}
+
+fn unescape(inside: &str) -> Cow<'_, str> {
+    if !inside.contains('\\') {
+        return inside.into();
+    }
+    inside.split("\\\\").map(|piece| piece.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()
+}
+
+/// `name` in double quotes, as [`quoted`] reads it.
+pub fn quote(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_names_read_back() {
+        for name in ["", "cpu 0", "pc = \"a\"", "/\\ x", "\\", "\\\"", "a\\\\\"b"] {
+            assert_eq!(quoted(&quote(name)), Ok(("", name.into())));
+        }
+        assert_eq!(quoted(r#""/\ x" y"#), Ok((" y", r"/\ x".into())));
+    }
+
+    #[test]
+    fn bare_names_keep_their_marks() {
+        for name in ["état1", "e\u{301}tat", "状态2", "स्थिति"] {
+            assert_eq!(bare(name), Ok(("", name)));
+        }
+    }
+}

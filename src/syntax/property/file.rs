@@ -1,0 +1,326 @@
+//! Reads property files, and properties from the command line.
+
+use std::sync::Arc;
+
+use nom::branch::alt;
+use nom::character::complete::{char, digit1};
+use nom::combinator::recognize;
+
+use super::cursor::{Cursor, comparison, hyphenated};
+use super::{Dialect, Form, Logic, Term};
+use crate::base::{Error, HashSet, Result, Span};
+use crate::syntax::names::quoted;
+
+/// The top level of a file, or the inside of a `for`.
+#[derive(Debug)]
+pub enum Item {
+    /// `let name(a, b) = f;`.
+    Macro(MacroDefinition),
+    /// `fair b;`.
+    Fair(Term),
+    /// A property.
+    Statement(Statement),
+    /// `for a, b in ... { ... }`.
+    Loop(Loop),
+}
+
+/// `let name(a, b) = f;`.
+#[derive(Debug)]
+pub struct MacroDefinition {
+    /// Its name.
+    pub name: Span,
+    /// Its parameters.
+    pub parameters: Vec<Span>,
+    /// Its body, in the first logic that it can be read in. A use in another logic reads it again.
+    pub body: (Logic, Term),
+}
+
+/// A property.
+#[derive(Debug)]
+pub struct Statement {
+    /// What it asks.
+    pub kind: StatementKind,
+    /// Its name, if it has one.
+    pub name: Option<Arc<str>>,
+    /// Where its name is, or else where it starts.
+    pub head: Span,
+    /// What follows `expect`.
+    pub expect: Option<Expectation>,
+    /// The test of a bound's `count(b)`.
+    pub counted: Option<Term>,
+    /// The formula; in a bound, the one after `when`.
+    pub formula: Term,
+    /// All that follows the colon.
+    pub span: Span,
+}
+
+/// The keyword of a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatementKind {
+    /// `hs`, `ltl`, `ctl` or `ctlstar`.
+    Holds(Logic),
+    /// `possible`.
+    Possible,
+    /// `max`.
+    Max,
+    /// `min`.
+    Min,
+    /// `invariant`.
+    Invariant,
+}
+
+impl StatementKind {
+    const ALL: [Self; 8] = {
+        use {Logic::*, StatementKind::*};
+        [Holds(Hs), Possible, Max, Min, Invariant, Holds(Ltl), Holds(Ctl), Holds(CtlStar)]
+    };
+
+    /// How it is written.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Holds(logic) => logic.keyword(),
+            Self::Possible => "possible",
+            Self::Max => "max",
+            Self::Min => "min",
+            Self::Invariant => "invariant",
+        }
+    }
+
+    /// The logic that its formula is read in.
+    pub fn logic(self) -> Logic {
+        if let Self::Holds(logic) = self { logic } else { Logic::Hs }
+    }
+
+    fn is_bound(self) -> bool {
+        matches!(self, Self::Max | Self::Min)
+    }
+}
+
+/// What follows `expect`.
+#[derive(Debug)]
+pub enum Expectation {
+    /// `holds`.
+    Holds,
+    /// `fails`.
+    Fails,
+    /// `unbounded`.
+    Unbounded,
+    /// A comparison and a number.
+    Value(&'static str, Term),
+}
+
+/// `for a, b in ... { ... }`.
+#[derive(Debug)]
+pub struct Loop {
+    /// Each takes each value.
+    pub variables: Vec<Span>,
+    /// The values.
+    pub values: Values,
+    /// Whether no two variables have the same value.
+    pub distinct: bool,
+    /// All that comes before the `{`.
+    pub head: Span,
+    /// What is repeated.
+    pub body: Vec<Item>,
+}
+
+/// What a `for` ranges over.
+#[derive(Debug)]
+pub enum Values {
+    /// `{a, b, ...}`.
+    Set(Vec<Term>),
+    /// `m..n`, with both ends.
+    Range(Term, Term),
+}
+
+/// Reads a property file. It recurses, so it needs a deep stack.
+pub fn file(span: &Span, dialect: Dialect) -> Result<Vec<Item>> {
+    let mut cursor = Cursor::new(span, dialect, Logic::Hs);
+    let mut items = Vec::new();
+    while !cursor.rest.is_empty() {
+        items.push(if cursor.eat_word("let") { Item::Macro(cursor.definition()?) } else { cursor.item()? });
+    }
+    Ok(items)
+}
+
+/// Reads an HS formula, or one property or fairness constraint after its keyword. It needs a deep stack.
+pub fn argument(span: &Span, dialect: Dialect) -> Result<Item> {
+    let mut cursor = Cursor::new(span, dialect, Logic::Hs);
+    let item = if cursor.has_head() {
+        cursor.statement()?
+    } else {
+        let formula = cursor.formula()?;
+        let (kind, span) = (StatementKind::Holds(Logic::Hs), formula.span.clone());
+        Item::Statement(Statement { kind, name: None, head: span.clone(), expect: None, counted: None, formula, span })
+    };
+    cursor.eat(";");
+    if cursor.rest.is_empty() { Ok(item) } else { Err(cursor.expected("an operator or the end of the formula")) }
+}
+
+impl Cursor<'_> {
+    /// Whether a keyword comes next, and not a name that is spelt like one.
+    fn has_head(&mut self) -> bool {
+        let start = self.end;
+        let keyword = self.take(hyphenated);
+        let is_known = |word| StatementKind::ALL.iter().any(|kind| kind.keyword() == word);
+        let is_operator = |word| matches!(word, "mod" | "in" | "union" | "xor" | "xnor");
+        let name = self.take(alt((hyphenated, recognize(quoted))));
+        let found = self.rest.starts_with(':') && !self.rest.starts_with("::") && keyword.is_some()
+            || name.is_some_and(|name| !is_operator(name)) && keyword.is_some_and(|it| it == "fair" || is_known(it));
+        self.seek(start);
+        found
+    }
+
+    fn item(&mut self) -> Result<Item> {
+        let start = self.start();
+        if self.eat_word("for") {
+            return self.nested(|it| it.repetition(start)).map(Item::Loop);
+        }
+        let item = self.statement()?;
+        self.semicolon()?;
+        Ok(item)
+    }
+
+    fn semicolon(&mut self) -> Result<()> {
+        if self.eat(";") {
+            return Ok(());
+        }
+        if self.source.text()[self.end..self.start()].contains('\n') && self.peek(hyphenated).is_some() {
+            return Err(Error::at(&self.since(self.end), "expected an operator or `;`"));
+        }
+        Err(self.expected("an operator or `;`"))
+    }
+
+    fn statement(&mut self) -> Result<Item> {
+        self.logic = Logic::Hs;
+        if self.eat_word("fair") {
+            self.eat(":");
+            return self.formula().map(Item::Fair);
+        }
+        let mut head = self.here();
+        let Some(kind) = StatementKind::ALL.into_iter().find(|kind| self.eat_word(kind.keyword())) else {
+            let keywords = StatementKind::ALL.map(StatementKind::keyword);
+            return Err(self
+                .expected("a property, such as `hs name: formula;`")
+                .with_help(format!("the kinds of property are {}", keywords.join(", ")))
+                .suggesting(head.text(), keywords.into_iter().chain(["let", "for", "fair"])));
+        };
+        let mut name = None;
+        if self.peek(hyphenated) != Some("expect") {
+            let start = self.start();
+            name = self.take(hyphenated).map(Arc::from).or_else(|| self.take(quoted).map(Arc::from));
+            head = if name.is_some() { self.since(start) } else { head };
+        }
+        let expect = if self.eat_word("expect") { Some(self.expectation(kind)?) } else { None };
+        self.expect(":")?;
+        self.logic = kind.logic();
+        let start = self.start();
+        let counted = if kind.is_bound() { self.measure()? } else { None };
+        let formula = self.formula()?;
+        Ok(Item::Statement(Statement { kind, name, head, expect, counted, formula, span: self.since(start) }))
+    }
+
+    fn expectation(&mut self, kind: StatementKind) -> Result<Expectation> {
+        match kind.is_bound() {
+            false if self.eat_word("holds") => Ok(Expectation::Holds),
+            false if self.eat_word("fails") => Ok(Expectation::Fails),
+            false => Err(self.expected("`holds` or `fails`").suggesting(self.here().text(), ["holds", "fails"])),
+            true if self.eat_word("unbounded") => Ok(Expectation::Unbounded),
+            true if self.peek(comparison).is_some() => {
+                self.limit().map(|(sign, number)| Expectation::Value(sign, number))
+            }
+            true => Err(self.expected("`unbounded` or a comparison, such as `<= 2`")),
+        }
+    }
+
+    /// `len when` or `count(b) when`.
+    fn measure(&mut self) -> Result<Option<Term>> {
+        let counted = if self.eat_word("count") {
+            self.group("(", ")")?.parts.pop()
+        } else if self.eat_word("len") {
+            None
+        } else {
+            return Err(self.expected("`len` or `count(...)`").with_help("a bound reads `len when all(waiting)`"));
+        };
+        if self.eat_word("when") { Ok(counted) } else { Err(self.expected("`when`")) }
+    }
+
+    fn definition(&mut self) -> Result<MacroDefinition> {
+        let name = self.new_name()?;
+        let parameters = if self.eat("(") && !self.eat(")") { self.list(")", Self::new_name)? } else { Vec::new() };
+        refuse_repeats(&parameters)?;
+        self.expect("=")?;
+        let (start, mut furthest) = (self.end, None);
+        for logic in Logic::ALL {
+            self.seek(start);
+            self.logic = logic;
+            match self.nested(|it| it.formula().and_then(|body| it.semicolon().map(|()| body))) {
+                Ok(body) => return Ok(MacroDefinition { name, parameters, body: (logic, body) }),
+                Err(error @ Error::Input(_)) => {
+                    furthest = furthest.filter(|(end, _)| *end >= self.end).or(Some((self.end, error)));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Err(furthest.expect("a logic was tried").1)
+    }
+
+    /// A name for a macro, a parameter or a loop variable.
+    fn new_name(&mut self) -> Result<Span> {
+        let name = self.name("a name")?;
+        match &name.form {
+            Form::Name(word) if !word.starts_with(|c: char| c.is_ascii_digit()) => Ok(name.span.clone()),
+            _ => Err(Error::at(&name.span, "a constant, a number or a quoted name cannot be given a new meaning")),
+        }
+    }
+
+    fn repetition(&mut self, start: usize) -> Result<Loop> {
+        let mut variables = vec![self.new_name()?];
+        while self.eat(",") {
+            variables.push(self.new_name()?);
+        }
+        refuse_repeats(&variables)?;
+        if !self.eat_word("in") {
+            return Err(self.expected("`in`"));
+        }
+        self.logic = Logic::Hs;
+        let values = if self.eat("{") {
+            Values::Set(self.list("}", Self::formula)?)
+        } else {
+            let first = self.integer()?;
+            self.expect("..").map_err(|error| error.with_help("values are written `{a, b}` or `0..3`"))?;
+            Values::Range(first, self.integer()?)
+        };
+        let distinct = self.eat_word("distinct");
+        let head = self.since(start);
+        self.expect("{")?;
+        let mut body = Vec::new();
+        while !self.eat("}") {
+            if self.rest.is_empty() {
+                return Err(self.expected("`}`"));
+            }
+            if self.peek(hyphenated) == Some("let") {
+                return Err(Error::at(&self.here(), "a macro cannot be defined inside `for`")
+                    .with_help("define it outside, with the loop's variable as a parameter"));
+            }
+            body.push(self.item()?);
+        }
+        Ok(Loop { variables, values, distinct, head, body })
+    }
+
+    fn integer(&mut self) -> Result<Term> {
+        let start = self.start();
+        match self.take(recognize((char('-'), digit1))) {
+            Some(negative) => self.term(Form::Name(negative.into()), Vec::new(), start),
+            None => self.number(),
+        }
+    }
+}
+
+fn refuse_repeats(names: &[Span]) -> Result<()> {
+    let mut seen = HashSet::default();
+    match names.iter().find(|name| !seen.insert(name.text())) {
+        Some(name) => Err(Error::at(name, format!("`{}` is listed twice", name.text()))),
+        None => Ok(()),
+    }
+}

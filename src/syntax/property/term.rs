@@ -1,0 +1,161 @@
+//! Formulas and regexes as they were written.
+
+use std::sync::Arc;
+
+use crate::base::Span;
+use crate::syntax::smv::Expr;
+
+/// An operator with its operands.
+#[derive(Debug)]
+pub struct Term {
+    /// The operator.
+    pub form: Form,
+    /// The operands, in the order of the text.
+    pub parts: Vec<Term>,
+    /// Where it was written.
+    pub span: Span,
+}
+
+/// The operators. A word or sign is kept in its ASCII spelling.
+#[derive(Debug)]
+pub enum Form {
+    /// `true` or `false`.
+    Const(bool),
+    /// A bare word: a proposition, a number, a macro or a parameter.
+    Name(Arc<str>),
+    /// A name in quotes, which is always the model's.
+    Quoted(Arc<str>),
+    /// An SMV comparison, or anything that binds tighter.
+    Smv(Expr),
+    /// `name(a, b, ...)`.
+    Call(Arc<str>),
+    /// `(f)`, or `[b]` in a regex.
+    Group,
+    /// `!f`.
+    Not,
+    /// `f & g & ...`.
+    And,
+    /// `f | g | ...`.
+    Or,
+    /// SMV's `f xor g`.
+    Xor,
+    /// `f -> g`.
+    Implies,
+    /// `f <-> g`, or SMV's `f xnor g`.
+    Iff,
+    /// SMV's `c ? a : b`.
+    Conditional,
+    /// A modality. The operands are the `n` of `^n`, if there is one, and the formula.
+    Modal {
+        /// Whether it is `[X]`, and not `<X>`.
+        is_box: bool,
+        /// The letter.
+        letter: char,
+        /// Whether it has a `~`.
+        inverse: bool,
+    },
+    /// `all(b)`, `everywhere(f)` and the like.
+    Sugar(&'static str),
+    /// `len <= n` and the like.
+    Len(&'static str),
+    /// `count(b) <= n` and the like. The last operand is the number.
+    Count(&'static str),
+    /// A temporal operator or a path quantifier, by its letter.
+    Temporal(char),
+    /// `/r/`.
+    Regex,
+    /// The regex `.`.
+    Any,
+    /// Regexes in a row.
+    Sequence,
+    /// Regexes with `|` between them.
+    Choice,
+    /// A regex with `*`, `+` or `?`: at least and at most so many times.
+    Repeat(u32, Option<u32>),
+    /// `r{n}` or `r{n,m}`.
+    Times,
+    /// `r{n,}`.
+    TimesOrMore,
+}
+
+/// A place where a name stands.
+pub struct Leaf<'a> {
+    /// The name, unless it is in quotes.
+    pub bare: Option<&'a str>,
+    /// Where.
+    pub span: &'a Span,
+    /// Whether it is a letter of a regex, with no brackets around it.
+    pub is_letter: bool,
+}
+
+impl<'a> Leaf<'a> {
+    /// The name that `expr` is, if it is one.
+    pub fn of_expr(expr: &'a Expr) -> Option<Self> {
+        let (name, span) = (expr.as_name()?, expr.span());
+        Some(Self { bare: (!span.text().starts_with('"')).then_some(name), span, is_letter: false })
+    }
+}
+
+impl Term {
+    /// What is inside its parentheses, or else itself.
+    pub fn ungrouped(&self) -> &Self {
+        let mut term = self;
+        while let Form::Group = term.form {
+            term = &term.parts[0];
+        }
+        term
+    }
+
+    /// Itself and all that it contains, in the order of the text, each with whether it is a bare part of a regex.
+    fn walk(&self) -> impl Iterator<Item = (&Self, bool)> {
+        let mut pending = vec![(self, false)];
+        std::iter::from_fn(move || {
+            let (term, in_regex) = pending.pop()?;
+            let is_bare = |index: usize| match term.form {
+                Form::Regex | Form::Sequence | Form::Choice | Form::Repeat(..) => true,
+                Form::Times | Form::TimesOrMore => index == 0,
+                Form::Not => in_regex,
+                _ => false,
+            };
+            pending.extend(term.parts.iter().enumerate().rev().map(|(index, part)| (part, is_bare(index))));
+            Some((term, in_regex))
+        })
+    }
+
+    /// Its names, in the order of the text. Those before an argument list and after a dot are left out.
+    pub fn leaves(&self) -> Vec<Leaf<'_>> {
+        let mut leaves = Vec::new();
+        for (term, is_letter) in self.walk() {
+            match &term.form {
+                Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &term.span, is_letter }),
+                Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &term.span, is_letter }),
+                Form::Smv(expr) => {
+                    let mut pending = vec![expr];
+                    while let Some(expr) = pending.pop() {
+                        leaves.extend(Leaf::of_expr(expr));
+                        pending.extend(expr.operands().iter().rev());
+                    }
+                }
+                _ => {}
+            }
+        }
+        leaves
+    }
+
+    /// The names that it calls with arguments, and where.
+    pub fn calls(&self) -> impl Iterator<Item = (&str, &Span)> {
+        self.walk().filter_map(|(term, _)| match &term.form {
+            Form::Call(name) => Some((&**name, &term.span)),
+            _ => None,
+        })
+    }
+}
+
+impl Drop for Term {
+    /// Uses no stack, as a macro outlives the deep stack that it was read on.
+    fn drop(&mut self) {
+        while let Some(mut part) = self.parts.pop() {
+            self.parts.append(&mut part.parts);
+        }
+    }
+}
