@@ -4,15 +4,18 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::kripke::listed;
-use super::{Format, Kripke, formats};
-use crate::base::{AtomId, Result, Run, Source, Span, State, budget};
+use super::{Format, Kripke, formats, smv};
+use crate::base::{AtomId, Error, Result, Run, Source, Span, State, budget};
 use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::syntax::smv::Expr;
 
 /// A model. It is also the [`Vocabulary`] against which its properties are read.
 #[derive(Clone, Debug)]
 pub enum Model {
     /// One that lists its states.
     Listed(Arc<Kripke>),
+    /// One whose states are the values of its variables.
+    Smv(Box<smv::Model>),
 }
 
 /// A state, as reports show it.
@@ -44,13 +47,18 @@ impl Model {
     /// Reads a model. Any states named in `start` take the place of its own initial states.
     pub fn parse_starting_at(source: Source, format: Format, start: &[String]) -> Result<Self> {
         budget::poll()?;
-        formats::read(&source, format, start).map(Self::from)
+        match format {
+            Format::Smv if start.is_empty() => smv::Model::parse(&source).map(Box::new).map(Self::Smv),
+            Format::Smv => Err(Error::input("the states of an SMV model have no names to start at")),
+            _ => formats::read(&source, format, start).map(Self::from),
+        }
     }
 
     /// The properties that the model's file states.
     pub fn own_spec(&self) -> Spec {
         match self {
             Self::Listed(_) => Spec::default(),
+            Self::Smv(model) => model.own_spec().clone(),
         }
     }
 
@@ -58,6 +66,7 @@ impl Model {
     pub fn fairness(&self) -> Fairness {
         match self {
             Self::Listed(kripke) => kripke.fairness(),
+            Self::Smv(model) => model.fairness().clone(),
         }
     }
 
@@ -68,6 +77,7 @@ impl Model {
     pub fn describe(&self, state: &State) -> Description<'_> {
         match self {
             Self::Listed(kripke) => Description::Name(kripke.name(listed(state))),
+            Self::Smv(model) => Description::Variables(model.system().describe(state)),
         }
     }
 
@@ -75,6 +85,9 @@ impl Model {
     pub fn state_named(&self, name: &str) -> Result<State> {
         match self {
             Self::Listed(kripke) => kripke.state_named(name).map(State::Listed),
+            Self::Smv(_) => {
+                Err(Error::input(format!("`{name}` names no state: an SMV state is given by its variables")))
+            }
         }
     }
 
@@ -82,14 +95,16 @@ impl Model {
     pub fn holds(&self, atom: AtomId, run: &Run, position: usize) -> Result<bool> {
         match self {
             Self::Listed(kripke) => Ok(kripke.holds(atom, listed(&run.states[position]))),
+            Self::Smv(model) => model.system().holds(atom, run, position),
         }
     }
 
     /// Fails with an internal error unless each step of `run` is one of the model's, the one that closes a loop
     /// included. Fills in the run's inputs, so that at each position the atoms in `steps` have the values given there.
-    pub fn replay(&self, run: &mut Run, _steps: &[Vec<(AtomId, bool)>]) -> Result<()> {
+    pub fn replay(&self, run: &mut Run, steps: &[Vec<(AtomId, bool)>]) -> Result<()> {
         match self {
             Self::Listed(kripke) => kripke.replay(run),
+            Self::Smv(model) => model.system().replay(run, steps),
         }
     }
 }
@@ -104,12 +119,25 @@ impl Vocabulary for Model {
     fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
         match self {
             Self::Listed(kripke) => kripke.atom(name, span),
+            Self::Smv(model) => model.proposition(name, span),
         }
     }
 
     fn declares(&self, name: &str) -> bool {
         match self {
             Self::Listed(kripke) => kripke.proposition(name).is_some(),
+            Self::Smv(model) => model.declares(name),
+        }
+    }
+
+    fn is_smv(&self) -> bool {
+        matches!(self, Self::Smv(_))
+    }
+
+    fn expression(&mut self, expr: &Expr) -> Result<Atom> {
+        match self {
+            Self::Listed(kripke) => kripke.atom(&expr.as_operand().to_string(), expr.span()),
+            Self::Smv(model) => model.expression(expr),
         }
     }
 }

@@ -1,3 +1,86 @@
 //! SMV models: flattening to one typed transition system, and listing its states.
 
+mod explicit;
+mod flatten;
+mod nodes;
+mod runs;
+mod solver;
+mod specs;
 pub mod system;
+mod values;
+
+use std::sync::Arc;
+
+pub use explicit::Generator;
+use flatten::{Flattener, ScopeId};
+pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
+pub use specs::MAX_BOUND;
+use specs::Names;
+use system::System;
+
+use crate::base::{AtomId, Result, Source, Span, with_deep_stack};
+use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::syntax::smv::{self as syntax, Expr};
+
+/// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
+#[derive(Clone, Debug)]
+pub struct Model {
+    flattener: Flattener,
+    spec: Spec,
+    fairness: Fairness,
+}
+
+impl Model {
+    /// Reads a model.
+    pub fn parse(source: &Source) -> Result<Self> {
+        with_deep_stack(|| {
+            let modules = syntax::modules(source)?;
+            let (mut flattener, items) = Flattener::new(&modules)?;
+            let (spec, fairness) = specs::read(&mut flattener, &items)?;
+            Ok(Self { flattener, spec, fairness })
+        })
+    }
+
+    /// Its transition system, with the atoms that have been asked for so far.
+    pub fn system(&self) -> &Arc<System> {
+        &self.flattener.nodes.system
+    }
+
+    /// The properties that the file states, in its order.
+    pub fn own_spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The fairness constraints that the file states.
+    pub fn fairness(&self) -> &Fairness {
+        &self.fairness
+    }
+
+    /// The propositions for a copy of the model in a format that lists its states: each Boolean variable, `x = v`
+    /// for each variable with at most [`MAX_LABELLED_VALUES`] values, and the Boolean definitions of `main`.
+    pub fn labels(&mut self) -> Vec<(String, AtomId)> {
+        self.flattener.labels()
+    }
+
+    fn names(&mut self) -> Names<'_> {
+        Names(&mut self.flattener, ScopeId::default())
+    }
+}
+
+impl Vocabulary for Model {
+    fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
+        self.names().proposition(name, span)
+    }
+
+    fn declares(&self, name: &str) -> bool {
+        self.flattener.declares(name, ScopeId::default())
+    }
+
+    fn is_smv(&self) -> bool {
+        true
+    }
+
+    fn expression(&mut self, expr: &Expr) -> Result<Atom> {
+        self.names().expression(expr)
+    }
+}

@@ -198,7 +198,7 @@ pub enum Op {
     Next(VarId),
     /// An input of the step.
     Input(VarId),
-    /// Always true. It marks which of [`System::faults`] a condition leads to.
+    /// Always true. It marks which of [`System::faults`] a condition leads to. An operand is the value to blame.
     Fault(usize),
     /// The negation of one Boolean.
     Not,
@@ -275,8 +275,6 @@ pub struct Question {
 pub struct Fault {
     /// Where it was written.
     pub span: Span,
-    /// What went wrong. `{}` stands for the value of [`Self::culprit`].
+    /// What went wrong. `{}` stands for the value that is to blame.
     pub message: String,
-    /// The value that is to blame.
-    pub culprit: Option<NodeId>,
 }

@@ -22,7 +22,7 @@ pub fn comparison(source: &Source, offset: usize) -> Result<(Expr, usize)> {
 /// Whether `word` starts a section of a module, or the next module.
 pub(super) fn starts_section(word: &str) -> bool {
     const SECTIONS: &str = "MODULE VAR IVAR FROZENVAR DEFINE MDEFINE CONSTANTS ASSIGN INIT TRANS INVAR FAIRNESS \
-        JUSTICE COMPASSION ISA SPEC CTLSPEC LTLSPEC INVARSPEC PSLSPEC HSSPEC COMPUTE PRED PREDICATES MIRROR";
+        JUSTICE COMPASSION ISA SPEC CTLSPEC LTLSPEC INVARSPEC PSLSPEC HSSPEC COMPUTE";
     word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase()) && SECTIONS.split(' ').any(|it| it == word)
 }
 
@@ -45,6 +45,9 @@ impl<'a> Tokens<'a> {
         let mut left = self.prefixed()?;
         while let Some(op) = self.infix(with_until).filter(|op| op.levels().0 >= loosest) {
             let sign = self.advance()?;
+            if matches!(op, Op::Temporal(..)) && self.text == "[" {
+                return Err(Error::at(&self.here(), format!("bounds on `{sign}` are not supported")));
+            }
             let mut operands = vec![left];
             if op == Op::Conditional {
                 operands.push(self.expression()?);
@@ -248,7 +251,7 @@ impl<'a> Tokens<'a> {
         op.map_err(|message| Error::at(&self.here(), message))
     }
 
-    fn is_reserved(&self) -> bool {
+    pub(super) fn is_reserved(&self) -> bool {
         let is_operator = Infix::spelled(self.text).is_some() || self.temporal().is_some();
         let is_keyword = matches!(self.text, "TRUE" | "FALSE" | "case" | "esac" | "self");
         let in_file = matches!(self.text, "ABF" | "ABG" | "EBF" | "EBG" | "BU") || starts_section(self.text);

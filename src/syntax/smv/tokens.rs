@@ -3,11 +3,11 @@
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
 use nom::character::complete::{anychar, char, digit0, digit1, one_of, satisfy};
-use nom::combinator::{all_consuming, not, opt, recognize, verify};
+use nom::combinator::{all_consuming, not, opt, recognize};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
-use super::WordConstant;
+use super::{Infix, WordConstant};
 use crate::base::{Error, Result, Source, Span, budget};
 
 type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
@@ -31,7 +31,6 @@ pub(super) enum Class {
 }
 
 /// A place in a text, and the token that comes next.
-#[derive(Clone)]
 pub(super) struct Tokens<'a> {
     pub source: &'a Source,
     pub dialect: Dialect,
@@ -43,19 +42,25 @@ pub(super) struct Tokens<'a> {
     pub end: usize,
     /// How many expressions are open.
     pub depth: usize,
+    /// What follows `--@` in each such comment that was passed.
+    pub remarks: Vec<&'a str>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a Source, offset: usize, dialect: Dialect) -> Self {
-        let mut tokens = Self { source, dialect, class: Class::End, text: "", start: offset, end: offset, depth: 0 };
+        let (class, remarks) = (Class::End, Vec::new());
+        let mut tokens = Self { source, dialect, class, text: "", start: offset, end: offset, depth: 0, remarks };
         tokens.read();
         tokens
     }
 
     fn read(&mut self) {
         let whole = self.source.text();
-        let input = &whole[self.end..];
-        let input = blanks(input, self.dialect).map_or(input, |(rest, _)| rest);
+        let mut input = &whole[self.end..];
+        while let Ok((rest, passed)) = blank(input, self.dialect) {
+            self.remarks.extend(passed.strip_prefix("--@"));
+            input = rest;
+        }
         self.start = whole.len() - input.len();
         (self.class, self.text) = token(input, self.dialect).map_or((Class::End, ""), |(_, token)| token);
     }
@@ -134,16 +139,17 @@ impl<'a> Tokens<'a> {
     }
 }
 
-fn blanks(input: &str, dialect: Dialect) -> Lexed<'_, usize> {
+/// White space, or a comment.
+fn blank(input: &str, dialect: Dialect) -> Lexed<'_> {
     // Old editors end a file with Ctrl-Z.
     let space = take_while1(|c: char| c.is_whitespace() || c == '\u{1a}');
     let line = || take_till(|c| c == '\n' || c == '\r');
     match dialect {
         Dialect::File => {
             let block = recognize((tag("/--"), take_until("--/"), tag("--/")));
-            many0_count(alt((space, recognize((tag("--"), line())), block))).parse(input)
+            alt((space, recognize((tag("--"), line())), block)).parse(input)
         }
-        Dialect::Embedded => many0_count(alt((space, recognize((char('#'), line()))))).parse(input),
+        Dialect::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
     }
 }
 
@@ -155,7 +161,7 @@ fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
     alt((
         (|input| name(input, dialect)).map(|text| (Class::Name, text)),
         number.map(|text| (Class::Number, text)),
-        verify(quoted, |_: &str| dialect == Dialect::Embedded).map(|text| (Class::Quoted, text)),
+        quoted.map(|text| (Class::Quoted, text)),
         alt((long, recognize(anychar))).map(|text| (Class::Sign, text)),
     ))
     .parse(input)
@@ -175,7 +181,8 @@ fn name(input: &str, dialect: Dialect) -> Lexed<'_> {
 
 /// Whether `text` is one identifier in a formula of ours.
 pub(super) fn is_plain_name(text: &str) -> bool {
-    name(text, Dialect::Embedded).is_ok_and(|(rest, _)| rest.is_empty())
+    let is_keyword = matches!(text, "TRUE" | "FALSE" | "true" | "false" | "case" | "esac");
+    !is_keyword && Infix::spelled(text).is_none() && matches!(name(text, Dialect::Embedded), Ok(("", _)))
 }
 
 /// Reads `0ub4_1010` and the like. None if `text` has not that shape.

@@ -1,0 +1,299 @@
+//! Carries out a plan: the successors of a run of packed states.
+
+use std::ops::{ControlFlow, Range};
+
+use hashbrown::HashTable;
+
+use super::layout::mix;
+use super::plan::{Part, Plan};
+use crate::base::{Result, budget};
+use crate::model::smv::solver::Solver;
+use crate::model::smv::system::Op;
+
+/// How many answers are remembered for one part, and how many words for all.
+const MOST_ANSWERS: u32 = 1 << 15;
+const MOST_WORDS: usize = 1 << 24;
+
+/// The solutions of a part in the states that have one key.
+#[derive(Clone, Copy)]
+struct Answer {
+    key: u64,
+    part: u32,
+    /// Where their bits lie in [`Memory::patterns`].
+    start: u32,
+    end: u32,
+}
+
+fn hash(part: u32, key: u64) -> u64 {
+    mix(key ^ u64::from(part).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+/// What parts have come to. A fault ends the search, so none is remembered.
+#[derive(Default)]
+pub(super) struct Memory {
+    answers: HashTable<Answer>,
+    patterns: Vec<u64>,
+    /// How many answers each part has.
+    counts: Vec<u32>,
+}
+
+impl Memory {
+    #[inline]
+    fn recall(&self, part: u32, key: u64) -> Option<&[u64]> {
+        let answer = self.answers.find(hash(part, key), |it| it.key == key && it.part == part)?;
+        Some(&self.patterns[answer.start as usize..answer.end as usize])
+    }
+
+    fn has_room(&self, part: u32, patterns: &[u64]) -> bool {
+        let count = self.counts.get(part as usize).copied().unwrap_or(0);
+        count < MOST_ANSWERS && self.patterns.len() + patterns.len() + 3 * self.answers.len() <= MOST_WORDS
+    }
+
+    fn remember(&mut self, part: u32, key: u64, patterns: &[u64]) {
+        if !self.has_room(part, patterns) {
+            return;
+        }
+        let start = self.patterns.len() as u32;
+        self.patterns.extend_from_slice(patterns);
+        let answer = Answer { key, part, start, end: self.patterns.len() as u32 };
+        self.answers.insert_unique(hash(part, key), answer, |it| hash(it.part, it.key));
+        self.counts.resize(self.counts.len().max(part as usize + 1), 0);
+        self.counts[part as usize] += 1;
+    }
+
+    /// Takes over what `other` knows.
+    pub fn learn(&mut self, other: &mut Self) {
+        if other.answers.is_empty() {
+            return;
+        }
+        let mut answers: Vec<_> = other.answers.drain().collect();
+        answers.sort_unstable_by_key(|answer| (answer.part, answer.key));
+        for Answer { key, part, start, end } in answers {
+            if self.recall(part, key).is_none() {
+                self.remember(part, key, &other.patterns[start as usize..end as usize]);
+            }
+        }
+        other.patterns.clear();
+        other.counts.clear();
+    }
+}
+
+/// The successors of some states.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// All of them, source after source, except that one equal to its source is left out. Some may be repeated.
+    pub successors: Vec<u64>,
+    /// For each source, how many successors there are up to its last, and whether it follows itself.
+    pub rows: Vec<(usize, bool)>,
+    /// Whether the source after the last row has a faulty step.
+    pub is_faulty: bool,
+    /// What was found out on the way. It is kept apart so that the work done does not depend on other threads.
+    pub learnt: Memory,
+}
+
+/// The working memory of one thread.
+pub(super) struct Expander {
+    solver: Solver,
+    /// Whether the solver has the state that is being expanded.
+    is_loaded: bool,
+    solved: Vec<u64>,
+    /// The parts of the present case that have several solutions: their words, and their place in `choices`.
+    branching: Vec<(Range<usize>, Range<usize>)>,
+    choices: Vec<u64>,
+}
+
+impl Expander {
+    pub fn new(plan: &Plan) -> Self {
+        let solver = Solver::new(&plan.system, true);
+        Self { solver, is_loaded: false, solved: Vec::new(), branching: Vec::new(), choices: Vec::new() }
+    }
+
+    /// Fills `batch` with the successors of `sources`, which are `width` words each.
+    pub fn expand(
+        &mut self,
+        plan: &Plan,
+        known: &Memory,
+        sources: &[u64],
+        width: usize,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        batch.successors.clear();
+        batch.rows.clear();
+        // With the widths known to the compiler, the loops over words vanish.
+        match plan.layout.width {
+            1 => self.expand_of_width(plan, known, sources, (1, 1), batch),
+            wide => self.expand_of_width(plan, known, sources, (width, wide), batch),
+        }
+    }
+
+    #[inline(always)]
+    fn expand_of_width(
+        &mut self,
+        plan: &Plan,
+        known: &Memory,
+        sources: &[u64],
+        (width, wide): (usize, usize),
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let mut buffer = (vec![0; if wide == 1 { 0 } else { wide }], [0]);
+        let next = if wide == 1 { &mut buffer.1[..] } else { &mut buffer.0[..] };
+        for source in sources.chunks_exact(width) {
+            let cases = match plan.chosen_by {
+                Some(variable) => &plan.cases[plan.layout.field(variable).code(source) as usize..][..1],
+                None => &plan.cases,
+            };
+            let (row, mut has_loop, mut work) = (batch.successors.len(), false, 0);
+            self.is_loaded = false;
+            'cases: for case in cases {
+                next.fill(0);
+                next.iter_mut().zip(source).zip(&case.kept).for_each(|((next, word), kept)| *next = word & kept);
+                self.branching.clear();
+                self.choices.clear();
+                let mut is_faulty = false;
+                for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start as u32..) {
+                    work += 1;
+                    let patterns = match part.key.as_ref().and_then(|key| known.recall(index, key.of(source))) {
+                        Some(patterns) => patterns,
+                        None if self.work_out(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
+                        None => {
+                            is_faulty = true;
+                            continue;
+                        }
+                    };
+                    match patterns {
+                        [] => continue 'cases,
+                        [only] => next[if wide == 1 { 0 } else { part.words.start }] |= only,
+                        _ if wide > 1 && patterns.len() == part.words.len() => {
+                            overlay(&mut next[part.words.clone()], patterns)
+                        }
+                        _ => {
+                            let start = self.choices.len();
+                            self.choices.extend_from_slice(patterns);
+                            self.branching.push((part.words.clone(), start..self.choices.len()));
+                        }
+                    }
+                }
+                if is_faulty {
+                    batch.is_faulty = true;
+                    return Ok(());
+                } else if !self.branching.is_empty() {
+                    self.multiply(next, &mut batch.successors)?;
+                } else if next.iter().eq(source) {
+                    has_loop = true;
+                } else if !batch.successors[row..].ends_with(next) {
+                    batch.successors.extend_from_slice(next);
+                }
+            }
+            batch.rows.push((batch.successors.len() / wide, has_loop));
+            budget::tick(1 + (work + cases.len() * wide) / 3)?;
+        }
+        Ok(())
+    }
+
+    /// Appends `next` with each way to choose a solution of every branching part.
+    fn multiply(&self, next: &[u64], successors: &mut Vec<u64>) -> Result<()> {
+        let counts = self.branching.iter().map(|(words, choices)| (choices.len() / words.len()) as u64);
+        budget::reserve(counts.fold(8 * next.len() as u64, u64::saturating_mul))?;
+        let start = successors.len();
+        successors.extend_from_slice(next);
+        for (words, choices) in &self.branching {
+            let pattern = |copy| &self.choices[choices.start + copy * words.len()..];
+            let add = |copy, state: &mut [u64]| overlay(&mut state[words.clone()], pattern(copy));
+            spread(successors, start, next.len(), add, choices.len() / words.len())?;
+        }
+        Ok(())
+    }
+
+    /// Puts the solutions of a part in `solved`. False if one of them is a fault.
+    #[inline(never)]
+    fn work_out(
+        &mut self,
+        plan: &Plan,
+        known: &Memory,
+        (part, index): (&Part, u32),
+        source: &[u64],
+        learnt: &mut Memory,
+    ) -> Result<bool> {
+        let key = part.key.as_ref().map(|key| key.of(source)).filter(|_| known.has_room(index, &[]));
+        self.solved.clear();
+        if let Some(patterns) = key.and_then(|key| learnt.recall(index, key)) {
+            self.solved.extend_from_slice(patterns);
+            return Ok(true);
+        }
+        if !std::mem::replace(&mut self.is_loaded, true) {
+            plan.layout.unpack_into(source, self.solver.current());
+            budget::tick(plan.system.variables.len() / 8)?;
+        }
+        let (system, solved, width) = (&*plan.system, &mut self.solved, part.words.len());
+        let (mut is_sound, mut distinct) = (true, 0);
+        self.solver.solve(system, &part.goals, |solver| {
+            if solver.is_true(system, part.fails) {
+                is_sound = false;
+                return Ok(ControlFlow::Break(()));
+            }
+            let intervals =
+                || part.writes.iter().map(|&it| (plan.layout.field(it), solver.interval(system, Op::Next(it))));
+            let (start, mut count) = (solved.len(), 1_u64);
+            solved.resize(start + width, 0);
+            for (field, (first, last)) in intervals() {
+                solved[start + field.word - part.words.start] |= first << field.shift;
+                count = count.saturating_mul((last - first).saturating_add(1));
+            }
+            if count > 1 {
+                budget::reserve(count.saturating_mul(8 * width as u64))?;
+                for (field, (first, last)) in intervals().filter(|(_, (first, last))| first < last) {
+                    let add =
+                        |copy, bits: &mut [u64]| bits[field.word - part.words.start] += (copy as u64) << field.shift;
+                    spread(solved, start, width, add, (last - first) as usize + 1)?;
+                }
+            }
+            if part.has_inputs && solved.len() > 2 * distinct + 1024 {
+                distinct = drop_repeats(solved, width)?;
+            }
+            budget::tick(2 + part.writes.len() / 4)?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        if part.has_inputs && solved.len() > width {
+            drop_repeats(solved, width)?;
+        }
+        if let Some(key) = key.filter(|_| is_sound) {
+            learnt.remember(index, key, solved);
+            budget::tick(8)?;
+        }
+        Ok(is_sound)
+    }
+}
+
+#[inline]
+fn overlay(words: &mut [u64], pattern: &[u64]) {
+    words.iter_mut().zip(pattern).for_each(|(word, bits)| *word |= bits);
+}
+
+/// Turns the rows from `start` on into so many `copies`, and lets `change` tell each copy from the others.
+#[inline]
+fn spread(
+    rows: &mut Vec<u64>,
+    start: usize,
+    width: usize,
+    change: impl Fn(usize, &mut [u64]),
+    copies: usize,
+) -> Result<()> {
+    let end = rows.len();
+    for copy in 1..copies {
+        budget::tick(1 + (end - start) / 8)?;
+        rows.extend_from_within(start..end);
+        rows[start + copy * (end - start)..].chunks_exact_mut(width).for_each(|row| change(copy, row));
+    }
+    rows[start..end].chunks_exact_mut(width).for_each(|row| change(0, row));
+    Ok(())
+}
+
+/// Leaves each row once, and returns how many words remain.
+fn drop_repeats(rows: &mut Vec<u64>, width: usize) -> Result<usize> {
+    budget::tick(2 * rows.len())?;
+    let mut sorted: Vec<_> = rows.chunks_exact(width).collect();
+    sorted.sort_unstable();
+    sorted.dedup();
+    *rows = sorted.concat();
+    Ok(rows.len())
+}

@@ -1,0 +1,107 @@
+//! States packed into machine words.
+
+use crate::base::Valuation;
+use crate::model::smv::system::{Domain, VarId, Variable};
+
+/// Where the code of each variable lies. None lies across two words.
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    fields: Vec<Field>,
+    /// How many words a state has.
+    pub width: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Field {
+    pub word: usize,
+    pub shift: u32,
+    /// Its bits, in place.
+    pub mask: u64,
+    domain: Domain,
+}
+
+impl Layout {
+    pub fn new(variables: &[Variable]) -> Self {
+        let mut layout = Self { fields: Vec::new(), width: 0 };
+        layout.extend(variables.iter().map(|variable| variable.domain.clone()));
+        layout
+    }
+
+    /// Adds variables, from a new word on.
+    pub fn extend(&mut self, domains: impl Iterator<Item = Domain>) {
+        let mut used = 0;
+        self.width += 1;
+        for domain in domains {
+            let bits = domain.bits();
+            if used + bits > u64::BITS {
+                (self.width, used) = (self.width + 1, 0);
+            }
+            let shift = used % u64::BITS;
+            let mask = u64::MAX.unbounded_shr(u64::BITS - bits) << shift;
+            self.fields.push(Field { word: self.width - 1, shift, mask, domain });
+            used += bits;
+        }
+    }
+
+    pub fn field(&self, variable: VarId) -> &Field {
+        &self.fields[variable.index()]
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> Valuation {
+        self.fields.iter().map(|field| field.value(state)).collect()
+    }
+
+    pub fn unpack_into(&self, state: &[u64], values: &mut [i64]) {
+        let fields = self.fields.iter().take_while(|field| field.word < state.len());
+        values.iter_mut().zip(fields).for_each(|(value, field)| *value = field.value(state));
+    }
+
+    pub fn bits(&self, variables: &[VarId]) -> u32 {
+        variables.iter().map(|&variable| self.field(variable).mask.count_ones()).sum()
+    }
+
+    /// A way to gather `variables`, which ascend, into one word. None if they do not fit.
+    pub fn key(&self, variables: &[VarId]) -> Option<Key> {
+        let (mut pieces, mut used) = (Vec::new(), 0);
+        for group in variables.chunk_by(|&a, &b| self.field(a).word == self.field(b).word) {
+            let mask = group.iter().fold(0, |mask, &variable| mask | self.field(variable).mask);
+            let turn = (0..u64::BITS).find(|&turn| mask.rotate_left(turn) & used == 0)?;
+            used |= mask.rotate_left(turn);
+            pieces.push((self.field(group[0]).word, mask, turn));
+        }
+        Some(Key(pieces))
+    }
+}
+
+impl Field {
+    #[inline]
+    pub fn code(&self, state: &[u64]) -> u64 {
+        (state[self.word] & self.mask) >> self.shift
+    }
+
+    #[inline]
+    pub fn value(&self, state: &[u64]) -> i64 {
+        self.domain.value(self.code(state))
+    }
+}
+
+/// Some bits of a state: for each word that has any, their mask and how far to turn them so that none overlap.
+#[derive(Clone, Debug)]
+pub(super) struct Key(Vec<(usize, u64, u32)>);
+
+impl Key {
+    #[inline]
+    pub fn of(&self, state: &[u64]) -> u64 {
+        match self.0[..] {
+            [(word, mask, _)] => state[word] & mask,
+            _ => self.0.iter().fold(0, |key, &(word, mask, turn)| key | (state[word] & mask).rotate_left(turn)),
+        }
+    }
+}
+
+/// Spreads the bits of a word over all of its hash, in a few cycles.
+#[inline]
+pub(super) fn mix(word: u64) -> u64 {
+    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
+}

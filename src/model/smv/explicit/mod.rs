@@ -1,0 +1,210 @@
+//! Lists the reachable states of a system, breadth first.
+//!
+//! Threads expand chunks of a layer while one numbers the successors of the chunks before. Chunks are cut by the work
+//! counted so far and numbered in order, so neither the numbers nor the clock depend on the threads.
+
+mod expand;
+mod layout;
+mod listing;
+mod plan;
+mod store;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
+
+use self::expand::{Batch, Expander, Memory};
+use self::layout::Layout;
+use self::listing::{Listed, path_to};
+use self::plan::Plan;
+use self::store::Store;
+use super::system::System;
+use crate::base::budget::{self, Budget};
+use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
+use crate::model::{Graph, Listing};
+
+/// The ticks that a chunk of states should take, and how many chunks are expanded at a time.
+const CHUNK_WORK: u64 = budget::MILLISECOND / 4;
+const CHUNKS: usize = 32;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
+/// A listing that grows layer by layer.
+pub struct Generator {
+    plan: Plan,
+    known: Memory,
+    /// One for each thread that has been used.
+    expanders: Vec<Expander>,
+    found: Found,
+    /// How many states go in a chunk.
+    chunk: usize,
+    depth: usize,
+    failure: Option<Error>,
+}
+
+/// The states so far. Those that have been expanded have a row in the graph.
+struct Found {
+    system: Arc<System>,
+    layout: Layout,
+    store: Store,
+    graph: Graph,
+    initial: usize,
+    numbers: Vec<StateId>,
+}
+
+impl Generator {
+    /// Lists the initial states.
+    pub fn new(system: &Arc<System>) -> Result<Self> {
+        with_deep_stack(|| {
+            let (plan, mut batch) = (Plan::initial(system)?, Batch::default());
+            let (layout, zeros) = (plan.layout.clone(), vec![0; plan.layout.width]);
+            Expander::new(&plan).expand(&plan, &Memory::default(), &zeros, layout.width, &mut batch)?;
+            let &[(_, has_zeros)] = &batch.rows[..] else { return Err(system.fault_after(Vec::new())) };
+            let (mut store, mut numbers) = (Store::new(layout.width, Vec::new()), Vec::new());
+            store.number(if has_zeros { &zeros } else { &batch.successors }, &mut numbers)?;
+            if numbers.is_empty() {
+                return Err(no_initial_state());
+            }
+            let found =
+                Found { system: system.clone(), layout, initial: store.len(), store, graph: Graph::default(), numbers };
+            let plan = Plan::step(system, &[])?;
+            let expanders = vec![Expander::new(&plan)];
+            Ok(Self { plan, known: Memory::default(), expanders, found, chunk: 16, depth: 0, failure: None })
+        })
+    }
+
+    /// Adds whole layers, at least one, until `work` ticks have passed or every state is listed. A fault of the
+    /// model comes with a shortest path to it. After any error the generator grows no more.
+    pub fn grow(&mut self, work: u64) -> Result<()> {
+        let (end, mut batch) = (budget::clock().saturating_add(work), Batch::default());
+        with_deep_stack(|| {
+            while self.failure.is_none() && !self.is_complete() {
+                self.failure = self.add_layer(&mut batch).err();
+                if budget::clock() >= end {
+                    break;
+                }
+            }
+        });
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether every reachable state is listed, with its edges.
+    pub fn is_complete(&self) -> bool {
+        self.failure.is_none() && self.found.graph.states() == self.states()
+    }
+
+    /// How many layers have their edges. Every path from an initial state with at most that many steps is listed.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many states have been found.
+    pub fn states(&self) -> usize {
+        self.found.store.len()
+    }
+
+    /// A copy of what is listed so far. The states of the last layer have no edges yet.
+    pub fn snapshot(&self) -> Arc<dyn Listing> {
+        let Found { system, layout, store, graph, initial, .. } = &self.found;
+        Arc::new(Listed::new(system.clone(), layout.clone(), store.words.clone(), graph.clone(), *initial))
+    }
+
+    /// Lists all that is left.
+    pub fn finish(mut self) -> Result<Arc<dyn Listing>> {
+        self.grow(u64::MAX)?;
+        let Found { system, layout, store, graph, initial, .. } = self.found;
+        Ok(Arc::new(Listed::new(system, layout, store.words, graph, initial)))
+    }
+
+    fn add_layer(&mut self, batch: &mut Batch) -> Result<()> {
+        let (mut next, end, width) = (self.found.graph.states(), self.states(), self.plan.layout.width);
+        let mut waiting = Vec::new();
+        while next < end {
+            let is_small = waiting.is_empty() && end - next <= 4 * self.chunk;
+            let count = (end - next).min(CHUNKS * self.chunk);
+            let sources = &self.found.store.words[next * width..][..count * width];
+            let work = if is_small {
+                let start = budget::clock();
+                self.expanders[0].expand(&self.plan, &self.known, sources, width, batch)?;
+                self.known.learn(&mut batch.learnt);
+                let work = budget::clock() - start;
+                self.found.take_in(batch).map(|()| work)?
+            } else {
+                self.round(sources.to_vec(), &mut waiting)?
+            };
+            self.chunk = (CHUNK_WORK * count as u64 / work.max(1)).clamp(1, 2 * self.chunk as u64).min(4096) as usize;
+            next += count;
+        }
+        waiting.iter().try_for_each(|batch| self.found.take_in(batch))?;
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Takes in the `waiting` batches and leaves those of `sources` in their place. Returns the work of expanding.
+    fn round(&mut self, sources: Vec<u64>, waiting: &mut Vec<Batch>) -> Result<u64> {
+        let Self { plan, known, expanders, found, .. } = self;
+        let chunks: Vec<_> = sources.chunks(self.chunk * plan.layout.width).collect();
+        let (budget, start, taken) = (Budget::current(), budget::clock(), AtomicUsize::new(0));
+        let work_on = |expander: &mut Expander| {
+            let expand = |index: usize| {
+                let (chunk, mut batch) = (chunks.get(index)?, Batch::default());
+                let job =
+                    || expander.expand(plan, known, chunk, plan.layout.width, &mut batch).map(|()| budget::clock());
+                Some((index, budget.clone().enter(job).map(|end| (batch, end - start))))
+            };
+            std::iter::repeat_with(|| taken.fetch_add(1, Relaxed)).map_while(expand).collect::<Vec<_>>()
+        };
+        expanders.resize_with((*CORES).min(chunks.len() + 1).max(expanders.len()), || Expander::new(plan));
+        let (taken_in, mut done) = std::thread::scope(|scope| {
+            let (own, others) = expanders.split_at_mut(1);
+            let thread = || std::thread::Builder::new().stack_size(DEEP_STACK);
+            // The share of a thread that cannot be started falls to the others.
+            let helpers: Vec<_> =
+                others.iter_mut().flat_map(|it| thread().spawn_scoped(scope, || work_on(it))).collect();
+            let taken_in = waiting.drain(..).try_for_each(|batch| found.take_in(&batch));
+            let mut done = work_on(&mut own[0]);
+            for helper in helpers {
+                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            (taken_in, done)
+        });
+        taken_in?;
+        done.sort_unstable_by_key(|(index, _)| *index);
+        let mut total = 0;
+        for (_, result) in done {
+            let (mut batch, work) = result?;
+            known.learn(&mut batch.learnt);
+            waiting.push(batch);
+            total += work;
+        }
+        budget::tick(total as usize)?;
+        Ok(total)
+    }
+}
+
+impl Found {
+    /// Numbers the successors of the next states to be expanded, and gives those states their rows.
+    fn take_in(&mut self, batch: &Batch) -> Result<()> {
+        self.numbers.clear();
+        self.store.number(&batch.successors, &mut self.numbers)?;
+        let mut start = 0;
+        for &(end, has_loop) in &batch.rows {
+            let (row, source) = (&mut self.numbers[start..end], StateId::new(self.graph.states()));
+            row.sort_unstable();
+            let own = (has_loop && !row.contains(&source)).then_some(source);
+            self.graph.push(own.into_iter().chain(row.chunk_by(StateId::eq).map(|same| same[0])));
+            start = end;
+        }
+        if batch.is_faulty {
+            let path = path_to(StateId::new(self.graph.states()), &self.graph, self.initial);
+            let width = self.layout.width;
+            let unpack = |state: StateId| self.layout.unpack(&self.store.words[state.index() * width..][..width]);
+            return Err(self.system.fault_after(path.into_iter().map(unpack).collect()));
+        }
+        Ok(budget::tick(batch.rows.len() + start / 2)?)
+    }
+}
+
+fn no_initial_state() -> Error {
+    Error::input("the model has no initial state")
+        .with_help("`INIT`, `INVAR` and the initial values contradict each other")
+}

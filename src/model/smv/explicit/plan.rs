@@ -1,0 +1,340 @@
+//! Cuts the rules of a step into small problems, so that most states need no solving at all.
+//!
+//! A step is a choice among *cases*: the values of a variable that says who moves, or the branches of a `TRANS`. In a
+//! case most variables keep their bits. The rest fall into *parts* that share no unknown, so the successors are the
+//! product of the parts' solutions. A part reads few bits of the state, so its solutions are remembered under those.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::layout::{Key, Layout};
+use crate::base::{AtomId, HashMap, HashSet, Result, Source, budget};
+use crate::model::smv::nodes::{Builder, Substitution};
+use crate::model::smv::solver::Goal;
+use crate::model::smv::system::{Domain, NodeId, Op, System, Test, VarId, Variable};
+
+/// Parts that leave no choice are merged while they read no more bits than this.
+const MERGED_BITS: u32 = 16;
+/// The most that the number of cases times the number of nodes may be.
+const MOST_SPECIALISED: u64 = 1 << 22;
+
+/// How to find the successors of a packed state.
+pub(super) struct Plan {
+    pub system: Arc<System>,
+    /// The layout of a successor.
+    pub layout: Layout,
+    pub cases: Vec<Case>,
+    /// The variable whose code in the current state is the index of the one case that applies. With none, all do.
+    pub chosen_by: Option<VarId>,
+    pub parts: Vec<Part>,
+}
+
+pub(super) struct Case {
+    /// The bits that do not change.
+    pub kept: Vec<u64>,
+    pub parts: Range<usize>,
+}
+
+pub(super) struct Part {
+    pub goals: Vec<Goal>,
+    /// Whether a solution is a fault. The goals decide it.
+    pub fails: NodeId,
+    /// What it reads, unless that is too much to be worth remembering.
+    pub key: Option<Key>,
+    pub writes: Vec<VarId>,
+    /// The words that it writes in.
+    pub words: Range<usize>,
+    /// Whether solutions may differ in their inputs alone.
+    pub has_inputs: bool,
+}
+
+/// Tests that share unknowns.
+#[derive(Default)]
+struct Group {
+    tests: Vec<Test>,
+    reads: Vec<VarId>,
+    writes: Vec<VarId>,
+    has_inputs: bool,
+    /// Whether it has at most one solution.
+    is_definite: bool,
+}
+
+struct Planner {
+    nodes: Builder,
+    layout: Layout,
+    /// How many bits the current state has.
+    state_bits: u32,
+    /// For each node, whether it reads a next variable or an input.
+    is_open: Vec<bool>,
+    parts: Vec<Part>,
+}
+
+impl Plan {
+    /// The plan under which the initial states follow any state.
+    pub fn initial(system: &Arc<System>) -> Result<Self> {
+        let mut planner = Planner::new(system);
+        let tests: Vec<_> = system.initial.iter().map(|rule| rule.test).collect();
+        let tests = planner.substitute(&tests, |nodes, op| match op {
+            Op::Current(variable) => Some(nodes.variable(Op::Next(variable))),
+            _ => None,
+        })?;
+        planner.plan(vec![tests], None)
+    }
+
+    /// The plan of a step. Successors get further words with a bit for each of `atoms`, if there are any.
+    pub fn step(system: &Arc<System>, atoms: &[AtomId]) -> Result<Self> {
+        let mut planner = Planner::new(system);
+        let mut tests: Vec<_> = system.step.iter().map(|rule| rule.test).collect();
+        if !atoms.is_empty() {
+            planner.layout.extend(atoms.iter().map(|_| Domain::Bool));
+        }
+        for &atom in atoms {
+            let variables = &mut planner.nodes.edit().variables;
+            let label = Op::Next(VarId::new(variables.len()));
+            variables.push(Variable {
+                name: String::new(),
+                domain: Domain::Bool,
+                span: Source::new("", "").span(0..0),
+            });
+            let (label, test) = (planner.nodes.variable(label), system.atom(atom).test);
+            tests.push(Test { holds: planner.nodes.binary(Op::Equal, label, test.holds), ..test });
+        }
+        let tests = planner.conjuncts(&tests);
+        if let Some((selector, cases)) = planner.cases_by_value(&tests)? {
+            return planner.plan(cases, if let Op::Current(variable) = selector { Some(variable) } else { None });
+        }
+        let cases = planner.cases_by_branch(&tests)?.unwrap_or_else(|| vec![tests]);
+        planner.plan(cases, None)
+    }
+}
+
+impl Planner {
+    fn new(system: &Arc<System>) -> Self {
+        let (layout, state_bits) =
+            (Layout::new(&system.variables), system.variables.iter().map(|it| it.domain.bits()).sum());
+        Self { nodes: Builder::new(system.clone()), layout, state_bits, is_open: Vec::new(), parts: Vec::new() }
+    }
+
+    fn plan(mut self, cases: Vec<Vec<Test>>, chosen_by: Option<VarId>) -> Result<Plan> {
+        let cases = cases.iter().map(|tests| self.case(tests)).collect::<Result<_>>()?;
+        Ok(Plan { system: self.nodes.system, layout: self.layout, cases, chosen_by, parts: self.parts })
+    }
+
+    fn substitute(&mut self, tests: &[Test], leaf: impl Fn(&mut Builder, Op) -> Option<NodeId>) -> Result<Vec<Test>> {
+        let mut done = Substitution::default();
+        let mut apply = |id| self.nodes.substitute(id, &leaf, &mut done);
+        let tests: Vec<_> =
+            tests.iter().map(|test| Test { holds: apply(test.holds), fails: apply(test.fails) }).collect();
+        budget::tick(5 * (tests.len() + done.len()))?;
+        Ok(self.conjuncts(&tests))
+    }
+
+    /// The same tests, with conjunctions that cannot fail taken apart.
+    fn conjuncts(&self, tests: &[Test]) -> Vec<Test> {
+        let (mut ahead, mut seen, mut found) =
+            (Vec::from_iter(tests.iter().rev().copied()), HashSet::default(), Vec::new());
+        while let Some(test) = ahead.pop() {
+            let node = self.nodes.node(test.holds);
+            match (node.op, test.fails) {
+                (Op::Const(1), NodeId::FALSE) => {}
+                _ if !seen.insert(test) => {}
+                (Op::And, NodeId::FALSE) => {
+                    ahead.extend(node.operands.iter().rev().map(|&holds| Test { holds, ..test }))
+                }
+                _ => found.push(test),
+            }
+        }
+        found
+    }
+
+    /// The variable that `test` says is unchanged.
+    fn keeps(&self, test: &Test) -> Option<VarId> {
+        let node = self.nodes.node(test.holds);
+        let (Op::Equal, &[left, right], NodeId::FALSE) = (node.op, &*node.operands, test.fails) else { return None };
+        match (self.nodes.node(left).op, self.nodes.node(right).op) {
+            (Op::Next(a), Op::Current(b)) | (Op::Current(b), Op::Next(a)) if a == b => Some(a),
+            _ => None,
+        }
+    }
+
+    /// Whether a case with these tests keeps a good share of the variables that `whole` does not.
+    fn is_local(&self, case: &[Test], whole: &[Test]) -> bool {
+        let [in_case, anyway] = [case, whole].map(|tests| tests.iter().filter_map(|test| self.keeps(test)).count());
+        in_case > anyway && 4 * (in_case - anyway) >= self.nodes.system.variables.len().saturating_sub(anyway)
+    }
+
+    /// A variable that says who moves, and the tests under each of its values.
+    fn cases_by_value(&mut self, tests: &[Test]) -> Result<Option<(Op, Vec<Vec<Test>>)>> {
+        let system = self.nodes.system.clone();
+        let mut uses = HashMap::<NodeId, usize>::default();
+        for operand in system.nodes.iter().flat_map(|node| &node.operands).map(|&id| (id, system.node(id))) {
+            match (operand.1.op, &*operand.1.operands) {
+                (Op::Equal, &[a, b]) if self.nodes.value_of(a).or(self.nodes.value_of(b)).is_some() => {
+                    *uses.entry(if self.nodes.value_of(a).is_some() { b } else { a }).or_default() += 1;
+                }
+                (Op::Input(_) | Op::Current(_), _) => *uses.entry(operand.0).or_default() += 1,
+                _ => {}
+            }
+        }
+        for is_input in [true, false] {
+            let suits = |op| {
+                let size =
+                    system.domain(op).map_or(0, |domain| domain.last_code().saturating_mul(system.nodes.len() as u64));
+                (1..MOST_SPECIALISED).contains(&size)
+                    && !matches!(op, Op::Next(_))
+                    && matches!(op, Op::Input(_)) == is_input
+            };
+            let best = uses.iter().filter(|(id, _)| suits(system.node(**id).op)).max_by_key(|&(id, count)| (count, id));
+            let Some(selector) = best.map(|(&id, _)| system.node(id)) else { continue };
+            let Some(domain) = system.domain(selector.op) else { continue };
+            let case = |planner: &mut Self, code| {
+                let value = planner.nodes.constant(domain.value(code), selector.ty);
+                planner.substitute(tests, |_, op| (op == selector.op).then_some(value))
+            };
+            let sample = case(self, domain.last_code().div_ceil(2))?;
+            if self.is_local(&sample, tests) {
+                let cases = (0..=domain.last_code()).map(|code| case(self, code)).collect::<Result<_>>()?;
+                return Ok(Some((selector.op, cases)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The tests under each branch of a disjunction of moves, if there is one.
+    fn cases_by_branch(&mut self, tests: &[Test]) -> Result<Option<Vec<Vec<Test>>>> {
+        let branches = |test: &Test| match self.nodes.node(test.holds) {
+            node if node.op == Op::Or && test.fails == NodeId::FALSE => &node.operands[..],
+            _ => &[],
+        };
+        let Some(widest) = (0..tests.len()).max_by_key(|&index| branches(&tests[index]).len()) else { return Ok(None) };
+        let branches = branches(&tests[widest]);
+        if (branches.len() * self.nodes.system.nodes.len()) as u64 >= 16 * MOST_SPECIALISED {
+            return Ok(None);
+        }
+        let mut cases = Vec::new();
+        for &holds in branches {
+            let mut case = tests.to_vec();
+            case[widest].holds = holds;
+            budget::tick(5 * cases.push_mut(self.conjuncts(&case)).len())?;
+        }
+        let local = cases.iter().filter(|case| self.is_local(case, tests)).count();
+        Ok((2 * local > cases.len()).then_some(cases))
+    }
+
+    fn case(&mut self, tests: &[Test]) -> Result<Case> {
+        let mut is_placed = vec![false; self.nodes.system.variables.len()];
+        let mut kept = vec![0; self.layout.width];
+        for variable in tests.iter().filter_map(|test| self.keeps(test)) {
+            is_placed[variable.index()] = true;
+            kept[self.layout.field(variable).word] |= self.layout.field(variable).mask;
+        }
+        let tests = self.substitute(tests, |nodes, op| match op {
+            Op::Next(variable) if is_placed[variable.index()] => Some(nodes.variable(Op::Current(variable))),
+            _ => None,
+        })?;
+        let mut groups = self.groups(&tests)?;
+        groups.iter().flat_map(|group| &group.writes).for_each(|variable| is_placed[variable.index()] = true);
+        let free: Vec<_> = (0..is_placed.len()).filter(|&index| !is_placed[index]).map(VarId::new).collect();
+        groups.extend(free.into_iter().map(|variable| Group { writes: vec![variable], ..Group::default() }));
+        // Guards come first, as one that fails spares the rest.
+        groups.sort_by_key(|group| (!group.writes.is_empty(), !group.is_definite));
+        let mut merged: Vec<Group> = Vec::new();
+        for group in groups {
+            budget::tick(5 + group.reads.len())?;
+            match merged.last_mut() {
+                Some(last) if let Some(reads) = self.joint_reads(last, &group) => {
+                    last.reads = reads;
+                    last.tests.extend(group.tests);
+                    last.writes.extend(group.writes);
+                }
+                _ => merged.push(group),
+            }
+        }
+        let first = self.parts.len();
+        merged.into_iter().for_each(|group| self.add_part(group));
+        Ok(Case { kept, parts: first..self.parts.len() })
+    }
+
+    /// What two groups read between them, if they had better be one.
+    fn joint_reads(&self, a: &Group, b: &Group) -> Option<Vec<VarId>> {
+        if !a.is_definite || !b.is_definite {
+            return None;
+        }
+        let mut reads = [&a.reads[..], &b.reads].concat();
+        reads.sort();
+        reads.dedup();
+        let is_forgotten = |group: &Group| self.key(&group.reads).is_none();
+        let is_no_worse = reads.len() == a.reads.len().min(b.reads.len()) || is_forgotten(a) && is_forgotten(b);
+        (is_no_worse || self.layout.bits(&reads) <= MERGED_BITS).then_some(reads)
+    }
+
+    /// No state is asked about twice, so nothing is remembered under all of its bits.
+    fn key(&self, reads: &[VarId]) -> Option<Key> {
+        (self.layout.bits(reads) < self.state_bits).then(|| self.layout.key(reads))?
+    }
+
+    /// Sorts tests into groups that share no unknown, in the order of their first tests.
+    fn groups(&mut self, tests: &[Test]) -> Result<Vec<Group>> {
+        let system = &*self.nodes.system;
+        for node in &system.nodes[self.is_open.len()..] {
+            let is_unknown = matches!(node.op, Op::Next(_) | Op::Input(_));
+            self.is_open.push(is_unknown || node.operands.iter().any(|operand| self.is_open[operand.index()]));
+        }
+        let (mut leaders, mut finders) = (Vec::from_iter(0..tests.len()), HashMap::<NodeId, usize>::default());
+        for (index, test) in tests.iter().enumerate() {
+            let mut ahead = vec![test.holds, test.fails];
+            while let Some(id) = ahead.pop() {
+                budget::tick(2)?;
+                if !self.is_open[id.index()] {
+                } else if let Some(other) = finders.insert(id, index) {
+                    let (a, b) = (leader(&mut leaders, index), leader(&mut leaders, other));
+                    leaders[a.max(b)] = a.min(b);
+                } else {
+                    ahead.extend(&system.node(id).operands);
+                }
+            }
+        }
+        let mut groups: Vec<_> = tests.iter().map(|_| Group::default()).collect();
+        tests.iter().enumerate().for_each(|(index, test)| groups[leader(&mut leaders, index)].tests.push(*test));
+        groups.retain(|group| !group.tests.is_empty());
+        for group in &mut groups {
+            for op in system.support(group.tests.iter().flat_map(|test| [test.holds, test.fails]))? {
+                match op {
+                    Op::Current(variable) => group.reads.push(variable),
+                    Op::Next(variable) => group.writes.push(variable),
+                    _ => group.has_inputs = true,
+                }
+            }
+            group.reads.sort_unstable();
+            let is_next = |id| matches!(system.node(id).op, Op::Next(_));
+            let is_definition = |test: &Test| match (system.node(test.holds).op, &*system.node(test.holds).operands) {
+                (Op::Not, &[operand]) => is_next(operand),
+                (Op::Equal, &[a, b]) => {
+                    is_next(a) && !self.is_open[b.index()] || is_next(b) && !self.is_open[a.index()]
+                }
+                _ => is_next(test.holds),
+            };
+            let is_defined = group.writes.len() == 1 && group.tests.iter().any(is_definition);
+            group.is_definite = !group.has_inputs && (group.writes.is_empty() || is_defined);
+        }
+        Ok(groups)
+    }
+
+    fn add_part(&mut self, Group { tests, reads, writes, has_inputs, .. }: Group) {
+        let fails = self.nodes.or(tests.iter().map(|test| test.fails));
+        let goals = tests.iter().map(|test| Goal::Is(self.nodes.or([test.holds, test.fails]), true));
+        let goals = goals.chain((fails != NodeId::FALSE).then_some(Goal::Decided(fails))).collect();
+        let words = || writes.iter().map(|&variable| self.layout.field(variable).word);
+        let words = words().min().unwrap_or(0)..words().max().unwrap_or(0) + 1;
+        self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs });
+    }
+}
+
+/// The least of the items that have been joined with `item`.
+fn leader(leaders: &mut [usize], mut item: usize) -> usize {
+    while leaders[item] != item {
+        leaders[item] = leaders[leaders[item]];
+        item = leaders[item];
+    }
+    item
+}

@@ -1,0 +1,256 @@
+//! Instantiates modules and declares their names.
+
+use std::sync::Arc;
+
+use super::value::{Sort, Term, Uses, Value};
+use super::{Flattener, Items, MAX_MODULE_DEPTH, MAX_VARIABLES, Member, Scope, ScopeId};
+use crate::base::{Error, HashMap, Result, Span, budget};
+use crate::model::smv::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
+use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
+
+/// The input that says which process moves.
+const SELECTOR: &str = "_process_selector_";
+
+/// The state of the walk from `main` down through its instances.
+struct Walk<'a> {
+    modules: HashMap<&'a str, &'a Module>,
+    /// The modules whose bodies are being read.
+    open: Vec<&'a str>,
+    /// The scope of each process.
+    processes: Vec<ScopeId>,
+    items: Items<'a>,
+}
+
+/// A name as it is shown, without the quotes that a formula might need.
+pub(super) fn shown(name: &Expr) -> String {
+    name.to_string().replace('"', "")
+}
+
+impl Flattener {
+    /// Instances come first and variables last, as the size of a variable may be defined in any instance.
+    pub(super) fn declare_all<'a>(&mut self, modules: &'a [Module]) -> Result<Items<'a>> {
+        let main = ScopeId::default();
+        let mut walk = Walk { modules: HashMap::default(), open: Vec::new(), processes: vec![main], items: Vec::new() };
+        for module in modules {
+            if walk.modules.insert(module.name.as_name().unwrap_or_default(), module).is_some() {
+                return Err(Error::at(module.name.span(), format!("the module `{}` is declared twice", module.name)));
+            }
+        }
+        let Some(&top) = walk.modules.get("main") else {
+            return Err(Error::at(modules[0].name.span(), "there is no `MODULE main`"));
+        };
+        if let Some(parameter) = top.parameters.first() {
+            return Err(Error::at(parameter.span(), "`main` cannot have parameters"));
+        }
+        self.include(&top.name, &[], main, main, &mut walk)?;
+        if walk.processes.len() > 1 {
+            self.declare_processes(&walk.processes, top.name.span())?;
+        }
+        for &(scope, item) in &walk.items {
+            match item {
+                Item::Define(name, body) if name.as_name().is_none() => {
+                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
+                }
+                _ => {}
+            }
+        }
+        for &(scope, item) in &walk.items {
+            if let Item::Variable(role, name, ty) = item {
+                if name.as_name().is_some_and(|name| self.symbols.contains_key(name)) {
+                    return Err(Error::at(name.span(), format!("`{name}` is both a variable and a symbolic constant")));
+                }
+                let value = self.variables(*role, shown(&self.path_of(name, scope)), name.span(), ty, scope)?;
+                self.declare(name, scope, Member::Known(value))?;
+            }
+        }
+        Ok(walk.items)
+    }
+
+    /// Reads the body of the module `name` into `scope`, with arguments that `caller` wrote.
+    fn include<'a>(
+        &mut self,
+        name: &'a Expr,
+        arguments: &[Expr],
+        scope: ScopeId,
+        caller: ScopeId,
+        walk: &mut Walk<'a>,
+    ) -> Result<()> {
+        let key = name.as_name().unwrap_or_default();
+        let Some(&module) = walk.modules.get(key) else {
+            let error = Error::at(name.span(), format!("there is no module or type `{name}`"));
+            return Err(match key {
+                "bool" => error.with_help("did you mean `boolean`?"),
+                _ => error.suggesting(key, walk.modules.keys().copied().chain(["boolean"])),
+            });
+        };
+        let complaint = match (module.parameters.len(), arguments.len()) {
+            _ if walk.open.contains(&key) => Some(format!("the module `{name}` contains itself")),
+            _ if walk.open.len() > MAX_MODULE_DEPTH => Some(format!("modules nest more than {MAX_MODULE_DEPTH} deep")),
+            _ if self.scopes.len().max(walk.items.len() / 8) > MAX_VARIABLES => {
+                Some(format!("the model has more than {MAX_VARIABLES} instances or variables"))
+            }
+            (1, given) if given != 1 => Some(format!("`{name}` takes 1 argument, not {given}")),
+            (wanted, given) if wanted != given => Some(format!("`{name}` takes {wanted} arguments, not {given}")),
+            _ => None,
+        };
+        if let Some(complaint) = complaint {
+            return Err(Error::at(name.span(), complaint));
+        }
+        for (parameter, argument) in module.parameters.iter().zip(arguments) {
+            self.declare(parameter, scope, Member::Waiting(argument.clone(), caller))?;
+        }
+        walk.open.push(key);
+        for item in &module.items {
+            budget::tick(10)?;
+            walk.items.push((scope, item));
+            match item {
+                Item::Isa(other) => self.include(other, &[], scope, scope, walk)?,
+                Item::Define(name, body) if name.as_name().is_some() => {
+                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
+                }
+                Item::Constant(name) => self.enum_value(name).map(drop)?,
+                Item::Variable(_, _, ty) => self.declare_constants(ty)?,
+                Item::Instance { name, module, arguments, is_process } => {
+                    let instance = self.declare_scope(name, scope)?;
+                    if *is_process {
+                        self.scopes[instance.index()].process = walk.processes.len();
+                        walk.processes.push(instance);
+                    }
+                    self.include(module, arguments, instance, scope, walk)?;
+                }
+                _ => {}
+            }
+        }
+        walk.open.pop();
+        Ok(())
+    }
+
+    fn declare_scope(&mut self, name: &Expr, parent: ScopeId) -> Result<ScopeId> {
+        let (path, process) = (Some(self.path_of(name, parent)), self.scopes[parent.index()].process);
+        let scope = ScopeId::new(self.scopes.len());
+        self.scopes.push(Scope { path, members: HashMap::default(), process });
+        self.declare(name, parent, Member::Known(Value::Instance(scope))).map(|()| scope)
+    }
+
+    fn declare(&mut self, name: &Expr, scope: ScopeId, member: Member) -> Result<()> {
+        let (owner, key) = self.place(name, scope)?;
+        match self.scopes[owner.index()].members.insert(key, member) {
+            None => Ok(()),
+            Some(_) => Err(Error::at(name.span(), format!("`{name}` is declared twice"))),
+        }
+    }
+
+    /// The scope that a declared name belongs to, and its key there. A prefix that is new becomes a scope.
+    fn place(&mut self, name: &Expr, scope: ScopeId) -> Result<(ScopeId, Arc<str>)> {
+        let (prefix, key) = match (name.op(), name.operands()) {
+            (syntax::Op::Name(key), _) if &**key != "self" => return Ok((scope, key.clone())),
+            (syntax::Op::Field(key), [prefix]) => (prefix, key.clone()),
+            (syntax::Op::Index, [prefix, index]) => (prefix, format!("[{}]", self.constant(index, scope)?).into()),
+            _ => return Err(Error::at(name.span(), format!("expected a name to declare, found `{name}`"))),
+        };
+        if prefix.as_name() != Some("self") {
+            let (owner, prefix_key) = self.place(prefix, scope)?;
+            if !self.scopes[owner.index()].members.contains_key(&prefix_key) {
+                return Ok((self.declare_scope(prefix, scope)?, key));
+            }
+        }
+        Ok((self.instance(prefix, scope)?, key))
+    }
+
+    fn declare_constants(&mut self, ty: &TypeExpr) -> Result<()> {
+        match ty {
+            TypeExpr::Array(_, element) => self.declare_constants(element),
+            TypeExpr::Enum(values) => values.iter().try_for_each(|value| self.enum_value(value).map(drop)),
+            _ => Ok(()),
+        }
+    }
+
+    fn new_symbol(&mut self, name: String) -> i64 {
+        let symbols = &mut self.nodes.edit().symbols;
+        symbols.push(name);
+        FIRST_SYMBOL + symbols.len() as i64 - 1
+    }
+
+    fn enum_value(&mut self, value: &Expr) -> Result<i64> {
+        match value.op() {
+            syntax::Op::Name(_) | syntax::Op::Field(_) => {
+                let name = shown(value);
+                let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name.clone()));
+                self.symbols.insert(name, symbol);
+                Ok(symbol)
+            }
+            syntax::Op::Bool(_) => Err(Error::at(value.span(), format!("an enumeration cannot have `{value}`"))
+                .with_help("the type with `TRUE` and `FALSE` is `boolean`")),
+            syntax::Op::Int(_) | syntax::Op::Negate => self.constant(value, ScopeId::default()),
+            _ => Err(Error::at(value.span(), "expected a symbolic constant or an integer")),
+        }
+    }
+
+    fn declare_processes(&mut self, scopes: &[ScopeId], span: &Span) -> Result<()> {
+        for &scope in scopes {
+            let symbol = self.new_symbol(self.path(scope).map_or("main".into(), shown));
+            self.processes.push((scope, symbol));
+        }
+        let domain = Domain::Enum(self.processes.iter().map(|&(_, symbol)| symbol).collect());
+        let selector = self.variable(Role::Input, SELECTOR.into(), span, domain)?;
+        let name = |name: &str| Expr::new(syntax::Op::Name(name.into()), Vec::new(), span.clone());
+        self.declare(&name(SELECTOR), scopes[0], Member::Known(Value::One(selector)))?;
+        for (process, &scope) in scopes.iter().enumerate() {
+            let running = Member::Known(Value::One(self.running(process)));
+            self.declare(&name("running"), scope, running).map_err(|error| {
+                error.with_help("in a model with processes, `running` says whether a process is the one that moves")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Whether the process with that index moves.
+    pub(super) fn running(&mut self, process: usize) -> Term {
+        let selector = self.nodes.variable(Op::Input(VarId::default()));
+        let value = self.nodes.with_constant(Op::Equal, selector, self.processes[process].1);
+        Term { uses: Uses { input: true, next: false }, ..Term::plain(value, Sort::Bool) }
+    }
+
+    fn variables(&mut self, role: Role, name: String, span: &Span, ty: &TypeExpr, scope: ScopeId) -> Result<Value> {
+        let domain = match ty {
+            TypeExpr::Boolean => Domain::Bool,
+            TypeExpr::Word { width, signed } => {
+                let bits = self.constant(width, scope)?;
+                Domain::Word(super::operators::word(bits, *signed, width.span())?)
+            }
+            TypeExpr::Range(range) => self.range(range, scope).map(|(low, high)| Domain::Range(low, high))?,
+            TypeExpr::Enum(values) => {
+                let mut values = values.iter().map(|value| self.enum_value(value)).collect::<Result<Vec<_>>>()?;
+                values.sort_unstable();
+                values.dedup();
+                Domain::Enum(values)
+            }
+            TypeExpr::Array(indices, element) => {
+                let (low, high) = self.range(indices, scope)?;
+                if high - low >= MAX_VARIABLES as i64 {
+                    return Err(too_many_variables(indices.span()));
+                }
+                let declare = |index| self.variables(role, format!("{name}[{index}]"), span, element, scope);
+                return Ok(Value::Array(low, (low..=high).map(declare).collect::<Result<_>>()?));
+            }
+        };
+        self.variable(role, name, span, domain).map(Value::One)
+    }
+
+    fn variable(&mut self, role: Role, name: String, span: &Span, domain: Domain) -> Result<Term> {
+        budget::tick(30)?;
+        let (system, sort, input) = (self.nodes.edit(), Sort::of(&domain), role == Role::Input);
+        let declared = if input { &mut system.inputs } else { &mut system.variables };
+        let id = VarId::new(declared.len());
+        if id.index() == MAX_VARIABLES {
+            return Err(too_many_variables(span));
+        }
+        declared.push(Variable { name, domain, span: span.clone() });
+        let value = self.nodes.variable(if input { Op::Input(id) } else { Op::Current(id) });
+        Ok(Term { uses: Uses { input, next: false }, ..Term::plain(value, sort) })
+    }
+}
+
+fn too_many_variables(span: &Span) -> Error {
+    Error::at(span, format!("the model has more than {MAX_VARIABLES} variables"))
+}

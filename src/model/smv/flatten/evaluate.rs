@@ -1,0 +1,361 @@
+//! Works out what an expression stands for: names, arrays, sets, `case` and `next`.
+
+use super::declare::shown;
+use super::value::{Members, Sort, Term, Uses, Value};
+use super::{Flattener, MAX_EXPANDED_NESTING, Member, ScopeId};
+use crate::base::{Error, Result, Source, Span, budget};
+use crate::model::smv::nodes::Builder;
+use crate::model::smv::system::{NodeId, Op, Type, Word};
+use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
+
+/// The stack that one level of an expression may need, and how much to add when less is left.
+const STACK: (usize, usize) = (64 << 20, crate::base::DEEP_STACK);
+
+impl AsMut<Builder> for Flattener {
+    fn as_mut(&mut self) -> &mut Builder {
+        &mut self.nodes
+    }
+}
+
+impl Flattener {
+    pub(super) fn evaluate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+        budget::tick(10)?;
+        let too_deep = || {
+            let message = format!("with its definitions, the expression nests more than {MAX_EXPANDED_NESTING} deep");
+            Err(Error::at(expr.span(), message))
+        };
+        if self.depth > MAX_EXPANDED_NESTING {
+            return too_deep();
+        }
+        self.depth += 1;
+        let value = stacker::maybe_grow(STACK.0, STACK.1, || self.evaluate_operator(expr, scope));
+        self.depth -= 1;
+        match value? {
+            Value::One(term) if self.nodes.height(term.value) > MAX_EXPANDED_NESTING => too_deep(),
+            Value::Set(Term { value: Members::Cases(cases), .. }) if cases.len() > MAX_EXPANDED_NESTING => too_deep(),
+            value => Ok(value),
+        }
+    }
+
+    fn evaluate_operator(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+        use syntax::Op::*;
+        let term = match (expr.op(), expr.operands()) {
+            (Bool(value), _) => Term::plain(NodeId::new(usize::from(*value)), Sort::Bool),
+            (Int(value), _) => Term::plain(self.nodes.scalar(*value), Sort::Int),
+            (Word(constant), _) => {
+                let word = self::Word { width: constant.width, signed: constant.signed };
+                Term::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
+            }
+            (Name(name), _) => return self.name(name, expr.span(), scope),
+            (Field(field), [prefix]) => match self.dotted_symbol(expr) {
+                Some(symbol) => self.symbol(symbol),
+                None => return self.instance(prefix, scope).and_then(|owner| self.member(owner, field, expr)),
+            },
+            (Index, [array, index]) => return self.index(array, index, expr, scope),
+            (Array, elements) => {
+                let elements = elements.iter().map(|element| self.evaluate(element, scope));
+                return Ok(Value::Array(0, elements.collect::<Result<_>>()?));
+            }
+            (Set, [only]) => return self.evaluate(only, scope),
+            (Set | Infix(self::Infix::Union), parts) => return self.union(parts, scope).map(Value::Set),
+            (Infix(self::Infix::Range), _) => {
+                let (low, high) = self.range(expr, scope)?;
+                return Ok(Value::Set(Term::plain(NodeId::FALSE, Sort::Int).holding(Members::Range(low, high))));
+            }
+            (Infix(self::Infix::In), [part, whole]) => self.subset(part, whole, scope)?,
+            (Conditional | Case, _) => return self.case(expr, scope),
+            (Call(Function::Next), [operand]) => {
+                return self.evaluate(operand, scope).and_then(|value| self.shift(&value, operand.span()));
+            }
+            (Temporal(..), _) => return Err(Error::at(expr.span(), "a temporal operator cannot stand here")),
+            _ => self.operate(expr, scope)?,
+        };
+        Ok(Value::One(term))
+    }
+
+    /// An expression that has one value.
+    pub(super) fn single(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+        self.evaluate(expr, scope).and_then(|value| self.one(value, expr.span()))
+    }
+
+    pub(super) fn one(&mut self, value: Value, span: &Span) -> Result<Term> {
+        let refuse = || Error::at(span, format!("expected a single value, found {value}"));
+        match value {
+            Value::One(term) => Ok(term),
+            // The name of a process is a value of the selector.
+            Value::Instance(scope) => match self.processes.iter().find(|(process, _)| *process == scope) {
+                Some(&(_, symbol)) => Ok(self.symbol(symbol)),
+                None => Err(refuse()),
+            },
+            Value::Set(_) => Err(refuse().with_help("a set may only be assigned, or stand after `in`")),
+            Value::Array(..) => Err(refuse()),
+        }
+    }
+
+    pub(super) fn of_sort(&mut self, sort: Sort, expr: &Expr, scope: ScopeId) -> Result<Term> {
+        let term = self.single(expr, scope)?;
+        if term.sort == sort { Ok(term) } else { Err(sort.expected(term.sort, expr.span())) }
+    }
+
+    pub(super) fn boolean(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+        self.of_sort(Sort::Bool, expr, scope)
+    }
+
+    /// An integer that is known without a state.
+    pub(super) fn constant(&mut self, expr: &Expr, scope: ScopeId) -> Result<i64> {
+        let term = self.of_sort(Sort::Int, expr, scope)?;
+        let value = self.nodes.value_of(term.value).filter(|_| term.fails == NodeId::FALSE);
+        value.ok_or_else(|| Error::at(expr.span(), format!("`{expr}` must be a constant")))
+    }
+
+    /// The ends of `low..high`.
+    pub(super) fn range(&mut self, range: &Expr, scope: ScopeId) -> Result<(i64, i64)> {
+        let (low, high) = (self.constant(&range.operands()[0], scope)?, self.constant(&range.operands()[1], scope)?);
+        if low <= high { Ok((low, high)) } else { Err(Error::at(range.span(), format!("{low}..{high} is empty"))) }
+    }
+
+    /// A value as a set of one, or the set that it is.
+    pub(super) fn members(&mut self, value: Value, span: &Span) -> Result<Term<Members>> {
+        if let Value::Set(set) = value { Ok(set) } else { self.one(value, span).map(Term::singleton) }
+    }
+
+    fn set(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term<Members>> {
+        self.evaluate(expr, scope).and_then(|value| self.members(value, expr.span()))
+    }
+
+    fn symbol(&mut self, symbol: i64) -> Term {
+        Term::plain(self.nodes.scalar(symbol), Sort::Symbol)
+    }
+
+    /// The constant that a name such as `full.stop` stands for.
+    fn dotted_symbol(&self, expr: &Expr) -> Option<i64> {
+        self.symbols.get(expr.span().text()).filter(|_| expr.span().text().contains('.')).copied()
+    }
+
+    fn name(&mut self, name: &str, span: &Span, scope: ScopeId) -> Result<Value> {
+        let members = &self.scopes[scope.index()].members;
+        match (members.contains_key(name), self.symbols.get(name)) {
+            _ if name == "self" => Ok(Value::Instance(scope)),
+            (true, None) => self.force(scope, name, span),
+            (false, Some(&symbol)) => Ok(Value::One(self.symbol(symbol))),
+            (true, Some(_)) => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
+            (false, None) if name == "main" && !self.processes.is_empty() => Ok(Value::Instance(ScopeId::default())),
+            (false, None) => self.quoted_path(name, scope).ok_or_else(|| self.unknown(name, span, scope)),
+        }
+    }
+
+    /// What a whole path in quotes, such as `"p.queue[0]"`, stands for.
+    fn quoted_path(&mut self, name: &str, scope: ScopeId) -> Option<Value> {
+        let (path, end) = syntax::comparison(&Source::new("", name), 0).ok()?;
+        let is_path = end == name.len() && matches!(path.op(), syntax::Op::Field(_) | syntax::Op::Index);
+        is_path.then(|| self.evaluate(&path, scope).ok())?
+    }
+
+    fn unknown(&self, name: &str, span: &Span, scope: ScopeId) -> Error {
+        let error = Error::at(span, format!("`{name}` is not declared"));
+        let before_hyphen = name.split_once('-').map(|(before, _)| before);
+        if before_hyphen.is_some_and(|before| self.declares(before, scope)) {
+            return error.with_help("a hyphen is part of a name, so put a blank before `-`, `->` and `--`");
+        }
+        if name == "running" {
+            return error.with_help("only an instance that is declared with `process` has `running`");
+        }
+        let variables = &self.nodes.system.variables;
+        if let Some(inner) = variables.iter().find(|it| it.name.rsplit_once('.').is_some_and(|(_, last)| last == name))
+            && scope == ScopeId::default()
+        {
+            return error.with_help(format!("did you mean `{}`?", inner.name));
+        }
+        if scope != ScopeId::default() && self.declares(name, ScopeId::default()) {
+            return error.with_help("a module sees only its own names, so pass it as an argument");
+        }
+        let members = self.scopes[scope.index()].members.keys().map(|name| &**name);
+        error.suggesting(name, members.chain(self.symbols.keys().map(String::as_str)).chain(["TRUE", "FALSE"]))
+    }
+
+    /// The member of `owner` that `expr` names by `key`.
+    fn member(&mut self, owner: ScopeId, key: &str, expr: &Expr) -> Result<Value> {
+        let members = &self.scopes[owner.index()].members;
+        if members.contains_key(key) {
+            return self.force(owner, key, expr.span());
+        }
+        let error = Error::at(expr.span(), format!("`{}` is not declared", shown(expr)));
+        Err(error.suggesting(key, members.keys().map(|name| &**name)))
+    }
+
+    /// The value of a declared name, which is worked out the first time.
+    fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Value> {
+        let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
+        match self.scopes[owner.index()].members[key].clone() {
+            Member::Known(value) => Ok(value),
+            Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself"))),
+            Member::Waiting(body, scope) => {
+                set(self, Member::Open);
+                let value = self.evaluate(&body, scope);
+                set(self, value.clone().map_or(Member::Waiting(body, scope), Member::Known));
+                value
+            }
+        }
+    }
+
+    fn index(&mut self, array: &Expr, index: &Expr, expr: &Expr, scope: ScopeId) -> Result<Value> {
+        let (low, elements) = match self.evaluate(array, scope)? {
+            Value::Array(low, elements) => (low, elements),
+            Value::Instance(owner) => {
+                let key = format!("[{}]", self.constant(index, scope)?);
+                return self.member(owner, &key, expr);
+            }
+            other => return Err(Error::at(array.span(), format!("`{array}` is {other}, not an array"))),
+        };
+        let position = self.single(index, scope)?;
+        if !matches!(position.sort, Sort::Int | Sort::Word(_)) {
+            return Err(Sort::Int.expected(position.sort, index.span()));
+        }
+        let (position, high) = (self.integer(position, index.span()), low + elements.len() as i64 - 1);
+        let inside = self.nodes.between(position.value, low, high);
+        let outside = self.nodes.not(inside);
+        let message = || format!("the index {{}} is outside {low}..{high}");
+        let fault = self.fault(outside, Some(position.value), index.span(), message);
+        let always = self.failing(position.holding(NodeId::TRUE), fault);
+        let element = self.select(position.value, low, &elements, expr.span())?;
+        self.choose(&[(always, element, expr.span())], NodeId::FALSE)
+    }
+
+    /// The element at `position`, found by halving.
+    fn select(&mut self, position: NodeId, low: i64, elements: &[Value], span: &Span) -> Result<Value> {
+        budget::tick(20)?;
+        let (before, after) = elements.split_at(elements.len() / 2);
+        let middle = low + before.len() as i64;
+        if before.is_empty() {
+            return Ok(after[0].clone());
+        }
+        match self.nodes.with_constant(Op::Less, position, middle) {
+            NodeId::TRUE => self.select(position, low, before, span),
+            NodeId::FALSE => self.select(position, middle, after, span),
+            is_before => {
+                let before = self.select(position, low, before, span)?;
+                let after = self.select(position, middle, after, span)?;
+                let [first, second] = [is_before, NodeId::TRUE].map(|test| Term::plain(test, Sort::Bool));
+                self.choose(&[(first, before, span), (second, after, span)], NodeId::FALSE)
+            }
+        }
+    }
+
+    fn case(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+        let mut branches = Vec::new();
+        for branch in expr.operands().chunks(2) {
+            let (condition, result) = match branch {
+                [condition, result] => (self.boolean(condition, scope)?, result),
+                _ => (Term::plain(NodeId::TRUE, Sort::Bool), &branch[0]),
+            };
+            branches.push((condition, self.evaluate(result, scope)?, result.span()));
+        }
+        let is_total = branches.iter().any(|(condition, ..)| condition.value == NodeId::TRUE);
+        let when = if is_total { NodeId::FALSE } else { NodeId::TRUE };
+        let keyword = expr.span().source.span(expr.span().bytes.start..expr.span().bytes.start + "case".len());
+        let gap = self.fault(when, None, &keyword, || "no branch of this `case` applies".into());
+        self.choose(&branches, gap)
+    }
+
+    /// The value after the first condition that holds. With none it is the last value, and fails where `gap` holds.
+    pub(super) fn choose(&mut self, branches: &[(Term, Value, &Span)], gap: NodeId) -> Result<Value> {
+        if let (_, Value::Array(low, first), _) = &branches[0] {
+            let column = |at: usize| {
+                let cell = |&(condition, ref value, span): &(Term, Value, _)| match value {
+                    Value::Array(start, row) if (start, row.len()) == (low, first.len()) => {
+                        Ok((condition, row[at].clone(), span))
+                    }
+                    _ => Err(Error::at(span, format!("expected {}, found {value}", branches[0].1))),
+                };
+                self.choose(&branches.iter().map(cell).collect::<Result<Vec<_>>>()?, gap)
+            };
+            return Ok(Value::Array(*low, (0..first.len()).map(column).collect::<Result<_>>()?));
+        }
+        let mut cases: Vec<(Term, Term<Members>)> = Vec::new();
+        for (condition, value, span) in branches {
+            budget::tick(10)?;
+            let mut set = self.members(value.clone(), span)?;
+            if let Some((_, earlier)) = cases.last() {
+                set.sort = earlier.sort.join(set.sort, span)?;
+            }
+            cases.push((*condition, set));
+        }
+        let (mut fails, mut uses, mut single) = (gap, Uses::default(), None);
+        for (condition, set) in cases.iter().rev() {
+            let later = self.nodes.ite(condition.value, set.fails, fails);
+            fails = self.nodes.or([condition.fails, later]);
+            uses = uses | condition.uses | set.uses;
+            if let Members::One(value) = set.value {
+                single = Some(single.map_or(value, |later| self.nodes.ite(condition.value, value, later)));
+            }
+        }
+        let term = Term { value: NodeId::FALSE, fails, sort: cases[cases.len() - 1].1.sort, uses };
+        Ok(match single.filter(|_| cases.iter().all(|(_, set)| matches!(set.value, Members::One(_)))) {
+            Some(value) => Value::One(term.holding(value)),
+            None => {
+                let cases = cases.into_iter().map(|(condition, set)| (condition.value, set.value));
+                Value::Set(term.holding(Members::Cases(cases.collect())))
+            }
+        })
+    }
+
+    fn union(&mut self, parts: &[Expr], scope: ScopeId) -> Result<Term<Members>> {
+        let sets = parts.iter().map(|part| self.set(part, scope)).collect::<Result<Vec<_>>>()?;
+        Ok(Term {
+            value: Members::Union(sets.iter().map(|set| set.value.clone()).collect()),
+            fails: self.nodes.or(sets.iter().map(|set| set.fails)),
+            sort: sets
+                .iter()
+                .zip(parts)
+                .try_fold(sets[0].sort, |sort, (set, part)| sort.join(set.sort, part.span()))?,
+            uses: sets.iter().fold(Uses::default(), |uses, set| uses | set.uses),
+        })
+    }
+
+    fn subset(&mut self, part: &Expr, whole: &Expr, scope: ScopeId) -> Result<Term> {
+        let (inner, outer) = (self.set(part, scope)?, self.set(whole, scope)?);
+        inner.sort.meet(outer.sort, whole.span())?;
+        let has_stray = inner.value.any(&mut self.nodes, &mut |nodes, members| {
+            let inside = match *members {
+                Members::Range(low, high) => {
+                    let mut answers = Vec::new();
+                    for value in low..=high {
+                        let value = nodes.scalar(value);
+                        answers.push(outer.value.contain(value, nodes)?);
+                    }
+                    nodes.and(answers)
+                }
+                Members::One(value) => outer.value.contain(value, nodes)?,
+                _ => unreachable!("only single values and ranges are asked about"),
+            };
+            Ok(nodes.not(inside))
+        })?;
+        let fails = self.nodes.or([inner.fails, outer.fails]);
+        Ok(Term { value: self.nodes.not(has_stray), fails, sort: Sort::Bool, uses: inner.uses | outer.uses })
+    }
+
+    /// The same about the next state.
+    pub(super) fn shift_node(&mut self, id: NodeId) -> NodeId {
+        let leaf = |nodes: &mut Builder, op| match op {
+            Op::Current(variable) => Some(nodes.variable(Op::Next(variable))),
+            _ => None,
+        };
+        self.nodes.substitute(id, &leaf, &mut self.shifted)
+    }
+
+    /// `next(value)`.
+    pub(super) fn shift(&mut self, value: &Value, span: &Span) -> Result<Value> {
+        if let Value::Array(low, elements) = value {
+            let elements = elements.iter().map(|element| self.shift(element, span));
+            return Ok(Value::Array(*low, elements.collect::<Result<_>>()?));
+        }
+        let set = self.members(value.clone(), span)?;
+        set.uses.forbid(span, "the operand of `next`")?;
+        let term =
+            Term { fails: self.shift_node(set.fails), uses: Uses { input: false, next: true }, ..set.holding(()) };
+        Ok(match set.value.map(&mut |id| self.shift_node(id))? {
+            Members::One(value) => Value::One(term.holding(value)),
+            members => Value::Set(term.holding(members)),
+        })
+    }
+}

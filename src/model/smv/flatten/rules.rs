@@ -1,0 +1,238 @@
+//! Turns assignments and constraints into the rules of the initial states and of a step.
+
+use super::value::{Members, Sort, Term, Value};
+use super::{Flattener, Items, ScopeId};
+use crate::base::{Error, Result, Span, budget};
+use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
+use crate::syntax::smv::{Expr, Item, Moment, Role};
+
+/// `x := e`, `init(x) := e` or `next(x) := e` for one variable.
+#[derive(Clone)]
+struct Assignment<'a> {
+    moment: Moment,
+    process: usize,
+    /// The choices. It fails where one of them is out of range.
+    right: Term<Members>,
+    /// The place of the variable's name.
+    span: &'a Span,
+}
+
+/// The rule that assigns a variable, and the nodes that its right side is made of.
+type Definition<'a> = Option<(Rule, Vec<NodeId>, &'a Span)>;
+
+impl Flattener {
+    pub(super) fn make_rules(&mut self, items: &Items) -> Result<()> {
+        let mut assignments = vec![Vec::new(); self.nodes.system.variables.len()];
+        let (mut initial, mut step) = (Vec::new(), Vec::new());
+        for &(scope, item) in items {
+            match item {
+                Item::Define(name, _) => self.evaluate(name, scope).map(drop)?,
+                Item::Variable(Role::Frozen, name, _) => {
+                    let value = self.evaluate(name, scope)?;
+                    self.assign((Moment::Next, None), (&value, name), (&value, name), &mut assignments)?;
+                }
+                _ => {}
+            }
+        }
+        for &(scope, item) in items {
+            match item {
+                Item::Assign(moment, left, right) => {
+                    let (target, value) = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
+                    self.assign((*moment, Some(scope)), (&target, left), (&value, right), &mut assignments)?;
+                }
+                Item::Constraint(moment, expr) => {
+                    let term = self.boolean(expr, scope)?;
+                    let always = *moment == Moment::Always;
+                    let rule = Rule { test: term.test(), assigns: None, value: None, always };
+                    if *moment != Moment::Next {
+                        term.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
+                        initial.push(rule);
+                    }
+                    if *moment != Moment::Initially {
+                        let shifted = |id| if always { self.shift_node(id) } else { id };
+                        let [holds, fails] = [term.value, term.fails].map(shifted);
+                        step.push(Rule { test: Test { holds, fails }, ..rule });
+                    }
+                }
+                _ => {}
+            }
+        }
+        let definitions = self.definitions(&assignments, Moment::Initially, None)?;
+        initial.splice(0..0, in_order(&self.nodes.system, &definitions, Op::Current)?);
+        step.splice(0..0, self.step_assignments(&assignments)?);
+        let system = self.nodes.edit();
+        (system.initial, system.step) = (initial, step);
+        Ok(())
+    }
+
+    /// Notes an assignment that is made in a scope, or else by `FROZENVAR`.
+    fn assign<'a>(
+        &mut self,
+        (moment, scope): (Moment, Option<ScopeId>),
+        (target, left): (&Value, &'a Expr),
+        (value, right): (&Value, &Expr),
+        assignments: &mut [Vec<Assignment<'a>>],
+    ) -> Result<()> {
+        let refuse = |message: String| Err(Error::at(left.span(), message));
+        let variable = match (target, value) {
+            (Value::Array(low, targets), Value::Array(start, values))
+                if (low, targets.len()) == (start, values.len()) =>
+            {
+                let mut pairs = targets.iter().zip(values.iter());
+                return pairs
+                    .try_for_each(|(to, from)| self.assign((moment, scope), (to, left), (from, right), assignments));
+            }
+            (Value::One(term), _) => match self.nodes.node(term.value).op {
+                Op::Current(variable) if term.fails == NodeId::FALSE => variable,
+                Op::Input(_) => return refuse(format!("`{left}` is an input, and cannot be assigned")),
+                _ => return refuse(format!("`{left}` is not one state variable, and cannot be assigned")),
+            },
+            _ => return refuse(format!("`{left}` is {target}, and cannot be assigned {value}")),
+        };
+        let set = self.members(value.clone(), right.span())?;
+        if moment != Moment::Next {
+            let place = if moment == Moment::Always { "an assignment without `next`" } else { "an initial value" };
+            set.uses.forbid(right.span(), place)?;
+        }
+        let process = scope.map_or(EVERY_PROCESS, |scope| self.scopes[scope.index()].process);
+        let name = &self.nodes.system.variables[variable.index()].name;
+        for earlier in &assignments[variable.index()] {
+            let line = || earlier.span.position().line;
+            match (earlier.moment, moment) {
+                (_, Moment::Next | Moment::Always) if earlier.process == EVERY_PROCESS => {
+                    return refuse(format!("`{name}` is frozen, so only `init({name})` can be assigned"));
+                }
+                (Moment::Initially, Moment::Next) | (Moment::Next, Moment::Initially) => {}
+                (Moment::Next, Moment::Next) if earlier.process != process => {}
+                _ => return refuse(format!("`{name}` is assigned twice: here, and on line {}", line())),
+            }
+        }
+        let right = self.checked(variable, set, right.span())?;
+        assignments[variable.index()].push(Assignment { moment, process, right, span: left.span() });
+        Ok(())
+    }
+
+    /// `set`, which fails where it has a value that `variable` cannot take.
+    fn checked(&mut self, variable: VarId, set: Term<Members>, span: &Span) -> Result<Term<Members>> {
+        let declared = self.nodes.system.variables[variable.index()].clone();
+        Sort::of(&declared.domain).meet(set.sort, span)?;
+        let (domain, mut done) = (&declared.domain, Default::default());
+        let stray = set.value.any(self, &mut |this, members| {
+            let member = match (members, domain) {
+                (&Members::One(member), _) => member,
+                (&Members::Range(low, high), Domain::Range(least, _)) => {
+                    this.nodes.scalar(if low < *least { low } else { high })
+                }
+                (&Members::Range(low, high), _) => {
+                    this.nodes.scalar((low..high).find(|&value| domain.code(value).is_none()).unwrap_or(high))
+                }
+                _ => unreachable!("only single values and ranges are asked about"),
+            };
+            let inside = this.nodes.lies_in(member, domain, &mut done);
+            let outside = this.nodes.not(inside);
+            let message = || match domain {
+                Domain::Range(low, high) => format!("`{}` is assigned {{}}, outside {low}..{high}", declared.name),
+                _ => format!("`{}` is assigned {{}}, which is not among its values", declared.name),
+            };
+            Ok(this.fault(outside, Some(member), span, message))
+        })?;
+        Ok(Term { fails: self.nodes.or([set.fails, stray]), ..set })
+    }
+
+    fn step_assignments(&mut self, assignments: &[Vec<Assignment>]) -> Result<Vec<Rule>> {
+        let definitions = self.definitions(assignments, Moment::Next, None)?;
+        match in_order(&self.nodes.system, &definitions, Op::Next) {
+            Err(Error::Input(_)) if !self.processes.is_empty() => {}
+            ordered => return ordered,
+        }
+        // A cycle is harmless if no one process closes it, but then no order suits them all.
+        for process in 0..self.processes.len() {
+            let own = self.definitions(assignments, Moment::Next, Some(process))?;
+            in_order(&self.nodes.system, &own, Op::Next)?;
+        }
+        Ok(definitions.into_iter().flatten().map(|(rule, ..)| Rule { assigns: None, value: None, ..rule }).collect())
+    }
+
+    /// How each variable is assigned at `moment`, by all processes or `only` by one.
+    fn definitions<'a>(
+        &mut self,
+        assignments: &[Vec<Assignment<'a>>],
+        moment: Moment,
+        only: Option<usize>,
+    ) -> Result<Vec<Definition<'a>>> {
+        let applies = |it: &&Assignment| {
+            it.moment == Moment::Always || it.moment == moment && only.is_none_or(|process| process == it.process)
+        };
+        let define = |(variable, all): (usize, &Vec<Assignment<'a>>)| {
+            let chosen: Vec<_> = all.iter().filter(applies).collect();
+            let Some(first) = chosen.first() else { return Ok(None) };
+            let (variable, mut right) = (VarId::new(variable), Value::Set(first.right.clone()));
+            if moment == Moment::Next && first.moment == Moment::Always {
+                right = self.shift(&right, first.span)?;
+            } else if moment == Moment::Next && !self.processes.is_empty() && first.process != EVERY_PROCESS {
+                let branch = |it: &&Assignment<'a>| (self.running(it.process), Value::Set(it.right.clone()), it.span);
+                let mut branches: Vec<_> = chosen.iter().map(branch).collect();
+                let kept = Term::plain(self.nodes.variable(Op::Current(variable)), first.right.sort);
+                branches.push((Term::plain(NodeId::TRUE, Sort::Bool), Value::One(kept), first.span));
+                right = self.choose(&branches, NodeId::FALSE)?;
+            }
+            let right = self.members(right, first.span)?;
+            let target = self.nodes.variable(if moment == Moment::Next { Op::Next } else { Op::Current }(variable));
+            let test = Test { holds: right.value.contain(target, &mut self.nodes)?, fails: right.fails };
+            let value = if let Members::One(value) = right.value { Some(value) } else { None };
+            let mut parts = vec![right.fails];
+            right.value.map(&mut |id| *parts.push_mut(id))?;
+            let rule = Rule { test, assigns: Some(variable), value, always: first.moment == Moment::Always };
+            Ok(Some((rule, parts, first.span)))
+        };
+        assignments.iter().enumerate().map(define).collect()
+    }
+}
+
+/// The process of what holds whichever process moves.
+const EVERY_PROCESS: usize = usize::MAX;
+
+/// The rules, each after those of the variables that it reads through `read`.
+fn in_order(system: &System, definitions: &[Definition], read: fn(VarId) -> Op) -> Result<Vec<Rule>> {
+    #[derive(Clone, Copy)]
+    enum Step {
+        Visit(NodeId),
+        Close(NodeId),
+        Enter(usize),
+        Leave(usize),
+    }
+    let (mut ordered, mut is_closed) = (Vec::new(), vec![false; system.nodes.len()]);
+    let (mut is_entered, mut is_left) = (vec![false; definitions.len()], vec![false; definitions.len()]);
+    let mut steps: Vec<_> = (0..definitions.len()).rev().map(Step::Enter).collect();
+    while let Some(step) = steps.pop() {
+        budget::tick(1)?;
+        match step {
+            Step::Visit(id) if !is_closed[id.index()] => {
+                let node = system.node(id);
+                steps.push(Step::Close(id));
+                steps.extend(node.operands.iter().copied().map(Step::Visit));
+                if let Op::Current(variable) | Op::Next(variable) = node.op
+                    && node.op == read(variable)
+                {
+                    steps.push(Step::Enter(variable.index()));
+                }
+            }
+            Step::Close(id) => is_closed[id.index()] = true,
+            Step::Enter(variable) if !is_left[variable] => {
+                let Some((_, parts, span)) = &definitions[variable] else { continue };
+                if std::mem::replace(&mut is_entered[variable], true) {
+                    let name = &system.variables[variable].name;
+                    return Err(Error::at(span, format!("the value of `{name}` depends on itself within one state")));
+                }
+                steps.push(Step::Leave(variable));
+                steps.extend(parts.iter().copied().map(Step::Visit));
+            }
+            Step::Leave(variable) => {
+                is_left[variable] = true;
+                ordered.extend(definitions[variable].as_ref().map(|(rule, ..)| *rule));
+            }
+            Step::Visit(_) | Step::Enter(_) => {}
+        }
+    }
+    Ok(ordered)
+}

@@ -1,0 +1,307 @@
+//! Makes the nodes of a system: each once, with constants folded and bounds worked out.
+
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::system::{Domain, Node, NodeId, Op, System, Test, Type, VarId, Word};
+use crate::base::{HashMap, hash_of};
+
+const UNSIGNED_64: Type = Type::Word(Word { width: 64, signed: false });
+
+/// A system that is being added to.
+#[derive(Clone, Debug)]
+pub(super) struct Builder {
+    pub system: Arc<System>,
+    known: HashTable<NodeId>,
+    heights: Vec<u32>,
+}
+
+/// Nodes, and what has been put in their place.
+pub(super) type Substitution = HashMap<NodeId, NodeId>;
+
+impl Builder {
+    pub fn new(system: Arc<System>) -> Self {
+        let mut builder = Self { system, known: HashTable::new(), heights: Vec::new() };
+        (0..builder.system.nodes.len()).for_each(|index| builder.register(NodeId::new(index)));
+        builder.constant(0, Type::Bool);
+        builder.constant(1, Type::Bool);
+        builder
+    }
+
+    pub fn edit(&mut self) -> &mut System {
+        Arc::make_mut(&mut self.system)
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        self.system.node(id)
+    }
+
+    /// How deep a walk from `id` may recurse.
+    pub fn height(&self, id: NodeId) -> usize {
+        self.heights[id.index()] as usize
+    }
+
+    pub fn value_of(&self, id: NodeId) -> Option<i64> {
+        if let Op::Const(value) = self.node(id).op { Some(value) } else { None }
+    }
+
+    fn register(&mut self, id: NodeId) {
+        let hash = |id: &NodeId| {
+            let node = self.system.node(*id);
+            hash_of(&(node.op, &*node.operands, node.ty))
+        };
+        self.known.insert_unique(hash(&id), id, hash);
+        let below = self.node(id).operands.iter().map(|operand| self.heights[operand.index()]).max();
+        self.heights.push(below.unwrap_or(0) + 1);
+    }
+
+    /// The node just as it is given.
+    pub fn intern(&mut self, op: Op, operands: &[NodeId], ty: Type) -> NodeId {
+        let is_it = |id: &NodeId| {
+            let node = self.node(*id);
+            node.op == op && *node.operands == *operands && node.ty == ty
+        };
+        if let Some(&id) = self.known.find(hash_of(&(op, operands, ty)), is_it) {
+            return id;
+        }
+        let id = NodeId::new(self.system.nodes.len());
+        self.edit().nodes.push(Node { op, operands: operands.into(), ty });
+        self.register(id);
+        id
+    }
+
+    /// A constant of the same kind as `like`.
+    pub fn constant(&mut self, value: i64, like: Type) -> NodeId {
+        let ty = if let Type::Scalar(..) = like { Type::Scalar(value, value) } else { like };
+        self.intern(Op::Const(value), &[], ty)
+    }
+
+    pub fn scalar(&mut self, value: i64) -> NodeId {
+        self.constant(value, Type::Scalar(value, value))
+    }
+
+    /// Reads the variable that `op` names.
+    pub fn variable(&mut self, op: Op) -> NodeId {
+        let ty = self.system.domain(op).expect("the operator reads a variable").node_type();
+        self.intern(op, &[], ty)
+    }
+
+    pub fn not(&mut self, operand: NodeId) -> NodeId {
+        let node = self.node(operand);
+        match node.op {
+            Op::Const(value) => NodeId::new(usize::from(value == 0)),
+            Op::Not => node.operands[0],
+            _ => self.intern(Op::Not, &[operand], Type::Bool),
+        }
+    }
+
+    pub fn and(&mut self, operands: impl IntoIterator<Item = NodeId>) -> NodeId {
+        self.connect(Op::And, operands)
+    }
+
+    pub fn or(&mut self, operands: impl IntoIterator<Item = NodeId>) -> NodeId {
+        self.connect(Op::Or, operands)
+    }
+
+    pub fn connect(&mut self, op: Op, operands: impl IntoIterator<Item = NodeId>) -> NodeId {
+        let (neutral, decisive) =
+            if op == Op::And { (NodeId::TRUE, NodeId::FALSE) } else { (NodeId::FALSE, NodeId::TRUE) };
+        let mut operands: SmallVec<[NodeId; 8]> = operands.into_iter().filter(|&id| id != neutral).collect();
+        operands.sort_unstable();
+        operands.dedup();
+        let is_opposed = |node: &Node| node.op == Op::Not && operands.binary_search(&node.operands[0]).is_ok();
+        match operands[..] {
+            [] => neutral,
+            [only] => only,
+            _ if operands.iter().any(|&id| id == decisive || is_opposed(self.node(id))) => decisive,
+            _ => self.intern(op, &operands, Type::Bool),
+        }
+    }
+
+    /// Joins tests with `And` or `Or`. One that settles the answer excuses the failures of the others.
+    pub fn connect_tests(&mut self, op: Op, tests: &[Test]) -> Test {
+        let holds = self.connect(op, tests.iter().map(|test| test.holds));
+        let mut reasons = vec![self.or(tests.iter().map(|test| test.fails))];
+        if reasons[0] != NodeId::FALSE {
+            for test in tests {
+                let unsettled = if op == Op::And { test.holds } else { self.not(test.holds) };
+                reasons.push(self.or([test.fails, unsettled]));
+            }
+        }
+        Test { holds, fails: self.and(reasons) }
+    }
+
+    pub fn ite(&mut self, test: NodeId, then: NodeId, other: NodeId) -> NodeId {
+        match (test, then, other) {
+            (NodeId::TRUE, ..) => then,
+            (NodeId::FALSE, ..) => other,
+            _ if then == other => then,
+            (_, NodeId::TRUE, _) => self.or([test, other]),
+            (_, _, NodeId::FALSE) => self.and([test, then]),
+            (_, NodeId::FALSE, _) | (_, _, NodeId::TRUE) => {
+                let opposite = self.not(test);
+                self.ite(opposite, other, then)
+            }
+            _ => {
+                let ty = match (self.node(then).ty, self.node(other).ty) {
+                    (Type::Scalar(a, b), Type::Scalar(c, d)) => Type::Scalar(a.min(c), b.max(d)),
+                    (ty, _) => ty,
+                };
+                self.intern(Op::Ite, &[test, then, other], ty)
+            }
+        }
+    }
+
+    /// Applies an operator from [`Op::Equal`] to [`Op::ShiftRight`].
+    pub fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
+        let (left, right) = if op == Op::Equal { (left.max(right), left.min(right)) } else { (left, right) };
+        let operand_type = self.node(left).ty;
+        let ty = match (op, operand_type, self.node(right).ty) {
+            (Op::Equal, ..) if left == right => return NodeId::TRUE,
+            (Op::Equal, ..) if right == NodeId::TRUE => return left,
+            (Op::Equal, ..) if right == NodeId::FALSE => return self.not(left),
+            (Op::Equal, Type::Scalar(a, b), Type::Scalar(c, d)) if b < c || d < a => return NodeId::FALSE,
+            (Op::Less, Type::Scalar(_, b), Type::Scalar(c, _)) if b < c => return NodeId::TRUE,
+            (Op::Less, Type::Scalar(a, _), Type::Scalar(_, d)) if d <= a => return NodeId::FALSE,
+            (Op::Equal | Op::Less, ..) => Type::Bool,
+            (_, Type::Scalar(a, b), Type::Scalar(c, d)) => bounds(op, (a, b), (c, d)),
+            (_, word, _) => word,
+        };
+        match (self.value_of(left), self.value_of(right)) {
+            (Some(left), Some(right)) => self.constant(apply(op, operand_type, left, right), ty),
+            (_, Some(0)) if matches!(op, Op::Add | Op::Subtract | Op::ShiftLeft | Op::ShiftRight) => left,
+            _ => self.intern(op, &[left, right], ty),
+        }
+    }
+
+    /// Applies a binary operator with a constant on the right.
+    pub fn with_constant(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
+        let like = if matches!(op, Op::ShiftLeft | Op::ShiftRight) { Type::Scalar(0, 0) } else { self.node(left).ty };
+        let right = self.constant(right, like);
+        self.binary(op, left, right)
+    }
+
+    /// Whether an integer or a word lies between two values of its type.
+    pub fn between(&mut self, operand: NodeId, low: i64, high: i64) -> NodeId {
+        let high = self.constant(high, self.node(operand).ty);
+        let outside = [self.with_constant(Op::Less, operand, low), self.binary(Op::Less, high, operand)];
+        let inside = outside.map(|test| self.not(test));
+        self.and(inside)
+    }
+
+    pub fn cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
+        match (self.value_of(operand), self.node(operand).ty, ty) {
+            (Some(value), ..) => self.constant(cast(value, ty), ty),
+            (_, Type::Scalar(a, b), Type::Scalar(low, high)) if low <= a && b <= high => operand,
+            (_, from, _) if from == ty => operand,
+            _ => self.intern(Op::Cast, &[operand], ty),
+        }
+    }
+
+    /// `id` with each variable that `leaf` answers for replaced by the answer. `done` is only for that `leaf`.
+    pub fn substitute(
+        &mut self,
+        id: NodeId,
+        leaf: &impl Fn(&mut Self, Op) -> Option<NodeId>,
+        done: &mut Substitution,
+    ) -> NodeId {
+        let &Node { op, ref operands, ty } = self.node(id);
+        if operands.is_empty() {
+            return leaf(self, op).unwrap_or(id);
+        }
+        if let Some(&result) = done.get(&id) {
+            return result;
+        }
+        let mut operands: SmallVec<[NodeId; 4]> = operands[..].into();
+        if op == Op::Ite {
+            // A branch that is cut off need not be visited.
+            match self.substitute(operands[0], leaf, done) {
+                NodeId::TRUE => operands[2] = operands[1],
+                NodeId::FALSE => operands[1] = operands[2],
+                _ => {}
+            }
+        }
+        operands.iter_mut().for_each(|operand| *operand = self.substitute(*operand, leaf, done));
+        let result = match op {
+            _ if *operands == *self.node(id).operands => id,
+            Op::Fault(_) => self.intern(op, &operands, ty),
+            Op::Not => self.not(operands[0]),
+            Op::And | Op::Or => self.connect(op, operands),
+            Op::Ite => self.ite(operands[0], operands[1], operands[2]),
+            Op::Cast => self.cast(operands[0], ty),
+            _ => self.binary(op, operands[0], operands[1]),
+        };
+        done.insert(id, result);
+        result
+    }
+}
+
+impl System {
+    /// The domain of the variable that `op` reads, if it reads one.
+    pub fn domain(&self, op: Op) -> Option<&Domain> {
+        let of = |variable: VarId| variable.index();
+        match op {
+            Op::Current(variable) | Op::Next(variable) => Some(&self.variables[of(variable)].domain),
+            Op::Input(input) => Some(&self.inputs[of(input)].domain),
+            _ => None,
+        }
+    }
+}
+
+/// Bounds on the result of integer arithmetic.
+fn bounds(op: Op, (a, b): (i64, i64), (c, d): (i64, i64)) -> Type {
+    let hull = |f: fn(i64, i64) -> i64| {
+        let corners = [f(a, c), f(a, d), f(b, c), f(b, d)];
+        Type::Scalar(corners.into_iter().fold(i64::MAX, i64::min), corners.into_iter().fold(i64::MIN, i64::max))
+    };
+    match op {
+        Op::Add => Type::Scalar(a + c, b + d),
+        Op::Subtract => Type::Scalar(a - d, b - c),
+        Op::Multiply => hull(i64::saturating_mul),
+        Op::Divide if c > 0 || d < 0 => hull(|left, right| left / right),
+        Op::Divide if c == 0 => Type::Scalar(a.min(0), b.max(0)),
+        Op::Divide => Type::Scalar(-a.abs().max(b.abs()), a.abs().max(b.abs())),
+        _ => {
+            let most = (c.abs().max(d.abs()) - 1).max(0);
+            Type::Scalar(a.clamp(-most, 0), b.clamp(0, most))
+        }
+    }
+}
+
+/// The value of [`Op::Cast`].
+pub(super) fn cast(value: i64, to: Type) -> i64 {
+    match to {
+        Type::Bool => value,
+        Type::Scalar(low, high) => value.clamp(low, high),
+        Type::Word(word) => word.wrap(value),
+    }
+}
+
+/// The value of a binary operator whose left operand has type `ty`.
+#[inline]
+pub(super) fn apply(op: Op, ty: Type, left: i64, right: i64) -> i64 {
+    let (unsigned_left, unsigned_right) = (left as u64, right as u64);
+    let exact = match op {
+        Op::Equal => return i64::from(left == right),
+        Op::Less if ty == UNSIGNED_64 => return i64::from(unsigned_left < unsigned_right),
+        Op::Less => return i64::from(left < right),
+        Op::Add => left.wrapping_add(right),
+        Op::Subtract => left.wrapping_sub(right),
+        Op::Multiply => left.wrapping_mul(right),
+        Op::Divide | Op::Remainder if right == 0 => 0,
+        Op::Divide if ty == UNSIGNED_64 => (unsigned_left / unsigned_right) as i64,
+        Op::Divide => left.wrapping_div(right),
+        Op::Remainder if ty == UNSIGNED_64 => (unsigned_left % unsigned_right) as i64,
+        Op::Remainder => left.wrapping_rem(right),
+        Op::BitAnd => left & right,
+        Op::BitOr => left | right,
+        Op::BitXor => left ^ right,
+        Op::ShiftLeft => left.unbounded_shl(unsigned_right.min(64) as u32),
+        Op::ShiftRight if ty == UNSIGNED_64 => unsigned_left.unbounded_shr(unsigned_right.min(64) as u32) as i64,
+        Op::ShiftRight => left.unbounded_shr(unsigned_right.min(64) as u32),
+        _ => unreachable!("{op:?} is not a binary operator"),
+    };
+    if let Type::Word(word) = ty { word.wrap(exact) } else { exact }
+}

@@ -1,0 +1,389 @@
+//! Finds the values of the unknown variables that meet a list of goals, by propagation and splitting.
+//!
+//! Each unknown has an interval of codes left. An expression is evaluated lazily, and one that needs an unknown is
+//! *stuck* on a way to split its interval. A goal such as `x = e` binds `x` without any split, and a comparison splits
+//! at the value compared with, so wide variables are tried value by value only when nothing else says more.
+//! Solutions never overlap, and leave open what no goal looks at.
+
+use std::ops::{ControlFlow, Range};
+
+use super::nodes::{apply, cast};
+use super::system::{Domain, NodeId, Op, System, Type, Word};
+use crate::base::{Result, budget};
+
+/// What is asked of a Boolean node.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Goal {
+    /// That it has this value.
+    Is(NodeId, bool),
+    /// Only that its value is known.
+    Decided(NodeId),
+}
+
+/// A way to split an unknown's interval.
+#[derive(Clone, Copy, Debug, Default)]
+struct Split {
+    unknown: u32,
+    /// How many branches it makes, roughly.
+    branches: u32,
+    /// The code to split below, at and above. With none, each code is a branch.
+    pivot: Option<u64>,
+}
+
+impl Split {
+    fn or_better(self, other: Self) -> Self {
+        if other.branches < self.branches { other } else { self }
+    }
+}
+
+/// A split that has branches left.
+struct Choice {
+    split: Split,
+    codes: (u64, u64),
+    goals: Range<usize>,
+    /// The lengths of the two trails.
+    undo: (usize, usize),
+}
+
+/// What is known of a node. It counts if `stamp` is the solver's current one for its kind of knowledge.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    stamp: u64,
+    value: i64,
+    /// Whether it reads nothing unknown, so that its value lasts as long as the current state.
+    is_given: bool,
+}
+
+/// The stamp of a value that lasts until the search backtracks.
+const ON_TRAIL: u64 = u64::MAX;
+
+/// The working memory of searches in one system.
+pub(super) struct Solver {
+    /// The current state, or none if it is unknown too.
+    current: Option<Vec<i64>>,
+    /// For the current variables, the next ones and the inputs, the first and last code left.
+    intervals: Vec<(u64, u64)>,
+    cells: Vec<Cell>,
+    stuck_on: Vec<Split>,
+    /// The stamps of given values and of stuck nodes. They are never equal.
+    given: u64,
+    stuck: u64,
+    narrowed: Vec<(u32, (u64, u64))>,
+    evaluated: Vec<NodeId>,
+    /// The goals that wait at each open choice, then those of the present branch.
+    goals: Vec<Goal>,
+    choices: Vec<Choice>,
+    work: usize,
+}
+
+impl Solver {
+    /// With `has_current`, the current state is given through [`Self::current`].
+    pub fn new(system: &System, has_current: bool) -> Self {
+        let mut cells: Vec<Cell> = Vec::with_capacity(system.nodes.len());
+        for node in &system.nodes {
+            let is_given = match node.op {
+                Op::Current(_) => has_current,
+                Op::Next(_) | Op::Input(_) => false,
+                _ => node.operands.iter().all(|operand| cells[operand.index()].is_given),
+            };
+            cells.push(Cell { is_given, ..Cell::default() });
+        }
+        let unknowns = system.variables.iter().chain(&system.variables).chain(&system.inputs);
+        Self {
+            current: has_current.then(|| vec![0; system.variables.len()]),
+            intervals: unknowns.map(|variable| (0, variable.domain.last_code())).collect(),
+            stuck_on: vec![Split::default(); cells.len()],
+            cells,
+            given: 1,
+            stuck: 2,
+            narrowed: Vec::new(),
+            evaluated: Vec::new(),
+            goals: Vec::new(),
+            choices: Vec::new(),
+            work: 0,
+        }
+    }
+
+    /// The current state, to be changed.
+    pub fn current(&mut self) -> &mut [i64] {
+        self.given += 2;
+        self.current.as_deref_mut().unwrap_or_default()
+    }
+
+    /// The first and last code left to the unknown that `op` reads.
+    pub fn interval(&self, system: &System, op: Op) -> (u64, u64) {
+        self.unknown(system, op).map_or((0, 0), |(unknown, _)| self.intervals[unknown as usize])
+    }
+
+    /// Gives an unknown one code, for the next search only.
+    pub fn fix(&mut self, system: &System, op: Op, code: u64) {
+        if let Some((unknown, _)) = self.unknown(system, op) {
+            self.narrow(unknown, (code, code));
+        }
+    }
+
+    /// Whether a Boolean node is known to be true.
+    pub fn is_true(&mut self, system: &System, id: NodeId) -> bool {
+        matches!(self.evaluate(system, id), Ok(1))
+    }
+
+    /// Charges the evaluations so far to the budget.
+    pub fn tick(&mut self) -> Result<()> {
+        Ok(budget::tick(1 + std::mem::take(&mut self.work) / 2)?)
+    }
+
+    /// Calls `visit` at each solution, until it breaks.
+    pub fn solve(
+        &mut self,
+        system: &System,
+        goals: &[Goal],
+        mut visit: impl FnMut(&mut Self) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        self.goals.extend_from_slice(goals);
+        let result = self.search(system, &mut visit);
+        self.undo((0, 0));
+        self.goals.clear();
+        self.choices.clear();
+        self.work = 0;
+        result
+    }
+
+    fn search(&mut self, system: &System, visit: &mut impl FnMut(&mut Self) -> Result<ControlFlow<()>>) -> Result<()> {
+        let mut start = 0;
+        loop {
+            match self.propagate(system, start)? {
+                ControlFlow::Continue(Some(split)) => self.choices.push(Choice {
+                    split,
+                    codes: self.intervals[split.unknown as usize],
+                    goals: start..self.goals.len(),
+                    undo: (self.narrowed.len(), self.evaluated.len()),
+                }),
+                ControlFlow::Continue(None) if visit(self)?.is_break() => return Ok(()),
+                _ => {}
+            }
+            let Some(choice) = self.choices.pop() else { return Ok(()) };
+            let (first, last) = choice.codes;
+            let end = match choice.split.pivot {
+                Some(pivot) if first < pivot => pivot - 1,
+                Some(pivot) if first > pivot => last,
+                _ => first,
+            };
+            self.undo(choice.undo);
+            self.narrow(choice.split.unknown, (first, end));
+            self.goals.truncate(choice.goals.end);
+            start = choice.goals.start;
+            if end < last {
+                start = choice.goals.end;
+                self.goals.extend_from_within(choice.goals.clone());
+                self.choices.push(Choice { codes: (end + 1, last), ..choice });
+            }
+        }
+    }
+
+    fn narrow(&mut self, unknown: u32, interval: (u64, u64)) {
+        self.narrowed.push((unknown, std::mem::replace(&mut self.intervals[unknown as usize], interval)));
+    }
+
+    fn undo(&mut self, (narrowed, evaluated): (usize, usize)) {
+        for (unknown, interval) in self.narrowed.drain(narrowed..).rev() {
+            self.intervals[unknown as usize] = interval;
+        }
+        for id in self.evaluated.drain(evaluated..) {
+            self.cells[id.index()].stamp = 0;
+        }
+    }
+
+    /// Works on the goals from `start` until nothing more follows, and leaves those that wait there.
+    /// Breaks at a contradiction. Otherwise gives the best split, or none if no goal is left.
+    fn propagate(&mut self, system: &System, start: usize) -> Result<ControlFlow<(), Option<Split>>> {
+        loop {
+            self.stuck += 2;
+            let (mut best, mut kept, mut next, bound) = (None::<Split>, start, start, self.narrowed.len());
+            while let Some(&goal) = self.goals.get(next) {
+                next += 1;
+                match self.pursue(system, goal) {
+                    Ok(true) => {}
+                    Ok(false) => return self.tick().map(ControlFlow::Break),
+                    Err(split) => {
+                        best = Some(best.map_or(split, |best| best.or_better(split)));
+                        self.goals[kept] = goal;
+                        kept += 1;
+                    }
+                }
+            }
+            self.goals.truncate(kept);
+            self.tick()?;
+            if best.is_none() || self.narrowed.len() == bound {
+                return Ok(ControlFlow::Continue(best));
+            }
+        }
+    }
+
+    /// Whether `goal` is met, by binding a variable or handing over to new goals if need be.
+    fn pursue(&mut self, system: &System, goal: Goal) -> Result<bool, Split> {
+        let (id, wanted) = match goal {
+            Goal::Decided(id) => return self.evaluate(system, id).map(|_| true),
+            Goal::Is(id, wanted) => (id, wanted),
+        };
+        let split = match self.evaluate(system, id) {
+            Ok(value) => return Ok((value == 1) == wanted),
+            Err(split) => split,
+        };
+        let node = system.node(id);
+        match (node.op, &*node.operands, wanted) {
+            (Op::Not, &[operand], _) => self.pursue(system, Goal::Is(operand, !wanted)),
+            (Op::And, operands, true) | (Op::Or, operands, false) => {
+                // Each is settled on the spot, or a part that goals share would be asked for once by each path to it.
+                self.settle(id, wanted.into());
+                self.goals.extend(operands.iter().map(|&operand| Goal::Is(operand, wanted)));
+                Ok(true)
+            }
+            (Op::And | Op::Or, operands, _) => {
+                let mut open = None;
+                for &operand in operands {
+                    match self.evaluate(system, operand) {
+                        Ok(value) if (value == 1) == wanted => return Ok(true),
+                        Err(_) if open.replace(operand).is_some() => return Err(split),
+                        _ => {}
+                    }
+                }
+                open.map_or(Ok(false), |only| self.pursue(system, Goal::Is(only, wanted)))
+            }
+            (Op::Ite, &[test, then, other], _) => {
+                let branch = if self.evaluate(system, test)? == 1 { then } else { other };
+                self.pursue(system, Goal::Is(branch, wanted))
+            }
+            (Op::Equal, &[left, right], _) => {
+                let (open, value) = match (self.evaluate(system, left), self.evaluate(system, right)) {
+                    (_, Ok(value)) => (left, value),
+                    (Ok(value), _) => (right, value),
+                    _ => return Err(split),
+                };
+                match system.node(open) {
+                    open_node if open_node.ty == Type::Bool => {
+                        self.pursue(system, Goal::Is(open, (value == 1) == wanted))
+                    }
+                    open_node if wanted => self.bind(system, open_node.op, value).ok_or(split),
+                    _ => Err(split),
+                }
+            }
+            (op, ..) => self.bind(system, op, wanted.into()).ok_or(split),
+        }
+    }
+
+    /// Whether the unknown that `op` reads could take `value`, which it then has. None if `op` reads no unknown.
+    fn bind(&mut self, system: &System, op: Op, value: i64) -> Option<bool> {
+        let (unknown, domain) = self.unknown(system, op)?;
+        let (first, last) = self.intervals[unknown as usize];
+        let code = domain.code(value).filter(|code| (first..=last).contains(code));
+        Some(code.inspect(|&code| self.narrow(unknown, (code, code))).is_some())
+    }
+
+    #[inline]
+    fn unknown<'a>(&self, system: &'a System, op: Op) -> Option<(u32, &'a Domain)> {
+        let count = system.variables.len();
+        let (index, variable) = match op {
+            Op::Current(id) if self.current.is_none() => (id.index(), &system.variables[id.index()]),
+            Op::Next(id) => (count + id.index(), &system.variables[id.index()]),
+            Op::Input(id) => (2 * count + id.index(), &system.inputs[id.index()]),
+            _ => return None,
+        };
+        Some((index as u32, &variable.domain))
+    }
+
+    fn settle(&mut self, id: NodeId, value: i64) {
+        let cell = &mut self.cells[id.index()];
+        (cell.stamp, cell.value) = (if cell.is_given { self.given } else { ON_TRAIL }, value);
+        if !cell.is_given {
+            self.evaluated.push(id);
+        }
+    }
+
+    #[inline]
+    fn evaluate(&mut self, system: &System, id: NodeId) -> Result<i64, Split> {
+        let cell = self.cells[id.index()];
+        if cell.stamp == self.given || cell.stamp == ON_TRAIL {
+            Ok(cell.value)
+        } else if cell.stamp == self.stuck {
+            Err(self.stuck_on[id.index()])
+        } else {
+            self.evaluate_afresh(system, id)
+        }
+    }
+
+    fn evaluate_afresh(&mut self, system: &System, id: NodeId) -> Result<i64, Split> {
+        self.work += 1;
+        let node = system.node(id);
+        let result = match (node.op, &*node.operands) {
+            (Op::Const(value), _) => Ok(value),
+            (Op::Fault(_), _) => Ok(1),
+            (Op::Current(variable), _) if let Some(current) = &self.current => Ok(current[variable.index()]),
+            (op, []) => {
+                let (unknown, domain) = self.unknown(system, op).expect("every other leaf is an unknown");
+                let (first, last) = self.intervals[unknown as usize];
+                let branches = (last - first).min(u64::from(u32::MAX - 1)) as u32 + 1;
+                return if first == last {
+                    Ok(domain.value(first))
+                } else {
+                    Err(Split { unknown, branches, pivot: None })
+                };
+            }
+            (Op::Not, &[operand]) => self.evaluate(system, operand).map(|value| value ^ 1),
+            (Op::Cast, &[operand]) => self.evaluate(system, operand).map(|value| cast(value, node.ty)),
+            (Op::And | Op::Or, operands) => self.connect(system, operands, (node.op == Op::Or).into()),
+            (Op::Ite, &[test, then, other]) => {
+                self.evaluate(system, test).and_then(|test| self.evaluate(system, if test == 1 { then } else { other }))
+            }
+            (op, operands) => self.binary(system, op, operands[0], operands[1]),
+        };
+        match result {
+            Ok(value) => self.settle(id, value),
+            Err(split) => (self.cells[id.index()].stamp, self.stuck_on[id.index()]) = (self.stuck, split),
+        }
+        result
+    }
+
+    #[inline]
+    fn connect(&mut self, system: &System, operands: &[NodeId], decisive: i64) -> Result<i64, Split> {
+        let mut result = Ok(decisive ^ 1);
+        for &operand in operands {
+            self.work += 1;
+            match self.evaluate(system, operand) {
+                Ok(value) if value == decisive => return Ok(decisive),
+                Ok(_) => {}
+                Err(split) => result = Err(result.err().map_or(split, |best: Split| best.or_better(split))),
+            }
+        }
+        result
+    }
+
+    #[inline]
+    fn binary(&mut self, system: &System, op: Op, left: NodeId, right: NodeId) -> Result<i64, Split> {
+        let (open, value, split) = match (self.evaluate(system, left), self.evaluate(system, right)) {
+            (Ok(a), Ok(b)) => return Ok(apply(op, system.node(left).ty, a, b)),
+            // In an assignment, the variable on one side is what the other side will determine.
+            (Err(_), Err(split)) if system.node(left).operands.is_empty() && op == Op::Equal => return Err(split),
+            (Err(split), Err(_)) if system.node(right).operands.is_empty() && op == Op::Equal => return Err(split),
+            (Err(a), Err(b)) => return Err(a.or_better(b)),
+            (Err(split), Ok(value)) => (left, value, split),
+            (Ok(value), Err(split)) => (right, value, split),
+        };
+        let Some((unknown, domain)) = self.unknown(system, system.node(open).op) else { return Err(split) };
+        let (first, last) = self.intervals[unknown as usize];
+        let pivot = domain.code(value).filter(|code| (first..=last).contains(code));
+        match (op, pivot, domain) {
+            (Op::Equal, None, _) => Ok(0),
+            // Here the codes are not in the order of the values.
+            (Op::Less, _, Domain::Word(Word { signed: true, .. })) => Err(split),
+            (Op::Equal | Op::Less, Some(_), _) => Err(Split { unknown, branches: split.branches.min(3), pivot }),
+            (Op::Less, None, _) => {
+                let compare = |code| match (domain.value(code), system.node(left).ty) {
+                    (end, ty) if open == left => apply(op, ty, end, value),
+                    (end, ty) => apply(op, ty, value, end),
+                };
+                if compare(first) == compare(last) { Ok(compare(first)) } else { Err(split) }
+            }
+            _ => Err(split),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The properties and fairness constraints that an SMV file states, as formulas.
+
+use super::flatten::{Flattener, Items, ScopeId};
+use crate::base::{Error, HashSet, Result, Span, budget};
+use crate::logic::{
+    Atom, Binary, Claim, Extremum, Fairness, Formula, Kind, Property, Quantifier, Spec, SpecReader, Unary, Vocabulary,
+};
+use crate::syntax::smv::{Expr, Infix, Item, Op, Question, Specification, Temporal};
+
+/// How many steps a bounded operator may look ahead or back.
+pub const MAX_BOUND: u32 = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Logic {
+    Ctl,
+    Ltl,
+    /// No temporal operator, but inputs and `next`.
+    Step,
+}
+
+/// The names of one instance.
+pub(super) struct Names<'a>(pub &'a mut Flattener, pub ScopeId);
+
+impl Vocabulary for Names<'_> {
+    fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
+        self.expression(&Expr::new(Op::Name(name.into()), Vec::new(), span.clone()))
+    }
+
+    fn declares(&self, name: &str) -> bool {
+        self.0.declares(name, self.1)
+    }
+
+    fn is_smv(&self) -> bool {
+        true
+    }
+
+    fn expression(&mut self, expr: &Expr) -> Result<Atom> {
+        let (id, on_step) = self.0.atom(expr, self.1)?;
+        Ok(Atom { id, text: self.0.qualified(expr, self.1)?.as_operand().to_string().into(), on_step })
+    }
+}
+
+/// The specs of all instances in the order of the file, and the fairness constraints.
+pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fairness)> {
+    let (mut fairness, mut specifications) = (Fairness::default(), Vec::new());
+    for &(scope, item) in items {
+        let mut test = |expr| Names(flattener, scope).formula(expr, Logic::Step);
+        match item {
+            Item::Justice(often) => fairness.justice.push(test(often)?),
+            Item::Compassion(often, then) => fairness.compassion.push((test(often)?, test(then)?)),
+            Item::Specification(specification) => specifications.push((scope, specification)),
+            _ => {}
+        }
+    }
+    specifications.sort_by_key(|(_, specification)| specification.span.bytes.start);
+    let (mut spec, mut names) = (Spec::default(), HashSet::default());
+    let copies = specifications.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
+    for (number, copies) in (1..).zip(copies) {
+        for &(scope, Specification { name, question, context, span }) in copies {
+            let shown = name.as_ref().map_or_else(|| format!("spec{number}"), Expr::to_string);
+            let shown = flattener.path(scope).map_or_else(|| shown.clone(), |path| format!("{shown}[{path}]"));
+            if let Some(name) = name.as_ref().filter(|_| !names.insert(shown.clone())) {
+                return Err(Error::at(name.span(), format!("two specs are named `{shown}`")));
+            }
+            let scope = context.as_ref().map_or(Ok(scope), |instance| flattener.instance(instance, scope))?;
+            let claim = Names(flattener, scope).claim(question, span)?;
+            spec.properties.push(Property { name: shown, span: span.clone(), claim, expect: None });
+        }
+    }
+    Ok((spec, fairness))
+}
+
+impl Names<'_> {
+    fn claim(&mut self, question: &Question, span: &Span) -> Result<Claim> {
+        Ok(match question {
+            Question::Ctl(expr) => Claim::Ctl(self.formula(expr, Logic::Ctl)?),
+            Question::Ltl(expr) => Claim::Ltl(self.formula(expr, Logic::Ltl)?),
+            Question::Invariant(expr) => Claim::Invariant(self.formula(expr, Logic::Step)?),
+            Question::Compute { is_max, from, to } => Claim::Delay {
+                extremum: if *is_max { Extremum::Max } else { Extremum::Min },
+                from: self.formula(from, Logic::Ctl)?,
+                to: self.formula(to, Logic::Ctl)?,
+            },
+            Question::Hs => Claim::Hs(SpecReader::new(self, Spec::default()).read_formula(span)?),
+            Question::Psl => Claim::Unsupported("PSL is not supported".into()),
+        })
+    }
+
+    fn formula(&mut self, expr: &Expr, logic: Logic) -> Result<Formula> {
+        let make = |kind| Formula::new(kind, expr.span().clone());
+        if let Op::Bool(value) = expr.op() {
+            return Ok(make(Kind::Const(*value)));
+        }
+        if !expr.is_temporal() {
+            let atom = self.expression(expr)?;
+            if atom.on_step && logic == Logic::Ctl {
+                return Err(Error::at(expr.span(), "CTL cannot use an input, `running` or `next`")
+                    .with_help("they belong to steps and not to states; `LTLSPEC` and `INVARSPEC` can use them"));
+            }
+            return Ok(make(Kind::Atom(atom)));
+        }
+        use Infix::*;
+        if !matches!(expr.op(), Op::Not | Op::Temporal(..) | Op::Infix(And | Or | Implies | Iff | Xor | Xnor)) {
+            return Err(Error::at(
+                expr.span(),
+                "only `!`, `&`, `|`, `xor`, `xnor`, `->` and `<->` can join temporal formulas",
+            ));
+        }
+        let parts = expr.operands().iter().map(|part| self.formula(part, logic)).collect::<Result<Vec<_>>>()?;
+        let (first, last) = (parts[0].clone(), parts[parts.len() - 1].clone());
+        Ok(make(match *expr.op() {
+            Op::Temporal(op, steps) => {
+                let (quantifier, op) = meaning(op);
+                check_logic(expr, quantifier.is_some(), logic)?;
+                let quantified = |kind| quantifier.into_iter().fold(kind, |kind, paths| Kind::Paths(paths, make(kind)));
+                match (op, steps) {
+                    (Ok(unary), None) => quantified(Kind::Unary(unary, first)),
+                    (Err(binary), None) => quantified(Kind::Binary(binary, first, last)),
+                    (op, Some(steps)) => {
+                        let step = |unary, formula| make(quantified(Kind::Unary(unary, formula)));
+                        let unrolled = unroll(op.ok(), steps, (&first, &last), expr.span(), step)?;
+                        Kind::Macro(format!("({})", self.0.qualified(expr, self.1)?), unrolled)
+                    }
+                }
+            }
+            Op::Infix(And) => Kind::And(parts),
+            Op::Infix(Or) => Kind::Or(parts),
+            Op::Infix(Implies) => Kind::Implies(first, last),
+            Op::Infix(Xor) => Kind::Not(make(Kind::Iff(first, last))),
+            Op::Infix(_) => Kind::Iff(first, last),
+            _ => Kind::Not(first),
+        }))
+    }
+}
+
+fn check_logic(expr: &Expr, is_ctl: bool, logic: Logic) -> Result<()> {
+    let (message, help) = match (logic, is_ctl) {
+        (Logic::Ctl, true) | (Logic::Ltl, false) => return Ok(()),
+        (Logic::Ctl, false) => {
+            ("an LTL operator in a CTL formula", "use `LTLSPEC`, or operators like `AG` and `A [f U g]`")
+        }
+        (Logic::Ltl, true) => ("a CTL operator in an LTL formula", "use `CTLSPEC`, or operators like `G` and `F`"),
+        (Logic::Step, _) => {
+            ("a temporal operator cannot stand here", "only `CTLSPEC`, `LTLSPEC` and `COMPUTE` have them")
+        }
+    };
+    Err(Error::at(expr.span(), message).with_help(help))
+}
+
+/// A bounded operator as nested steps. With no `unary` operator it is until, and as in NuSMV it asks `before` from
+/// the very first state.
+fn unroll(
+    unary: Option<Unary>,
+    (first, last): (u32, u32),
+    (before, goal): (&Formula, &Formula),
+    span: &Span,
+    step: impl Fn(Unary, Formula) -> Formula,
+) -> Result<Formula> {
+    if last > MAX_BOUND {
+        return Err(Error::at(span, format!("a bound is at most {MAX_BOUND}")));
+    }
+    budget::tick(20 * last as usize)?;
+    let (direction, join): (_, fn(_) -> _) = match unary {
+        Some(Unary::Globally) => (Unary::Next, Kind::And),
+        Some(Unary::Historically) => (Unary::WeakYesterday, Kind::And),
+        Some(Unary::Once) => (Unary::Yesterday, Kind::Or),
+        _ => (Unary::Next, Kind::Or),
+    };
+    Ok((0..last).rev().fold(goal.clone(), |later, now| {
+        let mut formula = step(direction, later);
+        if unary.is_none() {
+            formula = Formula::new(Kind::And(vec![before.clone(), formula]), span.clone());
+        }
+        if now < first { formula } else { Formula::new(join(vec![goal.clone(), formula]), span.clone()) }
+    }))
+}
+
+/// The path quantifier of an operator, and what follows it: an operator with one operand, or else with two.
+fn meaning(op: Temporal) -> (Option<Quantifier>, Result<Unary, Binary>) {
+    use Temporal::*;
+    let quantifier = match op {
+        AllNext | AllFinally | AllGlobally | AllUntil => Some(Quantifier::Forall),
+        SomeNext | SomeFinally | SomeGlobally | SomeUntil => Some(Quantifier::Exists),
+        _ => None,
+    };
+    let path = match op {
+        Next | AllNext | SomeNext => Ok(Unary::Next),
+        Finally | AllFinally | SomeFinally => Ok(Unary::Finally),
+        Globally | AllGlobally | SomeGlobally => Ok(Unary::Globally),
+        Yesterday => Ok(Unary::Yesterday),
+        WeakYesterday => Ok(Unary::WeakYesterday),
+        Once => Ok(Unary::Once),
+        Historically => Ok(Unary::Historically),
+        Until | AllUntil | SomeUntil => Err(Binary::Until),
+        Release => Err(Binary::Release),
+        Since => Err(Binary::Since),
+        Trigger => Err(Binary::Trigger),
+    };
+    (quantifier, path)
+}

@@ -1,0 +1,344 @@
+//! Reads an SMV file into its modules.
+
+use std::ops::Range;
+
+use super::expr::Level;
+use super::operators::starts_section;
+use super::tokens::{Class, Dialect, Tokens};
+use super::{Expr, Function, Infix, Op};
+use crate::base::{Error, Result, Source, Span};
+
+/// How many dimensions an array may have.
+const MAX_DIMENSIONS: usize = 64;
+
+/// `MODULE name(parameters)` and what follows it.
+pub(crate) struct Module {
+    pub name: Expr,
+    pub parameters: Vec<Expr>,
+    pub items: Vec<Item>,
+}
+
+/// One declaration, assignment, constraint or spec.
+pub(crate) enum Item {
+    Variable(Role, Expr, TypeExpr),
+    Instance {
+        name: Expr,
+        module: Expr,
+        arguments: Vec<Expr>,
+        is_process: bool,
+    },
+    Define(Expr, Expr),
+    Constant(Expr),
+    Assign(Moment, Expr, Expr),
+    /// `INIT`, `TRANS` or `INVAR`.
+    Constraint(Moment, Expr),
+    Justice(Expr),
+    Compassion(Expr, Expr),
+    Isa(Expr),
+    Specification(Specification),
+}
+
+/// The section that declares a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    State,
+    Frozen,
+    Input,
+}
+
+/// What an assignment or a constraint is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Moment {
+    Initially,
+    Next,
+    Always,
+}
+
+/// The type of a variable, with its sizes yet to be worked out.
+pub(crate) enum TypeExpr {
+    Boolean,
+    Word { width: Expr, signed: bool },
+    Enum(Vec<Expr>),
+    Range(Expr),
+    Array(Expr, Box<TypeExpr>),
+}
+
+/// A spec of any kind.
+pub(crate) struct Specification {
+    pub name: Option<Expr>,
+    pub question: Question,
+    /// The instance after `IN`.
+    pub context: Option<Expr>,
+    pub span: Span,
+}
+
+/// What a spec asks. The last two are the text at [`Specification::span`], unread.
+pub(crate) enum Question {
+    Ctl(Expr),
+    Ltl(Expr),
+    Invariant(Expr),
+    Compute { is_max: bool, from: Expr, to: Expr },
+    Hs,
+    Psl,
+}
+
+/// Reads a whole file.
+pub(crate) fn modules(source: &Source) -> Result<Vec<Module>> {
+    let mut tokens = Tokens::new(source, 0, Dialect::File);
+    let mut modules = Vec::new();
+    while modules.is_empty() || tokens.class != Class::End {
+        tokens.expect("MODULE")?;
+        let name = tokens.name()?;
+        let parameters = tokens.parenthesised(Tokens::name)?;
+        let mut items = Vec::new();
+        while tokens.class != Class::End && tokens.text != "MODULE" {
+            tokens.section(&mut items)?;
+        }
+        modules.push(Module { name, parameters, items });
+    }
+    for specification in remarked_specifications(source, &tokens.remarks)? {
+        let start = specification.span.bytes.start;
+        let enclosing = modules.iter().rposition(|module| module.name.span().bytes.start < start);
+        let main = || modules.iter().position(|module| module.name.as_name() == Some("main"));
+        let module = enclosing.or_else(main).unwrap_or(0);
+        modules[module].items.push(Item::Specification(specification));
+    }
+    Ok(modules)
+}
+
+/// The specs in `--@ HSSPEC` comments. Each goes on over the `--@` lines right below it.
+fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Specification>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for remark in remarks {
+        let bytes = source.span_of(remark).bytes;
+        if let Some(formula) = remark.trim_start().strip_prefix("HSSPEC") {
+            found.push(source.span_of(formula).bytes);
+        } else if let Some(last) = found.last_mut() {
+            let between = &source.text()[last.end..bytes.start];
+            if between.trim_start() == "--@" && between.matches('\n').count() == 1 {
+                last.end = bytes.end;
+            }
+        }
+    }
+    let read = |bytes: Range<usize>| {
+        let formula = source.text()[bytes.clone()].replace("--@", "   ");
+        let source = Source::new(source.name(), [&source.text()[..bytes.start], &formula].concat());
+        let mut tokens = Tokens::new(&source, bytes.start, Dialect::File);
+        let specification = tokens.specification("HSSPEC")?;
+        if tokens.class == Class::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
+    };
+    found.into_iter().map(read).collect()
+}
+
+impl Tokens<'_> {
+    fn name(&mut self) -> Result<Expr> {
+        let span = self.here();
+        Ok(Expr::new(Op::Name(self.identifier()?.into()), Vec::new(), span))
+    }
+
+    /// A name, with any fields and indices.
+    fn reference(&mut self) -> Result<Expr> {
+        let is_keyword = self.text != "self" && self.is_reserved();
+        if is_keyword || !matches!(self.class, Class::Name | Class::Quoted) { self.name() } else { self.postfixed() }
+    }
+
+    fn parenthesised(&mut self, item: impl FnMut(&mut Self) -> Result<Expr>) -> Result<Vec<Expr>> {
+        if self.eat("(")? && !self.eat(")")? { self.list(")", item) } else { Ok(Vec::new()) }
+    }
+
+    fn is_inside_section(&self) -> bool {
+        // A keyword that is being declared gets its own complaint.
+        self.class != Class::End && (!starts_section(self.text) || matches!(self.second(), ":" | ":="))
+    }
+
+    fn section(&mut self, items: &mut Vec<Item>) -> Result<()> {
+        if !starts_section(self.text) {
+            let known = ["VAR", "DEFINE", "ASSIGN", "INIT", "TRANS", "SPEC", "CTLSPEC", "LTLSPEC", "INVARSPEC"];
+            return Err(self.expected("a section, such as `VAR` or `ASSIGN`").suggesting(self.text, known));
+        }
+        let keyword = self.advance()?;
+        let item = match keyword {
+            "INIT" => Item::Constraint(Moment::Initially, self.expression()?),
+            "TRANS" => Item::Constraint(Moment::Next, self.expression()?),
+            "INVAR" => Item::Constraint(Moment::Always, self.expression()?),
+            "FAIRNESS" | "JUSTICE" => Item::Justice(self.expression()?),
+            "COMPASSION" => self.pair("(", ")").map(|(often, then)| Item::Compassion(often, then))?,
+            "ISA" => Item::Isa(self.name()?),
+            "CONSTANTS" => {
+                if !self.eat(";")? {
+                    items.extend(self.list(";", Self::reference)?.into_iter().map(Item::Constant));
+                }
+                return Ok(());
+            }
+            "VAR" | "IVAR" | "FROZENVAR" | "DEFINE" | "MDEFINE" | "ASSIGN" => {
+                while self.is_inside_section() {
+                    items.push(self.statement(keyword)?);
+                    self.expect(";")?;
+                }
+                return Ok(());
+            }
+            _ => Item::Specification(self.specification(keyword)?),
+        };
+        items.push(item);
+        self.eat(";").map(drop)
+    }
+
+    fn pair(&mut self, open: &str, close: &str) -> Result<(Expr, Expr)> {
+        self.expect(open)?;
+        let first = self.expression()?;
+        self.expect(",")?;
+        let second = self.expression()?;
+        self.expect(close).map(|()| (first, second))
+    }
+
+    fn statement(&mut self, section: &str) -> Result<Item> {
+        if self.text == "FUN" && self.second() != ":" {
+            return Err(Error::at(&self.here(), "uninterpreted functions are not supported"));
+        }
+        let name = self.reference()?;
+        let role = match section {
+            "VAR" => Role::State,
+            "IVAR" => Role::Input,
+            "FROZENVAR" => Role::Frozen,
+            _ => {
+                self.expect(":=")?;
+                let value = self.expression()?;
+                return Ok(match (name.op(), name.operands()) {
+                    _ if section != "ASSIGN" => Item::Define(name, value),
+                    (Op::Call(Function::Init), [target]) => Item::Assign(Moment::Initially, target.clone(), value),
+                    (Op::Call(Function::Next), [target]) => Item::Assign(Moment::Next, target.clone(), value),
+                    _ => Item::Assign(Moment::Always, name, value),
+                });
+            }
+        };
+        self.expect(":")?;
+        let is_process = self.eat("process")?;
+        if role == Role::State && (is_process || self.is_at_module()) {
+            let (module, arguments) = (self.name()?, self.parenthesised(Self::expression)?);
+            Ok(Item::Instance { name, module, arguments, is_process })
+        } else if is_process {
+            Err(Error::at(name.span(), "a process must be declared under `VAR`"))
+        } else {
+            Ok(Item::Variable(role, name, self.type_expr(0)?))
+        }
+    }
+
+    /// Whether a type is a module's name, and not the start of a range.
+    fn is_at_module(&self) -> bool {
+        let is_type = matches!(self.text, "boolean" | "array" | "integer" | "real" | "clock" | "continuous");
+        match self.second() {
+            _ if is_type || !matches!(self.class, Class::Name | Class::Quoted) => false,
+            "(" => Function::spelled(self.text).is_none() || !self.has_range_ahead(),
+            _ => !matches!(self.text, "signed" | "unsigned" | "word" | "Word") && !self.has_range_ahead(),
+        }
+    }
+
+    fn has_range_ahead(&self) -> bool {
+        let operand = Tokens::new(self.source, self.start, self.dialect).expression_at(Level::Range);
+        operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
+    }
+
+    fn type_expr(&mut self, dimensions: usize) -> Result<TypeExpr> {
+        let refuse = |tokens: &Self, message: &str| Err(Error::at(&tokens.here(), message));
+        match self.text {
+            "boolean" => self.advance().map(|_| TypeExpr::Boolean),
+            "{" => self.advance().and_then(|_| self.list("}", Self::enum_value)).map(TypeExpr::Enum),
+            "signed" | "unsigned" | "word" | "Word" => {
+                let signed = self.eat("signed")?;
+                self.eat("unsigned")?;
+                if !self.eat("Word")? {
+                    self.expect("word")?;
+                }
+                self.expect("[")?;
+                let width = self.expression()?;
+                self.expect("]").map(|()| TypeExpr::Word { width, signed })
+            }
+            "array" if dimensions == MAX_DIMENSIONS => {
+                refuse(self, &format!("an array has at most {MAX_DIMENSIONS} dimensions"))
+            }
+            "array" if matches!(self.second(), "word" | "of" | "integer") => {
+                refuse(self, "only arrays over a range of integers are supported")
+            }
+            "array" => {
+                let indices = self.advance().and_then(|_| self.range())?;
+                self.expect("of")?;
+                Ok(TypeExpr::Array(indices, Box::new(self.type_expr(dimensions + 1)?)))
+            }
+            "integer" | "real" | "clock" | "continuous" if self.second() == ";" => {
+                refuse(self, &format!("the infinite type `{}` is not supported", self.text))
+                    .map_err(|error| error.with_help("give a range, such as `0..100`"))
+            }
+            _ if dimensions > 0 && (self.text == "process" || self.is_at_module()) => {
+                refuse(self, "arrays of modules are not supported")
+                    .map_err(|error| error.with_help("declare each instance: `p[0] : m; p[1] : m;`"))
+            }
+            _ => self.range().map(TypeExpr::Range),
+        }
+    }
+
+    fn enum_value(&mut self) -> Result<Expr> {
+        if self.class == Class::Name && !matches!(self.text, "TRUE" | "FALSE") {
+            self.reference()
+        } else {
+            self.expression_at(Level::Prefix)
+        }
+    }
+
+    fn range(&mut self) -> Result<Expr> {
+        let range = self.expression_at(Level::Range)?;
+        if *range.op() == Op::Infix(Infix::Range) {
+            return Ok(range);
+        }
+        Err(Error::at(range.span(), "expected a type, such as `boolean`, `0..3` or `{idle, busy}`"))
+    }
+
+    fn specification(&mut self, keyword: &str) -> Result<Specification> {
+        let name = if self.eat("NAME")? { Some(self.reference()?) } else { None };
+        if name.is_some() {
+            self.expect(":=")?;
+        }
+        let start = self.start;
+        let question = match keyword {
+            "LTLSPEC" => Question::Ltl(self.expression()?),
+            "INVARSPEC" => Question::Invariant(self.expression()?),
+            "COMPUTE" => {
+                let is_max = self.eat("MAX")?;
+                if !is_max && !self.eat("MIN")? {
+                    return Err(self.expected("`MIN` or `MAX`"));
+                }
+                self.pair("[", "]").map(|(from, to)| Question::Compute { is_max, from, to })?
+            }
+            "HSSPEC" => return Ok(Specification { name, question: Question::Hs, context: None, span: self.unread()? }),
+            "PSLSPEC" => {
+                return Ok(Specification { name, question: Question::Psl, context: None, span: self.unread()? });
+            }
+            _ => Question::Ctl(self.expression()?),
+        };
+        let span = self.since(start);
+        let context = if self.eat("IN")? { Some(self.reference()?) } else { None };
+        Ok(Specification { name, question, context, span })
+    }
+
+    /// Passes a formula in another grammar, which lasts until the next section. If it has SMV's comments inside, the
+    /// place that is returned lies in a copy of the text that has them blanked.
+    fn unread(&mut self) -> Result<Span> {
+        let (start, mut end, mut comments) = (self.start, self.start, Vec::new());
+        while self.class != Class::End && !starts_section(self.text) {
+            if self.start > start && !self.source.text()[self.end..self.start].trim().is_empty() {
+                comments.push(self.end..self.start);
+            }
+            if self.advance()? != ";" {
+                end = self.end;
+            }
+        }
+        if end == start {
+            return Err(self.expected("a formula"));
+        }
+        if comments.is_empty() {
+            return Ok(self.source.span(start..end));
+        }
+        let mut text = self.source.text().as_bytes().to_vec();
+        comments.into_iter().flatten().for_each(|at| text[at] = if text[at] == b'\n' { b'\n' } else { b' ' });
+        Ok(Source::new(self.source.name(), String::from_utf8_lossy(&text)).span(start..end))
+    }
+}
