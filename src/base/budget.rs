@@ -56,7 +56,7 @@ impl Limits {
     /// Runs `job` under these limits. The time counts from now.
     pub fn enforce<T>(&self, job: impl FnOnce() -> T) -> T {
         let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let budget = Budget { limits: self.clone(), deadline, finish_lines: Vec::new(), clock: 0 };
+        let budget = Budget { limits: self.clone(), deadline, ..Budget::default() };
         budget.enter(|| super::with_deep_stack(job))
     }
 }
@@ -68,6 +68,8 @@ pub struct Budget {
     deadline: Option<Instant>,
     /// Readings of the clock past which the work is no longer wanted.
     finish_lines: Vec<Arc<AtomicU64>>,
+    /// Where the leaders of races post their clocks, for the entrants that start later.
+    posts: Vec<Arc<AtomicU64>>,
     /// The reading that [`Self::enter`] starts from.
     clock: u64,
 }
@@ -114,6 +116,9 @@ impl Budget {
 
     fn check(&self) -> Result<(), Stop> {
         let now = Instant::now();
+        for post in &self.posts {
+            post.fetch_max(clock(), Relaxed);
+        }
         if self.limits.interrupt.load(Relaxed) {
             return Err(Stop::Interrupted);
         }
@@ -176,7 +181,7 @@ pub fn within<T>(work: u64, job: impl FnOnce() -> T) -> T {
 /// Runs `job` with the time and memory limits alone, and off the clock: for filling a cache that jobs share,
 /// where charging whoever comes first would make the clock depend on their order.
 pub fn off_the_clock<T>(job: impl FnOnce() -> T) -> T {
-    Budget { finish_lines: Vec::new(), ..Budget::current() }.enter(job)
+    Budget { finish_lines: Vec::new(), posts: Vec::new(), ..Budget::current() }.enter(job)
 }
 
 /// Runs `attempt` for each of `entrants`, a thread each, and returns the answer that needed the fewest ticks, with
@@ -186,29 +191,49 @@ pub fn race<E: Send, T: Send>(
     attempt: impl Fn(E) -> T + Sync,
     is_answer: impl Fn(&T) -> bool + Sync,
 ) -> (usize, T) {
-    let finish_line = Arc::new(AtomicU64::new(u64::MAX));
-    let budget = Budget::current().until(&finish_line);
-    let run = |entrant: E| {
-        budget.clone().enter(|| {
+    race_with_head_start(0, entrants, attempt, is_answer)
+}
+
+/// A [`race`] in which the others wait until the first entrant has had `head_start` ticks, or has failed.
+pub fn race_with_head_start<E: Send, T: Send>(
+    head_start: u64,
+    entrants: Vec<E>,
+    attempt: impl Fn(E) -> T + Sync,
+    is_answer: impl Fn(&T) -> bool + Sync,
+) -> (usize, T) {
+    let (finish_line, post) = (Arc::new(AtomicU64::new(u64::MAX)), Arc::new(AtomicU64::new(clock())));
+    let mut leading = Budget::current().until(&finish_line);
+    let following = Budget { clock: clock().saturating_add(head_start), ..leading.clone() };
+    leading.posts.push(post.clone());
+    let run = |budget: Budget, entrant: E| {
+        budget.enter(|| {
             let result = attempt(entrant);
             let finish = if is_answer(&result) { clock() } else { u64::MAX };
             finish_line.fetch_min(finish, Relaxed);
             (finish, result)
         })
     };
+    let follow = |entrant: E| {
+        while post.load(Relaxed) < following.clock {
+            std::thread::park_timeout(Duration::from_micros(head_start / 1000 + 100));
+        }
+        (finish_line.load(Relaxed) > following.clock).then(|| run(following.clone(), entrant))
+    };
     let (winner, (finish, result)) = std::thread::scope(|scope| {
         let mut entrants = entrants.into_iter();
         let first = entrants.next().expect("a race has an entrant");
-        let spawn =
-            |entrant| std::thread::Builder::new().stack_size(super::DEEP_STACK).spawn_scoped(scope, || run(entrant));
-        // An entrant that gets no thread stays out; the others still give the right answer.
-        let others: Vec<_> = entrants.map(spawn).collect();
-        let mut best = (0, run(first));
-        for (index, thread) in others.into_iter().enumerate() {
-            let Ok(thread) = thread else { continue };
-            let other = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            if other.0 < best.1.0 {
-                best = (index + 1, other);
+        let thread = || std::thread::Builder::new().stack_size(super::DEEP_STACK);
+        let others: Vec<_> = entrants.map(|entrant| thread().spawn_scoped(scope, || follow(entrant))).collect();
+        let led = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(leading, first)));
+        post.store(u64::MAX, Relaxed);
+        others.iter().flatten().for_each(|other| other.thread().unpark());
+        let mut best = (0, led.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        for (index, other) in others.into_iter().enumerate() {
+            // An entrant that got no thread stays out; the others still give the right answer.
+            let Ok(other) = other else { continue };
+            match other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                Some(other) if other.0 < best.1.0 => best = (index + 1, other),
+                _ => {}
             }
         }
         best

@@ -3,13 +3,15 @@
 pub mod budget;
 mod error;
 mod ids;
+mod interner;
 mod run;
 mod source;
 
 pub use budget::{Limits, Stop};
 pub use error::{Diagnostic, Error, Result};
-pub(crate) use ids::id_type;
 pub use ids::{AtomId, StateId};
+pub(crate) use ids::{id_type, signed_id_type};
+pub use interner::Interner;
 pub use run::{Run, State, Valuation};
 pub use source::{Position, Source, Span};
 

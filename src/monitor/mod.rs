@@ -1,1 +1,19 @@
 //! Monitors: automata that read a trace state by state, built only as far as a search takes them.
+//!
+//! A state of a monitor is a [`Term`] for what is still to be seen, and a step is its derivative. A monitor knows
+//! nothing of the model but what a [`Letter`] tells it.
+
+mod automaton;
+mod buchi;
+mod conjunction;
+mod facts;
+mod minimise;
+mod regex;
+mod step;
+mod term;
+
+pub use automaton::{Automaton, Branching, History, Split, Tracker};
+pub use buchi::{Buchi, BuchiMark, Obligation, ObligationId};
+pub use minimise::{Alphabet, Decision};
+pub use step::{Letter, Monitor};
+pub use term::{Probe, Term, Terms};

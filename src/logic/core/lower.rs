@@ -1,0 +1,138 @@
+//! From formulas as written to the core.
+
+use super::{Core, Hs, HsNode, Move, Pattern, Test, TestNode};
+use crate::base::{Error, Result, budget};
+use crate::logic::{Comparison, Formula, Kind, Quantifier, Regex, Relation, Which};
+
+impl Core {
+    /// The core of an HS formula.
+    pub fn lower(&mut self, formula: &Formula) -> Result<Hs> {
+        if let Some(&(_, lowered)) = self.lowered.get(&formula.id()) {
+            return Ok(lowered);
+        }
+        budget::tick(10)?;
+        let mut each = |parts: &[Formula]| parts.iter().map(|part| self.lower(part)).collect::<Result<Vec<_>>>();
+        let lowered = match formula.kind() {
+            Kind::And(parts) => each(parts).map(|parts| self.and(parts))?,
+            Kind::Or(parts) => each(parts).map(|parts| self.or(parts))?,
+            Kind::Const(value) => Hs::constant(*value),
+            Kind::Atom(_) => self.lower_test(formula).map(|test| self.all(test))?,
+            Kind::Not(f) => !self.lower(f)?,
+            Kind::Implies(f, g) => {
+                let parts = [!self.lower(f)?, self.lower(g)?];
+                self.or(parts)
+            }
+            Kind::Iff(f, g) => {
+                let (f, g) = (self.lower(f)?, self.lower(g)?);
+                self.iff(f, g)
+            }
+            Kind::Macro(_, body) => self.lower(body)?,
+            Kind::Modal(modality, f) => {
+                let universal = modality.quantifier == Quantifier::Forall;
+                let mut inner = self.lower(f)?.negated_if(universal);
+                for _ in 0..modality.times {
+                    budget::tick(10)?;
+                    inner = self.modal(modality.relation, modality.inverse, inner);
+                }
+                inner.negated_if(universal)
+            }
+            Kind::Everywhere(f) => {
+                let here = self.lower(f)?;
+                let later = !self.modal(Relation::E, false, !here);
+                self.and([here, later])
+            }
+            Kind::States(which, test) => {
+                let test = self.lower_test(test)?;
+                match which {
+                    Which::All => self.all(test),
+                    Which::Some => !self.all(!test),
+                    Which::None => self.all(!test),
+                    Which::First => self.first(test),
+                    Which::Last => self.last(test),
+                }
+            }
+            Kind::Len(comparison, bound) => self.count(Test::TRUE, *comparison, *bound),
+            Kind::Count(test, comparison, bound) => {
+                self.lower_test(test).map(|test| self.count(test, *comparison, *bound))?
+            }
+            Kind::Regex(regex) => self.lower_regex(regex).map(|pattern| self.intern(HsNode::Matches(pattern)))?,
+            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+                return Err(Error::at(formula.span(), "this operator is not one of HS"));
+            }
+        };
+        self.lowered.insert(formula.id(), (formula.clone(), lowered));
+        Ok(lowered)
+    }
+
+    /// The core of a state test.
+    pub fn lower_test(&mut self, formula: &Formula) -> Result<Test> {
+        if let Some(&(_, lowered)) = self.lowered_tests.get(&formula.id()) {
+            return Ok(lowered);
+        }
+        budget::tick(10)?;
+        let parts = formula.parts().into_iter().map(|part| self.lower_test(part)).collect::<Result<Vec<_>>>()?;
+        let lowered = match formula.kind() {
+            Kind::Const(value) => Test::constant(*value),
+            Kind::Atom(atom) => Test::new(self.tests.intern(TestNode::Atom(atom.id))),
+            Kind::Not(_) => !parts[0],
+            Kind::And(_) => self.and_tests(parts),
+            Kind::Or(_) => self.or_tests(parts),
+            Kind::Implies(..) => self.or_tests([!parts[0], parts[1]]),
+            Kind::Iff(..) => self.iff_tests(parts[0], parts[1]),
+            Kind::Macro(..) => parts[0],
+            _ => return Err(Error::at(formula.span(), "a state test speaks of one state, and this does not")),
+        };
+        self.lowered_tests.insert(formula.id(), (formula.clone(), lowered));
+        Ok(lowered)
+    }
+
+    /// `<X>formula` for any of the twelve modalities.
+    pub fn modal(&mut self, relation: Relation, inverse: bool, formula: Hs) -> Hs {
+        let formula = self.interval(formula);
+        let mut nested = |outer, inner, inner_inverse, long| {
+            let inner = self.modal(inner, inner_inverse, formula);
+            let inner = if long { self.long(inner) } else { inner };
+            self.modal(outer, inverse && relation != Relation::O, inner)
+        };
+        match (relation, inverse) {
+            (Relation::D, _) => nested(Relation::B, Relation::E, inverse, false),
+            (Relation::L, _) => nested(Relation::A, Relation::A, inverse, true),
+            (Relation::O, false) => nested(Relation::E, Relation::B, true, true),
+            (Relation::O, true) => nested(Relation::B, Relation::E, true, true),
+            (Relation::A, false) => {
+                let test = self.starts(formula);
+                self.last(test)
+            }
+            (Relation::A, true) => {
+                let test = self.ends(formula);
+                self.first(test)
+            }
+            (Relation::B, false) => self.diamond(Move::ToPrefix, formula),
+            (Relation::E, false) => self.diamond(Move::ToSuffix, formula),
+            (Relation::B, true) => self.diamond(Move::ExtendRight, formula),
+            (Relation::E, true) => self.diamond(Move::ExtendLeft, formula),
+        }
+    }
+
+    fn count(&mut self, test: Test, comparison: Comparison, bound: u32) -> Hs {
+        let (reached, passed) = (self.at_least(test, bound), self.at_least(test, bound.saturating_add(1)));
+        match comparison {
+            Comparison::Less => !reached,
+            Comparison::AtMost => !passed,
+            Comparison::AtLeast => reached,
+            Comparison::Greater => passed,
+            Comparison::Equal => self.and([reached, !passed]),
+            Comparison::Unequal => self.or([!reached, passed]),
+        }
+    }
+
+    fn lower_regex(&mut self, regex: &Regex) -> Result<Pattern> {
+        let mut each = |parts: &[Regex]| parts.iter().map(|part| self.lower_regex(part)).collect::<Result<_>>();
+        Ok(match regex {
+            Regex::Sequence(parts) => Pattern::Sequence(each(parts)?),
+            Regex::Choice(parts) => Pattern::Choice(each(parts)?),
+            Regex::Letter(test) => Pattern::Letter(self.lower_test(test)?),
+            Regex::Repeat(part, min, max) => Pattern::Repeat(Box::new(self.lower_regex(part)?), *min, *max),
+        })
+    }
+}

@@ -1,0 +1,271 @@
+//! Stepping terms, with the steps cached by letter.
+
+use super::conjunction::Parts;
+use super::minimise::Dfa;
+use super::regex::Nfa;
+use super::term::{Node, Probe, Term, Terms};
+use crate::base::{HashMap, Result, budget};
+
+/// A model state, or several that give the same answers, as a monitor sees it.
+pub trait Letter {
+    /// Equal for states that agree on the probes, among all that are read until [`Monitor::change_alphabet`].
+    fn key(&self) -> u32;
+    /// Equal only for states that agree on [`Self::ahead`] too.
+    fn place(&self) -> u32;
+    /// Whether the state is in `probe`, which is unsigned.
+    fn is_in(&mut self, probe: Probe) -> Result<bool>;
+    /// Whether some non-empty way on from this state takes `term` to acceptance.
+    fn ahead(&mut self, monitor: &mut Monitor, term: Term) -> Result<bool>;
+}
+
+impl dyn Letter + '_ {
+    pub(super) fn passes(&mut self, probe: Probe) -> Result<bool> {
+        Ok((probe.positive() == Probe::TRUE || self.is_in(probe.positive())?) != probe.is_negated())
+    }
+}
+
+pub(super) enum Table {
+    Nfa(Nfa),
+    Dfa(Dfa),
+}
+
+/// With up to this many letters, each term that is stepped gets a row of all its steps.
+const DENSE_LETTERS: usize = 32;
+const UNKNOWN: Term = Term(u32::MAX);
+const RECENT: usize = 1 << 10;
+
+/// Terms, and how they step.
+#[derive(Default)]
+pub struct Monitor {
+    /// The store of its states.
+    pub terms: Terms,
+    pub(super) tables: Vec<Table>,
+    /// For a signed probe, the probe of the states after which it holds for ever.
+    lasting: HashMap<Probe, Probe>,
+    /// When the future is one run: for a term, the probes of the states from which that run takes it to acceptance.
+    foreseen: Option<HashMap<Term, Vec<Probe>>>,
+    /// The width of a row; 0 if the steps are hashed.
+    letters: usize,
+    /// For each term, 1 more than the start of its row, or 0.
+    rows: Vec<u32>,
+    with_rows: Vec<u32>,
+    dense: Vec<Term>,
+    sparse: HashMap<(Term, u32), Term>,
+    /// Some of the answers that hold for one place alone. They keep shared parts from being worked out twice.
+    recent: Vec<(Term, u32, Term)>,
+    /// How often an answer has depended on more than the letter's key.
+    pub(super) looks: u64,
+}
+
+impl Monitor {
+    /// Forgets the cached steps, because the keys of letters are about to mean something else.
+    /// If there is a number of `letters`, the keys are below it.
+    pub fn change_alphabet(&mut self, letters: Option<usize>) {
+        self.letters = letters.filter(|&letters| letters <= DENSE_LETTERS).unwrap_or(0);
+        self.with_rows.drain(..).for_each(|term| self.rows[term as usize] = 0);
+        self.dense.clear();
+        self.sparse = HashMap::default();
+        self.recent.clear();
+    }
+
+    /// The probes that `roots` and their derivatives may ask about, unsigned and sorted.
+    pub fn support(&self, roots: &[Term]) -> Vec<Probe> {
+        let mut probes = self.terms.support(roots);
+        let lasting = probes.iter().flat_map(|&probe| [probe, !probe]).filter_map(|probe| self.lasting.get(&probe));
+        let lasting: Vec<_> = lasting.map(|probe| probe.positive()).filter(|&probe| probe != Probe::TRUE).collect();
+        probes.extend(lasting);
+        probes.sort_unstable();
+        probes.dedup();
+        probes
+    }
+
+    /// Tells the monitor that after a state in `after`, every state is in `probe`. Terms then settle early.
+    pub fn set_lasting(&mut self, probe: Probe, after: Probe) {
+        self.lasting.insert(probe, after);
+    }
+
+    /// Makes the future one run, of which nothing is foreseen yet.
+    pub fn follow_one_run(&mut self) {
+        self.foreseen.get_or_insert_default();
+    }
+
+    /// Tells the monitor that from the states in `probe`, the run takes `term` to acceptance.
+    pub fn foresee(&mut self, term: Term, probe: Probe) {
+        self.foreseen.get_or_insert_default().entry(term).or_default().push(probe);
+    }
+
+    /// What is left of `term` after `letter`.
+    #[inline]
+    pub fn step(&mut self, term: Term, letter: &mut (impl Letter + Sized)) -> Result<Term> {
+        match self.cached(term, letter.key()) {
+            Some(next) => Ok(next),
+            None => self.derive(term, letter),
+        }
+    }
+
+    /// Whether `term` accepts a trace that ends at `letter`, which it has read.
+    #[inline]
+    pub fn accepts(&mut self, term: Term, letter: &mut dyn Letter) -> Result<bool> {
+        match self.terms.accepts(term) {
+            Some(accepts) => Ok(accepts),
+            None => Ok(self.look_ahead(term.positive(), letter)? != term.is_negated()),
+        }
+    }
+
+    #[inline]
+    fn cached(&self, term: Term, key: u32) -> Option<Term> {
+        let next = if self.letters == 0 {
+            *self.sparse.get(&(term.positive(), key))?
+        } else {
+            self.dense[self.rows.get(term.index())?.checked_sub(1)? as usize + key as usize]
+        };
+        (next != UNKNOWN).then(|| next.negated_if(term.is_negated()))
+    }
+
+    fn cache(&mut self, term: Term, key: u32, next: Term) {
+        if self.letters == 0 {
+            self.sparse.insert((term, key), next);
+            return;
+        }
+        if self.rows.len() <= term.index() {
+            self.rows.resize(self.terms.count(), 0);
+        }
+        if self.rows[term.index()] == 0 {
+            let Ok(row) = u32::try_from(self.dense.len() + 1) else { return };
+            self.rows[term.index()] = row;
+            self.with_rows.push(term.index() as u32);
+            self.dense.resize(self.dense.len() + self.letters, UNKNOWN);
+        }
+        self.dense[self.rows[term.index()] as usize - 1 + key as usize] = next;
+    }
+
+    /// Where `recent` keeps the answer to `question`: a term's step, or with the sign, its acceptance.
+    fn recent_slot(&mut self, question: Term, place: u32) -> &mut (Term, u32, Term) {
+        self.recent.resize(RECENT, (UNKNOWN, 0, UNKNOWN));
+        &mut self.recent[(question.0 as usize).wrapping_add(place as usize * 61) % RECENT]
+    }
+
+    fn recall(&mut self, question: Term, place: u32) -> Option<Term> {
+        let (its_question, its_place, answer) = *self.recent_slot(question, place);
+        let known = (its_question, its_place) == (question, place);
+        self.looks += u64::from(known);
+        known.then_some(answer)
+    }
+
+    #[inline]
+    pub(super) fn step_part(&mut self, term: Term, key: u32, letter: &mut dyn Letter) -> Result<Term> {
+        match self.cached(term, key) {
+            Some(next) => Ok(next),
+            None => self.derive(term, letter),
+        }
+    }
+
+    fn derive(&mut self, signed: Term, letter: &mut dyn Letter) -> Result<Term> {
+        let (term, key, looks) = (signed.positive(), letter.key(), self.looks);
+        if self.terms.facts[term.index()].looks_ahead
+            && let Some(next) = self.recall(term, letter.place())
+        {
+            return Ok(next.negated_if(signed.is_negated()));
+        }
+        let next = match self.terms.node(term) {
+            Node::True => term,
+            Node::And { .. } => self.step_conjunction(term, key, letter)?,
+            Node::Iff(a, b) => {
+                let (a, b) = (self.step_part(a, key, letter)?, self.step_part(b, key, letter)?);
+                self.terms.iff(a, b)
+            }
+            Node::AtLeast(probe, count) => {
+                let left = count - u32::from(letter.passes(probe)?);
+                if left > 0 && self.lasts(!probe, letter)? { Term::FALSE } else { self.terms.at_least(probe, left) }
+            }
+            Node::First(probe) => Term::constant(letter.passes(probe)?),
+            Node::Last(probe) => {
+                let passes = letter.passes(probe)?;
+                let failed = probe.negated_if(passes);
+                let changes = match (self.lasts(!failed, letter)?, self.lasts(failed, letter)?) {
+                    (true, _) => Term::FALSE,
+                    (_, true) => self.terms.longer(1),
+                    _ => self.terms.last(failed),
+                };
+                changes.negated_if(passes)
+            }
+            Node::Skip(rest) => rest,
+            Node::Suffix(part) => {
+                let started = self.step_part(part, key, letter)?;
+                self.terms.or(&[started, term])
+            }
+            Node::Prefix(part) => {
+                let part = self.step_part(part, key, letter)?;
+                if self.accepts(part, letter)? { self.terms.longer(1) } else { self.terms.prefix(part) }
+            }
+            Node::Extend(part) => {
+                let part = self.step_part(part, key, letter)?;
+                self.terms.extend(part)
+            }
+            Node::Nfa { table, state } | Node::Dfa { table, state } => match &self.tables[table as usize] {
+                Table::Nfa(nfa) => self.terms.or(&nfa.step(state, letter)?),
+                Table::Dfa(dfa) => dfa.step(state, letter)?,
+            },
+        };
+        if looks == self.looks {
+            self.cache(term, key, next);
+        } else {
+            *self.recent_slot(term, letter.place()) = (term, letter.place(), next);
+        }
+        budget::tick(3 + std::mem::take(&mut self.terms.work))?;
+        Ok(next.negated_if(signed.is_negated()))
+    }
+
+    fn step_conjunction(&mut self, term: Term, key: u32, letter: &mut dyn Letter) -> Result<Term> {
+        let mut parts = Parts::from_slice(self.terms.parts(term));
+        self.terms.work += parts.len();
+        // A failed guard makes it needless to ask anything on behalf of the other parts.
+        for &part in &parts {
+            if matches!(self.terms.node(part), Node::First(_)) && self.step_part(part, key, letter)? == Term::FALSE {
+                return Ok(Term::FALSE);
+            }
+        }
+        let mut changed = false;
+        for part in &mut parts {
+            let next = self.step_part(*part, key, letter)?;
+            if next == Term::FALSE {
+                return Ok(next);
+            }
+            changed |= next != std::mem::replace(part, next);
+        }
+        Ok(if changed { self.terms.and(&parts) } else { term })
+    }
+
+    fn lasts(&self, probe: Probe, letter: &mut dyn Letter) -> Result<bool> {
+        self.lasting.get(&probe).map_or(Ok(false), |&after| letter.passes(after))
+    }
+
+    /// Whether the unsigned `term` accepts, where that depends on what comes next.
+    fn look_ahead(&mut self, term: Term, letter: &mut dyn Letter) -> Result<bool> {
+        if let Some(answer) = self.recall(!term, letter.place()) {
+            return Ok(answer == Term::TRUE);
+        }
+        self.looks += 1;
+        budget::tick(2)?;
+        let accepts = match (self.terms.node(term), &self.foreseen) {
+            (Node::Extend(part), None) => letter.ahead(self, part)?,
+            (Node::Extend(part), Some(foreseen)) => {
+                let mut reaches = part == Term::TRUE;
+                for &probe in foreseen.get(&part).into_iter().flatten() {
+                    reaches = reaches || letter.passes(probe)?;
+                }
+                reaches
+            }
+            (Node::Iff(a, b), _) => self.accepts(a, letter)? == self.accepts(b, letter)?,
+            _ => {
+                let mut all = true;
+                for part in Parts::from_slice(self.terms.parts(term)) {
+                    all = all && self.accepts(part, letter)?;
+                }
+                all
+            }
+        };
+        *self.recent_slot(!term, letter.place()) = (!term, letter.place(), Term::constant(accepts));
+        Ok(accepts)
+    }
+}
