@@ -1,6 +1,7 @@
 //! How to check.
 
 use crate::base::Limits;
+use crate::engine::{Deadlock, Engine, Method, Semantics};
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
@@ -27,29 +28,7 @@ pub struct Options {
     pub variable_order: Option<crate::base::Source>,
 }
 
-/// What an interval is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Semantics {
-    /// A finite path of the model. Time branches both ways.
-    #[default]
-    State,
-    /// A stretch of the unwinding from the initial states. Only the future branches.
-    Tree,
-    /// A stretch of one fair infinite run.
-    Trace,
-}
 
-/// The decision procedure for HS.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    /// The general engine, and the fast paths that the formula's fragment allows.
-    #[default]
-    Auto,
-    /// The general engine alone.
-    Automata,
-    /// The descriptor graph of the papers: state-based, and without regexes.
-    Descriptor,
-}
 
 /// How the model's states are held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,14 +42,9 @@ pub enum Backend {
     Symbolic,
 }
 
-/// What a dead end means for properties over infinite runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Deadlock {
-    /// It is an error, shown with a path to it.
-    #[default]
-    Refuse,
-    /// The run stays there for ever.
-    Loop,
-    /// Runs into it do not count, as in NuSMV.
-    Prune,
+
+impl Options {
+    pub(super) fn method(&self) -> Method {
+        Method { semantics: self.semantics, strict: self.strict, engine: self.engine }
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use super::{Backend, Semantics};
+use super::{Answer, Backend, Semantics};
 use crate::evidence::{Evidence, Warning};
 use crate::logic::{Comparison, Expect, Property};
 
@@ -40,22 +40,6 @@ pub struct Outcome {
     pub time: Duration,
 }
 
-/// A verdict or a value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer {
-    /// The property holds.
-    Holds,
-    /// The property fails.
-    Fails,
-    /// The bound.
-    Value(u64),
-    /// There is no bound.
-    Unbounded,
-    /// No interval qualifies for the bound.
-    NoValue,
-    /// It was not decided, for this reason.
-    Unknown(String),
-}
 
 impl Outcome {
     /// Whether the answer is the expected one. Without `expect`, that is to hold, or not to be unbounded.

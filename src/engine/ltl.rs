@@ -1,0 +1,173 @@
+//! LTL with the past, and the path formulas of CTL*: the product with a Büchi automaton, searched for a fair cycle.
+//!
+//! A past operator becomes a deterministic tracker, as `<~A>` does under the tree semantics. A future operator inside
+//! one is guessed at each state and verified.
+
+use super::ctl::{Labelling, connect};
+use super::{Decision, Style, World};
+use crate::base::{HashMap, Result, budget};
+use crate::logic::core::Core;
+use crate::logic::{Binary, Formula, Kind, Unary};
+use crate::monitor::{Buchi, BuchiMark, Obligation, ObligationId, Probe};
+use crate::search::Searchable;
+
+/// Decides whether the path formula holds on every fair run from an initial state.
+pub fn check<S: Searchable>(labelling: &mut Labelling<S>, formula: &Formula) -> Result<Decision<S::State>> {
+    let mut translator = Translator::new(labelling);
+    let buchi = translator.automaton(formula, true)?;
+    let mut world = translator.world;
+    world.constrain(buchi, &world.space().initial())?;
+    let lasso = world.fair.lasso(world.space(), &world.space().initial(), &world.alive)?;
+    let trail = lasso.map(|lasso| labelling.runs.trail(&lasso.map(|state| world.origin(state))));
+    Ok(Decision::refuted_by(trail, "büchi", 0))
+}
+
+/// The states of the model where a fair run starts on which the path formula, which has no past, holds or fails.
+pub(super) fn starts<S: Searchable>(labelling: &mut Labelling<S>, formula: &Formula, negated: bool) -> Result<S::Set> {
+    let mut translator = Translator::new(labelling);
+    let buchi = translator.automaton(formula, negated)?;
+    let mut world = translator.world;
+    world.constrain(buchi, &world.space().all())?;
+    world.prune()?;
+    labelling.runs.project(&world.project(world.space().and(&world.space().initial(), &world.alive)?)?)
+}
+
+struct Translator<'b, 'a, S: Searchable> {
+    labelling: &'b mut Labelling<'a, S>,
+    world: World<S>,
+    probes: HashMap<usize, Probe>,
+    looks_ahead: HashMap<usize, bool>,
+}
+
+/// An automaton under construction, with the obligation for each formula and sign.
+type Draft = (Buchi, HashMap<(usize, bool), ObligationId>);
+
+fn is_future(kind: &Kind) -> bool {
+    matches!(kind, Kind::Unary(Unary::Next | Unary::Finally | Unary::Globally, _) | Kind::Binary(Binary::Until | Binary::Release, ..))
+}
+
+impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
+    fn new(labelling: &'b mut Labelling<'a, S>) -> Self {
+        let world = labelling.runs.world(Core::new(false), Style::default());
+        Self { labelling, world, probes: HashMap::default(), looks_ahead: HashMap::default() }
+    }
+
+    fn automaton(&mut self, formula: &Formula, negated: bool) -> Result<Buchi> {
+        let mut draft = Draft::default();
+        let start = self.obligation(&mut draft, formula, negated)?;
+        Ok(draft.0.starting_with(start))
+    }
+
+    /// Whether `formula` is a future operator, or a Boolean combination that has one.
+    fn looks_ahead(&mut self, formula: &Formula) -> bool {
+        if let Some(&known) = self.looks_ahead.get(&formula.id()) {
+            return known;
+        }
+        let looks_ahead = match formula.kind() {
+            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => is_future(formula.kind()),
+            _ => formula.parts().into_iter().any(|part| self.looks_ahead(part)),
+        };
+        self.looks_ahead.insert(formula.id(), looks_ahead);
+        looks_ahead
+    }
+
+    fn obligation(&mut self, draft: &mut Draft, formula: &Formula, negated: bool) -> Result<ObligationId> {
+        if let Some(&known) = draft.1.get(&(formula.id(), negated)) {
+            return Ok(known);
+        }
+        budget::tick(20)?;
+        let junction = |all: bool, parts| if all != negated { Obligation::All(parts) } else { Obligation::Any(parts) };
+        let binary = |until: bool, a, b| if until != negated { Obligation::Until(a, b) } else { Obligation::Release(a, b) };
+        let obligation = match formula.kind() {
+            _ if !self.looks_ahead(formula) => Obligation::Now(self.probe(formula)?.negated_if(negated)),
+            Kind::Not(f) => return self.obligation(draft, f, !negated),
+            Kind::Implies(f, g) => junction(false, vec![self.obligation(draft, f, !negated)?, self.obligation(draft, g, negated)?]),
+            Kind::Iff(f, g) => {
+                let mut agreeing = Vec::new();
+                for value in [false, true] {
+                    let both = vec![self.obligation(draft, f, value)?, self.obligation(draft, g, value != negated)?];
+                    agreeing.push(draft.0.obligation(Obligation::All(both)));
+                }
+                Obligation::Any(agreeing)
+            }
+            kind => {
+                let parts = formula.parts().into_iter().map(|part| self.obligation(draft, part, negated));
+                let parts = parts.collect::<Result<Vec<_>>>()?;
+                match kind {
+                    Kind::Unary(Unary::Next, _) => Obligation::Next(parts[0]),
+                    Kind::Unary(operator, _) => {
+                        let finally = *operator == Unary::Finally;
+                        binary(finally, draft.0.obligation(Obligation::Now(Probe::constant(finally != negated))), parts[0])
+                    }
+                    Kind::Binary(operator, ..) => binary(*operator == Binary::Until, parts[0], parts[1]),
+                    _ => junction(!matches!(kind, Kind::Or(_)), parts),
+                }
+            }
+        };
+        let id = draft.0.obligation(obligation);
+        draft.1.insert((formula.id(), negated), id);
+        Ok(id)
+    }
+
+    /// The probe for the positions where `formula` holds. The space is refined until each state knows.
+    fn probe(&mut self, formula: &Formula) -> Result<Probe> {
+        if let Some(&known) = self.probes.get(&formula.id()) {
+            return Ok(known);
+        }
+        let states = match formula.kind() {
+            Kind::Atom(atom) => self.world.atom(atom.id)?,
+            Kind::Paths(..) => {
+                let states = self.labelling.states(formula)?;
+                self.world.lift(self.labelling.runs.lift(&states)?)?
+            }
+            kind if is_future(kind) => self.guess(formula)?,
+            kind => {
+                let parts = formula.parts().into_iter().map(|part| self.probe(part)).collect::<Result<Vec<_>>>()?;
+                if let Kind::Unary(..) | Kind::Binary(..) = kind {
+                    self.remember(kind, &parts)?
+                } else {
+                    let sets = parts.into_iter().map(|part| self.world.product.set(part)).collect::<Result<Vec<_>>>()?;
+                    connect(self.world.space(), kind, &sets)?
+                }
+            }
+        };
+        let probe = self.world.product.probe(states);
+        self.probes.insert(formula.id(), probe);
+        Ok(probe)
+    }
+
+    fn guess(&mut self, formula: &Formula) -> Result<S::Set> {
+        let mut draft = Draft::default();
+        let (holds, fails) = (self.obligation(&mut draft, formula, false)?, self.obligation(&mut draft, formula, true)?);
+        let mut buchi = draft.0;
+        let flag = buchi.obligation(Obligation::Flag);
+        let flagged = buchi.obligation(Obligation::All(vec![flag, holds]));
+        let truthful = buchi.obligation(Obligation::Any(vec![flagged, fails]));
+        let always = buchi.always(truthful);
+        let marked = self.world.constrain(buchi.starting_with(always), &self.world.space().initial())?;
+        self.world.prune()?;
+        let flagged = marked.into_iter().find(|(mark, _)| *mark == BuchiMark::Flag);
+        Ok(flagged.map_or_else(|| self.world.space().none(), |(_, states)| states))
+    }
+
+    /// The states where a past operator holds of `parts`.
+    fn remember(&mut self, operator: &Kind, parts: &[Probe]) -> Result<S::Set> {
+        let dual = matches!(operator, Kind::Unary(Unary::WeakYesterday | Unary::Historically, _) | Kind::Binary(Binary::Trigger, ..));
+        let (parts, terms) = (Vec::from_iter(parts.iter().map(|part| part.negated_if(dual))), self.world.terms());
+        // The interval from the state that is remembered to the current one.
+        let mut since = vec![terms.first(parts[parts.len() - 1])];
+        match operator {
+            Kind::Unary(Unary::Yesterday | Unary::WeakYesterday, _) => {
+                since.extend([terms.at_least(Probe::TRUE, 2), !terms.at_least(Probe::TRUE, 3)]);
+            }
+            Kind::Binary(..) => {
+                let throughout = !terms.at_least(!parts[0], 1);
+                since.push(terms.skip(throughout));
+            }
+            _ => {}
+        }
+        let since = terms.and(&since);
+        let ever = terms.suffix(since);
+        self.world.track(ever.negated_if(dual))
+    }
+}

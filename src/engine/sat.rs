@@ -1,0 +1,288 @@
+//! The coNP and P^NP fragments: bounded model checking, with a bound that makes it complete.
+//!
+//! Along a trace, each proposition and each `<B>f` changes at most once. Between two changes a shortest witness visits
+//! no state twice, which bounds its length. A formula with `E` in place of `B` is read from the other end.
+
+use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use fixedbitset::FixedBitSet;
+
+use super::World;
+use crate::base::{HashMap, Result, StateId, Stop, budget};
+use crate::logic::core::{Core, Hs, HsNode, Move, Test};
+use crate::model::Graph;
+use crate::search::Searchable;
+use crate::search::explicit::components;
+
+/// Past this many variables for the states of a path, a search is the better way.
+const MOST_VARIABLES: usize = 4_000_000;
+/// Up to this many, it does not pay to try shorter paths first.
+const FEW_VARIABLES: usize = 20_000;
+
+/// Whether `formula` is in a fragment that this module decides, given the answers to its tests.
+pub fn suits(core: &Core, formula: Hs) -> bool {
+    let mut direction = None;
+    core.on_same_trace(formula).0.into_iter().all(|part| match *core.node(part) {
+        HsNode::Diamond(to @ (Move::ToPrefix | Move::ToSuffix), _) => *direction.get_or_insert(to) == to,
+        HsNode::Diamond(..) | HsNode::Matches(_) => false,
+        HsNode::AtLeast(test, count) => test == Test::TRUE || count == 1,
+        _ => true,
+    })
+}
+
+/// A shortest path from `from` to `to` on which `formula` holds.
+pub fn shortest<S: Searchable>(world: &mut World<S>, formula: Hs, from: &S::Set, to: &S::Set) -> Result<Option<Vec<S::State>>> {
+    let problem = Problem::new(world, formula, [from, to])?;
+    let state = world.space().listed().ok_or(Stop::GaveUp)?.state;
+    let mut length = problem.longest.min((FEW_VARIABLES / problem.graph.states()).max(8));
+    // Paths shorter than this are ruled out.
+    let mut too_short = 1;
+    loop {
+        let mut paths = Paths::new(&problem, length)?;
+        if let Some(mut best) = paths.find(&[])? {
+            while too_short < best.len() {
+                let tried = (too_short + best.len()) / 2;
+                match paths.find(&[!paths.alive[tried]])? {
+                    Some(shorter) => best = shorter,
+                    None => too_short = tried + 1,
+                }
+            }
+            if problem.backwards {
+                best.reverse();
+            }
+            return Ok(Some(best.into_iter().map(state).collect()));
+        }
+        if length == problem.longest {
+            return Ok(None);
+        }
+        (too_short, length) = (length + 1, problem.longest.min(4 * length));
+    }
+}
+
+/// The states at which some trace that satisfies `formula` starts or, if not `first`, ends.
+pub fn ends_of_traces<S: Searchable>(world: &mut World<S>, formula: Hs, first: bool) -> Result<S::Set> {
+    let all = world.space().all();
+    let problem = Problem::new(world, formula, [&all, &all])?;
+    let (space, mut paths) = (world.space(), Paths::new(&problem, problem.longest)?);
+    let (state, mut found) = (space.listed().ok_or(Stop::GaveUp)?.state, space.none());
+    for candidate in (0..problem.graph.states()).map(StateId::new) {
+        let mut only = FixedBitSet::with_capacity(problem.graph.states());
+        only.insert(candidate.index());
+        let there = if first != problem.backwards { paths.is_in(&only, 0) } else { paths.ends_in(&only) };
+        if paths.find(&[there])?.is_some() {
+            found = space.or(&found, &space.singleton(&state(candidate))?)?;
+        }
+    }
+    Ok(found)
+}
+
+/// A formula and a graph, turned so that the formula speaks of prefixes.
+struct Problem {
+    core: Core,
+    formula: Hs,
+    backwards: bool,
+    graph: Graph,
+    from: FixedBitSet,
+    to: FixedBitSet,
+    /// The states that pass each test, by sign.
+    passing: HashMap<Test, FixedBitSet>,
+    /// If there is a witness, there is one of at most so many states.
+    longest: usize,
+}
+
+impl Problem {
+    fn new<S: Searchable>(world: &mut World<S>, formula: Hs, mut ends: [&S::Set; 2]) -> Result<Self> {
+        let space = world.space().clone();
+        let listed = space.listed().ok_or(Stop::GaveUp)?;
+        let bits = |set: &S::Set| -> Result<FixedBitSet> {
+            budget::tick(listed.graph.states())?;
+            let mut bits = FixedBitSet::with_capacity(listed.graph.states());
+            bits.extend((0..bits.len()).filter(|&state| space.contains(set, &(listed.state)(StateId::new(state)))));
+            Ok(bits)
+        };
+        let (parts, mut passing) = (world.core.on_same_trace(formula).0, HashMap::default());
+        let (mut backwards, mut prefixes, mut counted, mut sought) = (false, 0, 0, Vec::new());
+        for part in parts {
+            for test in world.core.parts(part).1 {
+                passing.insert(test, bits(&world.states(test)?)?);
+            }
+            match *world.core.node(part) {
+                HsNode::Diamond(to, _) => (backwards, prefixes) = (to == Move::ToSuffix, prefixes + 1),
+                HsNode::AtLeast(Test::TRUE, length) => counted = counted.max(length as usize),
+                HsNode::AtLeast(test, _) => sought.push(test),
+                _ => {}
+            }
+        }
+        let graph = if backwards { listed.graph.reversed() } else { listed.graph.clone() };
+        if backwards {
+            ends.reverse();
+        }
+        let mut longest = vec![0usize; graph.states()];
+        components::each(&graph, &bits(&space.all())?, |component, has_cycle| {
+            let met_here = |test: &&Test| component.iter().any(|state| passing[*test][state.index()]);
+            let visits = if has_cycle { 1 + prefixes + counted + sought.iter().filter(met_here).count() } else { 1 };
+            let onward = component.iter().flat_map(|&state| graph.successors(state)).map(|next| longest[next.index()]);
+            let total = onward.max().unwrap_or(0).saturating_add(visits.saturating_mul(component.len()));
+            component.iter().for_each(|state| longest[state.index()] = total);
+        })?;
+        let (from, to) = (bits(ends[0])?, bits(ends[1])?);
+        let longest = from.ones().map(|state| longest[state]).max().unwrap_or(1);
+        Ok(Self { core: world.core.clone(), formula, backwards, graph, from, to, passing, longest })
+    }
+}
+
+/// Puts the solver's work on the clock.
+#[derive(Default)]
+struct Clock(std::cell::Cell<Option<Stop>>);
+
+impl Callbacks for Clock {
+    fn stop(&self) -> bool {
+        self.0.set(self.0.get().or(budget::tick(200).err()));
+        self.0.get().is_some()
+    }
+}
+
+/// The paths of up to some length on which a problem's formula holds, as clauses.
+struct Paths<'a> {
+    problem: &'a Problem,
+    solver: Solver<Clock>,
+    truth: Lit,
+    /// For each position, the states that the path may have there.
+    layers: Vec<Vec<(StateId, Lit)>>,
+    /// Whether the path gets as far as each position.
+    alive: Vec<Lit>,
+    /// The truth of a formula on the path up to a position, or on all of it if it ends earlier.
+    values: HashMap<(Hs, usize), Lit>,
+}
+
+impl<'a> Paths<'a> {
+    fn new(problem: &'a Problem, length: usize) -> Result<Self> {
+        let mut solver = Solver::new(SolverOpts::default(), Clock::default());
+        let truth = Lit::new(solver.new_var_default(), true);
+        let mut paths = Self { problem, solver, truth, layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
+        paths.require([truth]);
+        // The states of the next layer, each with one way to come there.
+        let mut arrivals: Vec<_> = problem.from.ones().map(|state| (StateId::new(state), truth)).collect();
+        while paths.layers.len() < length && (!arrivals.is_empty() || paths.layers.is_empty()) {
+            budget::tick(30 * arrivals.len())?;
+            if paths.solver.num_vars() as usize > MOST_VARIABLES {
+                return Err(Stop::GaveUp.into());
+            }
+            arrivals.sort_unstable();
+            let (mut layer, mut any) = (Vec::new(), !truth);
+            for ways in arrivals.chunk_by(|a, b| a.0 == b.0) {
+                let here = paths.variable();
+                paths.require(ways.iter().map(|way| way.1).chain([!here]));
+                paths.require([!here, !any]);
+                any = paths.or([any, here]);
+                layer.push((ways[0].0, here));
+            }
+            let onward = |&(state, here): &(StateId, Lit)| problem.graph.successors(state).iter().map(move |&next| (next, here));
+            arrivals = layer.iter().flat_map(onward).collect();
+            paths.layers.push(layer);
+            paths.alive.push(any);
+        }
+        for goal in [paths.value(problem.formula, paths.layers.len() - 1)?, paths.ends_in(&problem.to)] {
+            paths.require([goal]);
+        }
+        Ok(paths)
+    }
+
+    fn variable(&mut self) -> Lit {
+        Lit::new(self.solver.new_var_default(), true)
+    }
+
+    fn require(&mut self, clause: impl IntoIterator<Item = Lit>) {
+        self.solver.add_clause_reuse(&mut Vec::from_iter(clause));
+    }
+
+    fn or(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
+        let parts: Vec<_> = parts.into_iter().filter(|&part| part != !self.truth).collect();
+        match parts[..] {
+            _ if parts.contains(&self.truth) => self.truth,
+            [] => !self.truth,
+            [only] => only,
+            _ => {
+                let any = self.variable();
+                parts.iter().for_each(|&part| self.require([!part, any]));
+                self.require(parts.into_iter().chain([!any]));
+                any
+            }
+        }
+    }
+
+    fn and(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.or(parts.into_iter().map(|part| !part))
+    }
+
+    fn is_in(&mut self, states: &FixedBitSet, position: usize) -> Lit {
+        let layer = &self.layers[position];
+        let among: Vec<_> = layer.iter().filter(|(state, _)| states[state.index()]).map(|&(_, here)| here).collect();
+        if among.len() == layer.len() { self.alive[position] } else { self.or(among) }
+    }
+
+    fn ends_in(&mut self, states: &FixedBitSet) -> Lit {
+        if states.is_full() {
+            return self.alive[0];
+        }
+        (0..self.layers.len()).fold(!self.truth, |before, position| self.last(states, position, before))
+    }
+
+    /// Whether the path up to `position` ends in `states`, given whether it does `before`.
+    fn last(&mut self, states: &FixedBitSet, position: usize, before: Lit) -> Lit {
+        let parts = [self.is_in(states, position), self.and([before, !self.alive[position]])];
+        self.or(parts)
+    }
+
+    fn value(&mut self, signed: Hs, position: usize) -> Result<Lit> {
+        let (problem, formula) = (self.problem, signed.positive());
+        let with_sign = |value: Lit| if signed.is_negated() { !value } else { value };
+        if let Some(&known) = self.values.get(&(formula, position)) {
+            return Ok(with_sign(known));
+        }
+        budget::tick(10 + self.layers[position].len())?;
+        let mut earlier = |formula| position.checked_sub(1).map_or(Ok(!self.truth), |before| self.value(formula, before));
+        let value = match (problem.core.node(formula), problem.backwards) {
+            (HsNode::True, _) => self.truth,
+            (&HsNode::AtLeast(Test::TRUE, length), _) => {
+                self.alive[..=position].get(length as usize - 1).copied().unwrap_or(!self.truth)
+            }
+            (HsNode::AtLeast(test, _), _) => {
+                let parts = [earlier(formula)?, self.is_in(&problem.passing[test], position)];
+                self.or(parts)
+            }
+            (HsNode::First(test), false) | (HsNode::Last(test), true) => self.is_in(&problem.passing[test], 0),
+            (HsNode::First(test), true) | (HsNode::Last(test), false) => {
+                let before = earlier(formula)?;
+                self.last(&problem.passing[test], position, before)
+            }
+            (&HsNode::Diamond(_, part), _) => {
+                let (before, just_before) = (earlier(formula)?, earlier(part)?);
+                let now = self.and([just_before, self.alive[position]]);
+                self.or([before, now])
+            }
+            (HsNode::And(parts), _) => {
+                let parts = parts.iter().map(|&part| self.value(part, position)).collect::<Result<Vec<_>>>()?;
+                self.and(parts)
+            }
+            (&HsNode::Iff(a, b), _) => {
+                let (a, b) = (self.value(a, position)?, self.value(b, position)?);
+                let cases = [self.and([a, b]), self.and([!a, !b])];
+                self.or(cases)
+            }
+            (HsNode::Matches(_), _) => unreachable!("the fragment has no regex"),
+        };
+        self.values.insert((formula, position), value);
+        Ok(with_sign(value))
+    }
+
+    fn find(&mut self, assumed: &[Lit]) -> Result<Option<Vec<StateId>>> {
+        let answer = self.solver.solve_limited(assumed);
+        if answer == lbool::UNDEF {
+            return Err(self.solver.cb().0.get().unwrap_or(Stop::GaveUp).into());
+        }
+        let chosen = |layer: &Vec<(StateId, Lit)>| {
+            layer.iter().find(|&&(_, here)| self.solver.value_lit(here) == lbool::TRUE).map(|&(state, _)| state)
+        };
+        Ok((answer == lbool::TRUE).then(|| self.layers.iter().map_while(chosen).collect()))
+    }
+}

@@ -1,0 +1,299 @@
+//! The explicit backend: states are numbers, sets are bits, and each search is linear in what it visits.
+
+mod ahead;
+pub(crate) mod components;
+mod pairs;
+mod paths;
+mod product;
+mod reading;
+
+use std::sync::{Arc, OnceLock};
+
+use fixedbitset::FixedBitSet;
+use num_bigint::BigUint;
+
+use super::{FairSets, Space};
+use crate::base::{AtomId, Error, Interner, Result, State, StateId, budget};
+use crate::model::{Graph, Listing};
+
+type Set = Arc<FixedBitSet>;
+
+/// A space whose states are listed.
+#[derive(Clone)]
+pub struct Explicit {
+    shared: Arc<Shared>,
+    /// Whether the edges are read backwards.
+    flipped: bool,
+}
+
+struct Shared {
+    listing: Arc<dyn Listing>,
+    /// The edges, where they are not the listing's.
+    graph: Option<Graph>,
+    backwards: OnceLock<Graph>,
+    reachable: OnceLock<Set>,
+    all: Set,
+    initial: Set,
+    parent: Option<Parent>,
+}
+
+/// What a refinement knows of the space that it refines.
+#[derive(Clone)]
+struct Parent {
+    states: usize,
+    origins: Vec<StateId>,
+    step_atoms: Vec<(AtomId, Set)>,
+}
+
+fn members(set: &FixedBitSet) -> impl Iterator<Item = StateId> {
+    set.ones().map(StateId::new)
+}
+
+fn bits(states: usize, members: impl IntoIterator<Item = StateId>) -> FixedBitSet {
+    let mut set = FixedBitSet::with_capacity(states);
+    set.extend(members.into_iter().map(StateId::index));
+    set
+}
+
+impl Explicit {
+    /// The space of a listed model.
+    pub fn new(listing: Arc<dyn Listing>) -> Self {
+        let initial = bits(listing.graph().states(), listing.initial().iter().copied());
+        Self::assemble(listing, None, initial, None)
+    }
+
+    fn assemble(listing: Arc<dyn Listing>, graph: Option<Graph>, initial: FixedBitSet, parent: Option<Parent>) -> Self {
+        let mut all = FixedBitSet::with_capacity(initial.len());
+        all.insert_range(..);
+        let (backwards, reachable) = (OnceLock::new(), OnceLock::new());
+        let shared = Shared { listing, graph, backwards, reachable, all: all.into(), initial: initial.into(), parent };
+        Self { shared: Arc::new(shared), flipped: false }
+    }
+
+    fn refinement(
+        &self,
+        graph: Graph,
+        initial: FixedBitSet,
+        origins: Vec<StateId>,
+        step_atoms: Vec<(AtomId, Set)>,
+    ) -> Self {
+        let parent = Parent { states: self.states(), origins, step_atoms };
+        Self::assemble(self.shared.listing.clone(), Some(graph), initial, Some(parent))
+    }
+
+    /// The model that it was made from.
+    pub fn listing(&self) -> &Arc<dyn Listing> {
+        &self.shared.listing
+    }
+
+    fn states(&self) -> usize {
+        self.shared.all.len()
+    }
+
+    fn edges(&self, backwards: bool) -> &Graph {
+        let forwards = self.shared.graph.as_ref().unwrap_or_else(|| self.shared.listing.graph());
+        if backwards == self.flipped { forwards } else { self.shared.backwards.get_or_init(|| forwards.reversed()) }
+    }
+
+    fn graph(&self) -> &Graph {
+        self.edges(false)
+    }
+
+    fn parent(&self) -> &Parent {
+        self.shared.parent.as_ref().expect("only a refinement is asked about its parent")
+    }
+
+    fn combine(&self, a: &Set, b: &Set, operation: fn(&mut FixedBitSet, &FixedBitSet)) -> Result<Set> {
+        budget::tick(4 + a.len() / 1024)?;
+        let mut result = FixedBitSet::clone(a);
+        operation(&mut result, b);
+        Ok(result.into())
+    }
+
+    fn select(&self, cost: usize, keep: impl Fn(StateId) -> bool) -> Result<Set> {
+        budget::tick(4 + cost / 4)?;
+        Ok(bits(self.states(), (0..self.states()).map(StateId::new).filter(|&state| keep(state))).into())
+    }
+}
+
+impl Space for Explicit {
+    type Set = Set;
+    type State = StateId;
+
+    fn all(&self) -> Set {
+        self.shared.all.clone()
+    }
+
+    fn none(&self) -> Set {
+        bits(self.states(), []).into()
+    }
+
+    fn initial(&self) -> Set {
+        self.shared.initial.clone()
+    }
+
+    fn atom(&self, atom: AtomId) -> Result<Set> {
+        let of_model = || budget::off_the_clock(|| self.shared.listing.states_with(atom)).map(Arc::new);
+        let Some(parent) = &self.shared.parent else { return of_model() };
+        match parent.step_atoms.iter().find(|(its_atom, _)| *its_atom == atom) {
+            Some((_, set)) => Ok(set.clone()),
+            None => self.lift(&of_model()?),
+        }
+    }
+
+    fn singleton(&self, state: &StateId) -> Result<Set> {
+        Ok(bits(self.states(), [*state]).into())
+    }
+
+    fn and(&self, a: &Set, b: &Set) -> Result<Set> {
+        self.combine(a, b, FixedBitSet::intersect_with)
+    }
+
+    fn or(&self, a: &Set, b: &Set) -> Result<Set> {
+        self.combine(a, b, FixedBitSet::union_with)
+    }
+
+    fn minus(&self, a: &Set, b: &Set) -> Result<Set> {
+        self.combine(a, b, FixedBitSet::difference_with)
+    }
+
+    fn is_empty(&self, set: &Set) -> bool {
+        set.is_clear()
+    }
+
+    fn contains(&self, set: &Set, state: &StateId) -> bool {
+        set.contains(state.index())
+    }
+
+    fn pick(&self, set: &Set) -> Option<StateId> {
+        members(set).next()
+    }
+
+    fn count(&self, set: &Set) -> BigUint {
+        set.count_ones(..).into()
+    }
+
+    fn count_edges(&self) -> Result<BigUint> {
+        Ok(self.graph().edge_count().into())
+    }
+
+    fn post(&self, set: &Set) -> Result<Set> {
+        let (graph, mut image) = (self.graph(), bits(self.states(), []));
+        for state in members(set) {
+            budget::tick(1 + graph.successors(state).len() / 4)?;
+            image.extend(graph.successors(state).iter().map(|target| target.index()));
+        }
+        Ok(image.into())
+    }
+
+    fn pre(&self, set: &Set) -> Result<Set> {
+        let graph = self.graph();
+        self.select(graph.edge_count(), |state| graph.successors(state).iter().any(|target| set[target.index()]))
+    }
+
+    fn reach(&self, from: &Set, within: &Set) -> Result<Set> {
+        paths::reach(self.graph(), from, within).map(Arc::new)
+    }
+
+    fn reach_back(&self, to: &Set, within: &Set) -> Result<Set> {
+        if within.is_subset(to) || to.is_clear() {
+            return Ok(to.clone());
+        }
+        paths::reach(self.edges(true), to, within).map(Arc::new)
+    }
+
+    fn reachable(&self) -> Result<Set> {
+        let search = || self.reach(&self.shared.initial, &self.shared.all);
+        match self.shared.reachable.get() {
+            _ if self.flipped => search(),
+            Some(reachable) => Ok(reachable.clone()),
+            None => budget::off_the_clock(search).map(|found| self.shared.reachable.get_or_init(|| found).clone()),
+        }
+    }
+
+    fn shortest_path(&self, from: &Set, to: &Set, within: &Set) -> Result<Option<Vec<StateId>>> {
+        let from = members(from).filter(|state| within[state.index()]);
+        paths::shortest(self.graph(), from, |_, target| within[target.index()], |state| to[state.index()])
+    }
+
+    fn lightest_path(&self, from: &Set, to: &Set, counted: &Set) -> Result<Option<Vec<StateId>>> {
+        paths::lightest(self.graph(), from, to, counted)
+    }
+
+    fn heaviest_path(&self, from: &Set, to: &Set, counted: &Set, within: &Set) -> Result<Option<Vec<StateId>>> {
+        paths::heaviest(self.graph(), from, to, counted, within)
+    }
+
+    fn fair_core(&self, within: &Set, fair: &FairSets<Set>) -> Result<Set> {
+        components::fair_core(self.graph(), within, fair).map(Arc::new)
+    }
+
+    fn with_loops_at_dead_ends(&self) -> Result<Self> {
+        let (graph, mut looped) = (self.graph(), Graph::default());
+        for state in members(&self.shared.all) {
+            let successors = graph.successors(state);
+            budget::tick(1 + successors.len() / 4)?;
+            looped.push(successors.iter().copied().chain(successors.is_empty().then_some(state)));
+        }
+        let Shared { listing, initial, parent, .. } = &*self.shared;
+        Ok(Self::assemble(listing.clone(), Some(looped), FixedBitSet::clone(initial), parent.clone()))
+    }
+
+    fn with_steps(&self, atoms: &[AtomId]) -> Result<Self> {
+        if self.shared.parent.is_some() {
+            return Err(Error::internal("only a model's own steps have labels"));
+        }
+        let (mut labels, mut steps) = (Interner::from_iter([FixedBitSet::with_capacity(atoms.len())]), Vec::new());
+        self.shared.listing.labelled_steps(atoms, &mut |source, label, target| {
+            steps.push((source, labels.intern(label.clone()) as u32, target));
+        })?;
+        let model = self.shared.listing.graph();
+        let added_loops = self.graph().edges().filter(|&(source, _)| model.successors(source).is_empty());
+        steps.extend(added_loops.map(|(source, target)| (source, 0, target)));
+        budget::tick(5 * steps.len())?;
+        steps.sort_unstable();
+        steps.dedup();
+
+        let copies: Vec<_> = steps.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
+        let origins: Vec<_> = copies.iter().map(|steps| steps[0].0).collect();
+        let copies_of = Graph::from_edges(self.states(), origins.iter().copied().zip((0..).map(StateId::new)));
+        let mut graph = Graph::default();
+        for steps in &copies {
+            budget::tick(steps.len())?;
+            graph.push(steps.iter().flat_map(|step| copies_of.successors(step.2)).copied());
+        }
+        let copies_where = |keep: &dyn Fn(usize) -> bool| {
+            bits(copies.len(), (0..copies.len()).filter(|&copy| keep(copy)).map(StateId::new))
+        };
+        let holding = |position: usize| Arc::new(copies_where(&|copy| labels[copies[copy][0].1 as usize][position]));
+        let step_atoms = atoms.iter().enumerate().map(|(position, &atom)| (atom, holding(position))).collect();
+        let initial = copies_where(&|copy| self.shared.initial[origins[copy].index()]);
+        Ok(self.refinement(graph, initial, origins, step_atoms))
+    }
+
+    fn lift(&self, set: &Set) -> Result<Set> {
+        let origins = &self.parent().origins;
+        self.select(origins.len(), |state| set[origins[state.index()].index()])
+    }
+
+    fn project(&self, set: &Set) -> Result<Set> {
+        let parent = self.parent();
+        budget::tick(4 + self.states() / 4)?;
+        Ok(bits(parent.states, set.ones().map(|state| parent.origins[state])).into())
+    }
+
+    fn origin(&self, state: &StateId) -> StateId {
+        self.parent().origins[state.index()]
+    }
+
+    fn describe(&self, state: &StateId) -> State {
+        self.shared.listing.state(*state)
+    }
+
+    fn find(&self, state: &State) -> Option<StateId> {
+        match state {
+            State::Listed(state) => Some(*state).filter(|state| state.index() < self.states()),
+            State::Valuation(_) => members(&self.shared.all).find(|other| self.describe(other) == *state),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! How a monitor sees the states of a listed space.
+
+use super::ahead::Ahead;
+use super::{Explicit, Set};
+use crate::base::{Result, StateId, budget};
+use crate::model::Graph;
+use crate::monitor::{Letter, Monitor, Probe, Term};
+use crate::search::{Product, Reader};
+
+/// What one search of a listed space leaves for the next.
+#[derive(Default)]
+pub struct Memo {
+    letters: Letters,
+    ahead: Option<Ahead>,
+}
+
+/// The model's states sorted by some probes.
+#[derive(Default)]
+struct Letters {
+    probes: Vec<Probe>,
+    of_state: Vec<u32>,
+    count: usize,
+}
+
+impl Letters {
+    fn new(states: usize, probes: Vec<Probe>, sets: &[Set]) -> Result<Self> {
+        let mut of_state = vec![0u32; states];
+        // For each letter: how many states have it, and the probe that last split it with the letter split off.
+        let (mut sizes, mut splits) = (vec![states], vec![(Probe::TRUE, 0u32)]);
+        let (mut emptied, mut unused) = (Vec::new(), Vec::new());
+        for &probe in &probes {
+            budget::tick(4 + states / 256 + sets[probe.index()].count_ones(..) / 4)?;
+            for state in sets[probe.index()].ones() {
+                let old = of_state[state] as usize;
+                if splits[old].0 != probe {
+                    let new = unused.pop().unwrap_or_else(|| {
+                        sizes.push(0);
+                        splits.push((probe, 0));
+                        sizes.len() - 1
+                    });
+                    splits[old] = (probe, new as u32);
+                }
+                of_state[state] = splits[old].1;
+                sizes[splits[old].1 as usize] += 1;
+                sizes[old] -= 1;
+                if sizes[old] == 0 {
+                    emptied.push(old);
+                }
+            }
+            unused.append(&mut emptied);
+        }
+        Ok(Self { probes, of_state, count: sizes.len() })
+    }
+}
+
+/// A listed space, ready to be read.
+pub struct Reading<'a> {
+    pub graph: &'a Graph,
+    pub ahead: &'a mut Ahead,
+    probes: &'a [Set],
+    letters: &'a [u32],
+}
+
+impl<'a> Reading<'a> {
+    /// Prepares the monitor of `product` to read states, about which it asks only `support`.
+    pub fn new(product: &'a mut Product<Explicit>, support: Vec<Probe>) -> Result<(&'a mut Monitor, Self)> {
+        let Product { space, monitor, probes, memo, .. } = product;
+        let states = space.states();
+        let known = |probe| memo.letters.probes.binary_search(probe).is_ok();
+        // Finer letters than needed cost more steps; on a large model that is still cheaper than sorting again.
+        if memo.letters.count == 0 || memo.letters.count * 1000 > states || !support.iter().all(known) {
+            memo.letters = Letters::new(states, support, probes)?;
+        }
+        monitor.change_alphabet(Some(memo.letters.count));
+        let ahead = memo.ahead.get_or_insert_with(|| Ahead::new(states));
+        Ok((monitor, Self { graph: space.graph(), ahead, probes, letters: &memo.letters.of_state }))
+    }
+
+    /// `state` as a letter.
+    #[inline]
+    pub fn at<'b>(&'b mut self, state: StateId) -> At<'b, 'a> {
+        At { reading: self, state }
+    }
+}
+
+/// One state, being read.
+pub struct At<'b, 'a> {
+    reading: &'b mut Reading<'a>,
+    state: StateId,
+}
+
+impl Letter for At<'_, '_> {
+    #[inline]
+    fn key(&self) -> u32 {
+        self.reading.letters[self.state.index()]
+    }
+
+    fn place(&self) -> u32 {
+        self.state.index() as u32
+    }
+
+    fn is_in(&mut self, probe: Probe) -> Result<bool> {
+        Ok(self.reading.probes[probe.index()][self.state.index()])
+    }
+
+    fn ahead(&mut self, monitor: &mut Monitor, term: Term) -> Result<bool> {
+        self.reading.can_reach(monitor, term, self.state)
+    }
+}
+
+impl Reader<StateId> for (&mut Monitor, Reading<'_>) {
+    fn step(&mut self, term: Term, state: &StateId) -> Result<Term> {
+        budget::tick(1)?;
+        self.0.step(term, &mut self.1.at(*state))
+    }
+
+    fn accepts(&mut self, term: Term, state: &StateId) -> Result<bool> {
+        self.0.accepts(term, &mut self.1.at(*state))
+    }
+}
