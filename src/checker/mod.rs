@@ -1,7 +1,19 @@
 //! The library's front door: checks properties on a model, choosing the backend and sharing the work.
 
+mod backend;
+mod check;
+mod eval;
+mod inspect;
+mod jobs;
 mod options;
 mod outcome;
+mod satisfy;
+mod session;
 
-pub use options::{Backend, Deadlock, Engine, Options, Semantics};
-pub use outcome::{Answer, Info, Outcome, Report};
+pub use crate::engine::{Answer, Deadlock, Engine, Semantics};
+pub use check::check;
+pub use eval::eval;
+pub use inspect::{info, list, plans};
+pub use options::{Backend, Options};
+pub use outcome::{Info, Outcome, Report};
+pub use satisfy::satisfy;

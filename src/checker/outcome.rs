@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use super::{Answer, Backend, Semantics};
+use super::{Answer, Backend, Options, Semantics};
 use crate::evidence::{Evidence, Warning};
 use crate::logic::{Comparison, Expect, Property};
 
@@ -42,6 +42,11 @@ pub struct Outcome {
 
 
 impl Outcome {
+    /// An outcome with nothing but its answer.
+    pub(super) fn new(property: &Property, answer: Answer, options: &Options, backend: Backend) -> Self {
+        Self { property: property.clone(), answer, evidence: None, semantics: options.semantics, engine: "none".into(), backend, monitor_states: 0, time: Duration::ZERO }
+    }
+
     /// Whether the answer is the expected one. Without `expect`, that is to hold, or not to be unbounded.
     pub fn is_ok(&self) -> bool {
         match (self.property.expect, &self.answer) {

@@ -6,6 +6,9 @@ use crate::base::{Error, HashMap, Result, budget};
 use crate::logic::{Binary, Extremum, Formula, Kind, Quantifier, Unary};
 use crate::search::{Searchable, Space};
 
+/// What results call this procedure.
+pub const PLAN: &str = "labelling";
+
 /// The states of a model where state formulas hold.
 pub struct Labelling<'a, S: Searchable> {
     /// The runs that path quantifiers range over.
@@ -101,7 +104,7 @@ impl<'a, S: Searchable> Labelling<'a, S> {
     pub fn check(&mut self, formula: &Formula) -> Result<Decision<S::State>> {
         let model = &self.runs.model;
         let failing = model.minus(&model.and(&model.initial(), &self.fair)?, &self.states(formula)?)?;
-        Ok(Decision::refuted_by(model.pick(&failing).map(|state| vec![state].into()), "ctl", 0))
+        Ok(Decision::refuted_by(model.pick(&failing).map(|state| vec![state].into()), PLAN, 0))
     }
 
     /// SMV's `COMPUTE`: the most or fewest steps of a fair run from a state in `from` to the next in `to`.
@@ -119,7 +122,7 @@ impl<'a, S: Searchable> Labelling<'a, S> {
             self.longest_wait(&from, &to, &waiting)?
         };
         let trail = trail.map(|trail| from_initial(model, trail)).transpose()?;
-        Ok(Decision { answer, trail, plan: "ctl", monitor_states: 0 })
+        Ok(Decision { answer, trail, plan: PLAN, monitor_states: 0 })
     }
 
     fn longest_wait(&self, from: &S::Set, to: &S::Set, waiting: &S::Set) -> Result<(Answer, Option<Trail<S::State>>)> {

@@ -6,7 +6,8 @@ use crate::base::{Error, Result};
 use crate::logic::Formula;
 use crate::search::Searchable;
 
-const PLAN: &str = "reachability";
+/// What results call this procedure.
+pub const PLAN: &str = "reachability";
 
 /// Decides whether `test` holds in every reachable state of `model`, and on every step from one.
 pub fn check<S: Searchable>(model: &S, test: &Formula) -> Result<Decision<S::State>> {

@@ -11,6 +11,9 @@ use crate::logic::{Binary, Formula, Kind, Unary};
 use crate::monitor::{Buchi, BuchiMark, Obligation, ObligationId, Probe};
 use crate::search::Searchable;
 
+/// What results call this procedure.
+pub const PLAN: &str = "buchi";
+
 /// Decides whether the path formula holds on every fair run from an initial state.
 pub fn check<S: Searchable>(labelling: &mut Labelling<S>, formula: &Formula) -> Result<Decision<S::State>> {
     let mut translator = Translator::new(labelling);
@@ -19,7 +22,7 @@ pub fn check<S: Searchable>(labelling: &mut Labelling<S>, formula: &Formula) -> 
     world.constrain(buchi, &world.space().initial())?;
     let lasso = world.fair.lasso(world.space(), &world.space().initial(), &world.alive)?;
     let trail = lasso.map(|lasso| labelling.runs.trail(&lasso.map(|state| world.origin(state))));
-    Ok(Decision::refuted_by(trail, "büchi", 0))
+    Ok(Decision::refuted_by(trail, PLAN, 0))
 }
 
 /// The states of the model where a fair run starts on which the path formula, which has no past, holds or fails.

@@ -6,12 +6,22 @@ use crate::base::{AtomId, Span};
 
 /// A formula of any of the logics. Cheap to clone. Parts may be shared, so a walk remembers each [`Self::id`].
 #[derive(Clone, Debug)]
-pub struct Formula(Arc<(Kind, Span)>);
+pub struct Formula(Arc<Node>);
+
+#[derive(Debug)]
+struct Node(Kind, Span);
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        // The last owner of a deep formula may be on a thread with a small stack.
+        stacker::maybe_grow(32 << 10, 1 << 20, || self.0 = Kind::Const(true));
+    }
+}
 
 impl Formula {
     /// A formula that was written at `span`.
     pub fn new(kind: Kind, span: Span) -> Self {
-        Self(Arc::new((kind, span)))
+        Self(Arc::new(Node(kind, span)))
     }
 
     /// Its outermost operator, with the operands.

@@ -1,0 +1,103 @@
+//! Checking a spec: early on a part of the model where that settles a property, then on the whole.
+
+use std::ops::ControlFlow;
+
+use super::backend::{self, Job};
+use super::session::Session;
+use super::{Answer, Backend, Options, Outcome, Report, Semantics, jobs};
+use crate::base::{Error, Result, with_deep_stack};
+use crate::logic::{Claim, Fairness, Spec};
+use crate::model::Model;
+use crate::search::Searchable;
+
+/// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
+/// as soon as it and those before it are known.
+///
+/// A property that a limit cuts short is [`Answer::Unknown`]. The errors are those of the input, such as a dead end
+/// where a property speaks of infinite runs.
+pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl FnMut(&Outcome)) -> Result<Report> {
+    if spec.properties.is_empty() {
+        return Err(Error::input("there is nothing to check").with_help("name a property file, or give a formula with -f"));
+    }
+    let mut fairness = model.fairness();
+    fairness.justice.extend_from_slice(&spec.fairness.justice);
+    fairness.compassion.extend_from_slice(&spec.fairness.compassion);
+    let early = vec![None; spec.properties.len()];
+    let mut job = Check { model, spec, fairness, options, early, report: Report::default(), on_outcome: &mut on_outcome };
+    job.note_fairness();
+    match with_deep_stack(|| backend::run(model, options, &mut job)) {
+        Ok(()) => {}
+        Err(Error::Stopped(stop)) => job.close(&format!("{stop} while the model's states were being found")),
+        Err(error) => return Err(error),
+    }
+    Ok(job.report)
+}
+
+struct Check<'a> {
+    model: &'a Model,
+    spec: &'a Spec,
+    fairness: Fairness,
+    options: &'a Options,
+    /// The outcomes that a preview gave.
+    early: Vec<Option<Outcome>>,
+    report: Report,
+    on_outcome: &'a mut dyn FnMut(&Outcome),
+}
+
+impl Check<'_> {
+    fn note_fairness(&mut self) {
+        let finite = |claim: &Claim| match claim {
+            Claim::Hs(_) | Claim::Possible(_) => self.options.semantics != Semantics::Trace,
+            _ => matches!(claim, Claim::Bound { .. } | Claim::Invariant(_)),
+        };
+        if self.fairness.tests().next().is_some() && self.spec.properties.iter().any(|property| finite(&property.claim)) {
+            self.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
+        }
+    }
+
+    /// Gives each property that has no outcome yet its early one, or else leaves it unknown for `reason`.
+    fn close(&mut self, reason: &str) {
+        for (property, early) in self.spec.properties.iter().zip(&mut self.early).skip(self.report.outcomes.len()) {
+            let unknown = || Outcome::new(property, Answer::Unknown(reason.into()), self.options, self.options.backend);
+            let outcome = early.take().unwrap_or_else(unknown);
+            (self.on_outcome)(&outcome);
+            self.report.outcomes.push(outcome);
+        }
+    }
+}
+
+impl Job for Check<'_> {
+    type Output = ();
+
+    fn wants_previews(&self) -> bool {
+        let mut open = self.spec.properties.iter().zip(&self.early).filter(|(_, early)| early.is_none());
+        open.any(|(property, _)| super::session::has_near_witnesses(&property.claim, self.options))
+    }
+
+    fn preview<S: Searchable>(&mut self, space: &S, backend: Backend, length: usize) -> Result<ControlFlow<()>> {
+        let session = Session::new(self.model, space, backend, &self.fairness, self.options);
+        for (property, early) in self.spec.properties.iter().zip(&mut self.early).filter(|(_, early)| early.is_none()) {
+            *early = session.preview(property, length)?;
+        }
+        if self.early.iter().any(Option::is_none) {
+            return Ok(ControlFlow::Continue(()));
+        }
+        self.close("");
+        Ok(ControlFlow::Break(()))
+    }
+
+    fn finish<S: Searchable>(&mut self, space: &S, backend: Backend) -> Result<()> {
+        let Self { spec, options, early, report, on_outcome, .. } = self;
+        let mut session = Session::new(self.model, space, backend, &self.fairness, options);
+        session.prepare(&spec.properties)?;
+        // Symbolic searches share their diagrams, so what one costs would depend on what runs beside it.
+        let threads = if backend == Backend::Symbolic { Some(1) } else { options.jobs };
+        let decide = |index: usize| early[index].clone().map_or_else(|| session.outcome(&spec.properties[index]), Ok);
+        jobs::in_order(spec.properties.len(), threads, decide, |_, outcome| {
+            let outcome = outcome?;
+            on_outcome(&outcome);
+            report.outcomes.push(outcome);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Satisfiability over all finite traces: model checking on the model in which any letter may follow any other.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::{Engine, Options, Semantics};
+use crate::base::{AtomId, Error, Result, State, StateId, budget};
+use crate::engine::{Method, Setting, Shared, Style, World};
+use crate::logic::core::Core;
+use crate::logic::{Atom, Formula, Kind, Relation};
+use crate::model::{Graph, Listing};
+use crate::search::Space;
+use crate::search::explicit::Explicit;
+
+/// The most propositions in a formula, all of whose valuations are sorted into letters.
+const MOST_PROPOSITIONS: usize = 24;
+/// The most letters that its tests may tell apart.
+const MOST_LETTERS: usize = 4096;
+
+/// A shortest trace that satisfies `formula`, as the propositions that are true at each of its states.
+///
+/// The formula may have `B`, `E`, `D` and regexes. The other modalities depend on a model, and are refused.
+pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Vec<Vec<Atom>>>> {
+    if options.engine == Engine::Descriptor {
+        return Err(Error::input("the descriptor engine needs a model"));
+    }
+    let mut atoms = Vec::<Atom>::new();
+    for part in formula.subformulas() {
+        match part.kind() {
+            Kind::Modal(modality, _) if modality.inverse || !matches!(modality.relation, Relation::B | Relation::E | Relation::D) => {
+                let message = "this modality leaves the trace, so its meaning depends on a model";
+                return Err(Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided"));
+            }
+            Kind::Atom(atom) if atoms.iter().all(|known| known.id != atom.id) => atoms.push(atom.clone()),
+            _ => {}
+        }
+        if atoms.len() > MOST_PROPOSITIONS {
+            return Err(Error::at(part.span(), format!("a formula without a model may have {MOST_PROPOSITIONS} propositions")));
+        }
+    }
+    options.limits.enforce(|| {
+        let letters = letters(formula, &atoms)?;
+        let states = (0..letters.len()).map(StateId::new);
+        let space = Free::space(&atoms, letters.clone(), states.collect());
+        let method = Method { semantics: Semantics::State, ..options.method() };
+        let setting = Setting { space: &space, method, runs: None, shared: &Shared::new(options.strict) };
+        let found = setting.check(&Formula::new(Kind::Not(formula.clone()), formula.span().clone()))?;
+        let true_at = |state: &StateId| {
+            let is_true = |&(bit, _): &(usize, &Atom)| letters[state.index()] >> bit & 1 == 1;
+            atoms.iter().enumerate().filter(is_true).map(|(_, atom)| atom.clone()).collect()
+        };
+        Ok(found.trail.map(|trail| trail.states.iter().map(true_at).collect()))
+    })
+}
+
+/// One valuation of `atoms`, as bits, for each combination of answers to the tests of `formula`.
+fn letters(formula: &Formula, atoms: &[Atom]) -> Result<Vec<u32>> {
+    let space = Free::space(atoms, (0..1 << atoms.len()).collect(), Vec::new());
+    let mut world = World::new(space.clone(), Core::new(false), Semantics::State, Style::default());
+    let lowered = world.core.lower(formula)?;
+    let (mut letter_of, mut count) = (vec![0u16; 1 << atoms.len()], 1);
+    for test in world.core.on_same_trace(lowered).1 {
+        let (passing, mut renamed) = (world.states(test)?, vec![None; 2 * count]);
+        budget::tick(letter_of.len() / 4)?;
+        count = 0;
+        for (valuation, letter) in letter_of.iter_mut().enumerate() {
+            let side = usize::from(space.contains(&passing, &StateId::new(valuation)));
+            *letter = *renamed[2 * usize::from(*letter) + side].get_or_insert_with(|| {
+                count += 1;
+                count as u16 - 1
+            });
+        }
+        if count > MOST_LETTERS {
+            let message = format!("a formula without a model may tell {MOST_LETTERS} kinds of state apart");
+            return Err(Error::at(formula.span(), message));
+        }
+    }
+    // Letters are numbered in the order of their first valuations.
+    let mut letters = Vec::new();
+    for (valuation, &letter) in (0..).zip(&letter_of) {
+        if usize::from(letter) == letters.len() {
+            letters.push(valuation);
+        }
+    }
+    Ok(letters)
+}
+
+/// Valuations as states, each with the same successors, which are the initial states too.
+struct Free {
+    atoms: Vec<AtomId>,
+    valuations: Vec<u32>,
+    successors: Vec<StateId>,
+    graph: Graph,
+}
+
+impl Free {
+    fn space(atoms: &[Atom], valuations: Vec<u32>, successors: Vec<StateId>) -> Explicit {
+        let mut graph = Graph::default();
+        valuations.iter().for_each(|_| graph.push(successors.iter().copied()));
+        Explicit::new(Arc::new(Self { atoms: atoms.iter().map(|atom| atom.id).collect(), valuations, successors, graph }))
+    }
+}
+
+impl Listing for Free {
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    fn initial(&self) -> &[StateId] {
+        &self.successors
+    }
+
+    fn states_with(&self, atom: AtomId) -> Result<FixedBitSet> {
+        let bit = self.atoms.iter().position(|&known| known == atom).ok_or_else(|| Error::internal("an atom is not the formula's"))?;
+        let mut states = FixedBitSet::with_capacity(self.valuations.len());
+        states.extend((0..self.valuations.len()).filter(|&state| self.valuations[state] >> bit & 1 == 1));
+        Ok(states)
+    }
+
+    fn state(&self, state: StateId) -> State {
+        State::Listed(state)
+    }
+}

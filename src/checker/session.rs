@@ -1,0 +1,194 @@
+//! Deciding properties on one space: which engine takes which, and what they share.
+
+use std::time::Instant;
+
+use super::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics};
+use crate::base::budget::{self, MILLISECOND};
+use crate::base::{Error, HashMap, Limits, Result, Stop};
+use crate::engine::{self, Decision, Labelling, Runs, Setting, Shared, Style};
+use crate::evidence;
+use crate::logic::core::{Core, Test};
+use crate::logic::{Claim, Fairness, Formula, Kind, Property, Relation};
+use crate::model::Model;
+use crate::search::Searchable;
+
+/// A space, with the work that its properties share.
+pub(super) struct Session<'a, S: Searchable> {
+    model: &'a Model,
+    space: &'a S,
+    backend: Backend,
+    fairness: &'a Fairness,
+    options: &'a Options,
+    shared: Shared<S>,
+    /// The fair runs, or why they are not known.
+    runs: Result<Runs<S>, Stop>,
+}
+
+/// Whether a run that decides `claim` would do so whatever the rest of the model is like.
+pub(super) fn has_near_witnesses(claim: &Claim, options: &Options) -> bool {
+    let stays_behind = |part: &&Formula| match part.kind() {
+        Kind::Modal(modality, _) => match (modality.relation, modality.inverse) {
+            (Relation::B | Relation::E | Relation::D, false) => true,
+            (Relation::A | Relation::E | Relation::L | Relation::O, true) => options.semantics == Semantics::Tree,
+            _ => false,
+        },
+        _ => true,
+    };
+    match claim {
+        Claim::Invariant(test) => engine::step_atoms([test]).is_empty(),
+        Claim::Hs(formula) | Claim::Possible(formula) => {
+            options.semantics != Semantics::Trace && formula.subformulas().iter().all(stays_behind)
+        }
+        _ => false,
+    }
+}
+
+impl<'a, S: Searchable> Session<'a, S> {
+    pub fn new(model: &'a Model, space: &'a S, backend: Backend, fairness: &'a Fairness, options: &'a Options) -> Self {
+        Self { model, space, backend, fairness, options, shared: Shared::new(options.strict), runs: Err(Stop::GaveUp) }
+    }
+
+    /// Does once what several of `properties` need.
+    pub fn prepare(&mut self, properties: &[Property]) -> Result<()> {
+        let Options { limits, semantics, deadlock, .. } = self.options;
+        let over_runs = |property: &Property| match property.claim {
+            Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. } => *semantics == Semantics::Trace,
+            Claim::Ltl(_) | Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } => true,
+            Claim::Invariant(_) | Claim::Unsupported(_) => false,
+        };
+        if properties.iter().any(over_runs) {
+            self.runs = stopped(limits.enforce(|| self.fair_runs(self.fairness, *deadlock, None)))?;
+        }
+        if *semantics == Semantics::State && properties.len() > 1 {
+            self.shared = stopped(limits.enforce(|| self.share(properties)))?.unwrap_or_else(|_| Shared::new(self.options.strict));
+        }
+        Ok(())
+    }
+
+    fn fair_runs(&self, fairness: &Fairness, deadlock: Deadlock, formula: Option<&Formula>) -> Result<Runs<S>> {
+        Runs::new(self.space, fairness, deadlock, &engine::step_atoms(fairness.tests().chain(formula)))
+    }
+
+    /// Answers the `<A>` and `<~A>` subformulas that more than one of `properties` has, if that is quick.
+    fn share(&self, properties: &[Property]) -> Result<Shared<S>> {
+        const PASSES: u64 = 200;
+        let (mut core, mut users) = (Core::new(self.options.strict), HashMap::<Test, usize>::default());
+        for property in properties {
+            if let Some(sought) = engine::sought(&mut core, &property.claim)? {
+                core.side_formulas(core.on_same_trace(sought).1).iter().for_each(|(test, _)| *users.entry(*test).or_default() += 1);
+            }
+        }
+        let mut common: Vec<_> = users.into_iter().filter(|&(_, users)| users > 1).map(|(test, _)| test).collect();
+        common.sort_unstable();
+        let (core, common) = core.excerpt(&common)?;
+        let work = self.space.listed().map_or(1000 * MILLISECOND, |listed| PASSES * listed.graph.edge_count() as u64);
+        let (mut world, mut answers) = (self.setting(None).world(core.clone(), Style::default())?, Vec::new());
+        for test in common {
+            match budget::within(work, || world.states(test)) {
+                Ok(states) => answers.push((test, states)),
+                Err(Error::Stopped(Stop::GaveUp)) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Shared { core, answers })
+    }
+
+    fn setting<'b>(&'b self, runs: Option<&'b Runs<S>>) -> Setting<'b, S> {
+        Setting { space: self.space, method: self.options.method(), runs, shared: &self.shared }
+    }
+
+    fn runs(&self) -> Result<&Runs<S>> {
+        self.runs.as_ref().map_err(|&stop| stop.into())
+    }
+
+    /// The outcome of `property`, if a run of up to `length` states decides it and is quick to find.
+    pub fn preview(&self, property: &Property, length: usize) -> Result<Option<Outcome>> {
+        if !has_near_witnesses(&property.claim, self.options) {
+            return Ok(None);
+        }
+        let started = Instant::now();
+        let decision = stopped(budget::within(budget::clock().max(10 * MILLISECOND), || self.decide(&property.claim)))?;
+        let near = decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
+        near.map(|decision| self.conclude(property, decision, started)).transpose()
+    }
+
+    /// The outcome of `property`, within the limits.
+    pub fn outcome(&self, property: &Property) -> Result<Outcome> {
+        let started = Instant::now();
+        let work = || {
+            budget::poll()?;
+            self.conclude(property, self.decide(&property.claim)?, started)
+        };
+        Ok(stopped(self.options.limits.enforce(work))?.unwrap_or_else(|stop| {
+            let answer = Answer::Unknown(self.reason(stop, &property.claim));
+            Outcome { time: started.elapsed(), ..Outcome::new(property, answer, self.options, self.backend) }
+        }))
+    }
+
+    fn decide(&self, claim: &Claim) -> Result<Decision<S::State>> {
+        let Options { semantics, deadlock, .. } = *self.options;
+        let over_runs = (semantics == Semantics::Trace).then(|| self.runs()).transpose();
+        match claim {
+            Claim::Hs(formula) => self.setting(over_runs?).check(formula),
+            Claim::Possible(formula) => self.setting(over_runs?).possible(formula),
+            Claim::Bound { extremum, counted, when } => {
+                let every_run = over_runs?.map(|_| self.fair_runs(&Fairness::default(), deadlock, None)).transpose()?;
+                self.setting(every_run.as_ref()).bound(*extremum, counted.as_ref(), when)
+            }
+            Claim::Invariant(test) => engine::invariant::check(self.space, test),
+            Claim::Ltl(formula) if !engine::step_atoms([formula]).is_empty() => {
+                let runs = self.fair_runs(self.fairness, deadlock, Some(formula))?;
+                engine::ltl::check(&mut Labelling::ctl_star(&runs)?, formula)
+            }
+            Claim::Ltl(formula) | Claim::CtlStar(formula) => engine::ltl::check(&mut Labelling::ctl_star(self.runs()?)?, formula),
+            Claim::Ctl(formula) => Labelling::ctl(self.runs()?)?.check(formula),
+            Claim::Delay { extremum, from, to } => Labelling::ctl(self.runs()?)?.delay(*extremum, from, to),
+            Claim::Unsupported(reason) => {
+                Ok(Decision { answer: Answer::Unknown(reason.clone()), trail: None, plan: "none", monitor_states: 0 })
+            }
+        }
+    }
+
+    fn conclude(&self, property: &Property, decision: Decision<S::State>, started: Instant) -> Result<Outcome> {
+        let evidence = decision.trail.as_ref().map(|trail| evidence::replay(self.model, self.space, trail)).transpose()?;
+        Ok(Outcome {
+            evidence,
+            engine: decision.plan.into(),
+            monitor_states: decision.monitor_states,
+            time: started.elapsed(),
+            ..Outcome::new(property, decision.answer, self.options, self.backend)
+        })
+    }
+
+    /// Why `claim` is undecided, with the subformula that grew, if one did.
+    fn reason(&self, stop: Stop, claim: &Claim) -> String {
+        const LONGEST_QUOTE: usize = 100;
+        let (Claim::Hs(formula) | Claim::Possible(formula) | Claim::Bound { when: formula, .. }) = claim else {
+            return stop.to_string();
+        };
+        if stop == Stop::Interrupted || self.options.engine == Engine::Descriptor {
+            return stop.to_string();
+        }
+        // The search has given its memory back, and this one is cut off by its own small budget.
+        let limits = Limits { timeout: None, max_memory: Some(u64::MAX), ..self.options.limits.clone() };
+        limits.enforce(|| match engine::growth::culprit(self.space, formula, self.options.method()) {
+            Some(part) => {
+                let (mut text, at) = (part.to_string(), part.span().position());
+                if let Some((cut, _)) = text.char_indices().nth(LONGEST_QUOTE) {
+                    text.replace_range(cut.., "...");
+                }
+                format!("{stop}; the monitor that grew is that of `{text}` (line {}, column {})", at.line, at.column)
+            }
+            None => stop.to_string(),
+        })
+    }
+}
+
+/// Sets a limit apart from the other errors.
+fn stopped<T>(result: Result<T>) -> Result<Result<T, Stop>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Stopped(stop)) => Ok(Err(stop)),
+        Err(error) => Err(error),
+    }
+}
