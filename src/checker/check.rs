@@ -17,13 +17,16 @@ use crate::search::Searchable;
 /// where a property speaks of infinite runs.
 pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl FnMut(&Outcome)) -> Result<Report> {
     if spec.properties.is_empty() {
-        return Err(Error::input("there is nothing to check").with_help("name a property file, or give a formula with -f"));
+        return Err(
+            Error::input("there is nothing to check").with_help("name a property file, or give a formula with -f")
+        );
     }
     let mut fairness = model.fairness();
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
     let early = vec![None; spec.properties.len()];
-    let mut job = Check { model, spec, fairness, options, early, report: Report::default(), on_outcome: &mut on_outcome };
+    let mut job =
+        Check { model, spec, fairness, options, early, report: Report::default(), on_outcome: &mut on_outcome };
     job.note_fairness();
     match with_deep_stack(|| backend::run(model, options, &mut job)) {
         Ok(()) => {}
@@ -50,7 +53,8 @@ impl Check<'_> {
             Claim::Hs(_) | Claim::Possible(_) => self.options.semantics != Semantics::Trace,
             _ => matches!(claim, Claim::Bound { .. } | Claim::Invariant(_)),
         };
-        if self.fairness.tests().next().is_some() && self.spec.properties.iter().any(|property| finite(&property.claim)) {
+        if self.fairness.tests().next().is_some() && self.spec.properties.iter().any(|property| finite(&property.claim))
+        {
             self.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
         }
     }

@@ -36,7 +36,8 @@ impl Job for Eval<'_> {
             let (Claim::Hs(formula), Semantics::State) = (&property.claim, self.options.semantics) else {
                 return Err(Error::at(&property.span, "only state-based HS properties can be evaluated on a trace"));
             };
-            let mut world = World::new(space.clone(), Core::new(self.options.strict), Semantics::State, Style::default());
+            let mut world =
+                World::new(space.clone(), Core::new(self.options.strict), Semantics::State, Style::default());
             let start = world.core.lower(formula).and_then(|formula| world.term(formula))?;
             let holds = S::read(&mut world.product, &[start], |reader| {
                 let rest = trace.iter().try_fold(start, |term, state| reader.step(term, state))?;

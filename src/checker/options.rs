@@ -28,8 +28,6 @@ pub struct Options {
     pub variable_order: Option<crate::base::Source>,
 }
 
-
-
 /// How the model's states are held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
@@ -41,7 +39,6 @@ pub enum Backend {
     /// As BDDs.
     Symbolic,
 }
-
 
 impl Options {
     pub(super) fn method(&self) -> Method {

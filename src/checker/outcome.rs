@@ -40,11 +40,19 @@ pub struct Outcome {
     pub time: Duration,
 }
 
-
 impl Outcome {
     /// An outcome with nothing but its answer.
     pub(super) fn new(property: &Property, answer: Answer, options: &Options, backend: Backend) -> Self {
-        Self { property: property.clone(), answer, evidence: None, semantics: options.semantics, engine: "none".into(), backend, monitor_states: 0, time: Duration::ZERO }
+        Self {
+            property: property.clone(),
+            answer,
+            evidence: None,
+            semantics: options.semantics,
+            engine: "none".into(),
+            backend,
+            monitor_states: 0,
+            time: Duration::ZERO,
+        }
     }
 
     /// Whether the answer is the expected one. Without `expect`, that is to hold, or not to be unbounded.

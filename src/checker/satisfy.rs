@@ -28,15 +28,22 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Vec<Vec<At
     let mut atoms = Vec::<Atom>::new();
     for part in formula.subformulas() {
         match part.kind() {
-            Kind::Modal(modality, _) if modality.inverse || !matches!(modality.relation, Relation::B | Relation::E | Relation::D) => {
+            Kind::Modal(modality, _)
+                if modality.inverse || !matches!(modality.relation, Relation::B | Relation::E | Relation::D) =>
+            {
                 let message = "this modality leaves the trace, so its meaning depends on a model";
-                return Err(Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided"));
+                return Err(
+                    Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided")
+                );
             }
             Kind::Atom(atom) if atoms.iter().all(|known| known.id != atom.id) => atoms.push(atom.clone()),
             _ => {}
         }
         if atoms.len() > MOST_PROPOSITIONS {
-            return Err(Error::at(part.span(), format!("a formula without a model may have {MOST_PROPOSITIONS} propositions")));
+            return Err(Error::at(
+                part.span(),
+                format!("a formula without a model may have {MOST_PROPOSITIONS} propositions"),
+            ));
         }
     }
     options.limits.enforce(|| {
@@ -98,7 +105,12 @@ impl Free {
     fn space(atoms: &[Atom], valuations: Vec<u32>, successors: Vec<StateId>) -> Explicit {
         let mut graph = Graph::default();
         valuations.iter().for_each(|_| graph.push(successors.iter().copied()));
-        Explicit::new(Arc::new(Self { atoms: atoms.iter().map(|atom| atom.id).collect(), valuations, successors, graph }))
+        Explicit::new(Arc::new(Self {
+            atoms: atoms.iter().map(|atom| atom.id).collect(),
+            valuations,
+            successors,
+            graph,
+        }))
     }
 }
 
@@ -112,7 +124,11 @@ impl Listing for Free {
     }
 
     fn states_with(&self, atom: AtomId) -> Result<FixedBitSet> {
-        let bit = self.atoms.iter().position(|&known| known == atom).ok_or_else(|| Error::internal("an atom is not the formula's"))?;
+        let bit = self
+            .atoms
+            .iter()
+            .position(|&known| known == atom)
+            .ok_or_else(|| Error::internal("an atom is not the formula's"))?;
         let mut states = FixedBitSet::with_capacity(self.valuations.len());
         states.extend((0..self.valuations.len()).filter(|&state| self.valuations[state] >> bit & 1 == 1));
         Ok(states)

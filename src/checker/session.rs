@@ -60,7 +60,8 @@ impl<'a, S: Searchable> Session<'a, S> {
             self.runs = stopped(limits.enforce(|| self.fair_runs(self.fairness, *deadlock, None)))?;
         }
         if *semantics == Semantics::State && properties.len() > 1 {
-            self.shared = stopped(limits.enforce(|| self.share(properties)))?.unwrap_or_else(|_| Shared::new(self.options.strict));
+            self.shared = stopped(limits.enforce(|| self.share(properties)))?
+                .unwrap_or_else(|_| Shared::new(self.options.strict));
         }
         Ok(())
     }
@@ -75,7 +76,9 @@ impl<'a, S: Searchable> Session<'a, S> {
         let (mut core, mut users) = (Core::new(self.options.strict), HashMap::<Test, usize>::default());
         for property in properties {
             if let Some(sought) = engine::sought(&mut core, &property.claim)? {
-                core.side_formulas(core.on_same_trace(sought).1).iter().for_each(|(test, _)| *users.entry(*test).or_default() += 1);
+                core.side_formulas(core.on_same_trace(sought).1)
+                    .iter()
+                    .for_each(|(test, _)| *users.entry(*test).or_default() += 1);
             }
         }
         let mut common: Vec<_> = users.into_iter().filter(|&(_, users)| users > 1).map(|(test, _)| test).collect();
@@ -108,7 +111,8 @@ impl<'a, S: Searchable> Session<'a, S> {
         }
         let started = Instant::now();
         let decision = stopped(budget::within(budget::clock().max(10 * MILLISECOND), || self.decide(&property.claim)))?;
-        let near = decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
+        let near =
+            decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
         near.map(|decision| self.conclude(property, decision, started)).transpose()
     }
 
@@ -140,7 +144,9 @@ impl<'a, S: Searchable> Session<'a, S> {
                 let runs = self.fair_runs(self.fairness, deadlock, Some(formula))?;
                 engine::ltl::check(&mut Labelling::ctl_star(&runs)?, formula)
             }
-            Claim::Ltl(formula) | Claim::CtlStar(formula) => engine::ltl::check(&mut Labelling::ctl_star(self.runs()?)?, formula),
+            Claim::Ltl(formula) | Claim::CtlStar(formula) => {
+                engine::ltl::check(&mut Labelling::ctl_star(self.runs()?)?, formula)
+            }
             Claim::Ctl(formula) => Labelling::ctl(self.runs()?)?.check(formula),
             Claim::Delay { extremum, from, to } => Labelling::ctl(self.runs()?)?.delay(*extremum, from, to),
             Claim::Unsupported(reason) => {
@@ -150,7 +156,8 @@ impl<'a, S: Searchable> Session<'a, S> {
     }
 
     fn conclude(&self, property: &Property, decision: Decision<S::State>, started: Instant) -> Result<Outcome> {
-        let evidence = decision.trail.as_ref().map(|trail| evidence::replay(self.model, self.space, trail)).transpose()?;
+        let evidence =
+            decision.trail.as_ref().map(|trail| evidence::replay(self.model, self.space, trail)).transpose()?;
         Ok(Outcome {
             evidence,
             engine: decision.plan.into(),

@@ -16,9 +16,14 @@ pub(super) fn extreme_path<S: Space>(
 ) -> Result<(Answer, Option<Trail<S::State>>)> {
     let best = if extremum == Extremum::Min {
         space.lightest_path(from, to, counted)?
-    } else if let Some(lasso) = (FairSets { justice: vec![counted.clone()], compassion: Vec::new() }).lasso(space, from, within)? {
+    } else if let Some(lasso) =
+        (FairSets { justice: vec![counted.clone()], compassion: Vec::new() }).lasso(space, from, within)?
+    {
         let exit = path(space, &space.singleton(&lasso.states[lasso.loop_start])?, to, within)?.split_off(1);
-        return Ok((Answer::Unbounded, Some(Trail { loop_start: Some(lasso.loop_start), exit, ..lasso.states.into() })));
+        return Ok((
+            Answer::Unbounded,
+            Some(Trail { loop_start: Some(lasso.loop_start), exit, ..lasso.states.into() }),
+        ));
     } else {
         space.heaviest_path(from, to, counted, within)?
     };
@@ -38,7 +43,11 @@ pub(super) fn from_initial<S: Space>(space: &S, mut trail: Trail<S::State>) -> R
 
 impl<State> Trail<State> {
     fn map(self, convert: impl Fn(&State) -> State) -> Self {
-        Self { states: self.states.iter().map(&convert).collect(), exit: self.exit.iter().map(&convert).collect(), ..self }
+        Self {
+            states: self.states.iter().map(&convert).collect(),
+            exit: self.exit.iter().map(&convert).collect(),
+            ..self
+        }
     }
 }
 
@@ -53,13 +62,22 @@ impl<S: Searchable> Setting<'_, S> {
         plan::race(self.space, plans, |plan| self.bound_by(plan, core.clone(), extremum, counted, when))
     }
 
-    fn bound_by(&self, plan: Plan, core: Core, extremum: Extremum, counted: Test, when: Hs) -> Result<Decision<S::State>> {
+    fn bound_by(
+        &self,
+        plan: Plan,
+        core: Core,
+        extremum: Extremum,
+        counted: Test,
+        when: Hs,
+    ) -> Result<Decision<S::State>> {
         let mut world = self.world(core, plan.style)?;
         let mut automaton = world.term(when).map(|term| world.branching(term))?;
         let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
         let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, &world.alive)?;
-        let useful = if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
-        let (answer, trail) = extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
+        let useful =
+            if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
+        let (answer, trail) =
+            extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
         let trail = trail.map(|trail| from_initial(world.space(), trail.map(|pair| pairs.origin(pair)))).transpose()?;
         let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
         Ok(Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() })

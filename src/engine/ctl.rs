@@ -29,7 +29,9 @@ pub(super) fn connect<S: Space>(space: &S, connective: &Kind, parts: &[S::Set]) 
         Kind::And(_) => parts.iter().try_fold(space.all(), |all, part| space.and(&all, part)),
         Kind::Or(_) => parts.iter().try_fold(space.none(), |any, part| space.or(&any, part)),
         Kind::Implies(..) => space.not(&space.minus(&parts[0], &parts[1])?),
-        Kind::Iff(..) => space.not(&space.or(&space.minus(&parts[0], &parts[1])?, &space.minus(&parts[1], &parts[0])?)?),
+        Kind::Iff(..) => {
+            space.not(&space.or(&space.minus(&parts[0], &parts[1])?, &space.minus(&parts[1], &parts[0])?)?)
+        }
         _ => Err(Error::internal("an operator stands outside its logic")),
     }
 }
@@ -56,7 +58,8 @@ impl<'a, S: Searchable> Labelling<'a, S> {
             Kind::Atom(atom) => model.atom(atom.id)?,
             Kind::Paths(quantifier, path) => {
                 let negated = *quantifier == Quantifier::Forall;
-                let some = if self.any_paths { ltl::starts(self, path, negated)? } else { self.on_some_run(path, negated)? };
+                let some =
+                    if self.any_paths { ltl::starts(self, path, negated)? } else { self.on_some_run(path, negated)? };
                 if negated { model.not(&some)? } else { some }
             }
             connective => {
@@ -78,9 +81,15 @@ impl<'a, S: Searchable> Labelling<'a, S> {
         let until = |hold: &S::Set, goal: &S::Set| model.reach_back(&model.and(goal, &self.fair)?, hold);
         match (path.kind(), negated) {
             (Kind::Unary(Unary::Next, _), _) => model.pre(&model.and(&parts[0], &self.fair)?),
-            (Kind::Unary(Unary::Finally, _), false) | (Kind::Unary(Unary::Globally, _), true) => until(&model.all(), &parts[0]),
-            (Kind::Unary(Unary::Globally, _), false) | (Kind::Unary(Unary::Finally, _), true) => self.for_ever(&parts[0]),
-            (Kind::Binary(Binary::Until, ..), false) | (Kind::Binary(Binary::Release, ..), true) => until(&parts[0], &parts[1]),
+            (Kind::Unary(Unary::Finally, _), false) | (Kind::Unary(Unary::Globally, _), true) => {
+                until(&model.all(), &parts[0])
+            }
+            (Kind::Unary(Unary::Globally, _), false) | (Kind::Unary(Unary::Finally, _), true) => {
+                self.for_ever(&parts[0])
+            }
+            (Kind::Binary(Binary::Until, ..), false) | (Kind::Binary(Binary::Release, ..), true) => {
+                until(&parts[0], &parts[1])
+            }
             (Kind::Binary(Binary::Release, ..), false) | (Kind::Binary(Binary::Until, ..), true) => {
                 model.or(&until(&parts[1], &model.and(&parts[0], &parts[1])?)?, &self.for_ever(&parts[1])?)
             }
@@ -117,7 +126,10 @@ impl<'a, S: Searchable> Labelling<'a, S> {
             (Answer::NoValue, None)
         } else if extremum == Extremum::Min {
             let path = model.shortest_path(&from, &to, &live)?;
-            (path.as_ref().map_or(Answer::Unbounded, |path| Answer::Value(path.len() as u64 - 1)), path.map(Trail::from))
+            (
+                path.as_ref().map_or(Answer::Unbounded, |path| Answer::Value(path.len() as u64 - 1)),
+                path.map(Trail::from),
+            )
         } else {
             self.longest_wait(&from, &to, &waiting)?
         };

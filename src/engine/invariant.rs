@@ -14,7 +14,8 @@ pub fn check<S: Searchable>(model: &S, test: &Formula) -> Result<Decision<S::Sta
     let atoms = step_atoms([test]);
     if atoms.is_empty() {
         let bad = model.not(&states_passing(model, test)?)?;
-        let path = if model.is_empty(&bad) { None } else { model.shortest_path(&model.initial(), &bad, &model.all())? };
+        let path =
+            if model.is_empty(&bad) { None } else { model.shortest_path(&model.initial(), &bad, &model.all())? };
         return Ok(Decision::refuted_by(path.map(Trail::from), PLAN, 0));
     }
     // The loops keep the steps into dead ends. They are no steps of the model, so they are not tested.

@@ -46,7 +46,11 @@ struct Translator<'b, 'a, S: Searchable> {
 type Draft = (Buchi, HashMap<(usize, bool), ObligationId>);
 
 fn is_future(kind: &Kind) -> bool {
-    matches!(kind, Kind::Unary(Unary::Next | Unary::Finally | Unary::Globally, _) | Kind::Binary(Binary::Until | Binary::Release, ..))
+    matches!(
+        kind,
+        Kind::Unary(Unary::Next | Unary::Finally | Unary::Globally, _)
+            | Kind::Binary(Binary::Until | Binary::Release, ..)
+    )
 }
 
 impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
@@ -80,11 +84,14 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
         }
         budget::tick(20)?;
         let junction = |all: bool, parts| if all != negated { Obligation::All(parts) } else { Obligation::Any(parts) };
-        let binary = |until: bool, a, b| if until != negated { Obligation::Until(a, b) } else { Obligation::Release(a, b) };
+        let binary =
+            |until: bool, a, b| if until != negated { Obligation::Until(a, b) } else { Obligation::Release(a, b) };
         let obligation = match formula.kind() {
             _ if !self.looks_ahead(formula) => Obligation::Now(self.probe(formula)?.negated_if(negated)),
             Kind::Not(f) => return self.obligation(draft, f, !negated),
-            Kind::Implies(f, g) => junction(false, vec![self.obligation(draft, f, !negated)?, self.obligation(draft, g, negated)?]),
+            Kind::Implies(f, g) => {
+                junction(false, vec![self.obligation(draft, f, !negated)?, self.obligation(draft, g, negated)?])
+            }
             Kind::Iff(f, g) => {
                 let mut agreeing = Vec::new();
                 for value in [false, true] {
@@ -100,7 +107,11 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
                     Kind::Unary(Unary::Next, _) => Obligation::Next(parts[0]),
                     Kind::Unary(operator, _) => {
                         let finally = *operator == Unary::Finally;
-                        binary(finally, draft.0.obligation(Obligation::Now(Probe::constant(finally != negated))), parts[0])
+                        binary(
+                            finally,
+                            draft.0.obligation(Obligation::Now(Probe::constant(finally != negated))),
+                            parts[0],
+                        )
                     }
                     Kind::Binary(operator, ..) => binary(*operator == Binary::Until, parts[0], parts[1]),
                     _ => junction(!matches!(kind, Kind::Or(_)), parts),
@@ -129,7 +140,8 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
                 if let Kind::Unary(..) | Kind::Binary(..) = kind {
                     self.remember(kind, &parts)?
                 } else {
-                    let sets = parts.into_iter().map(|part| self.world.product.set(part)).collect::<Result<Vec<_>>>()?;
+                    let sets =
+                        parts.into_iter().map(|part| self.world.product.set(part)).collect::<Result<Vec<_>>>()?;
                     connect(self.world.space(), kind, &sets)?
                 }
             }
@@ -141,7 +153,8 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
 
     fn guess(&mut self, formula: &Formula) -> Result<S::Set> {
         let mut draft = Draft::default();
-        let (holds, fails) = (self.obligation(&mut draft, formula, false)?, self.obligation(&mut draft, formula, true)?);
+        let (holds, fails) =
+            (self.obligation(&mut draft, formula, false)?, self.obligation(&mut draft, formula, true)?);
         let mut buchi = draft.0;
         let flag = buchi.obligation(Obligation::Flag);
         let flagged = buchi.obligation(Obligation::All(vec![flag, holds]));
@@ -155,7 +168,10 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
 
     /// The states where a past operator holds of `parts`.
     fn remember(&mut self, operator: &Kind, parts: &[Probe]) -> Result<S::Set> {
-        let dual = matches!(operator, Kind::Unary(Unary::WeakYesterday | Unary::Historically, _) | Kind::Binary(Binary::Trigger, ..));
+        let dual = matches!(
+            operator,
+            Kind::Unary(Unary::WeakYesterday | Unary::Historically, _) | Kind::Binary(Binary::Trigger, ..)
+        );
         let (parts, terms) = (Vec::from_iter(parts.iter().map(|part| part.negated_if(dual))), self.world.terms());
         // The interval from the state that is remembered to the current one.
         let mut since = vec![terms.first(parts[parts.len() - 1])];

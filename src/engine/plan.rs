@@ -76,7 +76,8 @@ impl Shape {
             if sat::suits(core, formula) {
                 shape.sat_tests = shape.sat_tests.max(tests.len());
             }
-            pending.extend(core.side_formulas(tests).into_iter().map(|(_, side)| side).filter(|&side| seen.insert(side)));
+            pending
+                .extend(core.side_formulas(tests).into_iter().map(|(_, side)| side).filter(|&side| seen.insert(side)));
         }
         shape
     }
@@ -89,7 +90,9 @@ fn is_nfa_product(core: &Core, formula: Hs) -> bool {
     for part in core.on_same_trace(formula).0 {
         let parts = core.parts(part).0;
         let guessing = parts.iter().filter(|part| known[&part.positive()].0).count();
-        let free = |negated: bool| parts.iter().all(|part| known[&part.positive()].1[usize::from(part.is_negated() != negated)]);
+        let free = |negated: bool| {
+            parts.iter().all(|part| known[&part.positive()].1[usize::from(part.is_negated() != negated)])
+        };
         let facts = match core.node(part) {
             HsNode::Matches(_) | HsNode::Diamond(Move::ToSuffix | Move::ExtendLeft, _) => (true, [free(false), false]),
             HsNode::Diamond(..) => (guessing > 0, [free(false), guessing == 0]),
@@ -113,9 +116,13 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
         ranked.push((if deep { 1 } else { 3 }, Plan::forwards("automata", Style { minimise: true, ..PLAIN })));
     }
     if listed && method.engine == Engine::Auto && method.semantics == Semantics::State {
-        let (reads_prefixes, reads_suffixes) = (has(Move::ToPrefix) || has(Move::ExtendRight), has(Move::ToSuffix) || has(Move::ExtendLeft));
+        let (reads_prefixes, reads_suffixes) =
+            (has(Move::ToPrefix) || has(Move::ExtendRight), has(Move::ToSuffix) || has(Move::ExtendLeft));
         if shape.sat_tests >= MANY_TESTS {
-            ranked.push((if shape.sat_tests >= 2 * MANY_TESTS { 0 } else { 3 }, Plan::forwards("sat", Style { sat: true, ..PLAIN })));
+            ranked.push((
+                if shape.sat_tests >= 2 * MANY_TESTS { 0 } else { 3 },
+                Plan::forwards("sat", Style { sat: true, ..PLAIN }),
+            ));
         }
         if has(Move::ExtendRight) {
             ranked.push((3, Plan::forwards("on-demand", Style { settle: true, ..PLAIN })));
@@ -138,7 +145,11 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
 }
 
 /// What `attempt` gives with the plan that needs the least work.
-pub fn race<S: Searchable, T: Send>(space: &S, plans: Vec<Plan>, attempt: impl Fn(Plan) -> Result<T> + Sync) -> Result<T> {
+pub fn race<S: Searchable, T: Send>(
+    space: &S,
+    plans: Vec<Plan>,
+    attempt: impl Fn(Plan) -> Result<T> + Sync,
+) -> Result<T> {
     /// A monitor of modest size takes fewer passes over the model than this.
     const PASSES: u64 = 50;
     let pass = space.listed().map_or(0, |listed| listed.graph.states() + listed.graph.edge_count()) as u64;

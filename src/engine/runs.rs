@@ -21,7 +21,8 @@ pub struct Runs<S: Searchable> {
 
 /// The atoms of `formulas` that speak of steps, sorted.
 pub fn step_atoms<'a>(formulas: impl IntoIterator<Item = &'a Formula>) -> Vec<AtomId> {
-    let on_step = |part: &Formula| if let Kind::Atom(atom) = part.kind() { atom.on_step.then_some(atom.id) } else { None };
+    let on_step =
+        |part: &Formula| if let Kind::Atom(atom) = part.kind() { atom.on_step.then_some(atom.id) } else { None };
     let mut atoms: Vec<_> = formulas.into_iter().flat_map(Formula::subformulas).filter_map(on_step).collect();
     atoms.sort_unstable();
     atoms.dedup();
@@ -52,7 +53,9 @@ impl<S: Searchable> Runs<S> {
             (Some(path), Deadlock::Refuse) => {
                 let run = Run { states: path.iter().map(|state| model.describe(state)).collect(), ..Run::default() };
                 return Err(Error::input("the model has a dead end, and a property speaks of infinite runs")
-                    .with_help("`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does")
+                    .with_help(
+                        "`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does",
+                    )
                     .with_run(run));
             }
         };
@@ -60,7 +63,11 @@ impl<S: Searchable> Runs<S> {
         let set = |test: &Formula| states_passing(&space, test);
         let fair = FairSets {
             justice: fairness.justice.iter().map(set).collect::<Result<_>>()?,
-            compassion: fairness.compassion.iter().map(|(request, grant)| Ok((set(request)?, set(grant)?))).collect::<Result<_>>()?,
+            compassion: fairness
+                .compassion
+                .iter()
+                .map(|(request, grant)| Ok((set(request)?, set(grant)?)))
+                .collect::<Result<_>>()?,
         };
         let unconstrained = total && fairness.tests().next().is_none();
         let alive = if unconstrained { space.all() } else { fair.states(&space, &space.all())? };
@@ -94,7 +101,9 @@ impl<S: Searchable> Runs<S> {
         let mut trail = Trail { loop_start: Some(lasso.loop_start), ..lasso.states.clone().into() };
         if !self.step_atoms.is_empty() {
             for state in &mut trail.states {
-                trail.steps.push(self.step_atoms.iter().map(|(atom, set)| (*atom, self.space.contains(set, state))).collect());
+                trail
+                    .steps
+                    .push(self.step_atoms.iter().map(|(atom, set)| (*atom, self.space.contains(set, state))).collect());
                 *state = self.space.origin(state);
             }
         }

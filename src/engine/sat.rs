@@ -30,7 +30,12 @@ pub fn suits(core: &Core, formula: Hs) -> bool {
 }
 
 /// A shortest path from `from` to `to` on which `formula` holds.
-pub fn shortest<S: Searchable>(world: &mut World<S>, formula: Hs, from: &S::Set, to: &S::Set) -> Result<Option<Vec<S::State>>> {
+pub fn shortest<S: Searchable>(
+    world: &mut World<S>,
+    formula: Hs,
+    from: &S::Set,
+    to: &S::Set,
+) -> Result<Option<Vec<S::State>>> {
     let problem = Problem::new(world, formula, [from, to])?;
     let state = world.space().listed().ok_or(Stop::GaveUp)?.state;
     let mut length = problem.longest.min((FEW_VARIABLES / problem.graph.states()).max(8));
@@ -158,7 +163,8 @@ impl<'a> Paths<'a> {
     fn new(problem: &'a Problem, length: usize) -> Result<Self> {
         let mut solver = Solver::new(SolverOpts::default(), Clock::default());
         let truth = Lit::new(solver.new_var_default(), true);
-        let mut paths = Self { problem, solver, truth, layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
+        let mut paths =
+            Self { problem, solver, truth, layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
         paths.require([truth]);
         // The states of the next layer, each with one way to come there.
         let mut arrivals: Vec<_> = problem.from.ones().map(|state| (StateId::new(state), truth)).collect();
@@ -176,7 +182,8 @@ impl<'a> Paths<'a> {
                 any = paths.or([any, here]);
                 layer.push((ways[0].0, here));
             }
-            let onward = |&(state, here): &(StateId, Lit)| problem.graph.successors(state).iter().map(move |&next| (next, here));
+            let onward =
+                |&(state, here): &(StateId, Lit)| problem.graph.successors(state).iter().map(move |&next| (next, here));
             arrivals = layer.iter().flat_map(onward).collect();
             paths.layers.push(layer);
             paths.alive.push(any);
@@ -240,7 +247,8 @@ impl<'a> Paths<'a> {
             return Ok(with_sign(known));
         }
         budget::tick(10 + self.layers[position].len())?;
-        let mut earlier = |formula| position.checked_sub(1).map_or(Ok(!self.truth), |before| self.value(formula, before));
+        let mut earlier =
+            |formula| position.checked_sub(1).map_or(Ok(!self.truth), |before| self.value(formula, before));
         let value = match (problem.core.node(formula), problem.backwards) {
             (HsNode::True, _) => self.truth,
             (&HsNode::AtLeast(Test::TRUE, length), _) => {

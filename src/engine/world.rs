@@ -225,7 +225,8 @@ impl<S: Searchable> World<S> {
             return sat::shortest(self, formula, &from, &to);
         }
         let mut automaton = self.term(formula).map(|term| self.branching(term))?;
-        let from = if self.spaces.len() > 1 { self.space().and(&self.lift(from)?, &self.space().initial())? } else { from };
+        let from =
+            if self.spaces.len() > 1 { self.space().and(&self.lift(from)?, &self.space().initial())? } else { from };
         let to = self.space().and(&self.lift(to)?, &self.alive)?;
         S::shortest(&mut self.product, &mut automaton, &from, &to)
     }
@@ -289,7 +290,9 @@ impl<S: Searchable> World<S> {
     /// Gives the other marks. `alive` is not narrowed to the new fair runs: see [`Self::prune`].
     pub fn constrain(&mut self, mut buchi: Buchi, from: &S::Set) -> Result<Vec<(BuchiMark, S::Set)>> {
         let mut marked = self.refine(&mut buchi, from)?.marked;
-        for (_, waiting) in marked.extract_if(.., |(mark, _)| matches!(mark, BuchiMark::Postponed(_) | BuchiMark::Owing)) {
+        for (_, waiting) in
+            marked.extract_if(.., |(mark, _)| matches!(mark, BuchiMark::Postponed(_) | BuchiMark::Owing))
+        {
             self.fair.justice.push(self.product.space.not(&waiting)?);
         }
         Ok(marked)

@@ -15,7 +15,8 @@ pub fn replay<S: Space>(model: &Model, space: &S, trail: &Trail<S::State>) -> Re
     let describe = |states: &[S::State]| Vec::from_iter(states.iter().map(|state| space.describe(state)));
     let last = trail.states.len() - 1;
     let stuck = trail.loop_start == Some(last) && space.is_empty(&space.post(&space.singleton(&trail.states[last])?)?);
-    let mut run = Run { states: describe(&trail.states), loop_start: trail.loop_start.filter(|_| !stuck), inputs: Vec::new() };
+    let mut run =
+        Run { states: describe(&trail.states), loop_start: trail.loop_start.filter(|_| !stuck), inputs: Vec::new() };
     model.replay(&mut run, &trail.steps)?;
     run.loop_start = trail.loop_start;
     if let Some(start) = trail.loop_start.filter(|_| !trail.exit.is_empty()) {

@@ -1,7 +1,7 @@
 //! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
 
-mod expand;
 pub mod core;
+mod expand;
 mod formula;
 mod print;
 mod property;

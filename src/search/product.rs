@@ -28,6 +28,9 @@ pub struct Marks<Mark, Set> {
     pub marked: Vec<(Mark, Set)>,
 }
 
+/// A refinement by an automaton, with sets of that refinement.
+pub type Unfolded<S, Mark> = (S, Marks<Mark, <S as Space>::Set>);
+
 /// A monitor that reads single states of a space.
 pub trait Reader<State> {
     /// What is left of `term` after `state`.
@@ -62,7 +65,7 @@ pub trait Searchable: Space {
         automaton: &mut A,
         from: &Self::Set,
         within: &Self::Set,
-    ) -> Result<(Self, Marks<A::Mark, Self::Set>)>;
+    ) -> Result<Unfolded<Self, A::Mark>>;
 
     /// The states at which a trace starts that `term` accepts.
     fn starts(product: &mut Product<Self>, term: Term) -> Result<Self::Set>;

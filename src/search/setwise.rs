@@ -78,6 +78,8 @@ struct Exploration<Set> {
     edge_numbers: Interner<(usize, usize)>,
     /// The pairs that were new at each distance.
     layers: Vec<Layer<Set>>,
+    /// After a search to the end, the accepting pairs, as in `found.nodes`.
+    accepting: Vec<Set>,
 }
 
 impl<'a, S: SetwiseSpace> Reading<'a, S> {
@@ -171,39 +173,40 @@ impl<'a, S: SetwiseSpace> Reading<'a, S> {
             }
             layers.push(layer);
         }
-        Ok(Exploration { states, found, edge_numbers, layers })
+        Ok(Exploration { states, found, edge_numbers, layers, accepting: Vec::new() })
     }
 
-    /// All the pairs that `automaton` reaches from `from`, and for each of its states, the accepting ones.
+    /// All the pairs that `automaton` reaches from `arrived`.
     fn explore_all(
         &mut self,
         monitor: &mut Monitor,
         automaton: &mut impl Automaton,
         arrived: Layer<S::Set>,
         within: Option<&S::Set>,
-    ) -> Result<(Exploration<S::Set>, Vec<S::Set>)> {
+    ) -> Result<Exploration<S::Set>> {
         let explored = self.explore(monitor, automaton, arrived, within, |_, _, _, _| Ok(false))?;
         let pairs = explored.states.values().iter().zip(&explored.found.nodes);
         let accepting = pairs.map(|(&state, set)| self.filter(set, |cell| automaton.accepts(monitor, state, cell)));
         let accepting = accepting.collect::<Result<_>>()?;
-        Ok((explored, accepting))
+        Ok(Exploration { accepting, ..explored })
     }
 
     /// The states from which some non-empty way on takes `term` to acceptance: all those among `asked`.
     fn can_reach(&mut self, monitor: &mut Monitor, term: Term, asked: &S::Set) -> Result<S::Set> {
         let space = self.space;
-        if let Some((known, yes)) = self.ahead.0.get(&term.0) && space.is_empty(&space.minus(asked, known)?) {
+        if let Some((known, yes)) = self.ahead.0.get(&term.0)
+            && space.is_empty(&space.minus(asked, known)?)
+        {
             return Ok(yes.clone());
         }
         let mut automaton = Branching::new(term, Split::Top);
-        let (explored, accepting) =
-            self.explore_all(monitor, &mut automaton, Layer::from([(term.0, space.all())]), None)?;
+        let explored = self.explore_all(monitor, &mut automaton, Layer::from([(term.0, space.all())]), None)?;
         let Guarded { nodes, edges, .. } = &explored.found;
         let mut incoming = vec![Vec::new(); nodes.len()];
         edges.iter().for_each(|(source, guard, target)| incoming[*target].push((*source, guard)));
         let mut yes = vec![space.none(); nodes.len()];
         // The pairs found to accept or to lead to acceptance, whose predecessors are yet to be told. Latest states first.
-        let mut fresh: Layer<S::Set> = (0..).zip(accepting).filter(|(_, set)| !space.is_empty(set)).collect();
+        let mut fresh: Layer<S::Set> = (0..).zip(explored.accepting).filter(|(_, set)| !space.is_empty(set)).collect();
         while let Some((target, set)) = fresh.pop_last() {
             for &(source, guard) in &incoming[target as usize] {
                 let before = space.and(&space.pre(&space.and(&set, guard)?)?, &nodes[source])?;
@@ -304,8 +307,8 @@ impl<S: SetwiseSpace> Searchable for S {
     ) -> Result<Marks<A::Mark, S::Set>> {
         let (monitor, mut reading) = Reading::new(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), from)?;
-        let (explored, accepting) = reading.explore_all(monitor, automaton, arrived, None)?;
-        marks(reading.space, monitor, automaton, explored.states.values(), &explored.found.nodes, &accepting)
+        let explored = reading.explore_all(monitor, automaton, arrived, None)?;
+        marks(reading.space, monitor, automaton, explored.states.values(), &explored.found.nodes, &explored.accepting)
     }
 
     fn unfold<A: Automaton>(
@@ -316,9 +319,9 @@ impl<S: SetwiseSpace> Searchable for S {
     ) -> Result<(S, Marks<A::Mark, S::Set>)> {
         let (monitor, mut reading) = Reading::new(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), &reading.space.and(from, within)?)?;
-        let (explored, accepting) = reading.explore_all(monitor, automaton, arrived, Some(within))?;
+        let explored = reading.explore_all(monitor, automaton, arrived, Some(within))?;
         let (space, pairs) = reading.space.product(&explored.found)?;
-        let accepting = accepting.iter().zip(&pairs).map(|(set, pairs)| space.and(&space.lift(set)?, pairs));
+        let accepting = explored.accepting.iter().zip(&pairs).map(|(set, pairs)| space.and(&space.lift(set)?, pairs));
         let accepting = accepting.collect::<Result<Vec<_>>>()?;
         let marks = marks(&space, monitor, automaton, explored.states.values(), &pairs, &accepting)?;
         Ok((space, marks))
