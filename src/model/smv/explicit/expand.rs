@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use hashbrown::HashTable;
 
-use super::layout::mix;
+use super::layout::{mix, same};
 use super::plan::{Part, Plan};
 use crate::base::{Result, budget};
 use crate::model::smv::solver::Solver;
@@ -178,10 +178,14 @@ impl Expander {
                     return Ok(());
                 } else if !self.branching.is_empty() {
                     self.multiply(next, &mut batch.successors)?;
-                } else if next.iter().eq(source) {
-                    has_loop = true;
-                } else if !batch.successors[row..].ends_with(next) {
-                    batch.successors.extend_from_slice(next);
+                } else {
+                    // Whether a successor is worth keeping is unpredictable, so that takes no branch.
+                    let start = batch.successors.len();
+                    batch.successors.extend(next.iter().copied());
+                    let is_loop = (width == wide) & same(next, source);
+                    let is_repeat = (start > row) & same(next, &batch.successors[start.saturating_sub(wide)..]);
+                    batch.successors.truncate(start + wide * usize::from(!(is_loop | is_repeat)));
+                    has_loop |= is_loop;
                 }
             }
             batch.rows.push((batch.successors.len() / wide, has_loop));

@@ -99,6 +99,12 @@ impl Key {
     }
 }
 
+/// Whether two states agree on all the words of the shorter.
+#[inline(always)]
+pub(super) fn same(a: &[u64], b: &[u64]) -> bool {
+    a.iter().zip(b).fold(0, |difference, (a, b)| difference | a ^ b) == 0
+}
+
 /// Spreads the bits of a word over all of its hash, in a few cycles.
 #[inline]
 pub(super) fn mix(word: u64) -> u64 {

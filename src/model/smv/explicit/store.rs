@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::layout::mix;
+use super::layout::{mix, same};
 use crate::base::{Result, StateId, Stop, budget};
 
 /// How many states are looked up together, so that their cache misses overlap.
@@ -54,11 +54,11 @@ impl Store {
                     if slot == 0 {
                         count += 1;
                         self.slots[at as usize] = tag | count as u32;
-                        self.words.extend_from_slice(state);
+                        self.words.extend(state.iter().copied());
                         break count - 1;
                     }
                     let number = (slot & low) as usize - 1;
-                    if slot & !low == tag && self.words[number * width..][..width].iter().eq(state) {
+                    if slot & !low == tag && same(&self.words[number * width..][..width], state) {
                         break number;
                     }
                     at = at.wrapping_add(1) & low;

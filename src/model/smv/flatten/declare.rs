@@ -188,10 +188,13 @@ impl Flattener {
 
     fn declare_processes(&mut self, scopes: &[ScopeId], span: &Span) -> Result<()> {
         for &scope in scopes {
-            let symbol = self.new_symbol(self.path(scope).map_or("main".into(), shown));
+            let name = self.path(scope).map_or("main".into(), shown);
+            let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name));
             self.processes.push((scope, symbol));
         }
-        let domain = Domain::Enum(self.processes.iter().map(|&(_, symbol)| symbol).collect());
+        let mut symbols: Vec<_> = self.processes.iter().map(|&(_, symbol)| symbol).collect();
+        symbols.sort_unstable();
+        let domain = Domain::Enum(symbols);
         let selector = self.variable(Role::Input, SELECTOR.into(), span, domain)?;
         let name = |name: &str| Expr::new(syntax::Op::Name(name.into()), Vec::new(), span.clone());
         self.declare(&name(SELECTOR), scopes[0], Member::Known(Value::One(selector)))?;

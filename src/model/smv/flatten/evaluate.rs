@@ -82,11 +82,7 @@ impl Flattener {
         let refuse = || Error::at(span, format!("expected a single value, found {value}"));
         match value {
             Value::One(term) => Ok(term),
-            // The name of a process is a value of the selector.
-            Value::Instance(scope) => match self.processes.iter().find(|(process, _)| *process == scope) {
-                Some(&(_, symbol)) => Ok(self.symbol(symbol)),
-                None => Err(refuse()),
-            },
+            Value::Instance(scope) => self.symbol_of(scope).map(|symbol| self.symbol(symbol)).ok_or_else(refuse),
             Value::Set(_) => Err(refuse().with_help("a set may only be assigned, or stand after `in`")),
             Value::Array(..) => Err(refuse()),
         }
@@ -127,6 +123,16 @@ impl Flattener {
         Term::plain(self.nodes.scalar(symbol), Sort::Symbol)
     }
 
+    /// The constant that has the name of an instance. A process has one, as a value of the selector.
+    fn symbol_of(&self, instance: ScopeId) -> Option<i64> {
+        let as_process = || self.processes.iter().find(|(process, _)| *process == instance).map(|(_, symbol)| symbol);
+        let own_name = self.path(instance).and_then(|path| match path.op() {
+            syntax::Op::Name(name) | syntax::Op::Field(name) => self.symbols.get(&**name),
+            _ => None,
+        });
+        own_name.or_else(as_process).copied()
+    }
+
     /// The constant that a name such as `full.stop` stands for.
     fn dotted_symbol(&self, expr: &Expr) -> Option<i64> {
         self.symbols.get(expr.span().text()).filter(|_| expr.span().text().contains('.')).copied()
@@ -138,7 +144,11 @@ impl Flattener {
             _ if name == "self" => Ok(Value::Instance(scope)),
             (true, None) => self.force(scope, name, span),
             (false, Some(&symbol)) => Ok(Value::One(self.symbol(symbol))),
-            (true, Some(_)) => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
+            (true, Some(&symbol)) => match self.force(scope, name, span)? {
+                // An instance is not a value, so each use shows which of the two is meant.
+                Value::Instance(instance) if self.symbol_of(instance) == Some(symbol) => Ok(Value::Instance(instance)),
+                _ => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
+            },
             (false, None) if name == "main" && !self.processes.is_empty() => Ok(Value::Instance(ScopeId::default())),
             (false, None) => self.quoted_path(name, scope).ok_or_else(|| self.unknown(name, span, scope)),
         }
@@ -184,7 +194,7 @@ impl Flattener {
     }
 
     /// The value of a declared name, which is worked out the first time.
-    fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Value> {
+    pub(super) fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Value> {
         let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
         match self.scopes[owner.index()].members[key].clone() {
             Member::Known(value) => Ok(value),

@@ -162,7 +162,11 @@ impl Flattener {
 
     /// The instance that `expr` names.
     pub fn instance(&mut self, expr: &Expr, scope: ScopeId) -> Result<ScopeId> {
-        match self.evaluate(expr, scope)? {
+        let value = match expr.as_name().filter(|name| self.scopes[scope.index()].members.contains_key(*name)) {
+            Some(member) => self.force(scope, member, expr.span())?,
+            None => self.evaluate(expr, scope)?,
+        };
+        match value {
             Value::Instance(instance) => Ok(instance),
             other => Err(Error::at(expr.span(), format!("`{expr}` is {other}, not an instance of a module"))),
         }
