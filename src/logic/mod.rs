@@ -1,5 +1,7 @@
 //! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
 
+mod classify;
+pub mod complexity;
 pub mod core;
 mod expand;
 mod formula;
@@ -7,6 +9,7 @@ mod print;
 mod property;
 mod vocabulary;
 
+pub use classify::Classification;
 pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS, SpecReader};
 pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Unary, Which};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
