@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::backend::{self, Job};
 use super::session::Session;
-use super::{Answer, Backend, Options, Outcome, Report, Semantics, jobs};
+use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs};
 use crate::base::{Error, Result, with_deep_stack};
 use crate::logic::{Claim, Fairness, Spec};
 use crate::model::Model;
@@ -21,6 +21,7 @@ pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl
             Error::input("there is nothing to check").with_help("name a property file, or give a formula with -f")
         );
     }
+    let options = &for_engine(spec, options)?;
     let mut fairness = model.fairness();
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
@@ -34,6 +35,21 @@ pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl
         Err(error) => return Err(error),
     }
     Ok(job.report)
+}
+
+/// `options` with the backend that its engine needs. Refuses what that engine cannot do.
+fn for_engine(spec: &Spec, options: &Options) -> Result<Options> {
+    if options.engine != Engine::Descriptor {
+        return Ok(options.clone());
+    }
+    let bound = spec.properties.iter().find(|property| matches!(property.claim, Claim::Bound { .. }));
+    let refusal = match bound {
+        _ if options.semantics != Semantics::State => Error::input("descriptors decide only the state-based semantics"),
+        _ if options.backend == Backend::Symbolic => Error::input("descriptors need the states listed, not symbolic"),
+        Some(bound) => Error::at(&bound.span, "descriptors do not keep lengths or counts, so they give no bounds"),
+        None => return Ok(Options { backend: Backend::Explicit, ..options.clone() }),
+    };
+    Err(refusal.with_help("leave out `--engine descriptor`"))
 }
 
 struct Check<'a> {

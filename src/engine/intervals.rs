@@ -1,10 +1,10 @@
 //! HS properties: a shortest counterexample, or a shortest run with an interval that satisfies a formula.
 
 use super::plan::{self, Plan};
-use super::{Answer, Decision, Method, Runs, Semantics, Style, Trail, World};
+use super::{Answer, Decision, Engine, Method, Runs, Semantics, Style, Trail, World, descriptor};
 use crate::base::{Error, Result};
 use crate::logic::core::{Core, Hs, Test};
-use crate::logic::{Claim, Formula, Relation};
+use crate::logic::{Claim, Formula, Kind, Relation};
 use crate::search::Searchable;
 
 /// What the HS engines work on.
@@ -62,13 +62,32 @@ impl<S: Searchable> Setting<'_, S> {
 
     /// Decides whether `formula` holds on every initial trace.
     pub fn check(&self, formula: &Formula) -> Result<Decision<S::State>> {
+        if self.method.engine == Engine::Descriptor {
+            return self.check_descriptors(formula);
+        }
         self.search(&Claim::Hs(formula.clone()))
     }
 
     /// Decides whether some interval of some run satisfies `formula`. The witness ends where that interval does.
     pub fn possible(&self, formula: &Formula) -> Result<Decision<S::State>> {
-        let found = self.search(&Claim::Possible(formula.clone()))?;
+        let around = |kind: fn(Formula) -> Kind, part: Formula| Formula::new(kind(part), formula.span().clone());
+        let found = match self.method.engine {
+            Engine::Descriptor => {
+                self.check_descriptors(&around(Kind::Everywhere, around(Kind::Not, formula.clone())))?
+            }
+            _ => self.search(&Claim::Possible(formula.clone()))?,
+        };
         Ok(Decision { answer: if found.trail.is_some() { Answer::Holds } else { Answer::Fails }, ..found })
+    }
+
+    fn check_descriptors(&self, formula: &Formula) -> Result<Decision<S::State>> {
+        let listed = self.space.listed().ok_or_else(|| Error::internal("descriptors need the states listed"))?;
+        let path = descriptor::counterexample(listed.listing, formula, self.method.strict)?;
+        Ok(Decision::refuted_by(
+            path.map(|path| Vec::from_iter(path.into_iter().map(listed.state)).into()),
+            "descriptor",
+            0,
+        ))
     }
 
     fn search(&self, claim: &Claim) -> Result<Decision<S::State>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Space;
 use crate::base::{HashMap, Result, StateId};
-use crate::model::Graph;
+use crate::model::{Graph, Listing};
 use crate::monitor::{Alphabet, Automaton, Decision, Monitor, Probe, Term};
 
 /// A space, a monitor, and the sets that the monitor's probes stand for.
@@ -86,7 +86,9 @@ pub trait Searchable: Space {
 
 /// The graph of a space whose states are listed.
 pub struct Listed<'a, State> {
-    /// The edges.
+    /// The model that the space was made from.
+    pub listing: &'a dyn Listing,
+    /// The space's own edges.
     pub graph: &'a Graph,
     /// The state of the space for each state of the graph.
     pub state: fn(StateId) -> State,

@@ -81,11 +81,6 @@ impl Explicit {
         Self::assemble(self.shared.listing.clone(), Some(graph), initial, Some(parent))
     }
 
-    /// The model that it was made from.
-    pub fn listing(&self) -> &Arc<dyn Listing> {
-        &self.shared.listing
-    }
-
     fn states(&self) -> usize {
         self.shared.all.len()
     }

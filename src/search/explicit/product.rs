@@ -275,6 +275,6 @@ impl Searchable for Explicit {
     }
 
     fn listed(&self) -> Option<Listed<'_, StateId>> {
-        Some(Listed { graph: self.graph(), state: |state| state })
+        Some(Listed { listing: &*self.shared.listing, graph: self.graph(), state: |state| state })
     }
 }
