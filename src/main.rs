@@ -1,1 +1,5 @@
-fn main() {}
+//! The `hscheck` program.
+
+fn main() -> std::process::ExitCode {
+    hscheck::cli::main()
+}

@@ -81,6 +81,30 @@ impl Model {
         }
     }
 
+    /// The inputs of a step, from [`Run::inputs`], with their values. A listed model has none.
+    pub fn describe_inputs(&self, inputs: &[i64]) -> Vec<(&str, Value)> {
+        match self {
+            Self::Listed(_) => Vec::new(),
+            Self::Smv(model) => model.system().describe_inputs(inputs),
+        }
+    }
+
+    /// The propositions of a listed state. An SMV state has variables instead.
+    pub fn labels(&self, state: &State) -> Vec<&str> {
+        match self {
+            Self::Listed(kripke) => kripke.label_names(listed(state)).collect(),
+            Self::Smv(_) => Vec::new(),
+        }
+    }
+
+    /// The SMV state in which each variable has the value written next to its name.
+    pub fn state_with(&self, values: &[(&str, String)]) -> Result<State> {
+        match self {
+            Self::Listed(_) => Err(Error::input("the states of this model have names, not variables")),
+            Self::Smv(model) => model.system().state_with(values.iter().map(|(name, value)| (*name, &**value))),
+        }
+    }
+
     /// The state called `name`.
     pub fn state_named(&self, name: &str) -> Result<State> {
         match self {

@@ -1,11 +1,13 @@
 //! Models: Kripke structures, SMV systems, and a reader for each format. Readers take text and do no I/O.
 
 mod any;
+mod export;
 pub(crate) mod formats;
 mod graph;
 mod kripke;
 mod listing;
 pub mod smv;
+mod walk;
 
 pub use any::{Description, Model, Value};
 pub use formats::Format;

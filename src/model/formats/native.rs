@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use nom::Parser;
 use nom::bytes::complete::tag;
 use nom::character::complete::char;
-use nom::combinator::recognize;
-use nom::multi::many1_count;
-use nom::{Parser, sequence::delimited};
+use nom::combinator::consumed;
 
 use super::cursor::{Cursor, Parsed, is_blank, is_line_end, run_of, word_of};
 use crate::base::{Result, Source, budget};
 use crate::model::{Builder, Kripke};
+use crate::syntax::names::{is_name_char, quote, quoted};
 
 pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
     let mut builder = Builder::default();
@@ -114,7 +114,7 @@ pub(crate) fn split_names(mut text: &str) -> Option<Vec<Cow<'_, str>>> {
             return Some(found);
         }
         let (rest, name) = match text.starts_with('"') {
-            true => quoted(text).map(|(rest, name)| (rest, name.text)).ok()?,
+            true => quoted(text).ok()?,
             false => word_of(|c| !separates(c)).map(Cow::Borrowed).parse(text).ok()?,
         };
         found.push(name);
@@ -131,24 +131,8 @@ struct Name<'a> {
 fn name(input: &str) -> Parsed<'_, Name<'_>> {
     match word_of(is_name_char)(input) {
         Ok((rest, written)) => Ok((rest, Name { written, text: written.into() })),
-        Err(_) => quoted(input),
+        Err(_) => consumed(quoted).map(|(written, text)| Name { written, text }).parse(input),
     }
-}
-
-/// A name in double quotes, where two quotes stand for one.
-fn quoted(input: &str) -> Parsed<'_, Name<'_>> {
-    let piece = delimited(char('"'), run_of(|c| c != '"' && !is_line_end(c)), char('"'));
-    let (rest, written) = recognize(many1_count(piece)).parse(input)?;
-    let inside = &written[1..written.len() - 1];
-    let text = if inside.contains('"') { inside.replace("\"\"", "\"").into() } else { inside.into() };
-    Ok((rest, Name { written, text }))
-}
-
-#[inline]
-fn is_name_char(c: char) -> bool {
-    // Accents and vowel signs that combine with a letter have no width.
-    let combines = || unicode_width::UnicodeWidthChar::width(c) == Some(0) && !matches!(c, '\u{200b}' | '\u{feff}');
-    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && (c.is_alphanumeric() || combines())
 }
 
 /// Shows a name as this format writes it: in quotes, unless it needs none.
@@ -158,7 +142,7 @@ impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match !self.0.is_empty() && self.0.chars().all(is_name_char) {
             true => f.write_str(self.0),
-            false => write!(f, "\"{}\"", self.0.replace('"', "\"\"")),
+            false => f.write_str(&quote(self.0)),
         }
     }
 }

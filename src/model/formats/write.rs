@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter, from_fn};
 use super::{Format, Quoted, json};
 use crate::base::{Error, Result, StateId};
 use crate::model::{Kripke, Listing};
+use crate::syntax::names::quote;
 
 /// HOA spells out each proposition at each state. Past this many, the file would run to gigabytes.
 const MAX_HOA_LITERALS: usize = 250_000_000;
@@ -22,7 +23,8 @@ impl Kripke {
         };
         if matches!(format, Format::Kripke | Format::Dot) {
             if !self.fair_sets().is_empty() {
-                return refuse(format!("{format} has no place for the model's fairness constraints"));
+                let error = Error::input(format!("{format} has no place for the model's fairness constraints"));
+                return Err(error.with_help("HOA and JSON have; --drop-fairness leaves the constraints out"));
             }
             let mut names = self.propositions().chain(self.states().map(|state| self.name(state)));
             if let Some(name) = names.find(|name| name.contains(['\n', '\r'])) {
@@ -60,14 +62,6 @@ pub(crate) fn joined(items: impl Iterator<Item: Display> + Clone, separator: &st
 
 fn name_list<'a>(names: impl Iterator<Item = &'a str> + Clone) -> impl Display {
     joined(names.map(Quoted), " ")
-}
-
-/// Shows `text` in double quotes, with a backslash before each quote and backslash.
-pub(crate) fn backslash_quoted(text: &str) -> impl Display {
-    from_fn(move |f| match text.contains(['"', '\\']) {
-        true => write!(f, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
-        false => write!(f, "\"{text}\""),
-    })
 }
 
 fn write_native(model: &Kripke, f: &mut Formatter) -> fmt::Result {
@@ -113,7 +107,7 @@ fn write_hoa(model: &Kripke, f: &mut Formatter) -> fmt::Result {
     writeln!(f, "HOA: v1\nStates: {}", model.states().len())?;
     model.initial().iter().try_for_each(|state| writeln!(f, "Start: {}", state.index()))?;
     write!(f, "AP: {propositions}")?;
-    model.propositions().try_for_each(|name| write!(f, " {}", backslash_quoted(name)))?;
+    model.propositions().try_for_each(|name| write!(f, " {}", quote(name)))?;
     match sets {
         0 => writeln!(f, "\nacc-name: all\nAcceptance: 0 t")?,
         _ => writeln!(f, "\nAcceptance: {sets} {}", joined((0..sets).map(|set| format!("Inf({set})")), "&"))?,
@@ -126,7 +120,7 @@ fn write_hoa(model: &Kripke, f: &mut Formatter) -> fmt::Result {
             let not = if labels.next_if(|label| label.index() == number).is_some() { "" } else { "!" };
             write!(f, "{}{not}{number}", if number == 0 { "" } else { "&" })?;
         }
-        write!(f, "] {} {}", state.index(), backslash_quoted(model.name(state)))?;
+        write!(f, "] {} {}", state.index(), quote(model.name(state)))?;
         let marks = (0..sets).filter(|&set| model.fair_sets()[set][state.index()]);
         if marks.clone().next().is_some() {
             write!(f, " {{{}}}", joined(marks, " "))?;
@@ -137,17 +131,17 @@ fn write_hoa(model: &Kripke, f: &mut Formatter) -> fmt::Result {
 }
 
 fn write_dot(model: &Kripke, f: &mut Formatter) -> fmt::Result {
-    writeln!(f, "digraph model {{\n  props={};", backslash_quoted(&name_list(model.propositions()).to_string()))?;
+    writeln!(f, "digraph model {{\n  props={};", quote(&name_list(model.propositions()).to_string()))?;
     writeln!(f, "  node [shape=box, style=rounded];")?;
     for state in model.states() {
         let (name, props) = (model.name(state), name_list(model.label_names(state)).to_string());
         let init = if model.initial().binary_search(&state).is_ok() { ", init=true, peripheries=2" } else { "" };
         let label = format!("{name} {{{props}}}");
-        let [name, props, label] = [name, &props, &label].map(backslash_quoted);
+        let [name, props, label] = [name, &props, &label].map(quote);
         writeln!(f, "  {name} [props={props}, label={label}{init}];")?;
     }
     for (source, target) in model.graph().edges() {
-        writeln!(f, "  {} -> {};", backslash_quoted(model.name(source)), backslash_quoted(model.name(target)))?;
+        writeln!(f, "  {} -> {};", quote(model.name(source)), quote(model.name(target)))?;
     }
     writeln!(f, "}}")
 }

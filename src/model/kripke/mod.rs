@@ -19,7 +19,7 @@ use crate::logic::{Atom, Fairness, Formula, Kind};
 /// A Kripke structure: named states, each with its propositions and successors.
 ///
 /// Its atoms are its propositions, in the order of their first mention, and then its fair sets.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Kripke {
     names: Names,
     propositions: Interner,
@@ -154,6 +154,10 @@ impl Kripke {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn without_fairness(&self) -> Self {
+        Self { fair_sets: Vec::new(), ..self.clone() }
     }
 
     /// Gives the states other names, unless two would share one.

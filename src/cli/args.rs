@@ -1,0 +1,254 @@
+//! The groups of arguments that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use super::progress::Progress;
+use super::{Failure, files, interrupt};
+use crate::base::{Error, Limits, Result, Source};
+use crate::checker::{Backend, Deadlock, Engine, Options};
+use crate::logic::{Property, Spec, SpecReader, Vocabulary};
+use crate::model::{Format, Model};
+
+/// A parser for an option whose values are listed, each with its word and its line of help.
+pub(super) fn choice<T: Clone + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
+    let words = choices.iter().map(|&(word, _, help)| PossibleValue::new(word).help(help));
+    PossibleValuesParser::new(words).map(|given| {
+        let chosen = choices.iter().find(|(word, ..)| *word == given);
+        chosen.expect("clap accepts only the listed words").1.clone()
+    })
+}
+
+const FORMATS: &[(&str, Format, &str)] = &[
+    ("kripke", Format::Kripke, "A line for each state"),
+    ("smv", Format::Smv, "NuSMV's language"),
+    ("hoa", Format::Hoa, "An automaton with labels on its states"),
+    ("aut", Format::Aut, "The Aldebaran format of CADP and mCRL2"),
+    ("dot", Format::Dot, "A Graphviz digraph"),
+    ("json", Format::Json, "A Kripke structure as JSON"),
+];
+
+/// A model's file, and how to read it.
+#[derive(clap::Args)]
+pub(super) struct ModelArgs {
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv or .json file, or - for standard input
+    #[arg(value_name = "MODEL")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+}
+
+impl ModelArgs {
+    pub fn load(&self, limits: &Limits) -> Result<Model> {
+        self.reading.load(&self.path, limits)
+    }
+}
+
+/// How to read a model.
+#[derive(clap::Args)]
+pub(super) struct ReadingArgs {
+    /// The model's format, whatever its extension
+    #[arg(long, value_parser = choice(FORMATS), help_heading = "Model")]
+    format: Option<Format>,
+    /// Start in this state instead of the model's initial states; may be repeated
+    #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
+    init: Vec<String>,
+}
+
+impl ReadingArgs {
+    pub fn load(&self, path: &std::path::Path, limits: &Limits) -> Result<Model> {
+        let format = self.format.or_else(|| Format::of_path(path)).ok_or_else(|| {
+            Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
+                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json; or use --format",
+            )
+        })?;
+        let source = limits.enforce(|| files::read(path))?;
+        let _progress = Progress::start(format!("reading {}", source.name()));
+        limits.enforce(|| Model::parse_starting_at(source, format, &self.init))
+    }
+}
+
+/// Runs `job` on `model`, and keeps the model with an error so that its run can be shown.
+pub(super) fn using<T>(mut model: Model, job: impl FnOnce(&mut Model) -> Result<T>) -> Result<T, Failure> {
+    job(&mut model).map_err(|error| Failure { error, model: Some(Box::new(model)) })
+}
+
+/// The properties to work on.
+#[derive(clap::Args)]
+pub(super) struct PropertyArgs {
+    /// Files of properties
+    #[arg(value_name = "PROPERTIES.itl")]
+    pub files: Vec<PathBuf>,
+    /// An HS formula, or any property after its keyword and a colon: 'ltl: G F p'; may be repeated
+    #[arg(short = 'f', long = "formula", value_name = "FORMULA", help_heading = "Properties")]
+    pub formulas: Vec<String>,
+    /// Keep only the property, or the `for` family, of this name; may be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Properties")]
+    pub only: Vec<String>,
+}
+
+impl PropertyArgs {
+    /// The model's own properties, and then those given.
+    pub fn read_for(&self, model: &mut Model, limits: &Limits) -> Result<Spec> {
+        let mut own = model.own_spec();
+        if self.files.is_empty() && !self.formulas.is_empty() {
+            own.properties.clear();
+        }
+        limits.enforce(|| self.read(model, own))
+    }
+
+    /// The properties given, after those of `own`. Having none is an error.
+    pub fn read(&self, vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
+        let mut reader = SpecReader::new(vocabulary, own);
+        for path in &self.files {
+            reader.read_file(&files::read(path)?)?;
+        }
+        for formula in &self.formulas {
+            reader.read_argument(&Source::new("-f", formula))?;
+        }
+        let mut spec = reader.finish();
+        self.select(&mut spec.properties)?;
+        if spec.properties.is_empty() {
+            return Err(Error::input("there is nothing to check").with_help("give a file of properties, or -f FORMULA"));
+        }
+        Ok(spec)
+    }
+
+    fn select(&self, properties: &mut Vec<Property>) -> Result<()> {
+        let is_called = |property: &Property, name: &str| {
+            property.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+        };
+        if let Some(name) = self.only.iter().find(|name| !properties.iter().any(|property| is_called(property, name))) {
+            let known = properties.iter().map(|property| &*property.name);
+            return Err(Error::input(format!("there is no property `{name}`")).suggesting(name, known));
+        }
+        properties.retain(|property| self.only.is_empty() || self.only.iter().any(|name| is_called(property, name)));
+        Ok(())
+    }
+}
+
+/// The time and the memory that a job may take.
+#[derive(clap::Args)]
+pub(super) struct LimitArgs {
+    /// Give up on a property, or on reading a file, after this time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
+    timeout: Option<Duration>,
+    /// Give up past this much memory, such as 500M or 2G [default: 3/4 of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Limits")]
+    max_memory: Option<u64>,
+}
+
+impl LimitArgs {
+    /// The limits, with Ctrl-C.
+    pub fn limits(&self) -> Limits {
+        Limits { timeout: self.timeout, max_memory: self.max_memory, interrupt: interrupt::flag() }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, such as 30 or 0.5")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number > 0.0 => Ok((number * 1024f64.powi(power as i32)) as u64),
+        _ => Err("expected a size, such as 500M or 2G"),
+    }
+}
+
+const BACKENDS: &[(&str, Backend, &str)] = &[
+    ("auto", Backend::Auto, "Whichever suits the model"),
+    ("explicit", Backend::Explicit, "Listed one by one"),
+    ("symbolic", Backend::Symbolic, "As BDDs"),
+];
+
+/// How a model's states are held, and within what limits.
+#[derive(clap::Args)]
+pub(super) struct BackendArgs {
+    /// How the model's states are held
+    #[arg(long, default_value = "auto", value_parser = choice(BACKENDS), help_heading = "Method")]
+    backend: Backend,
+    /// A NuSMV variable order file, for the symbolic backend
+    #[arg(long, value_name = "FILE", help_heading = "Method")]
+    order: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl BackendArgs {
+    pub fn options(&self) -> Result<Options> {
+        let variable_order = self.order.as_deref().map(files::read).transpose()?;
+        Ok(Options { backend: self.backend, variable_order, limits: self.limits.limits(), ..Options::default() })
+    }
+}
+
+const ENGINES: &[(&str, Engine, &str)] = &[
+    ("auto", Engine::Auto, "The general engine, or a fast path for the formula's fragment"),
+    ("automata", Engine::Automata, "The general engine alone"),
+    ("descriptor", Engine::Descriptor, "The descriptor graph of the papers: state-based, no regexes"),
+];
+
+const DEADLOCKS: &[(&str, Deadlock, &str)] = &[
+    ("refuse", Deadlock::Refuse, "It is an error, shown with a path to it"),
+    ("loop", Deadlock::Loop, "The run stays there for ever"),
+    ("prune", Deadlock::Prune, "Runs into it do not count, as in NuSMV"),
+];
+
+/// How properties are decided, but for the semantics.
+#[derive(clap::Args)]
+pub(super) struct DecisionArgs {
+    /// No point intervals: an interval has at least two states
+    #[arg(long, help_heading = "Meaning")]
+    strict: bool,
+    /// What a dead end means for properties over infinite runs
+    #[arg(long, default_value = "refuse", value_parser = choice(DEADLOCKS), help_heading = "Meaning")]
+    deadlock: Deadlock,
+    /// The decision procedure for HS
+    #[arg(long, default_value = "auto", value_parser = choice(ENGINES), help_heading = "Method")]
+    engine: Engine,
+    /// How many properties to work on at once [default: one for each core]
+    #[arg(short, long, value_name = "N", help_heading = "Method")]
+    jobs: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    backend: BackendArgs,
+    /// Give every reason in an explanation, and explain witnesses too
+    #[arg(long, help_heading = "Output")]
+    explain: bool,
+    /// Show long runs whole, and each result's plan and time
+    #[arg(short, long, help_heading = "Output")]
+    pub verbose: bool,
+}
+
+impl DecisionArgs {
+    pub fn options(&self) -> Result<Options> {
+        let Self { strict, deadlock, engine, jobs, explain, .. } = *self;
+        Ok(Options {
+            strict,
+            deadlock,
+            engine,
+            jobs: jobs.map(usize::from),
+            explain_all: explain,
+            ..self.backend.options()?
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_the_usual_units() {
+        for (text, size) in [("4096", 4096), ("2k", 2048), ("500MB", 500 << 20), ("1.5 GiB", 3 << 29)] {
+            assert_eq!(bytes(text), Ok(size));
+        }
+        assert!(["", "0", "-1G", "2X", "G"].iter().all(|text| bytes(text).is_err()));
+    }
+}

@@ -1,0 +1,129 @@
+//! `hscheck convert`.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use super::args::{LimitArgs, ModelArgs, PropertyArgs, choice, using};
+use super::progress::Progress;
+use super::{Console, Failure, Status, files};
+use crate::base::{Error, Result};
+use crate::checker::{self, Options};
+use crate::logic::Claim;
+use crate::model::{Format, Model};
+use crate::report::graph::Scene;
+use crate::report::mona::{self, Encoding};
+
+const EXAMPLES: &str = "\
+Examples:
+  hscheck convert protocol.aut -o protocol.kripke
+  hscheck convert scheduler.kripke -o scheduler.svg
+  hscheck convert scheduler.kripke --to mona -f '[E](<E>^10 true -> some(p3))' -o check.mona";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Model(Format),
+    Picture,
+    Mona,
+}
+
+const TARGETS: &[(&str, Target, &str)] = &[
+    ("kripke", Target::Model(Format::Kripke), "A line for each state"),
+    ("json", Target::Model(Format::Json), "A Kripke structure as JSON"),
+    ("hoa", Target::Model(Format::Hoa), "An automaton with labels on its states"),
+    ("dot", Target::Model(Format::Dot), "A Graphviz digraph"),
+    ("svg", Target::Picture, "A picture"),
+    ("mona", Target::Mona, "The model and one HS formula, as a program for MONA"),
+];
+
+const ENCODINGS: &[(&str, Encoding, &str)] = &[
+    ("labels", Encoding::Labels, "Subformulas read propositions, whatever the model"),
+    ("paths", Encoding::Paths, "Subformulas are cut down to the model's traces"),
+];
+
+/// Write a model in another format, as a picture, or as a program for MONA
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE", required_unless_present = "to")]
+    output: Option<PathBuf>,
+    /// What to write [default: by the file's extension]
+    #[arg(long, value_name = "FORMAT", value_parser = choice(TARGETS))]
+    to: Option<Target>,
+    /// Leave out the model's fairness constraints, where the format could not hold them
+    #[arg(long)]
+    drop_fairness: bool,
+    #[command(flatten)]
+    properties: PropertyArgs,
+    /// No point intervals
+    #[arg(long, help_heading = "For MONA")]
+    strict: bool,
+    /// How subformulas see the model [default: the one likely to be faster]
+    #[arg(long, value_parser = choice(ENCODINGS), help_heading = "For MONA")]
+    encoding: Option<Encoding>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        let target = self.target()?;
+        let options = Options { limits: self.limits.limits(), ..Options::default() };
+        using(self.model.load(&options.limits)?, |model| {
+            let progress = Progress::start("converting");
+            let deliver = |content: &dyn Display| match self.output.as_deref().filter(|path| !files::is_standard(path))
+            {
+                Some(path) => files::write(path, content).map(|()| {
+                    if console.json {
+                        progress.step(None, || {
+                            console.print_json(serde_json::json!({"files": [path.display().to_string()]}))
+                        });
+                    }
+                }),
+                None => {
+                    progress.step(None, || console.print_file(content));
+                    Ok(())
+                }
+            };
+            let kripke = |model: &mut Model, fair: bool| model.to_kripke(fair, |model| checker::list(model, &options));
+            options.limits.enforce(|| match target {
+                Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
+                Target::Picture => deliver(&Scene::whole(&*kripke(model, false)?)?.svg()?),
+                Target::Mona => deliver(&self.program(model, &options)?),
+            })?;
+            Ok(Status::Ok)
+        })
+    }
+
+    fn target(&self) -> Result<Target> {
+        let by_extension = |path: &Path| {
+            let known =
+                TARGETS.iter().find(|(word, ..)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(word)));
+            known.map(|&(_, target, _)| target).or_else(|| Format::of_path(path).map(Target::Model))
+        };
+        let target = self.to.or_else(|| by_extension(self.output.as_deref()?)).ok_or_else(|| {
+            Error::input("cannot tell what to write from the file's name")
+                .with_help("end it in .kripke, .json, .hoa, .dot, .svg or .mona, or use --to")
+        })?;
+        let PropertyArgs { files, formulas, only } = &self.properties;
+        let for_mona =
+            !(files.is_empty() && formulas.is_empty() && only.is_empty()) || self.strict || self.encoding.is_some();
+        if for_mona && target != Target::Mona {
+            return Err(Error::input("properties, --strict and --encoding are only for --to mona"));
+        }
+        Ok(target)
+    }
+
+    fn program(&self, model: &mut Model, options: &Options) -> Result<String> {
+        let spec = self.properties.read_for(model, &options.limits)?;
+        let [property] = &spec.properties[..] else {
+            return Err(Error::input("a MONA program checks one property").with_help("choose it with --only NAME"));
+        };
+        let Claim::Hs(formula) = &property.claim else {
+            return Err(Error::at(&property.span, "only an HS formula can be written for MONA"));
+        };
+        mona::program(&*checker::list(model, options)?, formula, self.strict, self.encoding)
+    }
+}

@@ -1,0 +1,41 @@
+//! `hscheck info`.
+
+use super::args::{BackendArgs, ModelArgs, using};
+use super::progress::Progress;
+use super::{Console, Failure, Status};
+use crate::checker;
+use crate::model::Model;
+use crate::report::json;
+
+/// Count a model's states, edges, dead ends and unreachable states, and list its propositions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hscheck info scheduler.kripke")]
+pub(super) struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    backend: BackendArgs,
+    /// List all the propositions or variables, however many
+    #[arg(short, long, help_heading = "Output")]
+    verbose: bool,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        let options = self.backend.options()?;
+        using(self.model.load(&options.limits)?, |model| {
+            let progress = Progress::start("counting states");
+            let info = checker::info(model, &options)?;
+            drop(progress);
+            let (heading, names): (_, Vec<_>) = match &*model {
+                Model::Listed(kripke) => ("propositions", kripke.propositions().collect()),
+                Model::Smv(smv) => ("variables", smv.system().variables.iter().map(|it| &*it.name).collect()),
+            };
+            match console.json {
+                true => console.print_json(json::info(&info, heading, &names)),
+                false => console.print(console.text(Some(model), self.verbose).info(&info, heading, &names)),
+            }
+            Ok(Status::Ok)
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! A line that shows a long job to be alive.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::base::budget::resident_bytes;
+use crate::report::style::clip;
+
+const DELAY: Duration = Duration::from_secs(1);
+const REDRAW_EVERY: Duration = Duration::from_millis(250);
+const MAX_TASK: usize = 40;
+
+/// Appears on standard error after a second, if that is a terminal, and goes when it is dropped.
+pub(super) struct Progress {
+    line: Arc<Mutex<Line>>,
+    /// Dropping it ends the thread that draws.
+    _alive: Sender<()>,
+}
+
+struct Line {
+    task: Option<String>,
+    shown: bool,
+}
+
+impl Progress {
+    pub fn start(task: impl Into<String>) -> Self {
+        let line = Arc::new(Mutex::new(Line { task: Some(task.into()), shown: false }));
+        let (alive, ended) = mpsc::channel();
+        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb") {
+            let (line, start) = (line.clone(), Instant::now());
+            // A job that gets no thread for this runs all the same.
+            _ = std::thread::Builder::new().spawn(move || {
+                let mut wait = DELAY;
+                while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                    line.lock().unwrap_or_else(PoisonError::into_inner).draw(start.elapsed());
+                    wait = REDRAW_EVERY;
+                }
+            });
+        }
+        Self { line, _alive: alive }
+    }
+
+    /// Clears the line while `print` runs, and then goes on with the `next` task, if there is one.
+    pub fn step(&self, next: Option<String>, print: impl FnOnce()) {
+        let mut line = self.line.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::take(&mut line.shown) {
+            _ = write!(io::stderr(), "\r\x1b[K");
+        }
+        line.task = next;
+        print();
+    }
+}
+
+impl Line {
+    fn draw(&mut self, elapsed: Duration) {
+        if let Some(task) = &self.task {
+            let (task, seconds, megabytes) = (clip(task, MAX_TASK), elapsed.as_secs(), resident_bytes() >> 20);
+            _ = io::stderr().write_all(format!("\r{task}: {seconds} s, {megabytes} MB\x1b[K").as_bytes());
+            self.shown = true;
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.step(None, || ());
+    }
+}

@@ -1,0 +1,68 @@
+//! `hscheck simulate`.
+
+use super::args::{LimitArgs, ModelArgs, using};
+use super::{Console, Failure, Status};
+use crate::base::{Result, Run, budget};
+use crate::evidence::{Evidence, Row};
+use crate::model::Model;
+use crate::report::json;
+use crate::report::style::counted;
+
+/// The most propositions that a run's timeline shows.
+const MAX_ROWS: usize = 16;
+
+/// Print random runs of a model
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hscheck simulate scheduler.kripke --steps 30 --seed 7")]
+pub(super) struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// How many steps a run takes, unless it meets a dead end
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    steps: usize,
+    /// How many runs to print
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    runs: usize,
+    /// The same seed gives the same runs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        let (limits, mut rng) = (self.limits.limits(), fastrand::Rng::with_seed(self.seed));
+        using(self.model.load(&limits)?, |model| {
+            let runs = (0..self.runs).map(|_| limits.enforce(|| model.random_run(self.steps, &mut rng)));
+            if console.json {
+                console.print_json(json::runs(model, runs.collect::<Result<Vec<_>>>()?.iter()));
+                return Ok(Status::Ok);
+            }
+            for (number, run) in (1..).zip(runs) {
+                let run = run?;
+                let end = if run.states.len() <= self.steps { ", up to a dead end" } else { "" };
+                let heading = format!("run {number}: {}{end}", counted(run.states.len(), "state", "states"));
+                let evidence = Evidence { rows: limits.enforce(|| rows(model, &run))?, run, ..Evidence::default() };
+                console.print(format_args!("{heading}\n{}", console.text(Some(model), false).simulation(&evidence)));
+            }
+            Ok(Status::Ok)
+        })
+    }
+}
+
+/// A row for each of the first propositions that the run meets.
+fn rows(model: &Model, run: &Run) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (position, state) in run.states.iter().enumerate() {
+        for label in model.labels(state) {
+            budget::tick(MAX_ROWS)?;
+            if rows.len() < MAX_ROWS && rows.iter().all(|row| row.label != label) {
+                rows.push(Row { label: label.into(), values: vec![false; run.states.len()] });
+            }
+            rows.iter_mut().filter(|row| row.label == label).for_each(|row| row.values[position] = true);
+        }
+    }
+    rows.sort_by(|one, other| one.label.cmp(&other.label));
+    Ok(rows)
+}

@@ -1,0 +1,349 @@
+//! Results as JSON, which `docs/cli.md` describes, and the way back from a saved result to its run.
+
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::style::clip;
+use super::view;
+use crate::base::{Error, Result, Run, Source, State};
+use crate::checker::{Answer, Info, Outcome, Report};
+use crate::evidence::{Evidence, Interval, WarningKind};
+use crate::model::formats::located;
+use crate::model::{Description, Model, Value};
+
+/// The version of the layout. Keys may be added without a new one.
+const FORMAT: u32 = 1;
+/// Each claim repeats its subformula, so whole ones would make the explanation quadratic.
+const MAX_FORMULA: usize = 500;
+/// Many readers of JSON round greater integers.
+const MAX_EXACT: u64 = 1 << 53;
+
+/// `body`, an object, with the version as its first key.
+pub(crate) fn document(body: impl Serialize) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Document<T> {
+        format: u32,
+        #[serde(flatten)]
+        body: T,
+    }
+    Document { format: FORMAT, body }
+}
+
+/// A count: a number, or past 2^53 a string of digits.
+pub(crate) fn count(count: &BigUint) -> serde_json::Value {
+    match u64::try_from(count) {
+        Ok(small) if small <= MAX_EXACT => small.into(),
+        _ => count.to_string().into(),
+    }
+}
+
+/// What the results are of, which decides what their evidence is called.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Subject {
+    Model,
+    Trace,
+}
+
+/// The results of `check` or `eval`. Times are left out unless `timed`, so that equal jobs give equal output.
+pub(crate) fn report<'a>(
+    report: &'a Report,
+    model: Option<&'a Model>,
+    subject: Subject,
+    timed: bool,
+) -> impl Serialize + 'a {
+    #[derive(Serialize)]
+    struct Results<'a> {
+        results: Vec<ResultJson<'a>>,
+        warnings: Vec<WarningJson<'a>>,
+        notes: &'a [String],
+    }
+    #[derive(Serialize)]
+    struct WarningJson<'a> {
+        kind: WarningKind,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        property: Option<&'a str>,
+        message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        run: Option<RunJson<'a>>,
+    }
+    let warnings = report.warnings.iter().map(|warning| WarningJson {
+        kind: warning.kind,
+        property: warning.property.as_deref(),
+        message: &warning.message,
+        run: model.zip(warning.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
+    });
+    let results = report.outcomes.iter().map(|outcome| ResultJson::new(outcome, model, subject, timed));
+    Results { results: results.collect(), warnings: warnings.collect(), notes: &report.notes }
+}
+
+/// The size of a model, with its `names` under `key`.
+pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl Serialize + 'a {
+    let counts = [
+        ("states", &info.states),
+        ("transitions", &info.transitions),
+        ("initial", &info.initial),
+        ("dead_ends", &info.dead_ends),
+        ("unreachable", &info.unreachable),
+    ];
+    Object(counts.map(|(key, value)| (key, count(value))).into_iter().chain([(key, names.into())]).collect())
+}
+
+/// Runs that `simulate` made.
+pub(crate) fn runs<'a>(model: &'a Model, runs: impl Iterator<Item = &'a Run>) -> impl Serialize + 'a {
+    Object(vec![("runs", runs.map(|run| RunJson::new(model, run)).collect::<Vec<_>>())])
+}
+
+/// An error. The run that leads to it needs the `model`.
+pub(crate) fn error<'a>(error: &'a Error, model: Option<&'a Model>) -> impl Serialize + 'a {
+    #[derive(Default, Serialize)]
+    struct ErrorJson<'a> {
+        message: String,
+        #[serde(flatten)]
+        place: Option<Place<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        help: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        run: Option<RunJson<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Place<'a> {
+        file: &'a str,
+        line: usize,
+        column: usize,
+    }
+    let error = match error {
+        Error::Input(diagnostic) => ErrorJson {
+            message: diagnostic.message.clone(),
+            place: diagnostic.span.as_ref().map(|span| {
+                let position = span.position();
+                Place { file: span.source.name(), line: position.line, column: position.column }
+            }),
+            help: diagnostic.help.as_deref(),
+            run: model.zip(diagnostic.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
+        },
+        other => ErrorJson { message: other.to_string(), ..ErrorJson::default() },
+    };
+    Object(vec![("error", error)])
+}
+
+/// An object whose keys keep their order.
+pub(super) struct Object<'a, T>(pub Vec<(&'a str, T)>);
+
+impl<T: Serialize> Serialize for Object<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+#[derive(Serialize)]
+struct ResultJson<'a> {
+    name: &'a str,
+    kind: &'static str,
+    #[serde(flatten)]
+    answer: Object<'a, serde_json::Value>,
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    semantics: Option<&'static str>,
+    engine: &'a str,
+    backend: &'static str,
+    #[serde(flatten)]
+    effort: Option<Effort>,
+    #[serde(flatten)]
+    evidence: Option<Object<'a, EvidenceJson<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    explanation: Vec<ReasonJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct Effort {
+    monitor_states: usize,
+    seconds: f64,
+}
+
+impl<'a> ResultJson<'a> {
+    fn new(outcome: &'a Outcome, model: Option<&'a Model>, subject: Subject, timed: bool) -> Self {
+        let property = &outcome.property;
+        let word = view::answer_word(&outcome.answer).into();
+        let answer = match &outcome.answer {
+            Answer::Holds | Answer::Fails => vec![("verdict", word)],
+            Answer::Unknown(reason) => vec![("verdict", word), ("reason", reason.as_str().into())],
+            Answer::Value(value) => vec![("value", count(&BigUint::from(*value)))],
+            Answer::Unbounded => vec![("value", word)],
+            Answer::NoValue => vec![("value", serde_json::Value::Null)],
+        };
+        let key = match subject {
+            Subject::Trace => "trace",
+            Subject::Model if view::is_refuted(outcome) => "counterexample",
+            Subject::Model => "witness",
+        };
+        let evidence = model.zip(outcome.evidence.as_ref());
+        Self {
+            name: &property.name,
+            kind: property.claim.keyword(),
+            answer: Object(answer),
+            ok: outcome.is_ok(),
+            expect: property.expect.map(|expect| expect.to_string()),
+            semantics: view::is_about_intervals(&property.claim).then(|| view::semantics_name(outcome.semantics)),
+            engine: &outcome.engine,
+            backend: view::backend_name(outcome.backend),
+            effort: timed
+                .then_some(Effort { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
+            evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),
+            explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct EvidenceJson<'a> {
+    #[serde(flatten)]
+    run: RunJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval: Option<Interval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exit: Option<States<'a>>,
+    rows: Vec<RowJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct RowJson<'a> {
+    label: &'a str,
+    values: &'a [bool],
+}
+
+impl<'a> EvidenceJson<'a> {
+    fn new(model: &'a Model, evidence: &'a Evidence) -> Self {
+        Self {
+            run: RunJson::new(model, &evidence.run),
+            interval: evidence.interval,
+            exit: (!evidence.exit.is_empty()).then_some(States(model, &evidence.exit)),
+            rows: evidence.rows.iter().map(|row| RowJson { label: &row.label, values: &row.values }).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ReasonJson<'a> {
+    formula: String,
+    holds: bool,
+    interval: Interval,
+    parent: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    side: Option<RunJson<'a>>,
+}
+
+impl<'a> ReasonJson<'a> {
+    fn list(model: &'a Model, evidence: &'a Evidence) -> Vec<Self> {
+        let entry = |view::Reason { claim, parent, .. }: view::Reason<'a>| Self {
+            formula: clip(&claim.formula, MAX_FORMULA),
+            holds: claim.holds,
+            interval: claim.interval,
+            parent,
+            note: claim.note.as_deref(),
+            side: claim.side.as_ref().map(|run| RunJson::new(model, run)),
+        };
+        view::reasons(evidence).into_iter().map(entry).collect()
+    }
+}
+
+#[derive(Serialize)]
+struct RunJson<'a> {
+    states: States<'a>,
+    length: usize,
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    loop_start: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    inputs: Vec<Object<'a, serde_json::Value>>,
+}
+
+impl<'a> RunJson<'a> {
+    fn new(model: &'a Model, run: &'a Run) -> Self {
+        let inputs = run.inputs.iter().filter(|inputs| !inputs.is_empty());
+        Self {
+            states: States(model, &run.states),
+            length: run.states.len(),
+            loop_start: run.loop_start,
+            inputs: inputs.map(|inputs| variables(model.describe_inputs(inputs))).collect(),
+        }
+    }
+}
+
+/// Describes each state only as it is written, since a long run of a large model would not fit in memory twice.
+struct States<'a>(&'a Model, &'a [State]);
+
+impl Serialize for States<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum StateJson<'a> {
+            Name(&'a str),
+            Variables(Object<'a, serde_json::Value>),
+        }
+        serializer.collect_seq(self.1.iter().map(|state| match self.0.describe(state) {
+            Description::Name(name) => StateJson::Name(name),
+            Description::Variables(values) => StateJson::Variables(variables(values)),
+        }))
+    }
+}
+
+fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Value> {
+    let json = |value| match value {
+        Value::Bool(value) => serde_json::Value::from(value),
+        Value::Integer(value) => value.into(),
+        Value::Text(text) => text.into(),
+    };
+    Object(values.into_iter().map(|(name, value)| (name, json(value))).collect())
+}
+
+/// The states of a run in a saved document: of the result called `name`, or else the first run that it has.
+pub(crate) fn saved_trace(source: &Source, name: Option<&str>, model: &Model) -> Result<Vec<State>> {
+    #[derive(Deserialize)]
+    struct Saved {
+        #[serde(default)]
+        results: Vec<SavedResult>,
+        #[serde(default)]
+        runs: Vec<SavedRun>,
+        states: Option<Vec<serde_json::Value>>,
+    }
+    #[derive(Deserialize)]
+    struct SavedResult {
+        #[serde(default)]
+        name: String,
+        #[serde(alias = "counterexample", alias = "witness")]
+        trace: Option<SavedRun>,
+    }
+    #[derive(Deserialize)]
+    struct SavedRun {
+        states: Vec<serde_json::Value>,
+    }
+    let saved: Saved = serde_json::from_str(source.text()).map_err(|error| located(source, &error))?;
+    let traces = saved.results.iter().filter_map(|result| Some((&*result.name, &result.trace.as_ref()?.states)));
+    let states = match name {
+        Some(name) => traces.clone().find(|&(other, _)| other == name).map(|(_, states)| states).ok_or_else(|| {
+            let error = Error::input(format!("`{}` has no run for a result called `{name}`", source.name()));
+            error.suggesting(name, traces.map(|(other, _)| other))
+        })?,
+        None => {
+            let mut all =
+                traces.map(|(_, states)| states).chain(saved.runs.iter().map(|run| &run.states)).chain(&saved.states);
+            all.next()
+                .ok_or_else(|| Error::input(format!("`{}` has no counterexample, witness or run", source.name())))?
+        }
+    };
+    let text = |value: &serde_json::Value| match value {
+        serde_json::Value::String(text) => text.clone(),
+        serde_json::Value::Bool(value) => Value::Bool(*value).to_string(),
+        other => other.to_string(),
+    };
+    let state = |saved: &serde_json::Value| match saved.as_object() {
+        Some(variables) => {
+            model.state_with(&variables.iter().map(|(name, value)| (&**name, text(value))).collect::<Vec<_>>())
+        }
+        None => model.state_named(&text(saved)),
+    };
+    states.iter().map(state).collect()
+}

@@ -1,0 +1,138 @@
+//! A run in text: a timeline, a line of names, or a list of what changes.
+
+use anstyle::Style;
+
+use super::Text;
+use super::timeline::{Bracket, Timeline};
+use crate::base::{Run, State};
+use crate::evidence::{Evidence, Interval};
+use crate::model::{Description, Value};
+use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
+use crate::report::view::{columns, evidence_landmarks, index_at, landmarks};
+
+/// A longer name would leave room for too few columns, so the states are then listed under the timeline.
+const MAX_HEADING: usize = 12;
+/// A timeline that would take more bands is folded.
+const MAX_BANDS: usize = 3;
+/// A list of more states is folded.
+const MAX_LISTED: usize = 40;
+
+impl Text<'_> {
+    /// The timeline of `evidence`, with its interval marked as `label`, and the states that do not fit in it.
+    pub(super) fn evidence_run(
+        &self,
+        evidence: &Evidence,
+        label: &'static str,
+        style: Style,
+        room: usize,
+    ) -> Vec<String> {
+        let run = &evidence.run;
+        let names = self.names(&run.states).filter(|names| names.iter().all(|name| width(name) <= MAX_HEADING));
+        let marked = evidence.interval.map(|interval| Bracket { label, interval, style });
+        let looped = run.loop_start.map(|start| Bracket {
+            label: "loop",
+            interval: (start, run.states.len() - 1),
+            style: ACCENT,
+        });
+        let timeline =
+            Timeline { run, names, rows: &evidence.rows, brackets: marked.into_iter().chain(looped).collect() };
+        let landmarks = evidence_landmarks(evidence);
+        let last = landmarks.iter().copied().max().unwrap_or(0);
+        let band = timeline.columns_in(room, last);
+        let fold = if last < band * MAX_BANDS { band * MAX_BANDS } else { band.max(16 / band * band) };
+        let mut lines = Vec::new();
+        if timeline.names.is_some() || !evidence.rows.is_empty() {
+            lines = timeline.draw(&self.columns(&landmarks, fold), room);
+        }
+        if timeline.names.is_none() {
+            lines.extend((!lines.is_empty()).then(String::new));
+            let own: Vec<_> = landmarks.into_iter().filter(|&position| position < run.states.len()).collect();
+            lines.extend(self.steps(run, &own, room));
+        }
+        if !evidence.exit.is_empty() {
+            lines.push(paint(FAINT, "after any number of turns round the loop, the interval ends with:"));
+            lines.extend(self.run_lines(&Run { states: evidence.exit.clone(), ..Run::default() }, room));
+        }
+        lines
+    }
+
+    /// A run on its own, as briefly as its states allow.
+    pub(super) fn run_lines(&self, run: &Run, room: usize) -> Vec<String> {
+        let landmarks = landmarks(run, []);
+        let Some(names) = self.names(&run.states) else { return self.steps(run, &landmarks, room) };
+        let piece = |(start, end): Interval| {
+            let open = if run.loop_start == Some(start) { "(" } else { "" };
+            let close = if run.loop_start.is_some() && end + 1 == names.len() { ") for ever" } else { "" };
+            match start == end {
+                true => format!("{open}{}{close}", clip(crate::model::formats::Quoted(names[start]), room)),
+                false => paint(FAINT, format_args!("… {} more …", end + 1 - start)),
+            }
+        };
+        wrap(self.columns(&landmarks, MAX_LISTED).into_iter().map(piece), room)
+    }
+
+    fn columns(&self, landmarks: &[usize], room: usize) -> Vec<Interval> {
+        columns(landmarks, if self.verbose { usize::MAX } else { room })
+    }
+
+    fn names(&self, states: &[State]) -> Option<Vec<&str>> {
+        let name = |state| match self.model?.describe(state) {
+            Description::Name(name) => Some(name),
+            Description::Variables(_) => None,
+        };
+        states.iter().map(name).collect()
+    }
+
+    /// A line for each state: its name, or the variables that differ from the state shown before it.
+    fn steps(&self, run: &Run, landmarks: &[usize], room: usize) -> Vec<String> {
+        let Some(model) = self.model.filter(|_| !run.states.is_empty()) else { return Vec::new() };
+        let digits = (run.states.len() - 1).to_string().len();
+        let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
+        let inputs = |source: usize| {
+            let inputs = run.inputs.get(source).map(|inputs| model.describe_inputs(inputs)).unwrap_or_default();
+            let mut pieces = assignments(inputs.iter(), room);
+            if let Some(last) = pieces.len().checked_sub(1) {
+                pieces[0].insert(0, '(');
+                pieces[last].push(')');
+            }
+            pieces.into_iter().map(|piece| paint(FAINT, piece))
+        };
+        let (mut lines, mut before) = (Vec::new(), Vec::new());
+        for (start, end) in self.columns(landmarks, MAX_LISTED) {
+            if start < end {
+                lines.push(paint(FAINT, format_args!("{blank}… {}", counted(end + 1 - start, "state", "states"))));
+                continue;
+            }
+            if run.loop_start == Some(start) {
+                lines.push(paint(ACCENT, format_args!("{blank}the loop starts here")));
+            }
+            let mut pieces = match model.describe(&run.states[index_at(run, start)]) {
+                Description::Name(name) => vec![clip(name, room)],
+                Description::Variables(variables) => {
+                    let changed = variables.iter().enumerate().filter(|&(index, now)| before.get(index) != Some(now));
+                    let changes = assignments(changed.map(|(_, variable)| variable), room);
+                    before = variables;
+                    changes
+                }
+            };
+            if pieces.is_empty() {
+                pieces.push(paint(FAINT, "no change"));
+            }
+            pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
+            lines.extend(hang(&paint(FAINT, format_args!("{start:>digits$}  ")), wrap(pieces, room)));
+        }
+        if let Some(start) = run.loop_start {
+            let back = [paint(ACCENT, format_args!("back to {start}"))];
+            lines.extend(hang(&blank, wrap(back.into_iter().chain(inputs(run.states.len() - 1)), room)));
+        }
+        lines
+    }
+}
+
+/// `x = 1,` and `y = 2`.
+fn assignments<'a>(variables: impl Iterator<Item = &'a (&'a str, Value)>, room: usize) -> Vec<String> {
+    let mut pieces: Vec<_> =
+        variables.map(|(name, value)| clip(format_args!("{name} = {value}"), room.max(60)) + ",").collect();
+    pieces.last_mut().map(String::pop);
+    pieces
+}

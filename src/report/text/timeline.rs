@@ -1,0 +1,92 @@
+//! A run as a timeline: states across, and what holds in them down.
+
+use anstyle::Style;
+
+use crate::base::Run;
+use crate::evidence::{Interval, Row};
+use crate::report::style::{ACCENT, FAINT, clip, pad, paint, width};
+use crate::report::view::{index_at, value_over};
+
+const MAX_LABEL: usize = 24;
+
+/// A stretch that is marked under the timeline.
+pub(super) struct Bracket {
+    pub label: &'static str,
+    pub interval: Interval,
+    pub style: Style,
+}
+
+pub(super) struct Timeline<'a> {
+    pub run: &'a Run,
+    /// The name of each state, if they are to head the columns.
+    pub names: Option<Vec<&'a str>>,
+    pub rows: &'a [Row],
+    pub brackets: Vec<Bracket>,
+}
+
+impl Timeline<'_> {
+    /// How many columns surely fit in a band that is `room` wide, when `last` is the last position.
+    pub fn columns_in(&self, room: usize, last: usize) -> usize {
+        (room.saturating_sub(self.label_width()) / (self.cell_width(last) + 1)).max(4)
+    }
+
+    /// Draws `columns`, in as many bands as it takes.
+    pub fn draw(&self, columns: &[Interval], room: usize) -> Vec<String> {
+        let last = columns.last().map_or(0, |column| column.1);
+        let bands = columns.len().div_ceil(self.columns_in(room, last));
+        let bands = columns.chunks(columns.len().div_ceil(bands)).map(|band| self.band(band, self.cell_width(last)));
+        let mut lines = bands.collect::<Vec<_>>().join(&String::new());
+        let varies =
+            |&column: &Interval| self.rows.iter().any(|row| value_over(&row.values, self.run, column).is_none());
+        if columns.iter().any(varies) {
+            lines.push(paint(FAINT, "(▒ true in some of the states that are left out)"));
+        }
+        lines
+    }
+
+    fn label_width(&self) -> usize {
+        let labels = self.rows.iter().map(|row| &*row.label).chain(self.brackets.iter().map(|bracket| bracket.label));
+        labels.map(width).fold("state".len(), usize::max).min(MAX_LABEL) + 1
+    }
+
+    fn cell_width(&self, last: usize) -> usize {
+        self.names.iter().flatten().map(|name| width(name)).fold(last.to_string().len(), usize::max)
+    }
+
+    fn band(&self, columns: &[Interval], cell: usize) -> Vec<String> {
+        let label_width = self.label_width();
+        let line = |label: &str, style: Style, draw: &dyn Fn(Interval) -> String| {
+            let cells: String = columns.iter().map(|&column| draw(column)).collect();
+            format!("{} {}", pad(&paint(style, clip(label, label_width - 1)), label_width), cells.trim_end())
+        };
+        let heading = |(start, end): Interval, text: &str| pad(if start == end { text } else { "…" }, cell + 1);
+        let mut lines = vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, column.0)))];
+        if let Some(names) = &self.names {
+            lines.push(line("state", FAINT, &|column| {
+                heading(column, &clip(names[index_at(self.run, column.0)], cell))
+            }));
+        }
+        for row in self.rows {
+            lines.push(line(&row.label, Style::new(), &|column| match value_over(&row.values, self.run, column) {
+                Some(true) => paint(ACCENT, "█".repeat(cell)) + " ",
+                Some(false) => pad(&paint(FAINT, "·"), cell + 1),
+                None => paint(ACCENT, "▒".repeat(cell)) + " ",
+            }));
+        }
+        let (first, last) = (columns[0].0, columns[columns.len() - 1].1);
+        for &Bracket { label, interval: (start, end), style } in &self.brackets {
+            let draw = |(from, to): Interval| match (from <= start, end <= to) {
+                _ if to < start || end < from => " ".repeat(cell + 1),
+                (true, true) if cell == 1 => paint(style, "^"),
+                (true, true) => paint(style, format_args!("└{}┘", "─".repeat(cell - 2))),
+                (true, false) => paint(style, format_args!("└{}", "─".repeat(cell))),
+                (false, true) => paint(style, format_args!("{}┘", "─".repeat(cell - 1))),
+                (false, false) => paint(style, "─".repeat(cell + 1)),
+            };
+            if start <= last && first <= end {
+                lines.push(line(label, style, &draw));
+            }
+        }
+        lines
+    }
+}

@@ -1,0 +1,219 @@
+//! What every kind of report says of a result, so that they all say the same.
+
+use std::collections::BTreeSet;
+
+use crate::base::Run;
+use crate::checker::{Answer, Backend, Outcome, Semantics};
+use crate::evidence::{Evidence, Explanation, Interval};
+use crate::logic::{Claim, Expect};
+
+/// How a result counts. The worse is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Grade {
+    Ok,
+    Unknown,
+    NotOk,
+}
+
+impl Grade {
+    pub fn of(outcome: &Outcome) -> Self {
+        match outcome.answer {
+            Answer::Unknown(_) => Self::Unknown,
+            _ if outcome.is_ok() => Self::Ok,
+            _ => Self::NotOk,
+        }
+    }
+
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Ok => "✓",
+            Self::Unknown => "?",
+            Self::NotOk => "✗",
+        }
+    }
+}
+
+/// "3 properties: 2 ok, 1 not ok".
+pub(crate) fn summary(outcomes: &[Outcome]) -> String {
+    let part = |(grade, word)| {
+        let count = outcomes.iter().filter(|outcome| Grade::of(outcome) == grade).count();
+        (count > 0).then(|| format!("{count} {word}"))
+    };
+    let parts: Vec<_> = [(Grade::Ok, "ok"), (Grade::NotOk, "not ok"), (Grade::Unknown, "unknown")]
+        .into_iter()
+        .filter_map(part)
+        .collect();
+    format!("{}: {}", super::style::counted(outcomes.len(), "result", "results"), parts.join(", "))
+}
+
+/// The name of each result, with its semantics where the results differ in theirs.
+pub(crate) fn distinct_names(outcomes: &[Outcome]) -> impl Iterator<Item = String> {
+    let mixed = outcomes.iter().any(|outcome| outcome.semantics != outcomes[0].semantics);
+    outcomes.iter().map(move |Outcome { property, semantics, .. }| match mixed && is_about_intervals(&property.claim) {
+        true => format!("{} ({})", property.name, semantics_name(*semantics)),
+        false => property.name.clone(),
+    })
+}
+
+/// The answer in a word or a number.
+pub(crate) fn answer_word(answer: &Answer) -> String {
+    match answer {
+        Answer::Holds => "holds".into(),
+        Answer::Fails => "fails".into(),
+        Answer::Value(value) => value.to_string(),
+        Answer::Unbounded => "unbounded".into(),
+        Answer::NoValue => "no value".into(),
+        Answer::Unknown(_) => "unknown".into(),
+    }
+}
+
+/// What follows a property's name: "fails, as expected".
+pub(crate) fn verdict(outcome: &Outcome) -> String {
+    let answer = match (&outcome.answer, &outcome.property.claim) {
+        (Answer::Unknown(reason), _) => return format!("is unknown: {reason}"),
+        (Answer::Fails, Claim::Possible(_)) => "fails: no run has such an interval".into(),
+        (Answer::Value(value), _) => format!("= {value}"),
+        (Answer::Unbounded, _) => "is unbounded".into(),
+        (Answer::NoValue, _) => "has no value: nothing qualifies".into(),
+        (answer, _) => answer_word(answer),
+    };
+    match (outcome.property.expect, outcome.is_ok()) {
+        (None, _) | (Some(Expect::Holds), true) => answer,
+        (Some(expect @ Expect::Value(..)), true) => format!("{answer}, as expected ({expect})"),
+        (Some(_), true) => format!("{answer}, as expected"),
+        (Some(expect), false) => format!("{answer}, but expected: {expect}"),
+    }
+}
+
+/// Whether the claim is about intervals, and so depends on the semantics.
+pub(crate) fn is_about_intervals(claim: &Claim) -> bool {
+    matches!(claim, Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. })
+}
+
+/// Whether the evidence is a counterexample, and not a witness.
+pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
+    outcome.answer == Answer::Fails
+}
+
+pub(crate) fn semantics_name(semantics: Semantics) -> &'static str {
+    match semantics {
+        Semantics::State => "state",
+        Semantics::Tree => "tree",
+        Semantics::Trace => "trace",
+    }
+}
+
+pub(crate) fn backend_name(backend: Backend) -> &'static str {
+    match backend {
+        Backend::Auto => "auto",
+        Backend::Explicit => "explicit",
+        Backend::Symbolic => "symbolic",
+    }
+}
+
+/// "on [3,9]", or "at 3" in a logic of points.
+pub(crate) fn place((start, end): Interval, claim: &Claim) -> String {
+    if start == end && !is_about_intervals(claim) { format!("at {start}") } else { format!("on [{start},{end}]") }
+}
+
+/// A claim of an explanation, in the order of reading.
+pub(crate) struct Reason<'a> {
+    pub claim: &'a Explanation,
+    pub depth: usize,
+    /// The index of the claim that it supports.
+    pub parent: Option<usize>,
+    /// Whether it is its parent's last.
+    pub last: bool,
+    /// The index of the claim whose side trace it is about; none if it is about the run itself.
+    pub side: Option<usize>,
+}
+
+/// The explanation of `evidence` as a list, so that no report nests as deep as a formula may.
+pub(crate) fn reasons(evidence: &Evidence) -> Vec<Reason<'_>> {
+    let root = |claim| Reason { claim, depth: 0, parent: None, last: true, side: None };
+    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(evidence.explanation.iter().map(root)));
+    while let Some(mut reason) = pending.pop() {
+        let parent = Some(found.len());
+        reason.side = reason.claim.side.as_ref().and(parent).or(reason.side);
+        let (depth, side) = (reason.depth + 1, reason.side);
+        let because = reason.claim.because.iter().rev().enumerate();
+        pending.extend(because.map(|(index, claim)| Reason { claim, depth, parent, last: index == 0, side }));
+        found.push(reason);
+    }
+    found
+}
+
+/// The index in `run` of a position, which on a lasso may lie past the last state.
+pub(crate) fn index_at(run: &Run, position: usize) -> usize {
+    match run.loop_start {
+        Some(start) if position >= run.states.len() => start + (position - start) % (run.states.len() - start),
+        _ => position,
+    }
+}
+
+/// The positions of `run` that a reader must see, the weightiest first: its ends, its loop, and the ends of `intervals`.
+pub(crate) fn landmarks(run: &Run, intervals: impl IntoIterator<Item = Interval>) -> Vec<usize> {
+    let last = run.states.len().saturating_sub(1);
+    let ends = intervals.into_iter().flat_map(|(start, end)| [start, end]);
+    let ends: Vec<_> = ends.filter(|&end| end <= last || run.loop_start.is_some()).collect();
+    [0, last].into_iter().chain(ends.iter().copied().max()).chain(run.loop_start).chain(ends).collect()
+}
+
+/// The landmarks of the run of `evidence`.
+pub(crate) fn evidence_landmarks(evidence: &Evidence) -> Vec<usize> {
+    let explained =
+        reasons(evidence).into_iter().filter(|reason| reason.side.is_none()).map(|reason| reason.claim.interval);
+    landmarks(&evidence.run, evidence.interval.into_iter().chain(explained))
+}
+
+/// The columns of a timeline up to the last of `landmarks`, each the positions that it stands for. If there are more
+/// than `room`, those nearest to the landmarks keep a column, and each stretch between is folded into one.
+pub(crate) fn columns(landmarks: &[usize], room: usize) -> Vec<Interval> {
+    let last = landmarks.iter().copied().max().unwrap_or(0);
+    if last < room {
+        return (0..=last).map(|position| (position, position)).collect();
+    }
+    // A landmark may cost a fold beside its own column.
+    let landmarks = &landmarks[..landmarks.len().min((room / 2).max(3))];
+    let mut shown = BTreeSet::from_iter(landmarks.iter().copied());
+    let room = room.saturating_sub(shown.len() - 1);
+    for distance in 1..room {
+        for &landmark in landmarks {
+            for near in [landmark.saturating_sub(distance), (landmark + distance).min(last)] {
+                if shown.len() < room {
+                    shown.insert(near);
+                }
+            }
+        }
+    }
+    let (mut columns, mut next) = (Vec::new(), 0);
+    for position in shown {
+        columns.extend((next < position).then(|| (next, position - 1)));
+        columns.push((position, position));
+        next = position + 1;
+    }
+    columns
+}
+
+/// The value that `values`, one for each state of `run`, have throughout a column; none if it varies.
+pub(crate) fn value_over(values: &[bool], run: &Run, (start, end): Interval) -> Option<bool> {
+    let mut values = (start..=end).take(values.len()).filter_map(|position| values.get(index_at(run, position)));
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(*first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_cover_the_run_once_and_keep_its_landmarks() {
+        for (last, room) in [(5, 20), (20, 20), (21, 20), (100_000, 24)] {
+            let landmarks = [0, last, last / 2];
+            let columns = columns(&landmarks, room);
+            assert!(columns.len() <= room);
+            assert!(columns.iter().flat_map(|&(start, end)| start..=end).eq(0..=last));
+            assert!(landmarks.iter().all(|&landmark| columns.contains(&(landmark, landmark))));
+        }
+    }
+}
