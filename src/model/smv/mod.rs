@@ -12,6 +12,7 @@ mod values;
 use std::sync::Arc;
 
 pub use explicit::Generator;
+pub(crate) use explicit::no_initial_state;
 use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub use specs::MAX_BOUND;

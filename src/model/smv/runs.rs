@@ -219,7 +219,7 @@ impl System {
     }
 
     /// The variables and inputs that `roots` read, in the order of their nodes.
-    pub(super) fn support(&self, roots: impl IntoIterator<Item = NodeId>) -> Result<Vec<Op>> {
+    pub(crate) fn support(&self, roots: impl IntoIterator<Item = NodeId>) -> Result<Vec<Op>> {
         let (mut ahead, mut seen, mut leaves) = (Vec::from_iter(roots), crate::base::HashSet::default(), Vec::new());
         while let Some(id) = ahead.pop() {
             budget::tick(1)?;

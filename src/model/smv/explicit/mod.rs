@@ -204,7 +204,7 @@ impl Found {
     }
 }
 
-fn no_initial_state() -> Error {
+pub(crate) fn no_initial_state() -> Error {
     Error::input("the model has no initial state")
         .with_help("`INIT`, `INVAR` and the initial values contradict each other")
 }

@@ -1,0 +1,150 @@
+//! Fixed points and paths, a set at a time.
+
+use super::bdd::Bdd;
+use super::moves::Way;
+use super::space::{Point, Symbolic};
+use crate::base::{Error, Result};
+use crate::search::{FairSets, Space};
+
+type Path = Option<Vec<Point>>;
+
+/// The states that paths reach with one number of counted visits.
+struct Tier {
+    /// Where they make the last of those visits, or start if there is none.
+    entries: Bdd,
+    states: Bdd,
+}
+
+impl Symbolic {
+    /// `from`, and all that steps lead to `way` from it through `within`.
+    pub(super) fn closure(&self, way: Way, from: &Bdd, within: &Bdd) -> Result<Bdd> {
+        let (mut reached, mut frontier) = (from.clone(), from.clone());
+        while !frontier.is_false() {
+            (reached, frontier) = self.sweep(way, &reached, &frontier, within)?;
+        }
+        Ok(reached)
+    }
+
+    /// Takes every step from `frontier`, a part of `reached`, into `within`, and gives the two anew.
+    /// Each move also goes on from what those before it found, which saves most rounds on interleaved processes.
+    pub(super) fn sweep(&self, way: Way, reached: &Bdd, frontier: &Bdd, within: &Bdd) -> Result<(Bdd, Bdd)> {
+        let mut sources = self.relaxed(way, &frontier.simplified(&frontier.or(&reached.not())?)?)?;
+        let mut found = self.none();
+        for one in &self.graph().moves {
+            sources = sources.or(&found)?;
+            found = found.or(&one.image(way, &sources)?.and(within)?)?;
+        }
+        let new = found.minus(reached)?;
+        Ok((reached.or(&new)?, new))
+    }
+
+    /// The states of `within` that follow `frontier`, the last layer of `reached`, and are not in `reached`.
+    pub(super) fn next_layer(&self, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
+        let sources = frontier.simplified(&frontier.or(&reached.not())?)?;
+        self.image(Way::Forward, &sources)?.minus(reached)?.and(within)
+    }
+
+    pub(super) fn shortest(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Path> {
+        let to = self.and(to, within)?;
+        let mut frontier = self.and(from, within)?;
+        let (mut layers, mut reached) = (Vec::new(), frontier.clone());
+        while !frontier.is_false() && !to.is_false() {
+            if let Some(end) = self.pick(&frontier.and(&to)?) {
+                let mut path = vec![end];
+                for layer in layers.iter().rev() {
+                    path.push(self.predecessor(&path[path.len() - 1], layer)?);
+                }
+                path.reverse();
+                return Ok(Some(path));
+            }
+            let next = self.next_layer(&frontier, &reached, within)?;
+            reached = reached.or(&next)?;
+            layers.push(std::mem::replace(&mut frontier, next));
+        }
+        Ok(None)
+    }
+
+    fn predecessor(&self, state: &Point, among: &Bdd) -> Result<Point> {
+        let found = self.image(Way::Backward, &self.singleton(state)?)?.and(among)?;
+        self.pick(&found).ok_or_else(|| Error::internal("a state that was reached has no predecessor"))
+    }
+
+    pub(super) fn lightest(&self, from: &Bdd, to: &Bdd, counted: &Bdd) -> Result<Path> {
+        let (mut tiers, mut unseen) = (Vec::new(), self.all());
+        while let Some(tier) = self.next_tier(&tiers, from, counted, &unseen)? {
+            let is_last = !tier.states.and(to)?.is_false();
+            unseen = unseen.minus(&tier.states)?;
+            tiers.push(tier);
+            if is_last {
+                return self.through(&tiers, from, to);
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn heaviest(&self, from: &Bdd, to: &Bdd, counted: &Bdd, within: &Bdd) -> Result<Path> {
+        let (mut tiers, mut useful) = (Vec::new(), 0);
+        while let Some(tier) = self.next_tier(&tiers, from, counted, within)? {
+            if !tier.states.and(to)?.is_false() {
+                useful = tiers.len() + 1;
+            }
+            tiers.push(tier);
+        }
+        self.through(&tiers[..useful], from, to)
+    }
+
+    /// The tier after `tiers` of the paths from `from` inside `within`, unless there are no more.
+    fn next_tier(&self, tiers: &[Tier], from: &Bdd, counted: &Bdd, within: &Bdd) -> Result<Option<Tier>> {
+        let entries = match tiers {
+            [] => from.minus(counted)?,
+            [first] => self.post(&first.states)?.or(from)?.and(counted)?,
+            [.., last] => self.image(Way::Forward, &last.states)?.and(counted)?,
+        };
+        let entries = entries.and(within)?;
+        if entries.is_false() && !tiers.is_empty() {
+            return Ok(None);
+        }
+        let free = within.minus(counted)?;
+        let states = if free.is_false() { entries.clone() } else { self.reach(&entries, &free)? };
+        Ok(Some(Tier { entries, states }))
+    }
+
+    /// A path from `from` through all of `tiers` that ends in `to`.
+    fn through(&self, tiers: &[Tier], from: &Bdd, to: &Bdd) -> Result<Path> {
+        let (mut backwards, mut goal) = (Vec::new(), to.clone());
+        for (visits, tier) in tiers.iter().enumerate().rev() {
+            let stretch = self.shortest(&tier.entries, &goal, &tier.states)?;
+            let stretch = stretch.ok_or_else(|| Error::internal("a tier does not lead to the next"))?;
+            backwards.extend(stretch.iter().rev().cloned());
+            if visits == 0 || visits == 1 && self.contains(from, &stretch[0]) {
+                backwards.reverse();
+                return Ok(Some(backwards));
+            }
+            goal = self.image(Way::Backward, &self.singleton(&stretch[0])?)?;
+        }
+        Ok(None)
+    }
+
+    /// Emerson and Lei's greatest fixed point: the states of `within` that can go on, and meet each constraint, there.
+    pub(super) fn emerson_lei(&self, within: &Bdd, fair: &FairSets<Bdd>) -> Result<Bdd> {
+        let mut core = within.clone();
+        loop {
+            loop {
+                let living = self.and(&core, &self.pre(&core)?)?;
+                if std::mem::replace(&mut core, living) == core {
+                    break;
+                }
+            }
+            let before = core.clone();
+            for justice in &fair.justice {
+                core = self.reach_back(&core.and(justice)?, &core)?;
+            }
+            for (demand, supply) in &fair.compassion {
+                core = core.minus(demand)?.or(&self.reach_back(&core.and(supply)?, &core)?)?;
+            }
+            if core == before {
+                return Ok(core);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The reachable states of an SMV model, found a layer at a time.
+
+mod circuit;
+mod encoding;
+mod layout;
+mod number;
+mod order;
+mod order_file;
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use self::encoding::Encoding;
+use self::layout::{Layout, flattened};
+use super::bdd::{Bdd, Diagrams};
+use super::moves::Way;
+use super::partition::gather;
+use super::space::{Graph, Symbolic};
+use crate::base::{Error, Result, Source};
+use crate::model::smv::no_initial_state;
+use crate::model::smv::system::System;
+use crate::search::Space;
+
+/// A search for the reachable states. After a call that was stopped it can go on.
+pub struct Exploration {
+    encoding: Arc<Encoding>,
+    /// Every string of bits, reachable or not.
+    universe: Symbolic,
+    /// A step goes wrong where one of these holds.
+    faults: Vec<Bdd>,
+    reached: Bdd,
+    /// The states of `reached` whose steps have not been taken.
+    frontier: Bdd,
+}
+
+impl Exploration {
+    /// Starts from the initial states. `order` is the text of a variable order file.
+    pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
+        let layout = Layout::new(system);
+        let mut blocks = order::structural(system, &layout)?;
+        if let Some(file) = order {
+            blocks = order_file::read(file, system, &layout, blocks)?;
+        }
+        let diagrams = Diagrams::new(blocks);
+        let encoding = Arc::new(Encoding { system: system.clone(), layout, diagrams: diagrams.clone() });
+        let mut circuit = encoding.circuit();
+        let initial = encoding.initial(&mut circuit)?;
+        for fault in &initial.faults {
+            if !fault.and(&initial.allowed)?.is_false() {
+                return Err(system.fault_after(Vec::new()));
+            }
+        }
+        if initial.allowed.is_false() {
+            return Err(no_initial_state());
+        }
+        let moves = encoding.moves(circuit)?;
+        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect())?;
+        let universe = Symbolic::new(Graph {
+            coding: encoding.clone(),
+            bits: flattened(encoding.layout.variables()),
+            spare_bit: encoding.layout.bits.iter().map(Vec::len).sum(),
+            moves: moves.allowed.into_iter().map(Arc::new).collect(),
+            all: diagrams.constant(true),
+            initial: initial.allowed.clone(),
+            care: diagrams.constant(true),
+            is_reachable: false,
+            is_total: system.step.iter().all(|rule| rule.assigns.is_some()),
+        });
+        let faults = safe.iter().map(Bdd::not).filter(|fault| !fault.is_false()).collect();
+        Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed })
+    }
+
+    /// Whether all reachable states have been found.
+    pub fn is_complete(&self) -> bool {
+        self.frontier.is_false()
+    }
+
+    /// How many states have been found.
+    pub fn states(&self) -> BigUint {
+        self.universe.count(&self.reached)
+    }
+
+    /// Finds the states that are one step further from the initial ones.
+    pub fn advance(&mut self) -> Result<()> {
+        self.refuse_faults(&self.frontier)?;
+        let layer = self.universe.next_layer(&self.frontier, &self.reached, &self.universe.all())?;
+        (self.reached, self.frontier) = (self.reached.or(&layer)?, layer);
+        Ok(())
+    }
+
+    /// Finds the rest of the states, in whatever order is quickest.
+    pub fn finish(&mut self) -> Result<Symbolic> {
+        while !self.is_complete() {
+            if self.universe.graph().moves.len() == 1 {
+                self.advance()?;
+                continue;
+            }
+            let all = self.universe.all();
+            self.refuse_faults(&self.frontier)?;
+            (self.reached, self.frontier) = self.universe.sweep(Way::Forward, &self.reached, &self.frontier, &all)?;
+        }
+        Ok(self.snapshot())
+    }
+
+    /// The space of the states found so far, and the steps between them. Until the search is complete, some states
+    /// lack successors that the model has.
+    pub fn snapshot(&self) -> Symbolic {
+        let graph = self.universe.graph();
+        let care = if self.is_complete() { &self.reached } else { &graph.care }.clone();
+        let is_total = graph.is_total && self.is_complete();
+        Symbolic::new(Graph { all: self.reached.clone(), care, is_reachable: true, is_total, ..graph.clone() })
+    }
+
+    /// Fails, with the path to the nearest fault, if a step from one of `states` goes wrong.
+    fn refuse_faults(&self, states: &Bdd) -> Result<()> {
+        let faulty = |states: &Bdd| {
+            let sources = self.faults.iter().map(|fault| self.universe.sources(&fault.and(states)?));
+            self.encoding.diagrams.any_of(&sources.collect::<Result<Vec<_>>>()?)
+        };
+        if faulty(states)?.is_false() {
+            return Ok(());
+        }
+        // The states were not all found by layers, so a nearer fault may still be hidden.
+        let (space, all) = (&self.universe, self.universe.all());
+        let (mut reached, mut layer) = (space.initial(), space.initial());
+        while faulty(&layer)?.is_false() {
+            layer = space.next_layer(&layer, &reached, &all)?;
+            reached = reached.or(&layer)?;
+        }
+        let path = space.shortest_path(&space.initial(), &faulty(&layer)?, &reached)?;
+        let path = path.ok_or_else(|| Error::internal("a fault that was reached has no path"))?;
+        Err(self.encoding.system.fault_after(path.iter().map(|point| self.encoding.valuation(point)).collect()))
+    }
+}
