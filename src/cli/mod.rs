@@ -2,15 +2,19 @@
 
 mod args;
 mod check;
+mod classify;
 mod console;
 mod convert;
+mod descriptors;
 mod eval;
 mod files;
 mod info;
 mod interrupt;
 mod manual;
 mod progress;
+mod satisfy;
 mod simulate;
+mod table;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -52,6 +56,10 @@ enum Command {
     Check(check::Args),
     Eval(eval::Args),
     Info(info::Args),
+    Classify(classify::Args),
+    Descriptors(descriptors::Args),
+    Sat(satisfy::Sat),
+    Equiv(satisfy::Equiv),
     Simulate(simulate::Args),
     Convert(convert::Args),
     Completions(manual::Completions),
@@ -64,6 +72,10 @@ impl Command {
             Self::Check(args) => args.run(console),
             Self::Eval(args) => args.run(console),
             Self::Info(args) => args.run(console),
+            Self::Classify(args) => args.run(console),
+            Self::Descriptors(args) => args.run(console),
+            Self::Sat(args) => args.run(console),
+            Self::Equiv(args) => args.run(console),
             Self::Simulate(args) => args.run(console),
             Self::Convert(args) => args.run(console),
             Self::Completions(args) => args.run(console),

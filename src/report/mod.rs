@@ -1,12 +1,17 @@
 //! Results as text, JSON, JUnit, HTML and SVG.
 
+pub(crate) mod classification;
+pub(crate) mod descriptor;
 pub(crate) mod graph;
+pub(crate) mod growth;
 pub(crate) mod html;
 pub(crate) mod itf;
 pub(crate) mod json;
 pub(crate) mod junit;
 mod markup;
 pub(crate) mod mona;
+pub(crate) mod satisfaction;
 pub(crate) mod style;
+pub(crate) mod table;
 pub(crate) mod text;
 pub(crate) mod view;

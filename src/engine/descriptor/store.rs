@@ -171,13 +171,14 @@ impl<'g> Store<'g> {
             return Ok(Descriptor { depth, number });
         }
         let element = self.elements.intern(Element { ends: [state; 2], inner: None })?;
-        let mut number = element;
         self.levels[0].points.insert(state, element);
-        for level in &mut self.levels[1..=depth] {
+        let known = (0..=depth).rev().find_map(|below| Some((below, *self.levels[below].points.get(&state)?)));
+        let (below, mut number) = known.unwrap_or((0, element));
+        for level in &mut self.levels[below + 1..depth + 1] {
             number = level.nodes.intern(Node { element, shallower: number, parts: [Sets::EMPTY; 2] })?;
             level.points.insert(state, number);
         }
-        budget::tick(4 * depth + 4).map(|()| Descriptor { depth, number })
+        budget::tick(4 * (depth - below + 1)).map(|()| Descriptor { depth, number })
     }
 
     /// The states that may be added at that end of a trace.

@@ -71,14 +71,23 @@ impl<'v> SpecReader<'v> {
 
     /// Reads an HS formula, or any one property after its keyword and a colon.
     pub fn read_argument(&mut self, source: &Source) -> Result<()> {
-        self.read_line(&source.span(0..source.text().len())).map(drop)
+        self.read_one(source, None)
     }
 
-    /// As [`Self::read_argument`], for a part of a text. Returns the property, unless it was a fairness constraint.
-    pub fn read_line(&mut self, span: &Span) -> Result<Option<&Property>> {
-        let before = self.spec.properties.len();
-        with_deep_stack(|| self.add_text(&[syntax::argument(span, self.binder.dialect)?], span))?;
-        Ok(self.spec.properties.get(before))
+    /// As [`Self::read_argument`]. A property that has no name of its own gets `name`.
+    pub fn read_named(&mut self, source: &Source, name: &str) -> Result<()> {
+        self.read_one(source, Some(name))
+    }
+
+    fn read_one(&mut self, source: &Source, name: Option<&str>) -> Result<()> {
+        with_deep_stack(|| {
+            let span = source.span(0..source.text().len());
+            let mut item = syntax::argument(&span, self.binder.dialect)?;
+            if let Item::Statement(Statement { name: unnamed @ None, .. }) = &mut item {
+                *unnamed = name.map(Into::into);
+            }
+            self.add_text(&[item], &span)
+        })
     }
 
     /// Reads the HS formula that fills `span`, and adds nothing to the spec.
@@ -88,6 +97,11 @@ impl<'v> SpecReader<'v> {
             self.binder.allow_for(span);
             self.binder.whole(&term, &Scope::default(), Logic::Hs, Context::Interval)
         })
+    }
+
+    /// Takes out the properties that were read so far. Their names stay taken.
+    pub fn take_properties(&mut self) -> Vec<Property> {
+        std::mem::take(&mut self.spec.properties)
     }
 
     /// All that was read.

@@ -1,0 +1,144 @@
+//! `hscheck classify`.
+
+use std::path::PathBuf;
+
+use super::args::LimitArgs;
+use super::table::TableArgs;
+use super::{Console, Failure, Status, files};
+use crate::base::{Error, Result, Source, budget};
+use crate::checker::{self, Options};
+use crate::logic::{Classification, OpenVocabulary, Property, Spec, SpecReader};
+use crate::report::classification::{self, BadLine, Entry};
+
+const EXAMPLES: &str = "\
+Examples:
+  hscheck classify scheduler.itl
+  hscheck classify -f '[E](<E>^10 true -> <E><~A>p3)'
+  hscheck classify formulas.txt --table latex";
+
+/// Give each formula's fragment, the complexity of checking it, and the plans that `check` would try
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Property files (.itl); any other file, or - for standard input, is a list with a formula on each line
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// An HS formula, or any property after its keyword and a colon; may be repeated
+    #[arg(short = 'f', long = "formula", value_name = "FORMULA")]
+    formulas: Vec<String>,
+    /// No point intervals: an interval has at least two states
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+enum Input {
+    Properties(Source),
+    List(Source),
+    Formula(Source),
+}
+
+/// A property, or the name of a line with what is wrong there.
+type Reading = Result<Property, (String, BadLine)>;
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        let layout = self.table.layout(console)?;
+        let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
+        let entries = options.limits.enforce(|| {
+            let entry = |reading: Reading| match reading {
+                Ok(property) => {
+                    let place = Classification::of(&property.claim, options.strict);
+                    Ok(Entry::classified(&property, place, checker::plans(&property.claim, &options)?))
+                }
+                Err((name, fault)) => Ok(Entry::unread(name, fault)),
+            };
+            read_in_either_dialect(&self.inputs()?)?.into_iter().map(entry).collect::<Result<Vec<_>>>()
+        })?;
+        if entries.is_empty() {
+            return Err(Error::input("there is nothing to classify").with_help("give a file, or -f FORMULA").into());
+        }
+        let bad_lines = entries.iter().filter_map(|entry| entry.error.as_ref()).collect::<Vec<_>>();
+        if console.json {
+            console.print_json(classification::json(&entries));
+        } else {
+            console.print_table(&classification::table(&entries), layout);
+            if let [BadLine { file, line, .. }, ..] = bad_lines[..] {
+                let message = format!("{} of the lines could not be read; the first is {file}:{line}", bad_lines.len());
+                console.error(&Error::input(message), None);
+            }
+        }
+        Ok(if bad_lines.is_empty() { Status::Ok } else { Status::BadInput })
+    }
+
+    fn inputs(&self) -> Result<Vec<Input>> {
+        let files = self.files.iter().map(|path| {
+            let has_properties = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("itl"));
+            files::read(path).map(if has_properties { Input::Properties } else { Input::List })
+        });
+        files.chain(self.formulas.iter().map(|text| Ok(Input::Formula(Source::new("-f", text))))).collect()
+    }
+}
+
+/// With no model to tell whether atoms are SMV expressions, the reading that gets further stands.
+fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Reading>> {
+    let plain = read(inputs, OpenVocabulary::default());
+    if plain.as_ref().is_ok_and(|readings| readings.iter().all(Result::is_ok)) {
+        return plain.map_err(|(_, error)| error);
+    }
+    let reach = |reading: &Reading| reading.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
+    let offset = |error: &Error| match error {
+        Error::Input(diagnostic) => diagnostic.span.as_ref().map(|span| span.bytes.start),
+        _ => Some(usize::MAX),
+    };
+    match (plain, read(inputs, OpenVocabulary::smv())) {
+        (Ok(plain), Ok(smv)) if plain.len() == smv.len() => Ok(plain
+            .into_iter()
+            .zip(smv)
+            .map(|(plain, smv)| if reach(&smv) > reach(&plain) { smv } else { plain })
+            .collect()),
+        (Ok(readings), _) | (_, Ok(readings)) => Ok(readings),
+        (Err(plain), Err(smv)) => {
+            Err(if (smv.0, offset(&smv.1)) > (plain.0, offset(&plain.1)) { smv.1 } else { plain.1 })
+        }
+    }
+}
+
+/// An error comes with the index of its input.
+fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<Reading>, (usize, Error)> {
+    let (mut reader, mut readings) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
+    for (index, input) in inputs.iter().enumerate() {
+        let read = match input {
+            Input::Properties(source) => reader.read_file(source),
+            Input::Formula(source) => reader.read_argument(source),
+            Input::List(source) => read_list(&mut reader, source, &mut readings),
+        };
+        read.map_err(|error| (index, error))?;
+        readings.extend(reader.take_properties().into_iter().map(Ok));
+    }
+    Ok(readings)
+}
+
+fn read_list(reader: &mut SpecReader, list: &Source, readings: &mut Vec<Reading>) -> Result<()> {
+    for (line, text) in (1..).zip(list.text().lines()) {
+        budget::tick(10)?;
+        if text.trim().is_empty() || text.trim_start().starts_with('#') {
+            continue;
+        }
+        let name = format!("{}:{line}", list.name());
+        match reader.read_named(&Source::new(&name, text), &name) {
+            Ok(()) => readings.extend(reader.take_properties().into_iter().map(Ok)),
+            Err(Error::Input(diagnostic)) => {
+                let own_span = diagnostic.span.filter(|span| span.source.name() == name);
+                let column = own_span.map_or(1, |span| span.position().column);
+                let (message, help) = (diagnostic.message, diagnostic.help);
+                readings.push(Err((name, BadLine { message, file: list.name().into(), line, column, help })));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! `hscheck sat` and `hscheck equiv`.
+
+use std::path::PathBuf;
+
+use super::args::LimitArgs;
+use super::progress::Progress;
+use super::{Console, Failure, Status, files};
+use crate::base::{Error, Result, Source};
+use crate::checker::{self, Options};
+use crate::logic::{Comparison, Formula, Kind, OpenVocabulary, Spec, SpecReader};
+use crate::report::satisfaction::Finding;
+
+/// Find a shortest finite trace that satisfies a formula over B, E, D and regexes
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hscheck sat -f '<D>p & none(q) & first(!p)'\n\n\
+                        The exit status is 0 if there is such a trace, and 1 if there is none.")]
+pub(super) struct Sat {
+    #[command(flatten)]
+    question: Question,
+}
+
+/// Decide whether two formulas over B, E, D and regexes agree on all finite traces
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hscheck equiv -f '!p' -f 'none(p)'\n\n\
+                        The exit status is 0 if they agree, and 1 if they differ.")]
+pub(super) struct Equiv {
+    #[command(flatten)]
+    question: Question,
+}
+
+#[derive(clap::Args)]
+struct Question {
+    /// An HS formula
+    #[arg(short = 'f', long = "formula", value_name = "FORMULA", required = true)]
+    formulas: Vec<String>,
+    /// Take the macros of this property file, and nothing else from it; may be repeated
+    #[arg(long, value_name = "FILE.itl")]
+    macros: Vec<PathBuf>,
+    /// No point intervals: a trace has at least two states
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl Sat {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        self.question.answer(console, "`sat` takes one -f; join several formulas with `&`", |[formula], options| {
+            Ok(checker::satisfy(formula, options)?.map_or(Finding::Unsatisfiable, Finding::Satisfiable))
+        })
+    }
+}
+
+impl Equiv {
+    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        self.question.answer(
+            console,
+            "`equiv` takes two formulas, each after its own -f",
+            |[first, second], options| {
+                let build = |kind| Formula::new(kind, first.span().clone());
+                let differ = build(Kind::Not(build(Kind::Iff(first.clone(), second.clone()))));
+                let Some(trace) = checker::satisfy(&differ, options)? else { return Ok(Finding::Equivalent) };
+                // If the first formula holds on no trace of that length where they differ, the second holds on this one.
+                let as_short = build(Kind::Len(Comparison::AtMost, trace.len() as u32));
+                Ok(match checker::satisfy(&build(Kind::And(vec![as_short, first.clone(), differ])), options)? {
+                    Some(trace) => Finding::Different(trace, 0),
+                    None => Finding::Different(trace, 1),
+                })
+            },
+        )
+    }
+}
+
+impl Question {
+    fn answer<const N: usize>(
+        &self,
+        console: &Console,
+        usage: &str,
+        decide: impl FnOnce(&[Formula; N], &Options) -> Result<Finding>,
+    ) -> Result<Status, Failure> {
+        let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
+        let formulas = options.limits.enforce(|| self.read())?.try_into().map_err(|_| Error::input(usage))?;
+        let progress = Progress::start("searching");
+        let finding = match decide(&formulas, &options) {
+            Err(Error::Stopped(stop)) => Finding::Unknown(stop),
+            finding => finding?,
+        };
+        drop(progress);
+        match console.json {
+            true => console.print_json(finding.json(&formulas)),
+            false => console.print(finding.text(&formulas, console.width)),
+        }
+        Ok(match finding {
+            Finding::Satisfiable(_) | Finding::Equivalent => Status::Ok,
+            Finding::Unsatisfiable | Finding::Different(..) => Status::NotOk,
+            Finding::Unknown(_) => Status::Unknown,
+        })
+    }
+
+    fn read(&self) -> Result<Vec<Formula>> {
+        let mut vocabulary = OpenVocabulary::default();
+        let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
+        self.macros.iter().try_for_each(|path| reader.read_file(&files::read(path)?))?;
+        let sources = self.formulas.iter().map(|text| Source::new("-f", text));
+        sources.map(|source| reader.read_formula(&source.span(0..source.text().len()))).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! The answers of `sat` and `equiv`, as text and as JSON.
+
+use serde_json::{Value, json};
+
+use super::style::{BAD, DOUBT, GOOD, clip, counted, paint, wrap};
+use crate::base::Stop;
+use crate::logic::{Atom, Formula};
+
+/// The propositions that are true at each state.
+pub(crate) type Word = Vec<Vec<Atom>>;
+
+/// What was found out about formulas without a model.
+pub(crate) enum Finding {
+    Satisfiable(Word),
+    Unsatisfiable,
+    Equivalent,
+    /// A trace, and the index of the one formula that holds on it.
+    Different(Word, usize),
+    Unknown(Stop),
+}
+
+impl Finding {
+    fn verdict(&self) -> &'static str {
+        match self {
+            Self::Satisfiable(_) => "satisfiable",
+            Self::Unsatisfiable => "unsatisfiable",
+            Self::Equivalent => "equivalent",
+            Self::Different(..) => "different",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    pub fn text(&self, formulas: &[Formula], room: usize) -> String {
+        let trace = |word: &Word| {
+            let states = word.iter().map(|state| format!("{{{}}}", clip(names(state).join(", "), usize::MAX)));
+            let lines = wrap(states, room - 4).into_iter().map(|line| format!("    {line}\n"));
+            format!("a shortest trace has {}:\n{}", counted(word.len(), "state", "states"), lines.collect::<String>())
+        };
+        let (style, sign, detail) = match self {
+            Self::Satisfiable(word) => (GOOD, "✓", format!("; {}", trace(word))),
+            Self::Equivalent => (GOOD, "✓", " on all finite traces\n".into()),
+            Self::Unsatisfiable => (BAD, "✗", " on finite traces\n".into()),
+            Self::Different(word, holding) => {
+                let [holds, fails] = [*holding, 1 - holding].map(|index| clip(&formulas[index], room - 10));
+                (BAD, "✗", format!("; {}  holds:  {holds}\n  fails:  {fails}\n", trace(word)))
+            }
+            Self::Unknown(stop) => (DOUBT, "?", format!(": {stop}\n")),
+        };
+        paint(style, format_args!("{sign} {}", self.verdict())) + &detail
+    }
+
+    pub fn json(&self, formulas: &[Formula]) -> Value {
+        let trace = |word: &Word| json!({"states": word.iter().map(|state| names(state)).collect::<Value>(), "length": word.len()});
+        let formulas: Value = formulas.iter().map(Formula::to_string).collect();
+        let mut result = json!({"formulas": formulas, "verdict": self.verdict()});
+        match self {
+            Self::Satisfiable(word) => result["witness"] = trace(word),
+            Self::Different(word, holding) => {
+                result["counterexample"] = trace(word);
+                result["holding"] = (*holding).into();
+            }
+            Self::Unknown(stop) => result["reason"] = stop.to_string().into(),
+            Self::Unsatisfiable | Self::Equivalent => {}
+        }
+        json!({"results": [result]})
+    }
+}
+
+fn names(state: &[Atom]) -> Vec<&str> {
+    let mut names: Vec<_> = state.iter().map(|atom| &*atom.text).collect();
+    names.sort_unstable();
+    names
+}
