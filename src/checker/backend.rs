@@ -1,74 +1,188 @@
 //! Building a model's space on the backend that suits it.
+//!
+//! No feature of an SMV model tells which that is, so the two race. The race is judged by counted work, which makes
+//! the winner the same on every run.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use num_bigint::BigUint;
+
+use super::preview::Previews;
 use super::{Backend, Options};
-use crate::base::Result;
 use crate::base::budget::{self, MILLISECOND};
-use crate::model::{Listing, Model, smv};
-use crate::search::Searchable;
+use crate::base::{Error, Result, Stop};
+use crate::model::smv::Generator;
+use crate::model::smv::system::System;
+use crate::model::{Listing, Model};
 use crate::search::explicit::Explicit;
+use crate::search::symbolic::{Exploration, Symbolic};
+use crate::search::{Searchable, Space};
+
+/// The most states of an SMV model that are listed for a job that needs them so.
+const MAX_LISTED_STATES: u64 = 1 << 28;
+
+/// The work that listing has to itself. Most small models need no more.
+const HEAD_START: u64 = MILLISECOND;
+/// The least that listing costs for each state.
+const TICKS_PER_STATE: u64 = 20;
 
 /// Work on a model's space, whichever backend holds it.
 pub(super) trait Job {
     /// What it gives.
     type Output;
 
-    /// Whether [`Self::preview`] has any use.
-    fn wants_previews(&self) -> bool {
-        false
-    }
-
-    /// Looks at a space that is still being built. It has every initial trace of up to `length` states.
-    fn preview<S: Searchable>(
-        &mut self,
-        _space: &S,
-        _backend: Backend,
-        _length: usize,
-    ) -> Result<ControlFlow<Self::Output>> {
-        Ok(ControlFlow::Continue(()))
-    }
-
     /// Works on the whole space. No limits are in force.
     fn finish<S: Searchable>(&mut self, space: &S, backend: Backend) -> Result<Self::Output>;
 }
 
-/// The work before the first preview. Each later one comes after `PREVIEW_SPACING` times the work so far.
-const FIRST_PREVIEW: u64 = 10 * MILLISECOND;
-const PREVIEW_SPACING: u64 = 15;
+/// The states of a model.
+pub(super) enum Built {
+    Explicit(Arc<dyn Listing>),
+    Symbolic(Symbolic),
+}
+
+impl Built {
+    /// Gives the space to `job`.
+    pub fn give_to<J: Job>(self, job: &mut J) -> Result<J::Output> {
+        match self {
+            Self::Explicit(listing) => job.finish(&Explicit::new(listing), Backend::Explicit),
+            Self::Symbolic(space) => job.finish(&space, Backend::Symbolic),
+        }
+    }
+}
 
 /// Builds the space of `model` within the limits of `options`, and gives it to `job`.
 pub(super) fn run<J: Job>(model: &Model, options: &Options, job: &mut J) -> Result<J::Output> {
-    let listing = match model {
-        Model::Listed(kripke) => kripke.clone(),
-        Model::Smv(smv) => match options.limits.enforce(|| generate(smv, job))? {
-            ControlFlow::Break(output) => return Ok(output),
-            ControlFlow::Continue(listing) => listing,
-        },
-    };
-    job.finish(&Explicit::new(listing), Backend::Explicit)
+    let built = build(model, options, &mut Previews::default())?;
+    built.ok_or_else(|| Error::internal("a space was left unfinished for no reason"))?.give_to(job)
 }
 
-fn generate<J: Job>(model: &smv::Model, job: &mut J) -> Result<ControlFlow<J::Output, Arc<dyn Listing>>> {
-    let mut generator = smv::Generator::new(model.system())?;
-    while job.wants_previews() {
-        generator.grow(FIRST_PREVIEW.max(PREVIEW_SPACING * budget::clock().saturating_sub(FIRST_PREVIEW / 2)))?;
+/// Builds the space of `model` within the limits of `options`, unless `previews` settle everything first.
+pub(super) fn build(model: &Model, options: &Options, previews: &mut Previews) -> Result<Option<Built>> {
+    options.limits.enforce(|| match (model, chosen(model, options)?) {
+        (Model::Listed(kripke), Backend::Symbolic) => Ok(Some(Built::Symbolic(Symbolic::listed(kripke.clone())?))),
+        (Model::Listed(kripke), _) => Ok(Some(Built::Explicit(kripke.clone()))),
+        (Model::Smv(smv), Backend::Explicit) => generate(smv.system(), previews),
+        (Model::Smv(smv), Backend::Symbolic) => {
+            explore(Exploration::new(smv.system(), options.variable_order.as_ref())?, previews)
+        }
+        (Model::Smv(smv), Backend::Auto) => match race(smv.system(), previews)? {
+            Lap::Done(built) => Ok(built),
+            Lap::TooMany(exploration) => explore(*exploration, previews),
+        },
+    })
+}
+
+/// The backend that `options` ask for. An order of variables asks for the symbolic one.
+fn chosen(model: &Model, options: &Options) -> Result<Backend> {
+    match (&options.variable_order, model, options.backend) {
+        (None, _, backend) => Ok(backend),
+        (Some(_), Model::Listed(_), _) => Err(Error::input("only an SMV model has variables to put in order")),
+        (Some(_), _, Backend::Explicit) => Err(Error::input("only the symbolic backend has an order of variables")),
+        (Some(_), ..) => Ok(Backend::Symbolic),
+    }
+}
+
+fn generate(system: &Arc<System>, previews: &mut Previews) -> Result<Option<Built>> {
+    let mut generator = Generator::new(system)?;
+    while let Some(work) = previews.due_in() {
+        generator.grow(work)?;
         if generator.is_complete() {
             break;
         }
-        let space = Explicit::new(generator.snapshot());
-        if let ControlFlow::Break(output) = job.preview(&space, Backend::Explicit, generator.depth() + 1)? {
-            return Ok(ControlFlow::Break(output));
+        if previews.settle_all(&Explicit::new(generator.snapshot()), Backend::Explicit, generator.depth() + 1)? {
+            return Ok(None);
         }
     }
-    generator.finish().map(ControlFlow::Continue)
+    Ok(Some(Built::Explicit(generator.finish()?)))
 }
 
-/// The states of `model`, listed.
-pub(super) fn listing(model: &Model, options: &Options) -> Result<Arc<dyn Listing>> {
-    match model {
-        Model::Listed(kripke) => Ok(kripke.clone()),
-        Model::Smv(smv) => options.limits.enforce(|| smv::Generator::new(smv.system())?.finish()),
+fn explore(mut exploration: Exploration, previews: &mut Previews) -> Result<Option<Built>> {
+    while !exploration.is_complete() {
+        if advance(&mut exploration, previews)? {
+            return Ok(None);
+        }
     }
+    Ok(Some(Built::Symbolic(exploration.snapshot())))
+}
+
+/// Finds more states, and says whether a preview of them has settled everything.
+fn advance(exploration: &mut Exploration, previews: &mut Previews) -> Result<bool> {
+    exploration.advance()?;
+    let is_due = previews.due_in() == Some(0) && !exploration.is_complete();
+    Ok(is_due && previews.settle_all(&exploration.snapshot(), Backend::Symbolic, exploration.depth() + 1)?)
+}
+
+/// How a race ends.
+enum Lap {
+    Done(Option<Built>),
+    /// The model has too many states to list, so the symbolic search goes on alone.
+    TooMany(Box<Exploration>),
+}
+
+fn race(system: &Arc<System>, previews: &mut Previews) -> Result<Lap> {
+    let mut rival = previews.clone();
+    let attempt = |(backend, previews)| match backend {
+        Backend::Symbolic => race_symbolically(system, previews),
+        _ => generate(system, previews).map(Lap::Done),
+    };
+    let entrants = vec![(Backend::Explicit, &mut *previews), (Backend::Symbolic, &mut rival)];
+    let is_answer = |result: &Result<Lap>| !matches!(result, Err(Error::Stopped(_)));
+    let (winner, result) = budget::race_with_head_start(HEAD_START, entrants, attempt, is_answer);
+    // How far the loser got depends on the machine, so what it found counts only where there is no winner.
+    if !is_answer(&result) {
+        previews.absorb(rival);
+    } else if winner == 1 {
+        *previews = rival;
+    }
+    match result {
+        // The list may have taken the memory that the diagrams needed.
+        Err(Error::Stopped(Stop::Memory)) => Ok(Lap::TooMany(Box::new(Exploration::new(system, None)?))),
+        result => result,
+    }
+}
+
+fn race_symbolically(system: &Arc<System>, previews: &mut Previews) -> Result<Lap> {
+    let (mut exploration, mut count_at) = (Exploration::new(system, None)?, 0);
+    while !exploration.is_complete() {
+        if budget::clock() >= count_at {
+            count_at = budget::clock() + budget::clock() / 2;
+            if exploration.states() > BigUint::from(MAX_LISTED_STATES) {
+                return Ok(Lap::TooMany(Box::new(exploration)));
+            }
+        }
+        if advance(&mut exploration, previews)? {
+            return Ok(Lap::Done(None));
+        }
+    }
+    // Properties cost less on a list, where that is about as quick to make. So it gets as long again.
+    let patience = budget::clock();
+    if exploration.states() * TICKS_PER_STATE < BigUint::from(2 * patience) {
+        budget::tick(patience as usize)?;
+    }
+    Ok(Lap::Done(Some(Built::Symbolic(exploration.snapshot()))))
+}
+
+/// The states of `model`, listed. Refuses a model with too many.
+pub(super) fn listing(model: &Model, options: &Options) -> Result<Arc<dyn Listing>> {
+    if chosen(model, options)? == Backend::Symbolic {
+        return Err(Error::input("this needs the states listed, which the symbolic backend does not do"));
+    }
+    let system = match model {
+        Model::Listed(kripke) => return Ok(kripke.clone()),
+        Model::Smv(smv) => smv.system(),
+    };
+    options.limits.enforce(|| {
+        let states = match race(system, &mut Previews::default())? {
+            Lap::Done(Some(Built::Explicit(listing))) => return Ok(listing),
+            Lap::Done(Some(Built::Symbolic(space))) => space.count(&space.all()),
+            Lap::TooMany(exploration) => exploration.states(),
+            Lap::Done(None) => BigUint::ZERO,
+        };
+        if states > BigUint::from(MAX_LISTED_STATES) {
+            let message = format!("this needs the states listed, and the model has too many: at least {states}");
+            return Err(Error::input(message).with_help(format!("at most {MAX_LISTED_STATES} are listed")));
+        }
+        Generator::new(system)?.finish()
+    })
 }

@@ -1,8 +1,7 @@
 //! Checking a spec: early on a part of the model where that settles a property, then on the whole.
 
-use std::ops::ControlFlow;
-
 use super::backend::{self, Job};
+use super::preview::{Previews, Task};
 use super::session::Session;
 use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs};
 use crate::base::{Error, Result, with_deep_stack};
@@ -25,12 +24,15 @@ pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl
     let mut fairness = model.fairness();
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
-    let early = vec![None; spec.properties.len()];
+    let mut previews = Previews::new(Task { model, properties: &spec.properties, fairness: &fairness, options });
+    let built = with_deep_stack(|| backend::build(model, options, &mut previews));
+    let early = previews.outcomes;
     let mut job =
         Check { model, spec, fairness, options, early, report: Report::default(), on_outcome: &mut on_outcome };
     job.note_fairness();
-    match with_deep_stack(|| backend::run(model, options, &mut job)) {
-        Ok(()) => {}
+    match built {
+        Ok(Some(built)) => with_deep_stack(|| built.give_to(&mut job))?,
+        Ok(None) => job.close(""),
         Err(Error::Stopped(stop)) => job.close(&format!("{stop} while the model's states were being found")),
         Err(error) => return Err(error),
     }
@@ -88,23 +90,6 @@ impl Check<'_> {
 
 impl Job for Check<'_> {
     type Output = ();
-
-    fn wants_previews(&self) -> bool {
-        let mut open = self.spec.properties.iter().zip(&self.early).filter(|(_, early)| early.is_none());
-        open.any(|(property, _)| super::session::has_near_witnesses(&property.claim, self.options))
-    }
-
-    fn preview<S: Searchable>(&mut self, space: &S, backend: Backend, length: usize) -> Result<ControlFlow<()>> {
-        let session = Session::new(self.model, space, backend, &self.fairness, self.options);
-        for (property, early) in self.spec.properties.iter().zip(&mut self.early).filter(|(_, early)| early.is_none()) {
-            *early = session.preview(property, length)?;
-        }
-        if self.early.iter().any(Option::is_none) {
-            return Ok(ControlFlow::Continue(()));
-        }
-        self.close("");
-        Ok(ControlFlow::Break(()))
-    }
 
     fn finish<S: Searchable>(&mut self, space: &S, backend: Backend) -> Result<()> {
         let Self { spec, options, early, report, on_outcome, .. } = self;

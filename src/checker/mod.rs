@@ -7,6 +7,7 @@ mod inspect;
 mod jobs;
 mod options;
 mod outcome;
+mod preview;
 mod satisfy;
 mod session;
 

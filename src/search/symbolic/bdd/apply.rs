@@ -10,7 +10,7 @@ use crate::base::{Stop, budget};
 type Made = Result<Edge, Stop>;
 
 /// What one step of a recursion costs when the cache does not have it.
-pub(super) const TICKS_PER_STEP: u64 = 4;
+pub(super) const TICKS_PER_STEP: u64 = 7;
 const STEPS_PER_POLL: u64 = 256;
 
 /// Codes of operations share a word of the cache's keys with edges, so there must be fewer nodes than this.

@@ -28,7 +28,7 @@ const MIN_NODES: u64 = 1 << 17;
 const MAX_NODES: u64 = 1 << 28;
 /// Collecting empties the cache, so it does not pay for fewer nodes.
 const FIRST_COLLECTION: usize = 1 << 18;
-const TICKS_PER_OPERATION: usize = 15;
+const TICKS_PER_OPERATION: usize = 25;
 
 id_type! {
     /// One bit of a state or of an input.
@@ -103,7 +103,7 @@ impl Keeper {
         self.workspace.stored = store.num_inner_nodes();
         let live = self.workspace.stored;
         self.collect_at = (3 * live).max(FIRST_COLLECTION).min(live.midpoint(self.capacity));
-        sifted.and(budget::tick(before))
+        sifted.and(budget::tick(2 * before))
     }
 
     fn apply(&mut self, store: &Store, job: &impl Fn(&mut Apply) -> Result<Edge, Stop>) -> Result<Edge, Stop> {

@@ -15,7 +15,7 @@ use crate::base::{Stop, budget};
 /// Smaller diagrams are quick in any order.
 const FIRST_SIFTING: usize = 20_000;
 /// What a swap of two levels costs, for each of their nodes.
-const TICKS_PER_NODE: usize = 4;
+const TICKS_PER_NODE: usize = 7;
 /// A block goes no further once the diagrams have grown by one part in this many.
 const PATIENCE: usize = 8;
 

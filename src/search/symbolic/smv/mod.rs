@@ -32,6 +32,7 @@ pub struct Exploration {
     reached: Bdd,
     /// The states of `reached` whose steps have not been taken.
     frontier: Bdd,
+    depth: usize,
 }
 
 impl Exploration {
@@ -68,7 +69,7 @@ impl Exploration {
             is_total: system.step.iter().all(|rule| rule.assigns.is_some()),
         });
         let faults = safe.iter().map(Bdd::not).filter(|fault| !fault.is_false()).collect();
-        Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed })
+        Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed, depth: 0 })
     }
 
     /// Whether all reachable states have been found.
@@ -81,24 +82,25 @@ impl Exploration {
         self.universe.count(&self.reached)
     }
 
-    /// Finds the states that are one step further from the initial ones.
+    /// Every path from an initial state with at most this many steps has been found.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Finds at least the states that are one step further from the initial ones.
     pub fn advance(&mut self) -> Result<()> {
         self.refuse_faults(&self.frontier)?;
-        let layer = self.universe.next_layer(&self.frontier, &self.reached, &self.universe.all())?;
-        (self.reached, self.frontier) = (self.reached.or(&layer)?, layer);
+        let everywhere = self.universe.all();
+        (self.reached, self.frontier) =
+            self.universe.sweep(Way::Forward, &self.reached, &self.frontier, &everywhere)?;
+        self.depth += 1;
         Ok(())
     }
 
-    /// Finds the rest of the states, in whatever order is quickest.
-    pub fn finish(&mut self) -> Result<Symbolic> {
+    /// Finds the rest of the states.
+    pub fn finish(mut self) -> Result<Symbolic> {
         while !self.is_complete() {
-            if self.universe.graph().moves.len() == 1 {
-                self.advance()?;
-                continue;
-            }
-            let all = self.universe.all();
-            self.refuse_faults(&self.frontier)?;
-            (self.reached, self.frontier) = self.universe.sweep(Way::Forward, &self.reached, &self.frontier, &all)?;
+            self.advance()?;
         }
         Ok(self.snapshot())
     }
