@@ -49,7 +49,9 @@ impl Classification {
         let nest_be = Some(with_deep_stack(|| survey.nesting(formula)));
         let Survey { fragment, is_regular, mut reasons, .. } = survey;
         let (lower, upper) = complexity::bounds(fragment, if is_regular { REGULAR } else { HOMOGENEOUS });
-        for (which, (_, source)) in [("lower", lower), ("upper", upper)] {
+        // A row of the regular table spans all that lies between its fragments.
+        let is_spanned = is_regular && upper.0 == Class::Pspace;
+        for (which, (_, source)) in [("lower", lower), ("upper", upper)].into_iter().filter(|_| !is_spanned) {
             reasons.extend((source != fragment).then(|| format!("{which} bound from {source}")));
         }
         let notes = complexity::unconfirmed(fragment, is_regular, upper.0).into_iter().collect();

@@ -12,8 +12,8 @@ pub struct Census<'g> {
     /// How many depths are done.
     done: usize,
     nodes: u64,
-    /// The size of each tree of the depth before the last that is done.
-    sizes: Vec<u128>,
+    /// For each set of the last depth that is done, the size of its trees in all.
+    weights: Vec<u128>,
 }
 
 /// What one depth has.
@@ -32,7 +32,7 @@ pub struct Count {
 impl<'g> Census<'g> {
     /// A census that has counted nothing yet.
     pub fn new(graph: &'g Graph, sides: Sides, strict: bool) -> Self {
-        Self { store: Store::new(graph, strict), states: graph.states(), sides, done: 0, nodes: 0, sizes: Vec::new() }
+        Self { store: Store::new(graph, strict), states: graph.states(), sides, done: 0, nodes: 0, weights: Vec::new() }
     }
 
     /// Counts the next depth, starting with 0. After a stop, only [`Self::at_least`] is of use.
@@ -40,8 +40,6 @@ impl<'g> Census<'g> {
         let depth = self.done;
         if depth > 0 {
             self.store.deepen(self.sides)?;
-            budget::reserve((size_of::<u128>() * self.store.count(depth - 1)) as u64)?;
-            self.sizes = self.descriptors(depth - 1).map(|tree| self.size(tree)).collect::<Result<_, _>>()?;
         }
         for state in 0..self.states {
             self.store.point(depth, StateId::new(state))?;
@@ -53,9 +51,9 @@ impl<'g> Census<'g> {
             found.clear();
             next += 1;
         }
-        let mut trees = self.descriptors(depth).filter(|&tree| self.store.is_interval(tree));
-        let unshared = trees.try_fold(0, |sum: u128, tree| self.size(tree).map(|size| sum.saturating_add(size)))?;
-        drop(trees);
+        self.weights = if depth == 0 { vec![0] } else { self.weigh_sets(depth)? };
+        let trees = self.descriptors(depth).filter(|&tree| self.store.is_interval(tree));
+        let unshared = trees.fold(0, |sum, tree| self.size(tree).saturating_add(sum));
         let descriptors = self.store.intervals(depth) as u64;
         self.nodes += descriptors;
         self.done += 1;
@@ -72,9 +70,20 @@ impl<'g> Census<'g> {
         (0..self.store.count(depth) as u32).map(move |number| Descriptor { depth, number })
     }
 
-    fn size(&self, tree: Descriptor) -> Result<u128, Stop> {
-        let (prefixes, suffixes) = (self.store.parts(tree, End::First), self.store.parts(tree, End::Last));
-        budget::tick(1 + (prefixes.len() + suffixes.len()) / 8)?;
-        Ok(prefixes.iter().chain(suffixes).fold(1, |sum, &part| self.sizes[part as usize].saturating_add(sum)))
+    fn weigh_sets(&self, depth: usize) -> Result<Vec<u128>, Stop> {
+        let sets = self.store.sets(depth);
+        budget::reserve((size_of::<u128>() * (sets.len() + self.store.count(depth - 1))) as u64)?;
+        let sizes: Vec<_> = self.descriptors(depth - 1).map(|tree| self.size(tree)).collect();
+        let mut weights = Vec::with_capacity(sets.len());
+        for members in (0..sets.len() as u32).map(|set| sets.get(set)) {
+            budget::tick(1 + members.len() / 8)?;
+            weights.push(members.iter().fold(0, |sum, &tree| sizes[tree as usize].saturating_add(sum)));
+        }
+        Ok(weights)
+    }
+
+    /// The nodes of a tree whose depth was weighed last.
+    fn size(&self, tree: Descriptor) -> u128 {
+        self.store.part_sets(tree).iter().fold(1, |sum, &set| self.weights[set as usize].saturating_add(sum))
     }
 }

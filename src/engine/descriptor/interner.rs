@@ -1,4 +1,4 @@
-//! Tables that give equal values equal numbers, counted from 0.
+//! The compact tables of a store. Equal values get equal numbers, counted from 0.
 
 use std::hash::Hash;
 
@@ -87,10 +87,15 @@ impl Sets {
         &self.members[self.starts[set as usize]..self.starts[set as usize + 1]]
     }
 
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
     /// `set` with one more member.
     pub fn with(&mut self, set: u32, member: u32) -> Result<u32, Stop> {
         let (start, end) = (self.starts[set as usize], self.starts[set as usize + 1]);
         let Err(place) = self.get(set).binary_search(&member) else { return Ok(set) };
+        budget::tick((end - start) / 8)?;
         self.members.extend_from_within(start..start + place);
         self.members.push(member);
         self.members.extend_from_within(start + place..end);
@@ -121,5 +126,39 @@ impl Sets {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.starts[..]) + size_of_val(&self.members[..]) + self.index.0.allocation_size()
+    }
+}
+
+/// A list of numbers for some of the keys from 0 on.
+#[derive(Default)]
+pub(super) struct Rows {
+    /// Where each row starts, or 0 if there is none.
+    starts: Vec<usize>,
+    /// Each row, after its length.
+    items: Vec<u32>,
+}
+
+impl Rows {
+    #[inline]
+    pub fn get(&self, key: u32) -> Option<&[u32]> {
+        let &start = self.starts.get(key as usize).filter(|&&start| start != 0)?;
+        Some(&self.items[start..][..self.items[start - 1] as usize])
+    }
+
+    /// One item of a row that is there.
+    #[inline]
+    pub fn at(&self, key: u32, index: usize) -> u32 {
+        self.items[self.starts[key as usize] + index]
+    }
+
+    pub fn insert(&mut self, key: u32, row: &[u32]) {
+        self.items.push(row.len() as u32);
+        self.starts.resize(self.starts.len().max(key as usize + 1), 0);
+        self.starts[key as usize] = self.items.len();
+        self.items.extend(row);
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.starts[..]) + size_of_val(&self.items[..])
     }
 }

@@ -1,8 +1,8 @@
 //! The descriptors of one model as hash-consed trees, and how each grows by a state. No trace is ever listed.
 
-use std::ops::Range;
+use hashbrown::hash_map::Entry;
 
-use super::interner::{Sets, Values};
+use super::interner::{Rows, Sets, Values};
 use crate::base::{HashMap, StateId, Stop, budget};
 use crate::model::Graph;
 
@@ -81,12 +81,38 @@ struct Level {
     /// Sets of descriptors of the level below; at depth 0, of states.
     sets: Sets,
     points: HashMap<StateId, u32>,
-    /// For each end and descriptor, where its extensions start in `extensions`, once they are known.
-    rows: [Vec<usize>; 2],
-    extensions: Vec<u32>,
+    /// For each end and descriptor, its extensions. The level above asks for each many times.
+    extensions: [Rows; 2],
+    /// For each end and set, what it grows into. Kept only with both sides, as only then do many nodes share a set.
+    grown: [Rows; 2],
+    /// Likewise, for a set and a new member, their union.
+    joined: HashMap<(u32, u32), u32>,
 }
 
-const UNKNOWN: usize = usize::MAX;
+impl Level {
+    fn shares_sets(&self) -> bool {
+        self.sides.prefixes && self.sides.suffixes
+    }
+
+    #[inline]
+    fn join(&mut self, set: u32, member: u32) -> Result<u32, Stop> {
+        if !self.shares_sets() {
+            return self.sets.with(set, member);
+        }
+        if self.joined.len() == self.joined.capacity() {
+            budget::reserve(2 * self.joined.allocation_size() as u64)?;
+        }
+        Ok(match self.joined.entry((set, member)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => *unknown.insert(self.sets.with(set, member)?),
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        let rows: usize = self.extensions.iter().chain(&self.grown).map(Rows::bytes).sum();
+        self.nodes.bytes() + self.sets.bytes() + self.joined.allocation_size() + rows
+    }
+}
 
 /// Points have descriptors even when they are not intervals, since traces grow from them. Then they are nobody's child.
 pub(super) struct Store<'g> {
@@ -129,19 +155,20 @@ impl<'g> Store<'g> {
     }
 
     pub fn bytes(&self) -> usize {
-        let rows = |level: &Level| size_of::<usize>() * (level.rows[0].len() + level.rows[1].len());
-        let bytes = |it: &Level| it.nodes.bytes() + it.sets.bytes() + rows(it) + size_of_val(&it.extensions[..]);
-        self.elements.bytes() + self.levels.iter().map(bytes).sum::<usize>()
+        self.elements.bytes() + self.levels.iter().map(Level::bytes).sum::<usize>()
     }
 
+    #[inline]
     fn node(&self, descriptor: Descriptor) -> Node {
         self.levels[descriptor.depth].nodes.get(descriptor.number)
     }
 
+    #[inline]
     pub fn element(&self, descriptor: Descriptor) -> Element {
         self.elements.get(if descriptor.depth == 0 { descriptor.number } else { self.node(descriptor).element })
     }
 
+    #[inline]
     pub fn is_interval(&self, descriptor: Descriptor) -> bool {
         !(self.strict && self.element(descriptor).is_point())
     }
@@ -158,12 +185,21 @@ impl<'g> Store<'g> {
         descriptor
     }
 
+    /// The sets of the descriptors of that depth, whose members are those of the depth below.
+    pub fn sets(&self, depth: usize) -> &Sets {
+        &self.levels[depth].sets
+    }
+
+    /// The set of the proper parts that share each end.
+    #[inline]
+    pub fn part_sets(&self, descriptor: Descriptor) -> [u32; 2] {
+        if descriptor.depth == 0 { [Sets::EMPTY; 2] } else { self.node(descriptor).parts }
+    }
+
     /// The numbers, one level down, of the proper parts that share that end.
+    #[inline]
     pub fn parts(&self, descriptor: Descriptor, shared: End) -> &[u32] {
-        if descriptor.depth == 0 {
-            return &[];
-        }
-        self.levels[descriptor.depth].sets.get(self.node(descriptor).parts[shared as usize])
+        self.sets(descriptor.depth).get(self.part_sets(descriptor)[shared as usize])
     }
 
     pub fn point(&mut self, depth: usize, state: StateId) -> Result<Descriptor, Stop> {
@@ -194,39 +230,56 @@ impl<'g> Store<'g> {
         if descriptor.depth == 0 {
             return self.extend_element(self.elements.get(descriptor.number), end, found);
         }
-        let (depth, node, element) = (descriptor.depth, self.node(descriptor), self.element(descriptor));
-        let below = |number| Descriptor { depth: depth - 1, number };
-        let (sides, edge) = (self.levels[depth].sides, element.ends[end as usize]);
-        let row = self.row(below(node.shallower), end)?;
+        let (depth, node) = (descriptor.depth, self.node(descriptor));
+        let (shallower, sides) = (Descriptor { depth: depth - 1, number: node.shallower }, self.levels[depth].sides);
+        self.learn_extensions(shallower, end)?;
 
         // The parts that share the other end stay as they are, and the whole trace joins them.
         let mut parts = node.parts;
         if sides.keeps(end.other()) && self.is_interval(descriptor) {
-            let kept = &mut parts[end.other() as usize];
-            *kept = self.levels[depth].sets.with(*kept, node.shallower)?;
+            parts[end.other() as usize] = self.levels[depth].join(parts[end.other() as usize], node.shallower)?;
         }
-        // Those that share this end grow with it, and a shortest one joins them.
-        let growing = self.parts(descriptor, end).len();
-        for index in 0..growing {
-            self.row(below(self.parts(descriptor, end)[index]), end)?;
+        // Those that share this end grow with it. Their new sets wait in `found`.
+        let start = found.len();
+        if sides.keeps(end) {
+            self.grow_parts(descriptor, end, found)?;
         }
-        let kept = self.levels[depth].sets.get(parts[end.other() as usize]).len();
-        for (index, place) in row.enumerate() {
-            budget::tick(4 + growing + kept / 8)?;
-            if sides.keeps(end) {
-                let shortest = self.shortest_part(depth - 1, edge, end, index)?;
-                let mut members = std::mem::take(&mut self.scratch);
-                let Level { rows, extensions, .. } = &self.levels[depth - 1];
-                let grown = |&part: &u32| extensions[rows[end as usize][part as usize] + index];
-                members.clear();
-                members.extend(self.parts(descriptor, end).iter().map(grown));
-                members.extend((!(self.strict && element.is_point())).then_some(shortest));
-                parts[end as usize] = self.levels[depth].sets.of(&mut members)?;
-                self.scratch = members;
-            }
-            let shallower = self.levels[depth - 1].extensions[place];
-            let element = if depth == 1 { shallower } else { self.node(below(shallower)).element };
-            found.push(self.levels[depth].nodes.intern(Node { element, shallower, parts })?);
+        let [below, level] = self.levels.get_disjoint_mut([depth - 1, depth]).expect("both levels exist");
+        let row = below.extensions[end as usize].get(node.shallower).expect("they were just learnt");
+        budget::tick(8 + 4 * row.len())?;
+        found.resize(start + row.len(), Sets::EMPTY);
+        for (slot, &shallower) in found[start..].iter_mut().zip(row) {
+            parts[end as usize] = *slot;
+            let element = if depth == 1 { shallower } else { below.nodes.get(shallower).element };
+            *slot = level.nodes.intern(Node { element, shallower, parts })?;
+        }
+        Ok(())
+    }
+
+    /// Appends to `sets`, for each next state at `end`, the set of the parts that then share that end.
+    fn grow_parts(&mut self, descriptor: Descriptor, end: End, sets: &mut Vec<u32>) -> Result<(), Stop> {
+        let (depth, set, start) = (descriptor.depth, self.node(descriptor).parts[end as usize], sets.len());
+        if let Some(known) = self.levels[depth].grown[end as usize].get(set) {
+            sets.extend(known);
+            return Ok(());
+        }
+        for index in 0..self.levels[depth].sets.get(set).len() {
+            let number = self.levels[depth].sets.get(set)[index];
+            self.learn_extensions(Descriptor { depth: depth - 1, number }, end)?;
+        }
+        let (edge, is_interval) = (self.element(descriptor).ends[end as usize], self.is_interval(descriptor));
+        for index in 0..self.neighbours(edge, end).len() {
+            let shortest = self.shortest_part(depth - 1, edge, end, index)?;
+            let extensions = &self.levels[depth - 1].extensions[end as usize];
+            self.scratch.clear();
+            self.scratch.extend(is_interval.then_some(shortest));
+            self.scratch.extend(self.levels[depth].sets.get(set).iter().map(|&part| extensions.at(part, index)));
+            budget::tick(4 + self.scratch.len())?;
+            sets.push(self.levels[depth].sets.of(&mut self.scratch)?);
+        }
+        // The empty set does not tell the state at its end.
+        if self.levels[depth].shares_sets() && set != Sets::EMPTY {
+            self.levels[depth].grown[end as usize].insert(set, &sets[start..]);
         }
         Ok(())
     }
@@ -235,8 +288,8 @@ impl<'g> Store<'g> {
     fn shortest_part(&mut self, depth: usize, edge: StateId, end: End, index: usize) -> Result<u32, Stop> {
         if self.strict {
             let point = self.point(depth, edge)?;
-            let row = self.row(point, end)?;
-            Ok(self.levels[depth].extensions[row.start + index])
+            self.learn_extensions(point, end)?;
+            Ok(self.levels[depth].extensions[end as usize].at(point.number, index))
         } else {
             let state = self.neighbours(edge, end)[index];
             Ok(self.point(depth, state)?.number)
@@ -247,7 +300,6 @@ impl<'g> Store<'g> {
         let edge = element.ends[end as usize];
         let sets = &mut self.levels[0].sets;
         let inner = element.inner.map_or(Ok(Sets::EMPTY), |inner| sets.with(inner, edge.index() as u32))?;
-        budget::tick(sets.get(inner).len() / 8)?;
         for index in 0..self.neighbours(edge, end).len() {
             budget::tick(4)?;
             let mut ends = element.ends;
@@ -257,27 +309,17 @@ impl<'g> Store<'g> {
         Ok(())
     }
 
-    /// Where the extensions of `descriptor` lie in its level. The level above asks for each many times.
     #[inline]
-    fn row(&mut self, descriptor: Descriptor, end: End) -> Result<Range<usize>, Stop> {
-        let level = &self.levels[descriptor.depth];
-        match level.rows[end as usize].get(descriptor.number as usize) {
-            Some(&start) if start != UNKNOWN => Ok(start..start + level.extensions[start - 1] as usize),
-            _ => self.fill_row(descriptor, end),
-        }
+    fn learn_extensions(&mut self, descriptor: Descriptor, end: End) -> Result<(), Stop> {
+        let is_known = self.levels[descriptor.depth].extensions[end as usize].get(descriptor.number).is_some();
+        if is_known { Ok(()) } else { self.find_extensions(descriptor, end) }
     }
 
     #[cold]
-    fn fill_row(&mut self, descriptor: Descriptor, end: End) -> Result<Range<usize>, Stop> {
+    fn find_extensions(&mut self, descriptor: Descriptor, end: End) -> Result<(), Stop> {
         let mut found = Vec::new();
         stacker::maybe_grow(64 << 10, 4 << 20, || self.extend(descriptor, end, &mut found))?;
-        let count = self.count(descriptor.depth);
-        let Level { rows, extensions, .. } = &mut self.levels[descriptor.depth];
-        // A row has its length in front.
-        extensions.push(found.len() as u32);
-        rows[end as usize].resize(count, UNKNOWN);
-        rows[end as usize][descriptor.number as usize] = extensions.len();
-        extensions.extend(&found);
-        Ok(extensions.len() - found.len()..extensions.len())
+        self.levels[descriptor.depth].extensions[end as usize].insert(descriptor.number, &found);
+        Ok(())
     }
 }
