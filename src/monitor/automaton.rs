@@ -55,7 +55,9 @@ pub struct Branching {
     /// For each signed term, its stretch of `disjuncts` with 1 added to the start, or 0.
     stretches: Vec<(u32, u32)>,
     disjuncts: Vec<u32>,
-    families: Interner<u32>,
+    shapes: Interner<u32>,
+    /// For each signed term, 1 more than the number of its shape, or 0.
+    families: Vec<u32>,
 }
 
 impl Branching {
@@ -164,8 +166,16 @@ impl Automaton for Branching {
     fn family(&mut self, monitor: &Monitor, state: u32) -> Option<u32> {
         // Terms of one fixed length never cover each other.
         let (term, terms) = (Term(state), &monitor.terms);
-        let comparable = terms.facts[term.index()].counts && terms.lengths(term).min != terms.lengths(term).max;
-        comparable.then(|| self.families.intern(terms.shape(term)) as u32)
+        let comparable = terms.facts[term.index()].ordered && terms.lengths(term).min != terms.lengths(term).max;
+        if !comparable {
+            return None;
+        }
+        self.families.resize(2 * terms.count(), 0);
+        let family = &mut self.families[state as usize];
+        if *family == 0 {
+            *family = self.shapes.intern(terms.shape(term)) as u32 + 1;
+        }
+        Some(*family - 1)
     }
 
     fn covers(&self, monitor: &Monitor, wider: u32, state: u32) -> bool {

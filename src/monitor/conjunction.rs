@@ -36,7 +36,7 @@ impl Terms {
         while parts.len() > 1 && self.propagate_units(&mut parts) {
             parts = self.flattened(&parts)?;
         }
-        self.drop_weaker_counters(&mut parts);
+        self.drop_weaker(&mut parts);
         Some(parts)
     }
 
@@ -75,21 +75,23 @@ impl Terms {
         changed
     }
 
-    /// Of parts that differ only in their counters, keeps the strongest.
-    fn drop_weaker_counters(&mut self, parts: &mut Parts) {
+    /// Of parts of one shape, keeps the strongest.
+    fn drop_weaker(&mut self, parts: &mut Parts) {
         /// How many parts of its shape a part is compared with.
         const RIVALS: usize = 3;
-        if parts.len() < 2 || !parts.iter().any(|part| self.facts[part.index()].counts) {
+        if parts.len() < 2 || !parts.iter().any(|part| self.facts[part.index()].ordered) {
             return;
         }
         let mut by_shape: SmallVec<[(u32, Term); 16]> = parts.iter().map(|&part| (self.shape(part), part)).collect();
         by_shape.sort_unstable();
         let mut dropped = false;
         for group in by_shape.chunk_by_mut(|a, b| a.0 == b.0) {
+            // The states of a DFA are compared by one look in a table.
+            let rivals = if matches!(self.node(group[0].1), Node::Dfa { .. }) { usize::MAX } else { RIVALS };
             for next in 1..group.len() {
                 let (earlier, rest) = group.split_at_mut(next);
                 let part = &mut rest[0].1;
-                for (_, rival) in earlier.iter_mut().rev().filter(|rival| rival.1 != Term::TRUE).take(RIVALS) {
+                for (_, rival) in earlier.iter_mut().rev().filter(|rival| rival.1 != Term::TRUE).take(rivals) {
                     if self.implies(*rival, *part) {
                         (*part, dropped) = (Term::TRUE, true);
                         break;

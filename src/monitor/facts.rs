@@ -1,5 +1,6 @@
 //! What is known of a term without reading on: its lengths, whether it accepts, and which terms include it.
 
+use super::minimise::Inclusion;
 use super::term::{Node, Probe, Term, Terms};
 
 /// A range that has the length of every word of a term. It may have others too.
@@ -44,16 +45,23 @@ impl Lengths {
 pub(super) struct Facts {
     /// Its lengths, and those of its negation.
     pub lengths: [Lengths; 2],
-    /// Equal for terms that differ only in their counters, which are worth comparing.
+    /// Equal for terms that differ only in their counters or in the states of their DFAs, which are worth comparing.
     pub shape: u32,
     /// Whether it has the empty word; none if that depends on what the model can do next.
     pub accepts: Option<bool>,
-    /// Whether it has a counter that is past 1.
-    pub counts: bool,
+    /// Whether terms of its shape may include each other: it has a counter past 1, or a state of a small DFA.
+    pub ordered: bool,
     /// Whether it has an `Extend`.
     pub looks_ahead: bool,
     /// Whether it lacks the empty word, and any word that ends in one of its words is one of them.
     pub closed_leftwards: bool,
+}
+
+/// What is known of the table of an NFA or a DFA.
+pub(super) struct TableFacts {
+    /// The probes that it asks about.
+    pub probes: Vec<Probe>,
+    pub inclusion: Option<Inclusion>,
 }
 
 impl Facts {
@@ -65,7 +73,7 @@ impl Facts {
             lengths: [Lengths::from(!accepts as u32), Lengths::from(accepts as u32)],
             shape,
             accepts: Some(accepts),
-            counts: false,
+            ordered: false,
             looks_ahead: false,
             closed_leftwards: false,
         }
@@ -106,14 +114,14 @@ impl Terms {
     pub(super) fn facts_of(&self, node: Node) -> Facts {
         let rejecting = |kind: u32, detail: u32| Facts::opaque(false, mix(kind, detail));
         let around = |kind: u32, part: Term, lengths: Lengths| {
-            let Facts { counts, looks_ahead, .. } = self.facts[part.index()];
-            Facts { lengths: [lengths, Lengths::ANY], counts, looks_ahead, ..rejecting(kind, self.shape(part)) }
+            let Facts { ordered, looks_ahead, .. } = self.facts[part.index()];
+            Facts { lengths: [lengths, Lengths::ANY], ordered, looks_ahead, ..rejecting(kind, self.shape(part)) }
         };
         match node {
             Node::AtLeast(probe, count) => {
                 let fewer = if probe == Probe::TRUE { Lengths { min: 0, max: count - 1 } } else { Lengths::ANY };
                 let lengths = [Lengths::from(count), fewer];
-                Facts { lengths, counts: count > 1, closed_leftwards: true, ..rejecting(1, probe.0) }
+                Facts { lengths, ordered: count > 1, closed_leftwards: true, ..rejecting(1, probe.0) }
             }
             Node::First(probe) => rejecting(2, probe.0),
             Node::Last(probe) => Facts { closed_leftwards: true, ..rejecting(3, probe.0) },
@@ -152,7 +160,7 @@ impl Terms {
                 (Some(false), _) | (_, Some(false)) => Some(false),
                 (so_far, this) => so_far.and(this),
             };
-            facts.counts |= self.facts[part.index()].counts;
+            facts.ordered |= self.facts[part.index()].ordered;
             facts.looks_ahead |= self.facts[part.index()].looks_ahead;
             facts.closed_leftwards &= self.is_closed_leftwards(part);
         }
@@ -192,6 +200,9 @@ impl Terms {
         match (self.node(a), self.node(b)) {
             _ if a.is_negated() || b.is_negated() => false,
             (Node::AtLeast(p, more), Node::AtLeast(q, fewer)) => p == q && more >= fewer,
+            (Node::Dfa { table, state: narrow }, Node::Dfa { table: other, state: wide }) if table == other => {
+                self.tables[table as usize].inclusion.as_ref().is_some_and(|inclusion| inclusion.holds(narrow, wide))
+            }
             (Node::Skip(a), Node::Skip(b))
             | (Node::Suffix(a), Node::Suffix(b))
             | (Node::Prefix(a), Node::Prefix(b))

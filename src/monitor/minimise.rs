@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashTable;
 
-use super::facts::{Facts, mix};
+use super::facts::{Facts, TableFacts, mix};
 use super::step::{Letter, Monitor, Table};
 use super::term::{Node, Probe, Term};
 use crate::base::{Interner, Result, budget, hash_of};
@@ -94,21 +95,25 @@ impl Monitor {
         let accepts: Vec<bool> = states.values().iter().map(|&state| self.terms.accepts(state) == Some(true)).collect();
         let (classes, members) = equivalence_classes(&accepts, &next, width)?;
 
-        let table = self.tables.len() as u32;
-        let row =
-            |member: u32| next[member as usize * width..][..width].iter().map(|&to| classes[to as usize] as usize);
-        let mut terms = Vec::new();
-        for (class, &member) in members.iter().enumerate() {
-            let (accepts, state) = (accepts[member as usize], class as u32);
-            terms.push(if row(member).all(|to| to == class) {
+        let row = |&member: &u32| next[member as usize * width..][..width].iter().map(|&to| classes[to as usize]);
+        let next: Vec<u32> = members.iter().flat_map(row).collect();
+        let accepts: Vec<bool> = members.iter().map(|&member| accepts[member as usize]).collect();
+        let inclusion = Inclusion::new(&accepts, &next, width)?;
+
+        let (table, mut terms) = (self.tables.len() as u32, Vec::new());
+        for (state, (row, &accepts)) in (0..).zip(next.chunks(width).zip(&accepts)) {
+            let shape = mix(table + 16, if inclusion.is_some() { 0 } else { state });
+            let facts = Facts { ordered: inclusion.is_some(), ..Facts::opaque(accepts, shape) };
+            let settled = row.iter().all(|&to| to == state);
+            terms.push(if settled {
                 Term::constant(accepts)
             } else {
-                self.terms.push(Node::Dfa { table, state }, Facts::opaque(accepts, mix(table + 16, state)))
+                self.terms.push(Node::Dfa { table, state }, facts)
             });
         }
         let asked = |decision: &Decision| if let Decision::Ask(probe, ..) = decision { Some(*probe) } else { None };
-        self.terms.table_probes.push(alphabet.tree.iter().filter_map(asked).collect());
-        let next = members.iter().flat_map(|&member| row(member)).map(|to| terms[to]).collect();
+        self.terms.tables.push(TableFacts { probes: alphabet.tree.iter().filter_map(asked).collect(), inclusion });
+        let next = next.into_iter().map(|to| terms[to as usize]).collect();
         self.tables.push(Table::Dfa(Dfa { alphabet, next }));
         Ok(Some(terms[classes[0] as usize]))
     }
@@ -142,5 +147,46 @@ fn equivalence_classes(accepts: &[bool], next: &[u32], width: usize) -> Result<(
         if members.len() == before {
             return Ok((classes, members));
         }
+    }
+}
+
+/// Which states of a DFA accept all that which others do. A set of copies then needs only its widest members.
+#[derive(Debug)]
+pub(super) struct Inclusion {
+    states: usize,
+    /// The pairs, row by row, whose first accepts a word that the second does not.
+    excluded: FixedBitSet,
+}
+
+impl Inclusion {
+    /// Past this many states, the table of pairs costs more than it saves.
+    const MOST_STATES: usize = 400;
+
+    fn new(accepts: &[bool], next: &[u32], width: usize) -> Result<Option<Self>> {
+        let states = accepts.len();
+        if states > Self::MOST_STATES {
+            return Ok(None);
+        }
+        let (mut excluded, mut open) = (FixedBitSet::with_capacity(states * states), Vec::new());
+        for (a, b) in (0..states).rev().flat_map(|a| (0..states).rev().map(move |b| (a, b))) {
+            if accepts[a] && !accepts[b] { excluded.insert(a * states + b) } else { open.push((a, b)) }
+        }
+        loop {
+            let before = open.len();
+            budget::tick(before * width / 8)?;
+            open.retain(|&(a, b)| {
+                let mut steps = next[a * width..][..width].iter().zip(&next[b * width..][..width]);
+                let differs = steps.any(|(&a, &b)| excluded[a as usize * states + b as usize]);
+                excluded.set(a * states + b, differs);
+                !differs
+            });
+            if open.len() == before {
+                return Ok(Some(Self { states, excluded }));
+            }
+        }
+    }
+
+    pub fn holds(&self, narrow: u32, wide: u32) -> bool {
+        !self.excluded[narrow as usize * self.states + wide as usize]
     }
 }

@@ -5,6 +5,7 @@
 
 mod automaton;
 mod buchi;
+mod cache;
 mod conjunction;
 mod facts;
 mod minimise;

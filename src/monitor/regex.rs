@@ -6,7 +6,7 @@ use regex_automata::util::primitives::StateID;
 use regex_syntax::hir::{Hir, Repetition};
 
 use super::conjunction::Parts;
-use super::facts::{Facts, Lengths, mix};
+use super::facts::{Facts, Lengths, TableFacts, mix};
 use super::step::{Letter, Monitor, Table};
 use super::term::{Node, Probe, Term};
 use crate::base::{HashSet, Interner, Result, StateId, Stop, budget};
@@ -60,7 +60,7 @@ impl Monitor {
         }
         let row = |position: &Position| position.moves.iter().map(|&(probe, target)| (probe, terms[target])).collect();
         self.tables.push(Table::Nfa(Nfa(positions.iter().map(row).collect())));
-        self.terms.table_probes.push(letters.values().to_vec());
+        self.terms.tables.push(TableFacts { probes: letters.values().to_vec(), inclusion: None });
         Ok(terms[0])
     }
 }

@@ -1,5 +1,6 @@
 //! Stepping terms, with the steps cached by letter.
 
+use super::cache::{Key, StepCache, UNKNOWN};
 use super::conjunction::Parts;
 use super::minimise::Dfa;
 use super::regex::Nfa;
@@ -10,6 +11,11 @@ use crate::base::{HashMap, Result, budget};
 pub trait Letter {
     /// Equal for states that agree on the probes, among all that are read until [`Monitor::change_alphabet`].
     fn key(&self) -> u32;
+    /// The [`Probe::bit`] of each probe on which it differs from one fixed letter, and perhaps other bits.
+    /// A term that asks about none of those steps as it does on that letter.
+    fn unusual(&self) -> u128 {
+        u128::MAX
+    }
     /// Equal only for states that agree on [`Self::ahead`] too.
     fn place(&self) -> u32;
     /// Whether the state is in `probe`, which is unsigned.
@@ -29,9 +35,6 @@ pub(super) enum Table {
     Dfa(Dfa),
 }
 
-/// With up to this many letters, each term that is stepped gets a row of all its steps.
-const DENSE_LETTERS: usize = 32;
-const UNKNOWN: Term = Term(u32::MAX);
 const RECENT: usize = 1 << 10;
 
 /// Terms, and how they step.
@@ -44,13 +47,7 @@ pub struct Monitor {
     lasting: HashMap<Probe, Probe>,
     /// When the future is one run: for a term, the probes of the states from which that run takes it to acceptance.
     foreseen: Option<HashMap<Term, Vec<Probe>>>,
-    /// The width of a row; 0 if the steps are hashed.
-    letters: usize,
-    /// For each term, 1 more than the start of its row, or 0.
-    rows: Vec<u32>,
-    with_rows: Vec<u32>,
-    dense: Vec<Term>,
-    sparse: HashMap<(Term, u32), Term>,
+    steps: StepCache,
     /// Some of the answers that hold for one place alone. They keep shared parts from being worked out twice.
     recent: Vec<(Term, u32, Term)>,
     /// How often an answer has depended on more than the letter's key.
@@ -61,10 +58,7 @@ impl Monitor {
     /// Forgets the cached steps, because the keys of letters are about to mean something else.
     /// If there is a number of `letters`, the keys are below it.
     pub fn change_alphabet(&mut self, letters: Option<usize>) {
-        self.letters = letters.filter(|&letters| letters <= DENSE_LETTERS).unwrap_or(0);
-        self.with_rows.drain(..).for_each(|term| self.rows[term as usize] = 0);
-        self.dense.clear();
-        self.sparse = HashMap::default();
+        self.steps.reset(letters);
         self.recent.clear();
     }
 
@@ -96,8 +90,8 @@ impl Monitor {
 
     /// What is left of `term` after `letter`.
     #[inline]
-    pub fn step(&mut self, term: Term, letter: &mut (impl Letter + Sized)) -> Result<Term> {
-        match self.cached(term, letter.key()) {
+    pub fn step(&mut self, term: Term, letter: &mut impl Letter) -> Result<Term> {
+        match self.steps.get(term, self.key(letter)) {
             Some(next) => Ok(next),
             None => self.derive(term, letter),
         }
@@ -112,31 +106,13 @@ impl Monitor {
         }
     }
 
+    /// With lasting probes, a term asks about more than it names, so no letter counts as usual.
     #[inline]
-    fn cached(&self, term: Term, key: u32) -> Option<Term> {
-        let next = if self.letters == 0 {
-            *self.sparse.get(&(term.positive(), key))?
-        } else {
-            self.dense[self.rows.get(term.index())?.checked_sub(1)? as usize + key as usize]
-        };
-        (next != UNKNOWN).then(|| next.negated_if(term.is_negated()))
-    }
-
-    fn cache(&mut self, term: Term, key: u32, next: Term) {
-        if self.letters == 0 {
-            self.sparse.insert((term, key), next);
-            return;
+    fn key(&self, letter: &(impl Letter + ?Sized)) -> Key {
+        Key {
+            letter: letter.key(),
+            unusual: if self.steps.is_sparse() && self.lasting.is_empty() { letter.unusual() } else { u128::MAX },
         }
-        if self.rows.len() <= term.index() {
-            self.rows.resize(self.terms.count(), 0);
-        }
-        if self.rows[term.index()] == 0 {
-            let Ok(row) = u32::try_from(self.dense.len() + 1) else { return };
-            self.rows[term.index()] = row;
-            self.with_rows.push(term.index() as u32);
-            self.dense.resize(self.dense.len() + self.letters, UNKNOWN);
-        }
-        self.dense[self.rows[term.index()] as usize - 1 + key as usize] = next;
     }
 
     /// Where `recent` keeps the answer to `question`: a term's step, or with the sign, its acceptance.
@@ -153,15 +129,15 @@ impl Monitor {
     }
 
     #[inline]
-    pub(super) fn step_part(&mut self, term: Term, key: u32, letter: &mut dyn Letter) -> Result<Term> {
-        match self.cached(term, key) {
+    fn step_part(&mut self, term: Term, key: Key, letter: &mut dyn Letter) -> Result<Term> {
+        match self.steps.get(term, key) {
             Some(next) => Ok(next),
             None => self.derive(term, letter),
         }
     }
 
     fn derive(&mut self, signed: Term, letter: &mut dyn Letter) -> Result<Term> {
-        let (term, key, looks) = (signed.positive(), letter.key(), self.looks);
+        let (term, key, looks) = (signed.positive(), self.key(letter), self.looks);
         if self.terms.facts[term.index()].looks_ahead
             && let Some(next) = self.recall(term, letter.place())
         {
@@ -208,7 +184,7 @@ impl Monitor {
             },
         };
         if looks == self.looks {
-            self.cache(term, key, next);
+            self.steps.insert(&self.terms, term, key, next);
         } else {
             *self.recent_slot(term, letter.place()) = (term, letter.place(), next);
         }
@@ -216,7 +192,7 @@ impl Monitor {
         Ok(next.negated_if(signed.is_negated()))
     }
 
-    fn step_conjunction(&mut self, term: Term, key: u32, letter: &mut dyn Letter) -> Result<Term> {
+    fn step_conjunction(&mut self, term: Term, key: Key, letter: &mut dyn Letter) -> Result<Term> {
         let mut parts = Parts::from_slice(self.terms.parts(term));
         self.terms.work += parts.len();
         // A failed guard makes it needless to ask anything on behalf of the other parts.

@@ -2,12 +2,19 @@
 
 use hashbrown::HashTable;
 
-use super::facts::{Facts, Lengths};
+use super::facts::{Facts, Lengths, TableFacts};
 use crate::base::{HashMap, HashSet, hash_of, signed_id_type};
 
 signed_id_type! {
     /// A set of model states, which a monitor knows only by asking whether the current state is in it.
     pub Probe
+}
+
+impl Probe {
+    /// Its bit in a summary of a set of probes. Several probes may share one.
+    pub fn bit(self) -> u128 {
+        u128::from(self.index() != 0) << (self.index() % 128)
+    }
 }
 
 signed_id_type! {
@@ -60,8 +67,7 @@ pub struct Terms {
     simple: HashMap<Node, Term>,
     /// Conjunctions with their hashes, which spare a look at the parts when the table grows.
     conjunctions: HashTable<(u32, Term)>,
-    /// The probes that each table of an NFA or DFA asks about.
-    pub(super) table_probes: Vec<Vec<Probe>>,
+    pub(super) tables: Vec<TableFacts>,
     pub(super) at_length: HashMap<(Term, u32), Term>,
     /// For each signed term, the last conjunction under construction that had it as a part.
     pub(super) stamps: Vec<u64>,
@@ -78,7 +84,7 @@ impl Default for Terms {
             parts: Vec::new(),
             simple: HashMap::default(),
             conjunctions: HashTable::new(),
-            table_probes: Vec::new(),
+            tables: Vec::new(),
             at_length: HashMap::default(),
             stamps: vec![0; 2],
             stamp: 0,
@@ -245,7 +251,7 @@ impl Terms {
                 Node::Skip(part) | Node::Suffix(part) | Node::Prefix(part) | Node::Extend(part) => pending.push(part),
                 Node::Nfa { table, .. } | Node::Dfa { table, .. } => {
                     if seen_tables.insert(table) {
-                        probes.extend_from_slice(&self.table_probes[table as usize]);
+                        probes.extend_from_slice(&self.tables[table as usize].probes);
                     }
                 }
             }

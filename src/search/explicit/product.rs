@@ -13,6 +13,9 @@ use crate::monitor::{Automaton, Monitor, Term};
 use crate::search::product::ByMark;
 use crate::search::{Listed, Marks, Product, Reader, Searchable, Space};
 
+/// How many states are warmed at once.
+const BATCH: usize = 64;
+
 /// A state of the automaton and the state of the model that it has just read.
 #[derive(Clone, Copy)]
 struct Pair {
@@ -60,6 +63,9 @@ fn explore<A: Automaton>(
         visitor.expanded();
         if pairs.len() >= i32::MAX as usize {
             return Err(Stop::Memory.into());
+        }
+        if next % BATCH == 0 {
+            reading.warm(pairs[next..].iter().take(BATCH).map(|pair| pair.model));
         }
         let Some(pair) = pairs.get(next) else { return Ok((pairs, false)) };
         (source, targets, next) = (pair.automaton, graph.successors(pair.model), next + 1);
@@ -254,6 +260,9 @@ impl Searchable for Explicit {
         let mut starts = bits(reading.graph.states(), []);
         for state in (0..starts.len()).map(StateId::new) {
             budget::tick(1)?;
+            if state.index() % BATCH == 0 {
+                reading.warm((state.index()..starts.len()).take(BATCH).map(StateId::new));
+            }
             let rest = monitor.step(term, &mut reading.at(state))?;
             let accepted = monitor.accepts(rest, &mut reading.at(state))?
                 || rest != Term::FALSE && reading.can_reach(monitor, rest, state)?;

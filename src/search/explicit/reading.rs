@@ -19,7 +19,8 @@ pub struct Memo {
 struct Letters {
     probes: Vec<Probe>,
     of_state: Vec<u32>,
-    count: usize,
+    /// For each letter, the bits of the probes on which it differs from most states.
+    unusual: Vec<u128>,
 }
 
 impl Letters {
@@ -49,7 +50,17 @@ impl Letters {
             }
             unused.append(&mut emptied);
         }
-        Ok(Self { probes, of_state, count: sizes.len() })
+        let mut members = vec![0; sizes.len()];
+        of_state.iter().enumerate().for_each(|(state, &letter)| members[letter as usize] = state);
+        let mut unusual = vec![0; sizes.len()];
+        for &probe in &probes {
+            budget::tick(members.len() / 8)?;
+            let set = &sets[probe.index()];
+            let usually = 2 * set.count_ones(..) > states;
+            let differing = unusual.iter_mut().zip(&members).filter(|&(_, &member)| set[member] != usually);
+            differing.for_each(|(bits, _)| *bits |= probe.bit());
+        }
+        Ok(Self { probes, of_state, unusual })
     }
 }
 
@@ -58,7 +69,7 @@ pub struct Reading<'a> {
     pub graph: &'a Graph,
     pub ahead: &'a mut Ahead,
     probes: &'a [Set],
-    letters: &'a [u32],
+    letters: &'a Letters,
 }
 
 impl<'a> Reading<'a> {
@@ -68,12 +79,24 @@ impl<'a> Reading<'a> {
         let states = space.states();
         let known = |probe| memo.letters.probes.binary_search(probe).is_ok();
         // Finer letters than needed cost more steps; on a large model that is still cheaper than sorting again.
-        if memo.letters.count == 0 || memo.letters.count * 1000 > states || !support.iter().all(known) {
+        if memo.letters.unusual.is_empty() || memo.letters.unusual.len() * 1000 > states || !support.iter().all(known) {
             memo.letters = Letters::new(states, support, probes)?;
         }
-        monitor.change_alphabet(Some(memo.letters.count));
+        monitor.change_alphabet(Some(memo.letters.unusual.len()));
         let ahead = memo.ahead.get_or_insert_with(|| Ahead::new(states));
-        Ok((monitor, Self { graph: space.graph(), ahead, probes, letters: &memo.letters.of_state }))
+        Ok((monitor, Self { graph: space.graph(), ahead, probes, letters: &memo.letters }))
+    }
+
+    /// Brings the successors of `states` and their letters into the cache. On a large model a search waits for
+    /// memory, and these loads, unlike the search's own, do not wait for each other.
+    pub fn warm(&self, states: impl Iterator<Item = StateId> + Clone) {
+        const FITS_IN_CACHE: usize = 1 << 15;
+        if self.graph.states() > FITS_IN_CACHE {
+            let rows = states.map(|state| self.graph.successors(state));
+            std::hint::black_box(rows.clone().fold(0, |sum, row| sum ^ row.first().map_or(0, |first| first.index())));
+            let letters = rows.flat_map(|row| row.iter().take(8)).map(|target| self.letters.of_state[target.index()]);
+            std::hint::black_box(letters.fold(0, |sum, letter| sum ^ letter));
+        }
     }
 
     /// `state` as a letter.
@@ -92,7 +115,12 @@ pub struct At<'b, 'a> {
 impl Letter for At<'_, '_> {
     #[inline]
     fn key(&self) -> u32 {
-        self.reading.letters[self.state.index()]
+        self.reading.letters.of_state[self.state.index()]
+    }
+
+    #[inline]
+    fn unusual(&self) -> u128 {
+        self.reading.letters.unusual[self.key() as usize]
     }
 
     fn place(&self) -> u32 {
