@@ -2,6 +2,7 @@
 
 use super::backend::{self, Job};
 use super::preview::{Previews, Task};
+use super::reduction::check_reduced;
 use super::session::Session;
 use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs};
 use crate::base::{Error, Result, with_deep_stack};
@@ -21,14 +22,19 @@ pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl
         );
     }
     let options = &for_engine(spec, options)?;
+    check_reduced(model, spec, options, &mut on_outcome, |model, on_outcome| {
+        check_all(model, spec, options, on_outcome)
+    })
+}
+
+fn check_all(model: &Model, spec: &Spec, options: &Options, on_outcome: &mut dyn FnMut(&Outcome)) -> Result<Report> {
     let mut fairness = model.fairness();
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
     let mut previews = Previews::new(Task { model, properties: &spec.properties, fairness: &fairness, options });
     let built = with_deep_stack(|| backend::build(model, options, &mut previews));
     let early = previews.outcomes;
-    let mut job =
-        Check { model, spec, fairness, options, early, report: Report::default(), on_outcome: &mut on_outcome };
+    let mut job = Check { model, spec, fairness, options, early, report: Report::default(), on_outcome };
     job.note_fairness();
     match built {
         Ok(Some(built)) => with_deep_stack(|| built.give_to(&mut job))?,

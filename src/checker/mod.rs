@@ -8,6 +8,7 @@ mod jobs;
 mod options;
 mod outcome;
 mod preview;
+mod reduction;
 mod satisfy;
 mod session;
 

@@ -1,5 +1,6 @@
 //! SMV models: flattening to one typed transition system, and listing its states.
 
+mod cone;
 mod explicit;
 mod flatten;
 mod nodes;
@@ -11,6 +12,7 @@ mod values;
 
 use std::sync::Arc;
 
+pub(crate) use cone::{Cone, MAX_UNROLLED};
 pub use explicit::Generator;
 pub(crate) use explicit::no_initial_state;
 use flatten::{Flattener, ScopeId};
@@ -61,6 +63,13 @@ impl Model {
     /// for each variable with at most [`MAX_LABELLED_VALUES`] values, and the Boolean definitions of `main`.
     pub fn labels(&mut self) -> Vec<(String, AtomId)> {
         self.flattener.labels()
+    }
+
+    /// This model with only the variables of `cone`. Its names are still the whole model's, so it takes no new atoms.
+    pub(crate) fn within(&self, cone: &Cone) -> Self {
+        let mut part = self.clone();
+        part.flattener.nodes = nodes::Builder::new(cone.system.clone());
+        part
     }
 
     fn names(&mut self) -> Names<'_> {

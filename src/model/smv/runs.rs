@@ -81,7 +81,7 @@ type Solution = [Valuation; 3];
 
 impl System {
     /// The first solution of `goals`, with the least values for whatever it leaves open.
-    fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
+    pub(super) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
         let mut found = None;
         solver.solve(self, goals, |solver| {
             let least = |variables: &[Variable], read: fn(VarId) -> Op| {

@@ -12,7 +12,9 @@ pub fn read(file: &Source, system: &System, layout: &Layout, rest: Vec<Vec<Bit>>
     let bits_of = |name: &str| {
         known.get(name).copied().or_else(|| {
             let (variable, digit) = name.rsplit_once('.')?;
-            known.get(variable)?.get(digit.parse::<usize>().ok()?).map(std::slice::from_ref)
+            let (bits, digit) = (*known.get(variable)?, digit.parse::<usize>().ok()?);
+            // A variable outside the cone of influence has no bits left.
+            if bits.is_empty() { Some(bits) } else { bits.get(digit).map(std::slice::from_ref) }
         })
     };
     let (mut blocks, mut placed) = (Vec::new(), HashSet::default());
