@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod descriptors;
 mod eval;
+mod example;
 mod files;
 mod info;
 mod interrupt;
@@ -62,6 +63,7 @@ enum Command {
     Equiv(satisfy::Equiv),
     Simulate(simulate::Args),
     Convert(convert::Args),
+    Example(example::Args),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -78,6 +80,7 @@ impl Command {
             Self::Equiv(args) => args.run(console),
             Self::Simulate(args) => args.run(console),
             Self::Convert(args) => args.run(console),
+            Self::Example(args) => args.run(console),
             Self::Completions(args) => args.run(console),
             Self::Man(args) => args.run(console),
         }

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use crate::base::{AtomId, Error, HashMap, Result, StateId, budget};
 use crate::logic::{Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Which};
-use crate::model::Listing;
 use crate::model::formats::joined;
+use crate::model::{Graph, Listing};
 
 /// How subformulas see the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(crate) fn program(
     strict: bool,
     encoding: Option<Encoding>,
 ) -> Result<String> {
-    let encoding = encoding.unwrap_or_else(|| better_encoding(model, formula));
+    let encoding = encoding.unwrap_or_else(|| better_encoding(model.graph()));
     let bits = model.graph().states().next_power_of_two().ilog2().max(1);
     let mut program = Program {
         model,
@@ -54,8 +54,11 @@ pub(crate) fn program(
     ))
 }
 
-fn better_encoding(_model: &dyn Listing, _formula: &Formula) -> Encoding {
-    Encoding::Labels
+/// Cutting down to the model's traces often makes MONA faster by orders of magnitude. Only where the graph is dense
+/// does it rule out too little to repay its cost.
+fn better_encoding(graph: &Graph) -> Encoding {
+    let is_dense = graph.states() >= 16 && graph.edge_count() * 5 >= graph.states().pow(2);
+    if is_dense { Encoding::Labels } else { Encoding::Paths }
 }
 
 /// The propositions that a predicate reads on its own track.

@@ -1,5 +1,10 @@
 //! The integration tests, as one binary so that they link once.
 
+mod command_line;
 mod cross_check;
+mod formats;
+mod manual;
+mod mona;
 mod plain;
+mod program;
 mod random;

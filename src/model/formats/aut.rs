@@ -3,12 +3,11 @@
 use std::fmt::Write;
 
 use nom::bytes::complete::tag;
-use nom::character::complete::{char, usize};
-use nom::combinator::consumed;
+use nom::character::complete::char;
 use nom::sequence::delimited;
 
 use super::actions::Actions;
-use super::cursor::{Cursor, is_blank, is_line_end, run_of};
+use super::cursor::{Cursor, is_blank, number, run_of};
 use crate::base::{Error, Result, Source, budget};
 use crate::model::Kripke;
 use crate::model::kripke::{Draft, Names};
@@ -17,9 +16,9 @@ pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
     let mut cursor = Cursor::new(source);
     cursor.take(run_of(char::is_whitespace));
     cursor.expect((tag("des"), run_of(is_blank), char('(')), "the header `des (initial, edges, states)`")?;
-    let initial = number(&mut cursor, ',')?;
-    let (edge_count_text, edge_count) = number(&mut cursor, ',')?;
-    let (nodes_text, nodes) = number(&mut cursor, ')')?;
+    let initial = field(&mut cursor, ',')?;
+    let (edge_count_text, edge_count) = field(&mut cursor, ',')?;
+    let (nodes_text, nodes) = field(&mut cursor, ')')?;
     if nodes > u32::MAX as usize {
         return Err(cursor.error_at(nodes_text, "a model cannot have so many states"));
     }
@@ -46,9 +45,9 @@ pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
             break;
         }
         cursor.expect(char('('), "an edge `(source, action, target)`")?;
-        let source = node(number(&mut cursor, ',')?)?;
+        let source = node(field(&mut cursor, ',')?)?;
         let action = draft.proposition(action(&mut cursor)?);
-        edges.push((source, Some(action), node(number(&mut cursor, ')')?)?));
+        edges.push((source, Some(action), node(field(&mut cursor, ')')?)?));
     }
     if edges.len() != edge_count {
         let message = format!("the header announces {edge_count} edges, but the file has {}", edges.len());
@@ -68,12 +67,12 @@ pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
 }
 
 /// A number with its text, and the sign that follows it.
-fn number<'a>(cursor: &mut Cursor<'a>, then: char) -> Result<(&'a str, usize)> {
-    let number = cursor.expect(delimited(run_of(is_blank), consumed(usize), run_of(is_blank)), "a number")?;
+fn field<'a>(cursor: &mut Cursor<'a>, then: char) -> Result<(&'a str, usize)> {
+    let field = cursor.expect(delimited(run_of(is_blank), number, run_of(is_blank)), "a number")?;
     if cursor.take(char(then)).is_some() {
-        return Ok(number);
+        return Ok(field);
     }
-    Err(match cursor.clone().take((usize, char('/'))) {
+    Err(match cursor.clone().take((number, char('/'))) {
         Some(_) => cursor.error("this is a probability; probabilistic systems are not supported"),
         None => cursor.expected(&format!("`{then}`")),
     })
@@ -81,7 +80,7 @@ fn number<'a>(cursor: &mut Cursor<'a>, then: char) -> Result<(&'a str, usize)> {
 
 /// All up to the last comma of the line, since tools write commas and quotes in actions without protecting them.
 fn action<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str> {
-    let line = cursor.clone().take(run_of(|c| !is_line_end(c))).unwrap_or_default();
+    let line = &cursor.rest[..memchr::memchr2(b'\n', b'\r', cursor.rest.as_bytes()).unwrap_or(cursor.rest.len())];
     let comma = line.rfind(',').ok_or_else(|| cursor.expected("an action, a comma and a target"))?;
     cursor.rest = &cursor.rest[comma + 1..];
     let action = line[..comma].trim();

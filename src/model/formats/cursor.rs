@@ -20,7 +20,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past what `parser` reads, if it succeeds.
-    #[inline]
+    #[inline(always)]
     pub fn take<T>(&mut self, mut parser: impl Parser<&'a str, Output = T, Error = ()>) -> Option<T> {
         let (rest, value) = parser.parse_complete(self.rest).ok()?;
         self.rest = rest;
@@ -33,7 +33,17 @@ impl<'a> Cursor<'a> {
         self.take(parser).ok_or_else(|| self.expected(what))
     }
 
-    #[inline]
+    /// Moves past `sign`, an ASCII character, if it comes next.
+    #[inline(always)]
+    pub fn eat(&mut self, sign: u8) -> bool {
+        let found = self.peek() == Some(sign);
+        if found {
+            self.rest = &self.rest[1..];
+        }
+        found
+    }
+
+    #[inline(always)]
     pub fn peek(&self) -> Option<u8> {
         self.rest.bytes().next()
     }
@@ -63,26 +73,46 @@ impl<'a> Cursor<'a> {
 }
 
 /// Any number of characters that pass `test`. Like nom's `take_while`, but it decodes only what is not ASCII.
-#[inline]
+#[inline(always)]
 pub(super) fn run_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+    #[inline(always)]
     move |input| {
-        let stops = |byte: u8| !byte.is_ascii() || !test(char::from(byte));
-        let mut end = input.bytes().position(stops).unwrap_or(input.len());
-        if input.as_bytes().get(end).is_some_and(|byte| !byte.is_ascii()) {
-            end += input[end..].find(|c| !test(c)).unwrap_or(input.len() - end);
+        let (bytes, mut end) = (input.as_bytes(), 0);
+        while end < bytes.len() && bytes[end].is_ascii() && test(char::from(bytes[end])) {
+            end += 1;
+        }
+        if end < bytes.len() && !bytes[end].is_ascii() {
+            end += wide_run(&input[end..], &test);
         }
         let (run, rest) = input.split_at(end);
         Ok((rest, run))
     }
 }
 
+#[cold]
+fn wide_run(input: &str, test: &dyn Fn(char) -> bool) -> usize {
+    input.find(|c| !test(c)).unwrap_or(input.len())
+}
+
 /// One or more characters that pass `test`.
-#[inline]
+#[inline(always)]
 pub(super) fn word_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
     let run = run_of(test);
-    move |input| {
-        run(input).and_then(|(rest, word)| if word.is_empty() { Err(nom::Err::Error(())) } else { Ok((rest, word)) })
+    #[inline(always)]
+    move |input| match run(input)? {
+        (_, "") => Err(nom::Err::Error(())),
+        found => Ok(found),
     }
+}
+
+/// A natural number, with its text.
+#[inline(always)]
+pub(super) fn number(input: &str) -> Parsed<'_, (&str, usize)> {
+    let (rest, digits) = word_of(|c| c.is_ascii_digit())(input)?;
+    // No count or index is as large as the greatest value, so a number that overflows is refused as too large.
+    let value =
+        digits.bytes().fold(0, |value: usize, digit| value.saturating_mul(10).saturating_add((digit - b'0').into()));
+    Ok((rest, (digits, value)))
 }
 
 /// A string in double quotes, in which a backslash protects the next character. Gives the text between the quotes.

@@ -5,17 +5,18 @@ use std::borrow::Cow;
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{char, usize};
-use nom::combinator::consumed;
+use nom::character::complete::char;
 use nom::sequence::{preceded, terminated};
 
-use super::cursor::{Cursor, Parsed, backslash_string, run_of, word_of};
+use super::cursor::{Cursor, Parsed, backslash_string, number, run_of, word_of};
 use crate::base::{AtomId, Error, HashMap, Result, Source, StateId, budget};
 use crate::model::kripke::Names;
 use crate::model::{Builder, Kripke};
 
 /// How deep the parentheses of a label or an acceptance condition may nest.
 const MAX_NESTING: usize = 200;
+/// How many operands a label may have, with its aliases written out.
+const MAX_OPERANDS: usize = 1_000_000;
 
 pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
     let mut reader = Reader::new(source);
@@ -63,7 +64,9 @@ struct Reader<'a> {
     /// The sets to meet infinitely often, and whether it is their complement; none for the condition `f`.
     conditions: Vec<Option<(usize, bool)>>,
     titles: Vec<(StateId, &'a str)>,
+    /// The literals and the count of operands in the label that is being read.
     literals: Vec<Literal>,
+    operands: usize,
     /// A state at whose first mention to stop.
     wanted: Option<&'a str>,
 }
@@ -80,18 +83,25 @@ impl<'a> Reader<'a> {
             conditions: Vec::new(),
             titles: Vec::new(),
             literals: Vec::new(),
+            operands: 0,
             wanted: None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take<T>(&mut self, token: impl Parser<&'a str, Output = T, Error = ()>) -> Option<T> {
-        self.cursor.take(terminated(token, blanks))
+        let value = self.cursor.take(token)?;
+        self.cursor.take(blanks).map(|()| value)
     }
 
     #[inline]
     fn expect<T>(&mut self, token: impl Parser<&'a str, Output = T, Error = ()>, what: &str) -> Result<T> {
-        self.cursor.expect(terminated(token, blanks), what)
+        self.take(token).ok_or_else(|| self.cursor.expected(what))
+    }
+
+    #[inline(always)]
+    fn eat(&mut self, sign: u8) -> bool {
+        self.cursor.eat(sign) && self.cursor.take(blanks).is_some()
     }
 
     fn header(&mut self) -> Result<()> {
@@ -112,12 +122,12 @@ impl<'a> Reader<'a> {
                 seen.push(item);
             }
             match item {
-                "States" => self.states = Some(self.expect(consumed(usize), "the number of states")?),
+                "States" => self.states = Some(self.expect(number, "the number of states")?),
                 "Start" => starts.push(self.single_state()?),
                 "AP" => self.proposition_names()?,
                 "Alias" => self.alias()?,
                 "Acceptance" => {
-                    self.sets = Some(self.expect(usize, "the number of acceptance sets")?);
+                    self.sets = Some(self.expect(number, "the number of acceptance sets")?.1);
                     self.acceptance(0)?;
                 }
                 // By the format's rule, only an item with a capital can change the meaning.
@@ -138,7 +148,7 @@ impl<'a> Reader<'a> {
     }
 
     fn proposition_names(&mut self) -> Result<()> {
-        let (count_text, count) = self.expect(consumed(usize), "the number of propositions")?;
+        let (count_text, count) = self.expect(number, "the number of propositions")?;
         while let Some(name) = self.take(backslash_string) {
             let proposition = self.builder.draft.proposition(&unescaped(name));
             if proposition.index() < self.propositions.len() {
@@ -156,8 +166,7 @@ impl<'a> Reader<'a> {
     fn alias(&mut self) -> Result<()> {
         let name = self.expect(alias_name, "an alias such as `@a`")?;
         let definition = self.cursor;
-        self.label(true, 0)?;
-        self.literals.clear();
+        self.whole_label()?;
         match self.aliases.insert(name, definition) {
             Some(_) => Err(self.cursor.error_at(name, format!("the alias `@{name}` is defined twice"))),
             None => Ok(()),
@@ -171,24 +180,24 @@ impl<'a> Reader<'a> {
             cursor.error("only Büchi acceptance is supported").with_help(help)
         };
         loop {
-            if self.take(char('(')).is_some() {
+            if self.eat(b'(') {
                 self.acceptance(self.deeper(depth)?)?;
                 self.expect(char(')'), "`)`")?;
             } else if self.take(tag("Inf")).is_some() {
                 self.expect(char('('), "`(`")?;
-                let complement = self.take(char('!')).is_some();
+                let complement = self.eat(b'!');
                 let set = self.set()?;
                 self.conditions.push(Some((set, complement)));
                 self.expect(char(')'), "`)`")?;
-            } else if self.take(char('f')).is_some() {
+            } else if self.eat(b'f') {
                 self.conditions.push(None);
-            } else if self.take(char('t')).is_none() {
+            } else if !self.eat(b't') {
                 return Err(unsupported(&self.cursor));
             }
             if self.cursor.peek() == Some(b'|') {
                 return Err(unsupported(&self.cursor));
             }
-            if self.take(char('&')).is_none() {
+            if !self.eat(b'&') {
                 return Ok(());
             }
         }
@@ -260,7 +269,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn state_number(&mut self) -> Result<&'a str> {
-        let (text, number) = self.expect(consumed(usize), "the number of a state")?;
+        let (text, number) = self.expect(number, "the number of a state")?;
         let text = if number == 0 { &text[..1] } else { text.trim_start_matches('0') };
         match self.states {
             Some((_, states)) if number >= states => {
@@ -281,7 +290,7 @@ impl<'a> Reader<'a> {
     }
 
     fn set(&mut self) -> Result<usize> {
-        let (text, set) = self.expect(consumed(usize), "the number of an acceptance set")?;
+        let (text, set) = self.expect(number, "the number of an acceptance set")?;
         match Some(set) < self.sets {
             true => Ok(set),
             false => Err(self.cursor.error_at(text, format!("`Acceptance:` announces no set {set}"))),
@@ -290,8 +299,8 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn marks(&mut self, marks: &mut Vec<usize>) -> Result<()> {
-        if self.take(char('{')).is_some() {
-            while self.take(char('}')).is_none() {
+        if self.eat(b'{') {
+            while !self.eat(b'}') {
                 marks.push(self.set()?);
             }
             marks.sort_unstable();
@@ -303,11 +312,10 @@ impl<'a> Reader<'a> {
     /// Reads a state's label, if it has one, and puts the propositions that it makes true in `labels`.
     fn state_label(&mut self, labels: &mut Vec<AtomId>) -> Result<bool> {
         let at = self.cursor;
-        if self.take(char('[')).is_none() {
+        if !self.eat(b'[') {
             return Ok(false);
         }
-        self.literals.clear();
-        let shape = self.label(true, 0)?;
+        let shape = self.whole_label()?;
         self.expect(char(']'), "`&`, `|` or `]`")?;
         self.literals.sort_unstable();
         self.literals.dedup();
@@ -335,17 +343,23 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
+    fn whole_label(&mut self) -> Result<Shape> {
+        self.literals.clear();
+        self.operands = 0;
+        self.label(true, 0)
+    }
+
     /// Reads an expression that is to have the given value, and pushes the literals that this takes.
     fn label(&mut self, value: bool, depth: usize) -> Result<Shape> {
-        self.chain('|', !value, |reader| reader.chain('&', value, |reader| reader.operand(value, depth)))
+        self.chain(b'|', !value, |reader| reader.chain(b'&', value, |reader| reader.operand(value, depth)))
     }
 
     /// Reads operands with `sign` between them. `all` of them must get their value, or else any one.
     #[inline]
-    fn chain(&mut self, sign: char, all: bool, operand: impl Fn(&mut Self) -> Result<Shape>) -> Result<Shape> {
+    fn chain(&mut self, sign: u8, all: bool, operand: impl Fn(&mut Self) -> Result<Shape>) -> Result<Shape> {
         let start = self.literals.len();
         let mut shape = operand(self)?;
-        while self.take(char(sign)).is_some() {
+        while self.eat(sign) {
             let middle = self.literals.len();
             shape = match (shape, operand(self)?) {
                 (Shape::Conjunction, Shape::Conjunction) if all => Shape::Conjunction,
@@ -366,13 +380,19 @@ impl<'a> Reader<'a> {
 
     fn operand(&mut self, mut value: bool, depth: usize) -> Result<Shape> {
         budget::tick(1)?;
-        while self.take(char('!')).is_some() {
+        self.operands += 1;
+        if self.operands > MAX_OPERANDS {
+            return Err(self
+                .cursor
+                .error(format!("a label may have {MAX_OPERANDS} operands, with its aliases written out")));
+        }
+        while self.eat(b'!') {
             value = !value;
         }
-        if let Some(number) = self.take(usize) {
+        if let Some((_, number)) = self.take(number) {
             self.literals.push((number, value));
             Ok(Shape::Conjunction)
-        } else if self.take(char('(')).is_some() {
+        } else if self.eat(b'(') {
             let shape = self.label(value, self.deeper(depth)?)?;
             self.expect(char(')'), "`&`, `|` or `)`").map(|_| shape)
         } else if let Some(name) = self.take(alias_name) {
@@ -397,11 +417,12 @@ impl<'a> Reader<'a> {
 }
 
 /// White space and comments, which nest. A comment that is not closed is left unread.
-#[inline]
+#[inline(always)]
 fn blanks(mut input: &str) -> Parsed<'_, ()> {
     loop {
         (input, _) = run_of(char::is_whitespace)(input)?;
-        match input.strip_prefix("/*").and_then(after_comment) {
+        let opens = matches!(input.as_bytes(), [b'/', b'*', ..]);
+        match opens.then(|| after_comment(&input[2..])).flatten() {
             Some(rest) => input = rest,
             None => return Ok((input, ())),
         }

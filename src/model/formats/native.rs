@@ -47,7 +47,7 @@ fn read_lines(source: &Source, builder: &mut Builder, mut mentioned: impl FnMut(
         if cursor.peek() == Some(b'{') || cursor.rest.starts_with("->") {
             mentioned(&head);
             let key = builder.key(&head.text);
-            if cursor.take(char('{')).is_some() {
+            if cursor.eat(b'{') {
                 names(&mut cursor, |label| labels.push(builder.draft.proposition(&label.text)))?;
                 cursor.expect(char('}'), "a proposition or `}`")?;
                 if builder.declare(key, &head.text, &mut labels).is_none() {
@@ -127,10 +127,11 @@ struct Name<'a> {
     text: Cow<'a, str>,
 }
 
-#[inline]
+#[inline(always)]
 fn name(input: &str) -> Parsed<'_, Name<'_>> {
-    match word_of(is_name_char)(input) {
+    match word_of(|c| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && is_name_char(c))(input) {
         Ok((rest, written)) => Ok((rest, Name { written, text: written.into() })),
+        Err(error) if !input.starts_with('"') => Err(error),
         Err(_) => consumed(quoted).map(|(written, text)| Name { written, text }).parse(input),
     }
 }

@@ -65,7 +65,7 @@ impl Builder {
         self.finish(&[], |_| None)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key(&mut self, name: &str) -> Key {
         self.directory.key(name)
     }
@@ -83,7 +83,7 @@ impl Builder {
         format!("the state `{name}` is declared twice")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn edge_from(&mut self, source: Key, target: &str) {
         let target = self.key(target);
         self.edges.push((source, target));

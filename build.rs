@@ -1,0 +1,22 @@
+//! Lists the gallery's files for `hscheck example`, so that the installed program needs no checkout.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let mut files = Vec::new();
+    for folder in ["kripke", "specs"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for entry in fs::read_dir(folder)? {
+            let path = std::path::absolute(entry?.path())?;
+            if let Some(name) =
+                path.file_name().filter(|name| path.is_file() && !name.as_encoded_bytes().starts_with(b"."))
+            {
+                files.push(format!("({name:?}, include_str!({path:?}))"));
+            }
+        }
+    }
+    files.sort();
+    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    fs::write(Path::new(&out).join("gallery.rs"), format!("&[{}]", files.join(", ")))
+}

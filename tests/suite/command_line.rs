@@ -1,0 +1,205 @@
+//! The program as its users call it: statuses, JSON, text and the files that it writes.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::program::Sandbox;
+
+const CHECK: &str = "hscheck check kripke/scheduler.kripke";
+const STARVATION: &str = "-f 'everywhere(len >= 11 -> some(p3))'";
+const COUNTER: &str = "MODULE main
+IVAR go : boolean;
+VAR x : 0..3; mode : {idle, busy};
+ASSIGN init(x) := 0; next(x) := case go & x < 3 : x + 1; TRUE : x; esac; init(mode) := idle; next(mode) := mode;
+INVARSPEC NAME small := x < 2
+";
+
+fn chain(states: usize) -> String {
+    let lines: String = (0..states).map(|state| format!("s{state} {{}} -> s{}\n", state + 1)).collect();
+    format!("init s0\n{lines}s{states} {{end}} -> s{states}\n")
+}
+
+#[test]
+fn the_exit_status_tells_the_worst_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("psl.smv", format!("{COUNTER}PSLSPEC always x < 4"));
+    sandbox.write("stuck.kripke", "init a\na {p}");
+    for (line, expected) in [
+        (format!("{CHECK} specs/scheduler.itl"), 0),
+        (format!("{CHECK} {STARVATION}"), 1),
+        (format!("{CHECK} -f p4"), 2),
+        (CHECK.into(), 2),
+        (format!("{CHECK} --no-such-option"), 2),
+        (format!("{CHECK} -f true --report missing/page.html"), 2),
+        (format!("{CHECK} -f true --timeout 0"), 3),
+        ("hscheck check psl.smv".into(), 1),
+        ("hscheck check psl.smv -f true".into(), 0),
+        ("hscheck check stuck.kripke -f p".into(), 0),
+        ("hscheck check stuck.kripke -f p --deny-warnings".into(), 1),
+        ("hscheck check - --format kripke -f p < stuck.kripke".into(), 0),
+    ] {
+        let (status, document) = sandbox.json(&line);
+        assert_eq!((sandbox.text(&line).0, status), (expected, expected), "{line}");
+        assert_eq!(document["error"]["message"].is_string(), expected == 2, "{line}");
+    }
+}
+
+#[test]
+fn a_limit_while_reading_makes_each_property_unknown() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chain.kripke", chain(200_000));
+    for limit in ["--timeout 0", "--max-memory 1K"] {
+        let (status, document) = sandbox.json(&format!("hscheck check chain.kripke specs/scheduler.itl {limit}"));
+        assert_eq!((status, &document["results"][1]["name"]), (3, &json!("no_starvation")));
+        assert_eq!(document["results"][1]["verdict"], "unknown");
+    }
+}
+
+#[test]
+fn an_error_shows_its_place_however_long_the_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wide.kripke", format!("init a\na {{}} -> {}; {}", "a ".repeat(500_000), "a ".repeat(500_000)));
+    let (_, text) = sandbox.text("hscheck info wide.kripke");
+    assert!(text.contains("wide.kripke:2:1000009") && text.len() < 1000, "{text}");
+    let lines: Vec<_> = text.lines().collect();
+    let caret = lines.iter().position(|line| line.contains('^')).unwrap();
+    assert_eq!(lines[caret].find('^'), lines[caret - 1].find(';'), "{text}");
+    let error = &sandbox.json("hscheck info wide.kripke").1["error"];
+    assert_eq!(
+        (&error["file"], &error["line"], &error["column"]),
+        (&json!("wide.kripke"), &json!(2), &json!(1_000_009))
+    );
+}
+
+#[test]
+fn a_fault_in_a_model_comes_with_its_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("over.smv", "MODULE main VAR x : 0..2; ASSIGN init(x) := 0; next(x) := x + 1;");
+    let (status, document) = sandbox.json("hscheck info over.smv");
+    assert_eq!((status, &document["error"]["run"]["states"]), (2, &json!([{"x": 0}, {"x": 1}, {"x": 2}])));
+    assert!(sandbox.text("hscheck info over.smv").1.contains("2  x = 2"));
+}
+
+#[test]
+fn a_long_counterexample_is_folded_to_the_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chain.kripke", chain(20_000));
+    let (_, text) = sandbox.text("hscheck check chain.kripke -f 'none(end)'");
+    assert!(text.contains("20001 states") && text.contains(" s0 ") && text.contains(" s20000") && text.contains('…'));
+    assert!(text.lines().count() < 40 && text.lines().all(|line| line.chars().count() <= 80), "{text}");
+}
+
+#[test]
+fn an_smv_run_shows_changes_and_inputs_and_can_be_evaluated_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("counter.smv", COUNTER);
+    let (_, text) = sandbox.text("hscheck check counter.smv --itf run.itf.json");
+    assert!(text.contains("0  x = 0, mode = idle\n    1  x = 1 (go = TRUE)\n    2  x = 2 (go = TRUE)\n"), "{text}");
+    let itf: serde_json::Value = serde_json::from_str(&sandbox.read("run.itf.json")).unwrap();
+    assert_eq!((&itf["vars"], &itf["states"][2]["x"]), (&json!(["x", "mode"]), &json!({"#bigint": "2"})));
+
+    sandbox.text("hscheck check counter.smv --json > saved.json");
+    let (status, document) = sandbox.json("hscheck eval counter.smv --trace saved.json -f 'last(x = 2)' -f 'len = 2'");
+    let verdicts = [0, 1].map(|index| document["results"][index]["verdict"].as_str());
+    assert_eq!((status, verdicts), (1, [Some("holds"), Some("fails")]));
+}
+
+#[test]
+fn all_semantics_give_three_results_for_intervals_and_one_for_points() {
+    let (_, document) = Sandbox::new().json(&format!("{CHECK} --semantics all -f 'ltl: F p3' -f '<L>p3'"));
+    let results = document["results"].as_array().unwrap().iter();
+    let rows: Vec<_> = results.map(|result| json!([result["semantics"], result["verdict"]])).collect();
+    assert_eq!(json!(rows), json!([[null, "fails"], ["state", "holds"], ["tree", "holds"], ["trace", "fails"]]));
+}
+
+#[test]
+fn colours_appear_only_where_they_are_wanted() {
+    let sandbox = Sandbox::new();
+    for (settings, coloured) in [("", false), ("CLICOLOR_FORCE=1", true), ("CLICOLOR_FORCE=1 NO_COLOR=1", false)] {
+        assert_eq!(sandbox.text(&format!("{settings} {CHECK} {STARVATION}")).1.contains('\u{1b}'), coloured);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let (_, text) = Sandbox::new().text("hscheck simulate kripke/scheduler.kripke --runs 100000 | head -n 1");
+    assert_eq!(text, "run 1: 21 states\n");
+}
+
+#[test]
+fn ctrl_c_prints_the_results_so_far() {
+    let sandbox = Sandbox::new();
+    let line =
+        "exec hscheck check kripke/scheduler.kripke -j 1 --engine descriptor -f true -f '[B]^9 [E]^9 ([B]p1 | <B>!p1)'";
+    let mut child = sandbox.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.next().unwrap().ends_with("holds"));
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(lines.collect::<String>().contains("unknown: interrupted"));
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn users_text_stays_text_in_every_report() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.kripke", "init \"</svg><i>\"\n\"</svg><i>\" {\"<i>&\u{1}\" q} -> b\nb {} -> b");
+    sandbox.write("p.itl", "hs tag: \"<i>&\u{1}\";\nhs fine: true;");
+    assert_eq!(sandbox.text("hscheck check m.kripke p.itl --report r.html --junit r.xml").0, 1);
+    assert_eq!(sandbox.text("hscheck convert m.kripke -o r.svg").0, 0);
+    for file in ["r.html", "r.xml", "r.svg"] {
+        let text = sandbox.read(file);
+        assert!(text.contains("&lt;/svg&gt;&lt;i&gt;") && !text.contains("<i>") && !text.contains('\u{1}'), "{file}");
+    }
+    assert!(sandbox.read("r.xml").contains(r#"tests="2" failures="1" errors="0""#));
+}
+
+#[test]
+fn a_converted_smv_model_keeps_its_fairness_or_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fair.smv", format!("{COUNTER}FAIRNESS x = 3"));
+    sandbox.write("out.kripke", "old");
+    assert_eq!(
+        (sandbox.text("hscheck convert fair.smv -o out.kripke").0, sandbox.read("out.kripke")),
+        (2, "old".into())
+    );
+    for (output, expected) in [("out.hoa", 0), ("out.json", 0), ("out.kripke --drop-fairness", 1)] {
+        assert_eq!(sandbox.text(&format!("hscheck convert fair.smv -o {output}")).0, 0);
+        let file = output.split(' ').next().unwrap();
+        assert_eq!(sandbox.text(&format!("hscheck check {file} -f 'ltl: F \"x = 3\"'")).0, expected, "{file}");
+    }
+}
+
+#[test]
+fn simulated_runs_are_paths_and_depend_only_on_the_seed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("counter.smv", COUNTER);
+    for model in ["kripke/scheduler.kripke", "counter.smv"] {
+        let run = |seed| sandbox.json(&format!("hscheck simulate {model} --steps 30 --runs 3 --seed {seed}")).1;
+        assert!(run(1) == run(1) && run(1) != run(2));
+        sandbox.write("run.json", run(1).to_string());
+        assert_eq!(sandbox.text(&format!("hscheck eval {model} --trace run.json -f 'len = 31'")).0, 0);
+    }
+}
+
+#[test]
+fn examples_are_written_once_and_overwrite_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scheduler.itl", "mine");
+    assert_eq!(sandbox.text("hscheck example scheduler").0, 2);
+    assert!(sandbox.read("scheduler.itl") == "mine" && !sandbox.path("scheduler.kripke").exists());
+
+    let sandbox = Sandbox::new();
+    for example in sandbox.json("hscheck example").1["examples"].as_array().unwrap() {
+        assert_eq!(sandbox.text(&format!("hscheck example {}", example["name"])).0, 0);
+    }
+    assert_eq!(sandbox.text("for f in kripke/* specs/*; do cmp $f ${f#*/} || exit 1; done"), (0, String::new()));
+}
+
+#[test]
+fn completions_and_the_manual_page_know_the_options() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.text("hscheck completions bash").1.contains("--deny-warnings"));
+    assert!(sandbox.text("hscheck man").1.contains(r"\-\-deny\-warnings"));
+}
