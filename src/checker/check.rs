@@ -4,7 +4,7 @@ use super::backend::{self, Job};
 use super::preview::{Previews, Task};
 use super::reduction::check_reduced;
 use super::session::Session;
-use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs};
+use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs, warnings};
 use crate::base::{Error, Result, with_deep_stack};
 use crate::logic::{Claim, Fairness, Spec};
 use crate::model::Model;
@@ -103,12 +103,18 @@ impl Job for Check<'_> {
         session.prepare(&spec.properties)?;
         // Symbolic searches share their diagrams, so what one costs would depend on what runs beside it.
         let threads = if backend == Backend::Symbolic { Some(1) } else { options.jobs };
-        let decide = |index: usize| early[index].clone().map_or_else(|| session.outcome(&spec.properties[index]), Ok);
+        let decide = |index: usize| match &early[index] {
+            Some(outcome) => Ok((outcome.clone(), Vec::new())),
+            None => session.outcome(&spec.properties[index]),
+        };
         jobs::in_order(spec.properties.len(), threads, decide, |_, outcome| {
-            let outcome = outcome?;
+            let (outcome, warnings) = outcome?;
             on_outcome(&outcome);
             report.outcomes.push(outcome);
+            report.warnings.extend(warnings);
             Ok(())
-        })
+        })?;
+        report.warnings.extend(warnings::about_model(self.model, space, &spec.properties, options)?);
+        Ok(())
     }
 }

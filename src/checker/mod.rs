@@ -11,6 +11,7 @@ mod preview;
 mod reduction;
 mod satisfy;
 mod session;
+mod warnings;
 
 pub use crate::engine::{Answer, Deadlock, Engine, Semantics};
 pub use check::check;

@@ -2,6 +2,8 @@
 
 use crate::base::Limits;
 use crate::engine::{Deadlock, Engine, Method, Semantics};
+use crate::evidence::Detail;
+use crate::logic::Claim;
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +24,8 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// Whether explanations give every reason, and not just one.
     pub explain_all: bool,
+    /// Whether each claim of an explanation lists the intervals where its subformula holds.
+    pub list_intervals: bool,
     /// Whether to look for vacuity in full, and not just within a share of the check's own work.
     pub full_vacuity: bool,
     /// The text of a NuSMV variable order file, for the symbolic backend.
@@ -41,6 +45,19 @@ pub enum Backend {
 }
 
 impl Options {
+    /// Whether `claim` speaks of infinite runs.
+    pub(super) fn is_over_runs(&self, claim: &Claim) -> bool {
+        match claim {
+            Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. } => self.semantics == Semantics::Trace,
+            Claim::Ltl(_) | Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } => true,
+            Claim::Invariant(_) | Claim::Unsupported(_) => false,
+        }
+    }
+
+    pub(super) fn detail(&self) -> Detail {
+        Detail { all_reasons: self.explain_all, intervals: self.list_intervals }
+    }
+
     pub(super) fn method(&self) -> Method {
         Method { semantics: self.semantics, strict: self.strict, engine: self.engine }
     }

@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
+use super::warnings::Review;
 use super::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, HashMap, Limits, Result, Stop};
 use crate::engine::{self, Decision, Labelling, Runs, Setting, Shared, Style};
-use crate::evidence;
+use crate::evidence::{Examiner, Warning, on_every_run};
 use crate::logic::core::{Core, Test};
 use crate::logic::{Claim, Fairness, Formula, Kind, Property, Relation};
 use crate::model::Model;
@@ -22,6 +23,34 @@ pub(super) struct Session<'a, S: Searchable> {
     shared: Shared<S>,
     /// The fair runs, or why they are not known.
     runs: Result<Runs<S>, Stop>,
+}
+
+/// What decides one property. Its evidence and its warnings reuse what that has found.
+pub(super) struct Tools<'a, S: Searchable> {
+    pub setting: Setting<'a, S>,
+    /// For the point-based logics.
+    labelling: Option<Labelling<'a, S>>,
+}
+
+impl<S: Searchable> Tools<'_, S> {
+    /// Decides `claim`, which is of the kind that these are for.
+    pub fn decide(&mut self, claim: &Claim) -> Result<Decision<S::State>> {
+        match (claim, &mut self.labelling) {
+            (Claim::Hs(formula), _) => self.setting.check(formula),
+            (Claim::Possible(formula), _) => self.setting.possible(formula),
+            (Claim::Bound { extremum, counted, when }, _) => self.setting.bound(*extremum, counted.as_ref(), when),
+            (Claim::Invariant(test), _) => engine::invariant::check(self.setting.space, test),
+            (Claim::Ltl(formula) | Claim::CtlStar(formula), Some(labelling)) => {
+                engine::ltl::check(labelling, on_every_run(formula))
+            }
+            (Claim::Ctl(formula), Some(labelling)) => labelling.check(formula),
+            (Claim::Delay { extremum, from, to }, Some(labelling)) => labelling.delay(*extremum, from, to),
+            (Claim::Unsupported(reason), _) => {
+                Ok(Decision { answer: Answer::Unknown(reason.clone()), trail: None, plan: "none", monitor_states: 0 })
+            }
+            (_, None) => Err(Error::internal("a property of runs has none")),
+        }
+    }
 }
 
 /// Whether a run that decides `claim` would do so whatever the rest of the model is like.
@@ -51,12 +80,7 @@ impl<'a, S: Searchable> Session<'a, S> {
     /// Does once what several of `properties` need.
     pub fn prepare(&mut self, properties: &[Property]) -> Result<()> {
         let Options { limits, semantics, deadlock, .. } = self.options;
-        let over_runs = |property: &Property| match property.claim {
-            Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. } => *semantics == Semantics::Trace,
-            Claim::Ltl(_) | Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } => true,
-            Claim::Invariant(_) | Claim::Unsupported(_) => false,
-        };
-        if properties.iter().any(over_runs) {
+        if properties.iter().any(|property| self.options.is_over_runs(&property.claim)) {
             self.runs = stopped(limits.enforce(|| self.fair_runs(self.fairness, *deadlock, None)))?;
         }
         if *semantics == Semantics::State && properties.len() > 1 {
@@ -110,60 +134,71 @@ impl<'a, S: Searchable> Session<'a, S> {
             return Ok(None);
         }
         let started = Instant::now();
-        let decision = stopped(budget::within(budget::clock().max(10 * MILLISECOND), || self.decide(&property.claim)))?;
+        let mut tools = self.tools(&property.claim, None)?;
+        let decision = stopped(budget::within(budget::clock().max(10 * MILLISECOND), || tools.decide(&property.claim)))?;
         let near =
             decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
-        near.map(|decision| self.conclude(property, decision, started)).transpose()
+        near.map(|decision| self.conclude(property, &decision, &mut tools, started)).transpose()
     }
 
-    /// The outcome of `property`, within the limits.
-    pub fn outcome(&self, property: &Property) -> Result<Outcome> {
-        let started = Instant::now();
+    /// The outcome of `property` and the warnings about it, within the limits.
+    pub fn outcome(&self, property: &Property) -> Result<(Outcome, Vec<Warning>)> {
+        let (started, Self { model, options, .. }) = (Instant::now(), self);
         let work = || {
             budget::poll()?;
-            self.conclude(property, self.decide(&property.claim)?, started)
+            let own_runs = self.own_runs(&property.claim)?;
+            let tools = &mut self.tools(&property.claim, own_runs.as_ref())?;
+            let decision = tools.decide(&property.claim)?;
+            let outcome = self.conclude(property, &decision, tools, started)?;
+            let review = Review { model, options, property, tools, found: Vec::new() };
+            Ok((outcome, review.after(&decision, budget::clock())?))
         };
-        Ok(stopped(self.options.limits.enforce(work))?.unwrap_or_else(|stop| {
+        Ok(stopped(options.limits.enforce(work))?.unwrap_or_else(|stop| {
             let answer = Answer::Unknown(self.reason(stop, &property.claim));
-            Outcome { time: started.elapsed(), ..Outcome::new(property, answer, self.options, self.backend) }
+            (Outcome { time: started.elapsed(), ..Outcome::new(property, answer, options, self.backend) }, Vec::new())
         }))
     }
 
-    fn decide(&self, claim: &Claim) -> Result<Decision<S::State>> {
-        let Options { semantics, deadlock, .. } = *self.options;
-        let over_runs = (semantics == Semantics::Trace).then(|| self.runs()).transpose();
+    /// The runs that `claim` speaks of, where they are not the common ones.
+    fn own_runs(&self, claim: &Claim) -> Result<Option<Runs<S>>> {
         match claim {
-            Claim::Hs(formula) => self.setting(over_runs?).check(formula),
-            Claim::Possible(formula) => self.setting(over_runs?).possible(formula),
-            Claim::Bound { extremum, counted, when } => {
-                let every_run = over_runs?.map(|_| self.fair_runs(&Fairness::default(), deadlock, None)).transpose()?;
-                self.setting(every_run.as_ref()).bound(*extremum, counted.as_ref(), when)
+            Claim::Bound { .. } if self.options.is_over_runs(claim) => {
+                self.fair_runs(&Fairness::default(), self.options.deadlock, None).map(Some)
             }
-            Claim::Invariant(test) => engine::invariant::check(self.space, test),
             Claim::Ltl(formula) if !engine::step_atoms([formula]).is_empty() => {
-                let runs = self.fair_runs(self.fairness, deadlock, Some(formula))?;
-                engine::ltl::check(&mut Labelling::ctl_star(&runs)?, formula)
+                self.fair_runs(self.fairness, self.options.deadlock, Some(formula)).map(Some)
             }
-            Claim::Ltl(formula) | Claim::CtlStar(formula) => {
-                engine::ltl::check(&mut Labelling::ctl_star(self.runs()?)?, formula)
-            }
-            Claim::Ctl(formula) => Labelling::ctl(self.runs()?)?.check(formula),
-            Claim::Delay { extremum, from, to } => Labelling::ctl(self.runs()?)?.delay(*extremum, from, to),
-            Claim::Unsupported(reason) => {
-                Ok(Decision { answer: Answer::Unknown(reason.clone()), trail: None, plan: "none", monitor_states: 0 })
-            }
+            _ => Ok(None),
         }
     }
 
-    fn conclude(&self, property: &Property, decision: Decision<S::State>, started: Instant) -> Result<Outcome> {
-        let evidence =
-            decision.trail.as_ref().map(|trail| evidence::replay(self.model, self.space, trail)).transpose()?;
+    fn tools<'b>(&'b self, claim: &Claim, own_runs: Option<&'b Runs<S>>) -> Result<Tools<'b, S>> {
+        let runs = self.options.is_over_runs(claim).then(|| own_runs.map_or_else(|| self.runs(), Ok)).transpose()?;
+        let labelling = match claim {
+            Claim::Ltl(_) | Claim::CtlStar(_) => runs.map(Labelling::ctl_star),
+            Claim::Ctl(_) | Claim::Delay { .. } => runs.map(Labelling::ctl),
+            _ => None,
+        };
+        Ok(Tools { setting: self.setting(runs), labelling: labelling.transpose()? })
+    }
+
+    fn conclude(
+        &self,
+        property: &Property,
+        decision: &Decision<S::State>,
+        Tools { setting, labelling }: &mut Tools<S>,
+        started: Instant,
+    ) -> Result<Outcome> {
+        let Self { model, fairness, options, .. } = self;
+        let may_stay = options.deadlock == Deadlock::Loop && options.is_over_runs(&property.claim);
+        let examiner =
+            Examiner { model, setting, fairness, may_stay, detail: options.detail(), work: Some(budget::clock()) };
         Ok(Outcome {
-            evidence,
+            evidence: examiner.evidence(&property.claim, decision, labelling.as_mut())?,
             engine: decision.plan.into(),
             monitor_states: decision.monitor_states,
             time: started.elapsed(),
-            ..Outcome::new(property, decision.answer, self.options, self.backend)
+            ..Outcome::new(property, decision.answer.clone(), options, self.backend)
         })
     }
 

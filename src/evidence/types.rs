@@ -5,6 +5,18 @@ use crate::base::{Run, State};
 /// The first and the last position of a stretch of a run. On a lasso, positions go on round the loop.
 pub type Interval = (usize, usize);
 
+/// How far along a run [`Explanation::holds_on`] looks.
+pub const LISTED_STATES: usize = 32;
+
+/// How much evidence to give.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// Every reason, and not just one.
+    pub all_reasons: bool,
+    /// Whether to fill in [`Explanation::holds_on`].
+    pub intervals: bool,
+}
+
 /// A counterexample or a witness, replayed against the model.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
@@ -43,6 +55,10 @@ pub struct Explanation {
     pub note: Option<String>,
     /// The side trace that this claim and those below it are about, where a modality left the run.
     pub side: Option<Run>,
+    /// How many states the side trace shares with the run above it before it goes its own way.
+    pub shared: usize,
+    /// If asked for, on the run itself: the intervals within the first [`LISTED_STATES`] where the subformula holds.
+    pub holds_on: Vec<Interval>,
     /// The reasons.
     pub because: Vec<Explanation>,
 }

@@ -1,0 +1,211 @@
+//! Why an HS formula has its value on an interval.
+
+use super::modal::is_inward;
+use super::reading::Reading;
+use super::replay::replay;
+use super::tree::{Blame, Finding, Grounds, Judge, MOST_REASONS, Place};
+use super::words::{self, quote};
+use super::{Detail, Interval, LISTED_STATES};
+use crate::base::{Error, Result, Run};
+use crate::logic::core::{Hs, HsNode, Test};
+use crate::logic::{Formula, Kind, Modality, Quantifier, Relation, Which};
+use crate::model::Model;
+use crate::search::Searchable;
+
+/// Judges HS formulas on a run and its side traces.
+pub(super) struct IntervalJudge<'a, S: Searchable> {
+    pub reading: Reading<S>,
+    /// The model and its space; none if the space is that of the one run.
+    pub model: Option<(&'a Model, &'a S)>,
+    /// Whether the world's states know their history.
+    pub has_histories: bool,
+    /// For each path, how many states it shares with the one that it left.
+    pub shared: Vec<usize>,
+    pub detail: Detail,
+}
+
+impl<S: Searchable> Judge for IntervalJudge<'_, S> {
+    fn matching(&mut self, parts: &[(&Formula, bool)], place: Place, most: usize) -> Result<Vec<usize>> {
+        let wanted = parts.iter().map(|&(part, value)| self.lower(part, value)).collect::<Result<Vec<_>>>()?;
+        self.reading.holding(&wanted, place, most)
+    }
+
+    fn grounds(&mut self, finding: &Finding) -> Result<Grounds> {
+        let &Finding { ref formula, holds, place } = finding;
+        let (start, end) = place.interval;
+        let note = match formula.kind() {
+            Kind::Modal(modality, operand) => return self.modal(*modality, operand, finding),
+            Kind::Everywhere(operand) => return self.everywhere(operand, holds, place),
+            Kind::Len(..) => words::length(place.interval),
+            Kind::Atom(_) => self.survey(formula, Some(false), place)?,
+            Kind::States(Which::All, test) => self.survey(test, Some(false), place)?,
+            Kind::States(Which::Some | Which::None, test) => self.survey(test, Some(true), place)?,
+            Kind::States(Which::First, test) => words::at(test, holds, start),
+            Kind::States(Which::Last, test) => words::at(test, holds, end),
+            Kind::Count(test, ..) => self.survey(test, None, place)?,
+            Kind::Regex(_) if holds => "the states match".into(),
+            Kind::Regex(regex) => {
+                let tests = regex.tests();
+                let core = &mut self.reading.world.core;
+                let named = tests.into_iter().map(|test| Ok((core.lower_test(test)?, test)));
+                let named = named.collect::<Result<Vec<_>>>()?;
+                let lowered = core.lower(formula)?;
+                words::mismatch(&mut self.reading, lowered, &named, place)?
+            }
+            _ => return Err(Error::internal("an operator stands outside its logic")),
+        };
+        Ok(Grounds::note(note))
+    }
+
+    fn side(&mut self, path: usize) -> Result<(Run, usize)> {
+        let (model, space) = self.model.ok_or_else(|| Error::internal("one run has no side traces"))?;
+        let states = Vec::from_iter(self.reading.paths[path].iter().map(|state| self.reading.world.origin(state)));
+        Ok((replay(model, space, &states.into(), false)?, self.shared[path]))
+    }
+
+    fn holds_on(&mut self, formula: &Formula) -> Result<Vec<Interval>> {
+        let length = if self.detail.intervals { self.reading.paths[0].len().min(LISTED_STATES) } else { 0 };
+        let mut found = Vec::new();
+        for start in 0..length {
+            let formula = self.lower_on_interval(formula, true)?;
+            let places = self.reading.ends(formula, 0, start, (start, length - 1), length)?;
+            found.extend(places.into_iter().map(|place| place.interval));
+        }
+        Ok(found)
+    }
+}
+
+impl<S: Searchable> IntervalJudge<'_, S> {
+    /// The core formula that says that `formula` has `value`.
+    fn lower(&mut self, formula: &Formula, value: bool) -> Result<Hs> {
+        Ok(self.reading.world.core.lower(formula)?.negated_if(!value))
+    }
+
+    /// The same, of a trace that counts as an interval.
+    pub fn lower_on_interval(&mut self, formula: &Formula, value: bool) -> Result<Hs> {
+        self.lower(formula, value).map(|formula| self.reading.world.core.interval(formula))
+    }
+
+    /// Where `test` first has the value that is `sought`; with none sought, how often it holds.
+    fn survey(&mut self, test: &Formula, sought: Option<bool>, place: Place) -> Result<String> {
+        let (world, (start, end)) = (&mut self.reading.world, place.interval);
+        let passing = world.core.lower_test(test).and_then(|test| world.states(test))?;
+        let states = &self.reading.paths[place.path][start..=end];
+        let mut values = states.iter().map(|state| world.space().contains(&passing, state));
+        Ok(match sought {
+            None => words::count(test, values.filter(|&value| value).count()),
+            Some(sought) => match values.position(|value| value == sought) {
+                Some(offset) => words::at(test, sought, start + offset),
+                None => words::throughout(test, !sought, place.interval),
+            },
+        })
+    }
+
+    fn everywhere(&mut self, operand: &Formula, holds: bool, place: Place) -> Result<Grounds> {
+        let (start, end) = place.interval;
+        if self.detail.all_reasons {
+            return self.each(operand, holds, place.path, (start..=end).rev().map(|start| (start, (end, end))));
+        }
+        if holds {
+            return Ok(Grounds::note(format!("{} is true here and on every suffix", quote(operand))));
+        }
+        let target = self.lower_on_interval(operand, false)?;
+        let found = self.reading.last_start(target, place.path, place.interval, end)?;
+        let found = found.ok_or_else(|| Error::internal("`everywhere` fails nowhere"))?;
+        Ok(Grounds { note: None, because: vec![Finding::new(operand, false, found)], blame: Blame::Reason(0) })
+    }
+
+    /// The intervals where `operand` has `value`, among `candidates`, each a start with its ends.
+    fn each(
+        &mut self,
+        operand: &Formula,
+        value: bool,
+        path: usize,
+        candidates: impl Iterator<Item = (usize, Interval)>,
+    ) -> Result<Grounds> {
+        /// Each start takes a pass, so on a long interval only those near its end are tried.
+        const MOST_STARTS: usize = 200;
+        let (target, most, mut found) = (self.lower_on_interval(operand, value)?, MOST_REASONS[1], Vec::new());
+        let mut candidates = candidates.peekable();
+        for (start, ends) in candidates.by_ref().take(MOST_STARTS) {
+            found.extend(self.reading.ends(target, path, start, ends, most + 1)?);
+            if found.len() > most {
+                break;
+            }
+        }
+        let is_cut = found.len() > most || candidates.peek().is_some();
+        let because = Vec::from_iter(found.into_iter().take(most).map(|place| Finding::new(operand, value, place)));
+        Ok(Grounds { note: is_cut.then(|| "further intervals are left out".into()), because, blame: Blame::Whole })
+    }
+
+    fn modal(&mut self, modality: Modality, operand: &Formula, finding: &Finding) -> Result<Grounds> {
+        let &Finding { holds, place, .. } = finding;
+        let Modality { quantifier, relation, inverse, times } = modality;
+        let has_witness = times == 0 || (quantifier == Quantifier::Exists) == holds;
+        if let Some(note) = self.idiom(modality, operand, finding, has_witness)? {
+            return Ok(Grounds::note(note));
+        }
+        let mut grounds = Grounds::default();
+        if self.detail.all_reasons && is_inward(relation, inverse) && times > 0 {
+            let ((start, end), gap) = (place.interval, times as usize);
+            let (first, last) = (start + gap * usize::from(relation != Relation::B), end.checked_sub(gap));
+            let (starts, ends) = match relation {
+                Relation::B => (start..=start, last.map(|last| (0, last))),
+                Relation::E => (first..=end, Some((end, end))),
+                _ => (first..=end, last.map(|last| (0, last))),
+            };
+            grounds = self.each(operand, holds, place.path, starts.rev().filter_map(|start| Some((start, ends?))))?;
+        }
+        if !has_witness {
+            let cut = grounds.note.map_or_else(String::new, |cut| format!("; {cut}"));
+            let room = self.reading.world.core.interval(Hs::TRUE) == Hs::TRUE;
+            let note = words::on_every(modality, operand, holds, place.interval, room) + &cut;
+            return Ok(Grounds { note: Some(note), ..grounds });
+        }
+        let target = self.lower(operand, holds)?;
+        let witness = self.witness(modality, target, place)?;
+        grounds.because.retain(|other| other.place != witness);
+        grounds.because.insert(0, Finding::new(operand, holds, witness));
+        let looks_back = inverse && relation != Relation::B;
+        Ok(Grounds { blame: if looks_back { Blame::Whole } else { Blame::Reason(0) }, ..grounds })
+    }
+
+    /// Plain words for a modality that only asks about a length, one state, or a stretch of single states.
+    fn idiom(&mut self, modality: Modality, operand: &Formula, finding: &Finding, witness: bool) -> Result<Option<String>> {
+        let (start, end) = finding.place.interval;
+        let (whole, inner) = (self.lower(&finding.formula, finding.holds)?, self.lower(operand, finding.holds)?);
+        let core = &mut self.reading.world.core;
+        let about = |test: Test| named_test(operand).map(|named| (named, test));
+        let inside = (start + modality.times as usize, end.saturating_sub(modality.times as usize));
+        let allows_points = core.interval(Hs::TRUE) == Hs::TRUE;
+        let (subject, stretch) = match (core.node(whole), core.node(inner), modality.relation) {
+            (HsNode::AtLeast(Test::TRUE, _), ..) => return Ok(Some(words::length((start, end)))),
+            (&HsNode::First(test), ..) => (about(test.negated_if(whole.is_negated())), (start, start)),
+            (&HsNode::Last(test), ..) => (about(test.negated_if(whole.is_negated())), (end, end)),
+            _ if witness || !allows_points || modality.inverse || modality.times == 0 => return Ok(None),
+            (_, &HsNode::First(test), Relation::E) => (about(test.negated_if(inner.is_negated())), (inside.0, end)),
+            (_, &HsNode::Last(test), Relation::B) => (about(test.negated_if(inner.is_negated())), (start, inside.1)),
+            (_, &(HsNode::First(test) | HsNode::Last(test)), Relation::D) => {
+                (about(test.negated_if(inner.is_negated())), inside)
+            }
+            (_, &HsNode::AtLeast(test, 1), Relation::D) => (about(test.negated_if(inner.is_negated())), inside),
+            _ => return Ok(None),
+        };
+        let is_proper = stretch.0 <= stretch.1 && (modality.relation != Relation::B || end >= modality.times as usize);
+        let Some((named, test)) = subject.filter(|_| is_proper) else { return Ok(None) };
+        let lowered = core.lower_test(named)?;
+        Ok((lowered.positive() == test.positive()).then(|| words::throughout(named, lowered == test, stretch)))
+    }
+}
+
+/// The one state test that `formula` makes, if it is no more than prefix operators before one.
+fn named_test(mut formula: &Formula) -> Option<&Formula> {
+    loop {
+        match formula.kind() {
+            Kind::Atom(_) => return Some(formula),
+            Kind::States(_, test) => return Some(test),
+            Kind::Not(part) | Kind::Macro(_, part) | Kind::Modal(_, part) => formula = part,
+            _ => return None,
+        }
+    }
+}
