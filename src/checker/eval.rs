@@ -49,7 +49,8 @@ fn refuse_the_rest(spec: &Spec, trace: &[State], options: &Options) -> Result<()
             Claim::Hs(_) | Claim::Invariant(_) => {}
             _ => {
                 let message = format!("`{name}` is about the whole model, so it has no value on one trace");
-                return Err(Error::at(span, message).with_help("`eval` takes HS formulas and invariants; pick those with `--only`"));
+                return Err(Error::at(span, message)
+                    .with_help("`eval` takes HS formulas and invariants; pick those with `--only`"));
             }
         }
     }
@@ -73,7 +74,8 @@ impl Eval<'_> {
         let unknown = || Error::input("the trace starts in a state that the model does not reach");
         let mut path = vec![space.find(&self.trace[0]).ok_or_else(unknown)?];
         if self.options.semantics == Semantics::Tree && !space.contains(&space.initial(), &path[0]) {
-            let message = format!("under the tree semantics a trace starts in an initial state, and {} is none", name(0));
+            let message =
+                format!("under the tree semantics a trace starts in an initial state, and {} is none", name(0));
             return Err(Error::input(message).with_help("give the whole history, or use `--semantics state`"));
         }
         // Among listed states, looking at a state's successors spares a search of the whole model.

@@ -135,7 +135,8 @@ impl<'a, S: Searchable> Session<'a, S> {
         }
         let started = Instant::now();
         let mut tools = self.tools(&property.claim, None)?;
-        let decision = stopped(budget::within(budget::clock().max(10 * MILLISECOND), || tools.decide(&property.claim)))?;
+        let decision =
+            stopped(budget::within(budget::clock().max(10 * MILLISECOND), || tools.decide(&property.claim)))?;
         let near =
             decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
         near.map(|decision| self.conclude(property, &decision, &mut tools, started)).transpose()

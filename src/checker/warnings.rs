@@ -109,7 +109,8 @@ impl<S: Searchable> Review<'_, '_, S> {
         let mut suspects = conjuncts(formula, on_prefixes);
         if self.options.strict {
             // With points, `everywhere` does test each state.
-            let inner = suspects.iter().filter_map(|it| if let Kind::Everywhere(part) = it.kind() { Some(part) } else { None });
+            let inner =
+                suspects.iter().filter_map(|it| if let Kind::Everywhere(part) = it.kind() { Some(part) } else { None });
             suspects.extend(Vec::from_iter(inner.flat_map(|part| conjuncts(part, on_prefixes))));
         }
         for test in suspects.into_iter().filter(on_points) {
@@ -211,11 +212,15 @@ fn never_true(kripke: &Kripke) -> Result<Option<String>> {
         }
     }
     let names = (0..is_used.len()).filter(|&index| !is_used[index]).take(MOST_NAMES);
-    let names = Vec::from_iter(names.map(|index| format!("`{}`", kripke.proposition_name(AtomId::new(index))))).join(", ");
+    let names =
+        Vec::from_iter(names.map(|index| format!("`{}`", kripke.proposition_name(AtomId::new(index))))).join(", ");
     Ok(match unused {
         0 => None,
         1 => Some(format!("the proposition {names} is declared, but true in no state")),
         2..=MOST_NAMES => Some(format!("the propositions {names} are declared, but true in no state")),
-        _ => Some(format!("the propositions {names} and {} more are declared, but true in no state", unused - MOST_NAMES)),
+        _ => Some(format!(
+            "the propositions {names} and {} more are declared, but true in no state",
+            unused - MOST_NAMES
+        )),
     })
 }

@@ -113,7 +113,8 @@ impl<S: Searchable> Examiner<'_, S> {
         }
         unroll(&mut evidence.run, evidence.interval.map_or(0, |interval| interval.1));
         // An explanation that used up the time does not take the answer with it.
-        evidence.rows = unless_stopped(rows(self.model, &claim.formulas(), &evidence, self.detail))?.unwrap_or_default();
+        evidence.rows =
+            unless_stopped(rows(self.model, &claim.formulas(), &evidence, self.detail))?.unwrap_or_default();
         Ok(evidence)
     }
 
@@ -181,7 +182,8 @@ impl<S: Searchable> Examiner<'_, S> {
             Some(_) => &replay(self.model, self.setting.space, &pumped, self.may_stay)?,
             None => &evidence.run,
         };
-        let counted = counted.as_ref().map(|test| Periodic::new(run).truth(test, &mut |atom| along(self.model, atom, run)));
+        let counted =
+            counted.as_ref().map(|test| Periodic::new(run).truth(test, &mut |atom| along(self.model, atom, run)));
         let counted = counted.transpose()?;
         let first = trail.loop_start.unwrap_or(start);
         let measure = (first..trail.states.len()).filter(|&at| counted.as_ref().is_none_or(|it| it.at(at))).count();

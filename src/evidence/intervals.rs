@@ -171,7 +171,13 @@ impl<S: Searchable> IntervalJudge<'_, S> {
     }
 
     /// Plain words for a modality that only asks about a length, one state, or a stretch of single states.
-    fn idiom(&mut self, modality: Modality, operand: &Formula, finding: &Finding, witness: bool) -> Result<Option<String>> {
+    fn idiom(
+        &mut self,
+        modality: Modality,
+        operand: &Formula,
+        finding: &Finding,
+        witness: bool,
+    ) -> Result<Option<String>> {
         let (start, end) = finding.place.interval;
         let (whole, inner) = (self.lower(&finding.formula, finding.holds)?, self.lower(operand, finding.holds)?);
         let core = &mut self.reading.world.core;

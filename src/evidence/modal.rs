@@ -22,8 +22,8 @@ impl Looks {
         for part in formula.subformulas() {
             if let Kind::Modal(Modality { relation, inverse, times: 1.., .. }, _) = part.kind() {
                 looks.back |= *inverse && *relation != Relation::B;
-                looks.ahead |= matches!(relation, Relation::A | Relation::L | Relation::O) != *inverse
-                    && *relation != Relation::E;
+                looks.ahead |=
+                    matches!(relation, Relation::A | Relation::L | Relation::O) != *inverse && *relation != Relation::E;
             }
         }
         looks

@@ -77,7 +77,8 @@ impl Wait<'_> {
     fn ended(&self, value: bool, from: Place, to: Place) -> Grounds {
         let because = Vec::from_iter(self.ending(value).into_iter().map(|part| Finding::new(part, value, to)));
         let lasting = self.lasting(value).filter(|_| to.interval != from.interval);
-        let note = lasting.map(|part| format!("{} is {value} {} then", quote(part), ["until", "since"][usize::from(self.past)]));
+        let note = lasting
+            .map(|part| format!("{} is {value} {} then", quote(part), ["until", "since"][usize::from(self.past)]));
         Grounds { note, because, blame: if self.meanwhile.is_none() { Blame::Reason(0) } else { Blame::Whole } }
     }
 
@@ -142,9 +143,13 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
     fn on_run(&mut self, finding: &Finding) -> Result<Grounds> {
         let (&Finding { ref formula, holds, place }, now) = (finding, finding.place.interval.0);
         let Some(wait) = Wait::of(formula) else {
-            let then = if matches!(formula.kind(), Kind::Unary(Unary::Next, _)) { Some(now + 1) } else { now.checked_sub(1) };
+            let then =
+                if matches!(formula.kind(), Kind::Unary(Unary::Next, _)) { Some(now + 1) } else { now.checked_sub(1) };
             let Some(then) = then else { return Ok(Grounds::note("nothing comes before time 0".into())) };
-            return Ok(Grounds { because: vec![Finding::new(formula.parts()[0], holds, point(0, then))], ..Grounds::default() });
+            return Ok(Grounds {
+                because: vec![Finding::new(formula.parts()[0], holds, point(0, then))],
+                ..Grounds::default()
+            });
         };
         let ending = wait.ending(holds).into_iter().map(|part| self.truth(part)).collect::<Result<Vec<_>>>()?;
         let (length, start) = (self.paths[0].0.states.len(), self.paths[0].0.loop_start.unwrap_or(0));
@@ -189,7 +194,8 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
         let here = self.state(place).clone();
         let labelling = self.labelling()?;
         let (model, fair) = (&labelling.runs.model, labelling.fair.clone());
-        let (from, missing) = (model.singleton(&here)?, || Error::internal("a path quantifier has its value for no reason"));
+        let (from, missing) =
+            (model.singleton(&here)?, || Error::internal("a path quantifier has its value for no reason"));
         let mut having = |parts: &[&Formula]| {
             parts.iter().try_fold(fair.clone(), |all, part| {
                 let states = labelling.states(part)?;
@@ -224,7 +230,8 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
         }
         if !self.ends_at(place) {
             let old = &self.paths[path].0;
-            let before = (0..now).map(|position| old.states[index_at(old.states.len(), old.loop_start, position)].clone());
+            let before =
+                (0..now).map(|position| old.states[index_at(old.states.len(), old.loop_start, position)].clone());
             self.paths.push((Vec::from_iter(before).into(), now + 1));
             path = self.paths.len() - 1;
         }

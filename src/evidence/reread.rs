@@ -93,13 +93,16 @@ impl<S: Searchable> Examiner<'_, S> {
             let reversed = space.reversed().ok_or_else(|| Error::internal("this space cannot be reversed"))?;
             let path = Vec::from_iter(question.states[question.interval.0..].iter().rev().cloned());
             let place = Place { path: 0, interval: (0, path.len() - 1) };
-            let mut reading = Reading { world: World::new(reversed, core, Semantics::State, plan.style), paths: vec![path] };
+            let mut reading =
+                Reading { world: World::new(reversed, core, Semantics::State, plan.style), paths: vec![path] };
             Ok((reading.holds(mirrored, place)? != matches!(question.claim, Claim::Hs(_)), None))
         })?;
         let reading = match reading {
             Some(reading) => reading,
             None if !try_forwards => return Ok((holds, None)),
-            None => Reading { world: self.setting.world(core, Style::default())?, paths: vec![question.states.to_vec()] },
+            None => {
+                Reading { world: self.setting.world(core, Style::default())?, paths: vec![question.states.to_vec()] }
+            }
         };
         Ok((holds, self.explain(question, holds, reading, &scene)?))
     }
@@ -126,12 +129,19 @@ impl<S: Searchable> Examiner<'_, S> {
         reading: Reading<T>,
         &Scene { model, space, path, has_histories }: &Scene<T>,
     ) -> Result<Option<Explained>> {
-        let mut judge = IntervalJudge { reading, model: model.map(|model| (model, space)), has_histories, shared: vec![0], detail: self.detail };
+        let mut judge = IntervalJudge {
+            reading,
+            model: model.map(|model| (model, space)),
+            has_histories,
+            shared: vec![0],
+            detail: self.detail,
+        };
         let explain = || {
             if has_histories {
                 // No later question may refine the space under the paths, so all that could is compiled now.
                 let world = &mut judge.reading.world;
-                for part in question.formula.subformulas().into_iter().filter(|it| matches!(it.kind(), Kind::Modal(..))) {
+                for part in question.formula.subformulas().into_iter().filter(|it| matches!(it.kind(), Kind::Modal(..)))
+                {
                     world.core.lower(part).and_then(|part| world.term(part))?;
                 }
                 judge.reading.paths[0] = follow(world, space, path)?;

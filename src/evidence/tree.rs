@@ -110,14 +110,15 @@ impl Grower<'_> {
     fn grow(&mut self, finding: &Finding) -> Result<Explained> {
         let Finding { formula, holds, place } = finding.clone();
         let grounds = self.attempt(|this| this.grounds(finding))?;
-        let mut grounds =
-            grounds.unwrap_or_else(|| Grounds { note: self.left_out("too much work to explain"), ..Grounds::default() });
+        let mut grounds = grounds
+            .unwrap_or_else(|| Grounds { note: self.left_out("too much work to explain"), ..Grounds::default() });
         if self.room == 0 && !grounds.because.is_empty() {
             self.attempt(|this| this.finish_run(std::mem::take(&mut grounds)))?;
             grounds = Grounds { note: self.left_out("the reasons are left out"), ..Grounds::default() };
         }
         self.room = self.room.saturating_sub(grounds.because.len());
-        let holds_on = self.attempt(|this| if place.path == 0 { this.judge.holds_on(&formula) } else { Ok(Vec::new()) });
+        let holds_on =
+            self.attempt(|this| if place.path == 0 { this.judge.holds_on(&formula) } else { Ok(Vec::new()) });
         let (holds_on, note) = (holds_on?.unwrap_or_default(), grounds.note.take());
         let (because, blame) = self.reasons(finding, &grounds)?;
         let mut claim =

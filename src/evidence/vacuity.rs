@@ -68,7 +68,9 @@ fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
         let (kind, parts) = (formula.kind(), monotone_parts(formula));
         budget::tick(4 + 4 * parts.len())?;
         let demands = match kind {
-            Kind::And(_) | Kind::Macro(..) | Kind::Everywhere(_) | Kind::Unary(Unary::Globally | Unary::Next, _) => true,
+            Kind::And(_) | Kind::Macro(..) | Kind::Everywhere(_) | Kind::Unary(Unary::Globally | Unary::Next, _) => {
+                true
+            }
             Kind::Modal(modality, _) => modality.quantifier == Quantifier::Forall,
             Kind::Paths(quantifier, _) => *quantifier == Quantifier::Forall,
             _ => false,

@@ -74,7 +74,11 @@ pub(super) fn on_every(modality: Modality, operand: &Formula, value: bool, from:
     };
     let related: String = if times == 1 { related } else { format!("interval that is {times} such steps away") };
     let too_short = least > 0 && end - start < least + usize::from(!points && modality.relation != Relation::O);
-    if too_short { format!("there is no {related}") } else { format!("{} is {value} on every {related}", quote(operand)) }
+    if too_short {
+        format!("there is no {related}")
+    } else {
+        format!("{} is {value} on every {related}", quote(operand))
+    }
 }
 
 /// A state of which a regex is told just which of its letters fit.
@@ -131,7 +135,8 @@ pub(super) fn mismatch<S: Searchable>(
             next => term = next,
         }
     }
-    let mut takes = |letter| Ok::<_, Error>(step(term, (0..sets.len()).map(|it| it == letter).collect())? != Term::FALSE);
+    let mut takes =
+        |letter| Ok::<_, Error>(step(term, (0..sets.len()).map(|it| it == letter).collect())? != Term::FALSE);
     let names: HashMap<_, _> = named.iter().rev().copied().collect();
     let (mut wanted, takes_any) = (Vec::new(), takes(0)?);
     for (letter, test) in tests.values().iter().enumerate().skip(1) {

@@ -82,7 +82,11 @@ fn the_plain_evaluator_confirms_every_claim_about_intervals() {
         let (plain, context) = (Plain::new(case.kripke(), semantics, strict), format!("{case}{options:?}"));
         let mut all = Vec::from_iter(case.check(&options).into_iter().filter_map(|outcome| outcome.evidence));
         if let Some(longest) = all.last().map(|evidence| evidence.run.states.clone()) {
-            let from = if semantics == Semantics::State { rng.usize(..longest.len().min(2)).min(longest.len().saturating_sub(2)) } else { 0 };
+            let from = if semantics == Semantics::State {
+                rng.usize(..longest.len().min(2)).min(longest.len().saturating_sub(2))
+            } else {
+                0
+            };
             let mut spec = case.spec.clone();
             spec.properties.truncate(1);
             let outcome = checker::eval(&case.model, &spec, &longest[from..], &options).unwrap().outcomes.remove(0);
@@ -96,12 +100,19 @@ fn the_plain_evaluator_confirms_every_claim_about_intervals() {
                     let first = if semantics == Semantics::State { start } else { 0 };
                     plain.holds(&claim.formula, &((first..=end).map(|at| state_at(run, at)).collect(), start - first))
                 };
-                assert_eq!(claim.holds, holds_on(claim.interval), "`{}` on {:?}{context}", claim.formula, claim.interval);
+                assert_eq!(
+                    claim.holds,
+                    holds_on(claim.interval),
+                    "`{}` on {:?}{context}",
+                    claim.formula,
+                    claim.interval
+                );
                 assert!(!strict || claim.interval.0 < claim.interval.1, "{context}");
                 assert_follows(claim, &context);
                 if list_intervals && std::ptr::eq(run, &evidence.run) {
                     let length = run.states.len();
-                    let every = (0..length).flat_map(|start| (start + usize::from(strict)..length).map(move |end| (start, end)));
+                    let every = (0..length)
+                        .flat_map(|start| (start + usize::from(strict)..length).map(move |end| (start, end)));
                     assert_eq!(claim.holds_on, Vec::from_iter(every.filter(|&it| holds_on(it))), "{context}");
                 }
                 (confirmed, sides) = (confirmed + 1, sides + usize::from(claim.side.is_some()));
@@ -121,7 +132,8 @@ fn claims_under_the_trace_semantics_hold_on_the_lasso() {
         assert!(evidence.interval.unwrap().1 < evidence.run.states.len(), "{case}");
         for (claim, run) in claims(&evidence) {
             let (start, end) = claim.interval;
-            let there = format!("hs a: len = {} -> everywhere(len = {} -> ({}));", end + 1, end + 1 - start, claim.formula);
+            let there =
+                format!("hs a: len = {} -> everywhere(len = {} -> ({}));", end + 1, end + 1 - start, claim.formula);
             let tree = Options { semantics: Semantics::Tree, ..Options::default() };
             assert_eq!(claim.holds, holds(&one_run(&case, run), &there, &tree), "{there}{case}");
             assert_follows(claim, &case.to_string());
@@ -157,7 +169,11 @@ fn claims_about_ctl_hold_in_their_states() {
             if let Kind::Paths(quantifier, _) = claim.formula.kind()
                 && (*quantifier == Quantifier::Exists) == claim.holds
             {
-                assert!(!claim.because.is_empty() || run.loop_start.is_some(), "no run shows `{}`{case}", claim.formula);
+                assert!(
+                    !claim.because.is_empty() || run.loop_start.is_some(),
+                    "no run shows `{}`{case}",
+                    claim.formula
+                );
             }
         }
     }

@@ -2,9 +2,11 @@
 
 mod command_line;
 mod cross_check;
+mod explanations;
 mod formats;
 mod manual;
 mod mona;
 mod plain;
 mod program;
 mod random;
+mod warnings;

@@ -36,7 +36,8 @@ fn a_premise_that_never_holds() {
     ] {
         assert_warns(SCHEDULER, property, WarningKind::Vacuous, "the premise `p1 & p2` never holds");
     }
-    for property in ["hs a: everywhere(len >= 3 -> !p1);", "ltl a: G (p1 -> F !p1);", "ctl a: AG (p1 -> AF !p1);"] {
+    for property in ["hs a: everywhere(len >= 3 -> !p1);", "ltl a: G (p1 -> X X !p1);", "ctl a: AG (p1 -> AX AX !p1);"]
+    {
         assert_quiet(SCHEDULER, property, &Options::default());
     }
 }
@@ -109,7 +110,8 @@ fn warnings_do_not_depend_on_the_number_of_jobs() {
         let property = |name| format!("hs {name}: {};\n", random::guarded_hs(&mut rng, ALL_RELATIONS, true));
         let properties = ["a", "b", "c", "d"].map(property).concat();
         let model = random::model(&mut rng, 5, Shape::Any);
-        let [one, many] = [1, 4].map(|jobs| warnings(&model, &properties, &Options { jobs: Some(jobs), ..Options::default() }));
+        let [one, many] =
+            [1, 4].map(|jobs| warnings(&model, &properties, &Options { jobs: Some(jobs), ..Options::default() }));
         assert_eq!(format!("{one:?}"), format!("{many:?}"));
     }
 }
