@@ -1,0 +1,75 @@
+//! What each fuzz target asks of a reader: no panic, errors that point into the text, and output that reads back.
+
+use hscheck::base::{Error, Limits, Result, Source, budget};
+use hscheck::logic::{Classification, OpenVocabulary, Spec, SpecReader};
+use hscheck::model::{Format, Kripke, Listing, Model};
+use hscheck::search::symbolic::Exploration;
+
+/// A short text may ask for much work. It is cut short, so a timeout means a loop that never looks at its budget.
+const WORK: u64 = 20 * budget::MILLISECOND;
+
+fn attempt<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    let limits = Limits { max_memory: Some(1 << 30), ..Limits::default() };
+    let result = limits.enforce(|| budget::within(WORK, job));
+    match &result {
+        Err(Error::Internal(message)) => panic!("internal error: {message}"),
+        // Both slice the text, which panics if a span is out of place.
+        Err(Error::Input(diagnostic)) => drop(diagnostic.span.as_ref().map(|span| (span.text(), span.position()))),
+        _ => {}
+    }
+    result
+}
+
+/// Runs `read` on a text that the program wrote itself, which may not be refused.
+fn read_back<T>(text: &str, read: impl FnOnce(Source) -> Result<T>) -> Option<T> {
+    match attempt(|| read(Source::new("written", text))) {
+        Err(error @ Error::Input(_)) => panic!("{error}, in:\n{text}"),
+        result => result.ok(),
+    }
+}
+
+/// Reads a model, and then what each writer makes of it.
+pub fn model(text: &str, format: Format) {
+    let Ok(Model::Listed(kripke)) = attempt(|| Model::parse(Source::new("model", text), format)) else { return };
+    let shape = |model: &Kripke| {
+        let labels: usize = model.states().map(|state| model.labels(state).len()).sum();
+        (model.graph().states(), model.graph().edge_count(), model.initial().len(), labels)
+    };
+    for format in [Format::Kripke, Format::Json, Format::Hoa, Format::Dot] {
+        let Ok(written) = kripke.written(format).map(|written| written.to_string()) else { continue };
+        if let Some(Model::Listed(again)) = read_back(&written, |source| Model::parse(source, format)) {
+            assert_eq!(shape(&again), shape(&kripke), "{written}");
+        }
+    }
+}
+
+/// Reads the text as a property file and as one property, in both dialects, and then each claim as it is printed.
+pub fn properties(text: &str) {
+    for vocabulary in [OpenVocabulary::default, OpenVocabulary::smv] {
+        let read = |file: &str, argument: Option<Source>| {
+            let mut vocabulary = vocabulary();
+            let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
+            reader.read_file(&Source::new("file", file))?;
+            argument.iter().try_for_each(|source| reader.read_argument(source))?;
+            Ok(reader.finish().properties)
+        };
+        for (file, argument) in [(text, None), ("", Some(Source::new("-f", text)))] {
+            let Ok(properties) = attempt(|| read(file, argument)) else { continue };
+            for claim in properties.iter().take(4).map(|property| &property.claim) {
+                let printed = format!("{}: {claim}", claim.keyword());
+                let Some(again) = read_back(&printed, |source| read(file, Some(source))) else { continue };
+                let again = &again.last().expect("one property was added").claim;
+                assert_eq!(again.to_string(), claim.to_string());
+                assert_eq!(Classification::of(again, false), Classification::of(claim, false));
+            }
+        }
+    }
+}
+
+/// Reads a variable order for a small model.
+pub fn order(text: &str) {
+    const MODEL: &str = "MODULE cell VAR on : boolean; MODULE main IVAR key : 0..2; \
+                         VAR x : 0..7; one : 1..1; a : cell; q : array 0..1 of {idle, busy}; w : unsigned word[3];";
+    let Ok(Model::Smv(model)) = Model::parse(Source::new("model", MODEL), Format::Smv) else { unreachable!() };
+    _ = attempt(|| Exploration::new(model.system(), Some(&Source::new("order", text))));
+}
