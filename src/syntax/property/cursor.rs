@@ -9,7 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::{Form, Term};
-use crate::base::{Error, HashSet, Result, Source, Span, budget};
+use crate::base::{Error, HashMap, Result, Source, Span, budget};
 use crate::syntax::names::{bare, is_name_char, quoted};
 
 /// How deep operators and parentheses may nest. It leaves room for 5,000 levels of three each, as in `!<B>(f & ...)`.
@@ -78,8 +78,8 @@ pub(super) struct Cursor<'a> {
     /// Where the text to read ends.
     limit: usize,
     depth: usize,
-    /// Where the parentheses open that an SMV operator follows, among those before `surveyed`.
-    operands: HashSet<usize>,
+    /// Where the parentheses open and end that an SMV operator follows, among those before `surveyed`.
+    operands: HashMap<usize, usize>,
     surveyed: usize,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
     pub fn new(span: &'a Span, dialect: Dialect, logic: Logic) -> Self {
         let (source, end, limit) = (&span.source, span.bytes.start, span.bytes.end);
         let rest = skip_blanks(span.text());
-        Self { source, dialect, logic, rest, end, limit, depth: 0, operands: HashSet::default(), surveyed: 0 }
+        Self { source, dialect, logic, rest, end, limit, depth: 0, operands: HashMap::default(), surveyed: 0 }
     }
 
     /// Where the next token starts.
@@ -240,9 +240,9 @@ impl<'a> Cursor<'a> {
         help.into_iter().fold(error, Error::with_help)
     }
 
-    /// Whether the parenthesis that starts `text` is an operand of SMV's, as in `(x + 1) < 3`. One look settles
-    /// that for every parenthesis inside too, so no text is surveyed twice.
-    pub fn opens_smv_operand(&mut self, text: &'a str) -> bool {
+    /// Where the parenthesis that starts `text` ends, if it is an operand of SMV's, as in `(x + 1) < 3`. One look
+    /// settles that for every parenthesis inside too, so no text is surveyed twice.
+    pub fn smv_operand_end(&mut self, text: &'a str) -> Option<usize> {
         let start = self.limit - text.len();
         if start >= self.surveyed {
             let (mut open, mut rest) = (Vec::new(), text);
@@ -250,7 +250,9 @@ impl<'a> Cursor<'a> {
             while let Ok((after, found)) = token.parse(rest) {
                 match found {
                     "(" => open.push(self.limit - rest.len()),
-                    ")" => self.operands.extend(open.pop().filter(|_| continues_smv(after))),
+                    ")" if let Some(opening) = open.pop().filter(|_| continues_smv(after)) => {
+                        self.operands.insert(opening, self.limit - after.len());
+                    }
                     _ => {}
                 }
                 rest = skip_blanks(after);
@@ -260,7 +262,7 @@ impl<'a> Cursor<'a> {
             }
             self.surveyed = self.limit - rest.len();
         }
-        self.operands.contains(&start)
+        self.operands.get(&start).copied()
     }
 }
 
@@ -281,7 +283,7 @@ pub(super) fn hyphenated(input: &str) -> Lexed<'_> {
 pub(super) fn continues_smv(after: &str) -> bool {
     let sign = preceded(not(alt((tag("->"), tag("<->")))), recognize(one_of("+-*/<>=")));
     let word = verify(bare, |word: &str| matches!(word, "mod" | "in" | "union"));
-    after.starts_with('[') || alt((sign, tag("!="), tag("::"), tag(".."), word)).parse(skip_blanks(after)).is_ok()
+    after.starts_with('[') || alt((sign, tag("!="), comparison, tag("::"), tag(".."), word)).parse(skip_blanks(after)).is_ok()
 }
 
 pub(super) fn comparison(input: &str) -> Lexed<'_, &'static str> {

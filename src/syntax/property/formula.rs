@@ -166,7 +166,7 @@ impl<'a> Cursor<'a> {
 
     fn primary(&mut self) -> Result<Term> {
         let is_smv = self.dialect == Dialect::Smv;
-        if self.rest.starts_with('(') && !(is_smv && self.opens_smv_operand(self.rest)) {
+        if self.rest.starts_with('(') && !(is_smv && self.smv_operand_end(self.rest).is_some()) {
             return self.group("(", ")");
         }
         if self.rest.starts_with('/') {
@@ -209,7 +209,7 @@ impl<'a> Cursor<'a> {
             return Ok(None);
         }
         let sugar = SUGAR.into_iter().find(|&sugar| sugar == word);
-        if self.dialect == Dialect::Smv && sugar.is_none() && word != "count" && self.opens_smv_operand(after) {
+        if self.dialect == Dialect::Smv && sugar.is_none() && self.is_smv_call(word, after) {
             return Ok(None);
         }
         self.seek(start + word.len());
@@ -222,23 +222,23 @@ impl<'a> Cursor<'a> {
         if word != "count" {
             return self.term(Form::Call(word.into()), parts, start).map(Some);
         }
-        match self.limit() {
-            Ok((sign, limit)) if self.dialect == Dialect::Plain || !self.is_inside_expression() => {
-                parts.push(limit);
-                self.term(Form::Count(sign), parts, start).map(Some)
-            }
-            Err(error) if self.dialect == Dialect::Plain => Err(error),
-            // Only SMV's own `count` can be part of a larger expression.
-            _ => {
-                self.seek(start);
-                Ok(None)
-            }
-        }
+        let (sign, limit) = self.limit()?;
+        parts.push(limit);
+        self.term(Form::Count(sign), parts, start).map(Some)
     }
 
-    fn is_inside_expression(&self) -> bool {
-        let after = &self.source.text()[self.end..self.start() + self.rest.len()];
-        continues_smv(after) || after.starts_with(['.', '('])
+    /// Whether the call of `word`, whose argument list starts `arguments`, is part of an SMV expression. A `count`
+    /// that is just compared with a number is not: only its context tells whose it is.
+    fn is_smv_call(&mut self, word: &str, arguments: &'a str) -> bool {
+        let Some(end) = self.smv_operand_end(arguments) else { return word == "count" };
+        let before = self.end;
+        self.seek(end);
+        let is_sugar = word == "count" && self.limit().is_ok() && {
+            let after = &self.source.text()[self.end..self.start() + self.rest.len()];
+            !continues_smv(after) && !after.starts_with(['.', '('])
+        };
+        self.seek(before);
+        !is_sugar
     }
 
     /// A comparison and its number.
