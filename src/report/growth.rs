@@ -55,8 +55,9 @@ pub(crate) fn json(models: &[Growth], sides: Sides, strict: bool) -> Value {
 pub(crate) fn table(models: &[Growth], layout: Layout) -> Table {
     let is_plain = layout == Layout::Csv;
     let number = |number: u128| if is_plain { number.to_string() } else { grouped(number) };
-    let seconds = |time: Duration| format!("{:.3}", time.as_secs_f64());
-    let titles = ["depth", "descriptors", "nodes", "unshared", if is_plain { "bytes" } else { "memory" }, "seconds"];
+    let seconds = |time: Duration| format!("{:.3}{}", time.as_secs_f64(), if is_plain { "" } else { " s" });
+    let (memory, time) = if is_plain { ("bytes", "seconds") } else { ("memory", "time") };
+    let titles = ["depth", "descriptors", "nodes", "unshared", memory, time];
     let mut table = Table::new([("model", Align::Left)].into_iter().chain(titles.map(|title| (title, Align::Right))));
     let formulas = models.iter().take(1).flat_map(|growth| &growth.formulas);
     table.columns.extend(formulas.map(|need| (format!("monitor states of {}", need.name), Align::Right)));

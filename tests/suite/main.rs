@@ -9,4 +9,5 @@ mod mona;
 mod plain;
 mod program;
 mod random;
+mod theory;
 mod warnings;

@@ -283,7 +283,8 @@ pub(super) fn hyphenated(input: &str) -> Lexed<'_> {
 pub(super) fn continues_smv(after: &str) -> bool {
     let sign = preceded(not(alt((tag("->"), tag("<->")))), recognize(one_of("+-*/<>=")));
     let word = verify(bare, |word: &str| matches!(word, "mod" | "in" | "union"));
-    after.starts_with('[') || alt((sign, tag("!="), comparison, tag("::"), tag(".."), word)).parse(skip_blanks(after)).is_ok()
+    after.starts_with('[')
+        || alt((sign, tag("!="), recognize(comparison), tag("::"), tag(".."), word)).parse(skip_blanks(after)).is_ok()
 }
 
 pub(super) fn comparison(input: &str) -> Lexed<'_, &'static str> {
