@@ -9,5 +9,6 @@ mod mona;
 mod plain;
 mod program;
 mod random;
+mod smv;
 mod theory;
 mod warnings;

@@ -4,9 +4,11 @@ mod cone;
 mod explicit;
 mod flatten;
 mod nodes;
+mod point;
 mod runs;
 mod solver;
 mod specs;
+mod steps;
 pub mod system;
 mod values;
 
@@ -60,7 +62,7 @@ impl Model {
     }
 
     /// The propositions for a copy of the model in a format that lists its states: each Boolean variable, `x = v`
-    /// for each variable with at most [`MAX_LABELLED_VALUES`] values, and the Boolean definitions of `main`.
+    /// for each variable with at most [`MAX_LABELLED_VALUES`] values, and each Boolean definition.
     pub fn labels(&mut self) -> Vec<(String, AtomId)> {
         self.flattener.labels()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::system::{Domain, Node, NodeId, Op, System, Test, Type, VarId, Word};
+use super::system::{Node, NodeId, Op, System, Test, Type, Word};
 use crate::base::{HashMap, hash_of};
 
 const UNSIGNED_64: Type = Type::Word(Word { width: 64, signed: false });
@@ -235,18 +235,6 @@ impl Builder {
         };
         done.insert(id, result);
         result
-    }
-}
-
-impl System {
-    /// The domain of the variable that `op` reads, if it reads one.
-    pub fn domain(&self, op: Op) -> Option<&Domain> {
-        let of = |variable: VarId| variable.index();
-        match op {
-            Op::Current(variable) | Op::Next(variable) => Some(&self.variables[of(variable)].domain),
-            Op::Input(input) => Some(&self.inputs[of(input)].domain),
-            _ => None,
-        }
     }
 }
 

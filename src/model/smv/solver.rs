@@ -8,16 +8,16 @@
 use std::ops::{ControlFlow, Range};
 
 use super::nodes::{apply, cast};
-use super::system::{Domain, NodeId, Op, System, Type, Word};
+use super::system::{Domain, NodeId, Op, System, Test, Type, Word};
 use crate::base::{Result, budget};
 
-/// What is asked of a Boolean node.
+/// What is asked of a Boolean expression.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Goal {
     /// That it has this value.
     Is(NodeId, bool),
-    /// Only that its value is known.
-    Decided(NodeId),
+    /// That it holds or fails, and that it is known which.
+    Passes(Test),
 }
 
 /// A way to split an unknown's interval.
@@ -74,6 +74,8 @@ pub(super) struct Solver {
     goals: Vec<Goal>,
     choices: Vec<Choice>,
     work: usize,
+    /// What shuffles the branches, if they are not taken in order.
+    rng: Option<fastrand::Rng>,
 }
 
 impl Solver {
@@ -101,7 +103,19 @@ impl Solver {
             goals: Vec::new(),
             choices: Vec::new(),
             work: 0,
+            rng: None,
         }
+    }
+
+    /// Makes the first solution a random one.
+    pub fn randomise(&mut self, rng: fastrand::Rng) {
+        self.rng = Some(rng);
+    }
+
+    /// A code that is left to the unknown that `op` reads: the first, or a random one.
+    pub fn pick(&mut self, system: &System, op: Op) -> u64 {
+        let (first, last) = self.interval(system, op);
+        self.rng.as_mut().map_or(first, |rng| rng.u64(first..=last))
     }
 
     /// The current state, to be changed.
@@ -152,19 +166,14 @@ impl Solver {
         let mut start = 0;
         loop {
             match self.propagate(system, start)? {
-                ControlFlow::Continue(Some(split)) => self.choices.push(Choice {
-                    split,
-                    codes: self.intervals[split.unknown as usize],
-                    goals: start..self.goals.len(),
-                    undo: (self.narrowed.len(), self.evaluated.len()),
-                }),
+                ControlFlow::Continue(Some(split)) => self.open(split, start..self.goals.len()),
                 ControlFlow::Continue(None) if visit(self)?.is_break() => return Ok(()),
                 _ => {}
             }
             let Some(choice) = self.choices.pop() else { return Ok(()) };
             let (first, last) = choice.codes;
             let end = match choice.split.pivot {
-                Some(pivot) if first < pivot => pivot - 1,
+                Some(pivot) if first < pivot => last.min(pivot - 1),
                 Some(pivot) if first > pivot => last,
                 _ => first,
             };
@@ -177,6 +186,26 @@ impl Solver {
                 self.goals.extend_from_within(choice.goals.clone());
                 self.choices.push(Choice { codes: (end + 1, last), ..choice });
             }
+        }
+    }
+
+    fn open(&mut self, split: Split, goals: Range<usize>) {
+        let ((first, last), undo) =
+            (self.intervals[split.unknown as usize], (self.narrowed.len(), self.evaluated.len()));
+        let Some(rng) = &mut self.rng else {
+            return self.choices.push(Choice { split, codes: (first, last), goals, undo });
+        };
+        // In a wide interval, a value that a goal names would hardly ever be drawn.
+        let named = split.pivot.filter(|_| last - first > 64 && rng.bool());
+        let code = named.unwrap_or_else(|| rng.u64(first..=last));
+        let below = (code > first).then(|| (first, code - 1));
+        let mut pieces = [below, (code < last).then(|| (code + 1, last)), Some((code, code))];
+        // The last piece is tried first. A drawn code stays there, which is fair to all.
+        rng.shuffle(&mut pieces[..2 + usize::from(named.is_some())]);
+        for codes in pieces.into_iter().flatten() {
+            let (split, start) = (Split { pivot: Some(code), ..split }, self.goals.len());
+            self.goals.extend_from_within(goals.clone());
+            self.choices.push(Choice { split, codes, goals: start..self.goals.len(), undo });
         }
     }
 
@@ -222,7 +251,14 @@ impl Solver {
     /// Whether `goal` is met, by binding a variable or handing over to new goals if need be.
     fn pursue(&mut self, system: &System, goal: Goal) -> Result<bool, Split> {
         let (id, wanted) = match goal {
-            Goal::Decided(id) => return self.evaluate(system, id).map(|_| true),
+            Goal::Passes(Test { holds, fails }) => match self.evaluate(system, fails) {
+                Ok(1) => return Ok(true),
+                Ok(_) => (holds, true),
+                Err(split) => match self.evaluate(system, holds) {
+                    Ok(0) => (fails, true),
+                    other => return Err(other.err().map_or(split, |other| other.or_better(split))),
+                },
+            },
             Goal::Is(id, wanted) => (id, wanted),
         };
         let split = match self.evaluate(system, id) {

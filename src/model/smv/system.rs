@@ -16,7 +16,7 @@
 //! - The model is in error if `initial` is faulty anywhere, or `step` is faulty with a reachable `s`.
 //! - An atom is in error if it fails in a reachable state, or, if it speaks of steps, on a step from one.
 
-use crate::base::{AtomId, Span, id_type};
+use crate::base::{AtomId, HashSet, Result, Span, budget, id_type};
 
 /// The value of the first symbolic constant. No integer is that large.
 pub const FIRST_SYMBOL: i64 = 1 << 32;
@@ -68,6 +68,30 @@ impl System {
     /// The atom with that id.
     pub fn atom(&self, id: AtomId) -> &Question {
         &self.atoms[id.index()]
+    }
+
+    /// The domain of the variable that `op` reads, if it reads one.
+    pub fn domain(&self, op: Op) -> Option<&Domain> {
+        match op {
+            Op::Current(variable) | Op::Next(variable) => Some(&self.variables[variable.index()].domain),
+            Op::Input(input) => Some(&self.inputs[input.index()].domain),
+            _ => None,
+        }
+    }
+
+    /// The variables and inputs that `roots` read, in the order of their nodes.
+    pub(crate) fn support(&self, roots: impl IntoIterator<Item = NodeId>) -> Result<Vec<Op>> {
+        let (mut ahead, mut seen, mut leaves) = (Vec::from_iter(roots), HashSet::default(), Vec::new());
+        while let Some(id) = ahead.pop() {
+            budget::tick(1)?;
+            let node = self.node(id);
+            if seen.insert(id) {
+                ahead.extend(&node.operands);
+                leaves.extend(self.domain(node.op).map(|_| id));
+            }
+        }
+        leaves.sort_unstable();
+        Ok(leaves.into_iter().map(|id| self.node(id).op).collect())
     }
 }
 

@@ -115,7 +115,7 @@ fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Spec
             found.push(source.span_of(formula).bytes);
         } else if let Some(last) = found.last_mut() {
             let between = &source.text()[last.end..bytes.start];
-            if between.trim_start() == "--@" && between.matches('\n').count() == 1 {
+            if between.trim_start() == "--@" && between.matches('\n').count().max(between.matches('\r').count()) == 1 {
                 last.end = bytes.end;
             }
         }

@@ -1,6 +1,6 @@
 //! The listing of states, against trying every valuation.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use hscheck::base::{AtomId, Error, Result, Run, State, StateId, Stop, budget};
@@ -143,6 +143,15 @@ fn as_listed(system: &Arc<System>, atoms: &[AtomId], skipped: usize) -> Result<B
         edges.insert((source, target));
     };
     listing.labelled_steps(atoms, &mut visit).unwrap();
+    let mut rng = fastrand::Rng::with_seed(0);
+    for source in (0..listing.graph().states().min(3)).map(|index| Some(StateId::new(index))).chain([None]) {
+        let targets = source.map_or(listing.initial(), |source| listing.graph().successors(source));
+        let (from, targets) =
+            (source.map(|it| listing.state(it)), HashSet::from_iter(targets.iter().map(|&it| listing.state(it))));
+        assert_eq!(system.successors(from.as_ref(), usize::MAX).unwrap().into_iter().collect::<HashSet<_>>(), targets);
+        let drawn = system.random_successor(from.as_ref(), &mut rng).unwrap();
+        assert!(drawn.map_or(targets.is_empty(), |drawn| targets.contains(&drawn)));
+    }
     assert_eq!((edges.len(), &edges), (listing.graph().edge_count(), &listing.graph().edges().collect()));
     Ok(found)
 }
@@ -223,6 +232,14 @@ fn a_state_with_too_many_successors_can_be_left() {
         let result = budget::within(budget::MILLISECOND, || list(&system));
         assert!(matches!(result, Err(Error::Stopped(Stop::GaveUp | Stop::Memory))), "{rules}");
     }
+}
+
+#[test]
+fn every_successor_is_drawn() {
+    let system = system("MODULE main VAR x : 0..1000000; b : boolean; INIT x in {3, 70000, 70001} | x > 999998");
+    let mut rng = fastrand::Rng::with_seed(1);
+    let drawn: HashSet<_> = (0..2000).map(|_| system.random_successor(None, &mut rng).unwrap()).collect();
+    assert_eq!((drawn.len(), system.successors(None, 7).unwrap().len()), (10, 7));
 }
 
 #[test]

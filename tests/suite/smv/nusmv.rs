@@ -24,7 +24,7 @@ fn agrees_on_random_models() {
     let program = std::env::var("NUSMV").expect("NUSMV names the program");
     let options = Options { deadlock: Deadlock::Prune, ..Options::default() };
     let (mut compared, mut held, mut differences) = (0, 0, Vec::new());
-    for seed in 0..400 {
+    for seed in 0..2500 {
         let text = random::model(seed, false);
         let model = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let ours =
@@ -33,6 +33,8 @@ fn agrees_on_random_models() {
             // NuSMV lets everything pass where there is nothing to check.
             (Err(Error::Input(error)), _)
                 if ["no initial", "no fair", "no infinite"].iter().any(|it| error.message.contains(it)) => {}
+            // It also refuses some faults that no run reaches.
+            (Ok(_), None) => {}
             (Ok(ours), Some(theirs)) if ours == theirs => {
                 compared += 1;
                 held += ours.1.iter().filter(|answer| **answer == Answer::Holds).count();

@@ -57,7 +57,7 @@ impl Writer {
             3..6 => {
                 let low = self.rng.i32(-2..2);
                 // NuSMV 2.5 cannot assign a variable that has one value.
-Type::Int(low, low + self.rng.i32(i32::from(!self.is_careless)..4))
+                Type::Int(low, low + self.rng.i32(i32::from(!self.is_careless)..4))
             }
             6 => Type::Colour,
             _ => Type::Word { signed: self.rng.bool() },
@@ -159,7 +159,7 @@ Type::Int(low, low + self.rng.i32(i32::from(!self.is_careless)..4))
 
     fn starts(&mut self) -> String {
         let variables = self.variables.clone();
-let start = |(name, ty): (String, Type)| format!("ASSIGN init({name}) := {};\n", self.constant(ty));
+        let start = |(name, ty): (String, Type)| format!("ASSIGN init({name}) := {};\n", self.constant(ty));
         variables.into_iter().map(start).collect()
     }
 

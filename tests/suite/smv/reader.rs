@@ -1,1 +1,227 @@
+//! The fine points of the language, and what is said of files that are wrong.
 
+use hscheck::base::{Diagnostic, Error, Result, Source};
+use hscheck::checker::{self, Answer, Options};
+use hscheck::logic::{Spec, SpecReader};
+use hscheck::model::Model;
+use hscheck::model::smv::{MAX_MODULE_DEPTH, MAX_VARIABLES};
+use hscheck::syntax::smv::MAX_NESTING;
+
+use super::{answers, parse};
+
+/// Counts 0, 1, 2, 3, 3, ...
+const COUNTER: &str = "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := min(n + 1, 3);";
+
+/// A letter for each spec: `t` if it holds, `f` if it fails, `?` if it is unknown, or the digit of its value.
+fn verdicts(text: &str) -> Result<String> {
+    let letter = |answer| match answer {
+        Answer::Holds => "t".into(),
+        Answer::Fails => "f".into(),
+        Answer::Value(value) => value.to_string(),
+        _ => "?".into(),
+    };
+    Ok(answers(&parse(text)?, &Options::default())?.into_iter().map(letter).collect())
+}
+
+fn complaint(text: &str) -> Diagnostic {
+    match verdicts(text) {
+        Err(Error::Input(diagnostic)) => *diagnostic,
+        other => panic!("{other:?} for {text:.200}"),
+    }
+}
+
+#[test]
+fn expressions_have_their_values() {
+    let identities = [
+        "-9 / 4 = -2 & -9 mod 4 = -1 & 9 mod -4 = 1 & 2 + 3 * 4 - 1 = 13 & 8 - 3 - 2 = 3",
+        "(FALSE -> TRUE -> FALSE) & !(TRUE | FALSE xor TRUE) & (FALSE ? 1 : TRUE ? 2 : 3) = 2",
+        "{1, 2} in 0..2 & !(0..2 in {1, 2}) & 1 + 1 in {{0}, 2} union 5 & {n} = n",
+        "abs(-n) = n & max(n, 9) = 9 & count(TRUE, n < 0, TRUE) = 2 & toint(TRUE) = 1 & bool(n) = (n > 0)",
+        "0ud4_15 + 0ud4_2 = 0ub_0001 & -0sd4_8 < 0sd4_7 & 0uh_f_f = 0uo8_377 & !0ub2_01 = 0ub2_10",
+        "0sb4_1000 >> 2 = 0sb4_1110 & 0ub4_1000 >> 0ud3_4 = 0ub4_0 & 0ub2_10 :: 0sb1_1 = 0ub3_101",
+        "resize(0sb4_1001, 2) = 0sb2_11 & resize(0sb4_0110, 2) = 0sb2_00 & extend(0sb2_10, 1) = 0sb3_110",
+        "0sb5_10110[3:1] = 0ub3_011 & toint(signed(0ub3_110)) = -2 & swconst(-3, 4) = -0sd4_3 & sizeof(0uh_ab) = 8",
+        "0uh64_ffffffffffffffff > 0ud64_1 & 0uh64_ffffffffffffffff / 0ud64_2 = 0uh64_7fffffffffffffff",
+        "toint(extend(word1(n > 0), 63)) = min(n, 1) & toint(-signed(extend(word1(n > 0), 63))) = -min(n, 1)",
+        "table[1][n mod 2] = 3 + n mod 2 & table[0ud1_0][1] = 2 & table[0] != table[1]",
+        "(n = 0 | 6 / n >= 2) & (6 / n >= 2 | n = 0) & (n != 0 -> 6 mod n = 0)",
+    ];
+    for identity in identities {
+        let text = format!("{COUNTER} DEFINE table := [[1, 2], [3, 4]]; INVARSPEC {identity} INVARSPEC !({identity})");
+        assert_eq!(verdicts(&text).unwrap(), "tf", "{identity}");
+    }
+}
+
+#[test]
+fn specs_have_their_verdicts() {
+    for (specs, expected) in [
+        ("SPEC AG n = 0 -> FALSE SPEC !EF n = 3 | TRUE LTLSPEC X n = 1 & n = 0 SPEC A [n < 2 | FALSE U n = 2]", "tttt"),
+        ("LTLSPEC F[1,2] n = 2 LTLSPEC F[0,1] n = 2 LTLSPEC G[1,2] n > 0 LTLSPEC G[0,2] n > 0", "tftf"),
+        ("LTLSPEC H[1,5] FALSE LTLSPEC O[1,5] TRUE LTLSPEC G (n = 2 -> O[2,2] n = 0 & H[0,1] n > 0)", "tft"),
+        ("SPEC E [n > 0 BU 1..3 n = 3] SPEC A [n < 3 BU 2..3 n = 3] SPEC E [TRUE BU 2..3 n = 1]", "ftf"),
+        ("INVARSPEC next(n) >= n INVARSPEC next(n) > n LTLSPEC F next(n) = n", "tft"),
+        (
+            "COMPUTE MIN [n = 1, n = 3] COMPUTE NAME slow := MAX [n < 2, n = 3]; PSLSPEC always {a; b[*]} SPEC TRUE",
+            "23?t",
+        ),
+        ("HSSPEC everywhere(n < 3 -- a remark\n -> len <= 3); HSSPEC NAME short := len < 9", "tf"),
+        ("\n--@ HSSPEC len < 9 |\n--@ last(n = 3)\n-- --@ HSSPEC false\n/-- --@ HSSPEC false --/ --@author", "t"),
+    ] {
+        assert_eq!(verdicts(&format!("{COUNTER} {specs}")).unwrap(), expected, "{specs}");
+    }
+}
+
+#[test]
+fn modules_have_their_meaning() {
+    for (text, expected) in [
+        ("MODULE m(p) DEFINE a := 1; y := p; MODULE main DEFINE a := 0; VAR i : m(a); SPEC i.y = 0 SPEC y = 0 IN i", "tt"),
+        ("MODULE m(k) SPEC k > 1 HSSPEC k = 1 MODULE main SPEC FALSE VAR a : m(1); b : m(2);", "fttff"),
+        ("MODULE m(up) DEFINE up.gift := 7; MODULE main VAR a : m(self); SPEC gift = 7", "t"),
+        ("MODULE main VAR x : 0..c.top - 1; c : sizes; SPEC x < 3 SPEC x < 2 MODULE sizes DEFINE top := 3;", "tf"),
+        ("MODULE base VAR b : boolean; ASSIGN b := TRUE; MODULE main ISA base SPEC AG b", "t"),
+        ("MODULE m VAR b : boolean; INIT b MODULE main VAR p[0] : m; p[1] : m; \"a b\" : boolean; SPEC p[1].b SPEC \"a b\"", "tf"),
+        ("MODULE main VAR s : {a.b, c}; t : {c, 1}; INIT s = a.b & t = 1 SPEC s != t SPEC AX s != t", "tf"),
+        ("MODULE main VAR a : array 1..2 of boolean; b : array 1..2 of boolean; ASSIGN a := b; INVARSPEC a[2] = b[2]", "t"),
+        (
+            "MODULE m(me, t) ASSIGN next(t) := me; MODULE main VAR t : {p, q}; p : process m(p, t); q : process m(q, t);
+             LTLSPEC G (p.running -> X t = p) LTLSPEC G (_process_selector_ = main -> next(t) = t)",
+            "tt",
+        ),
+        (
+            "MODULE m(a, b) ASSIGN next(a) := next(b); MODULE main VAR x : boolean; y : boolean;
+             p : process m(x, y); q : process m(y, x); SPEC EX x = y SPEC AX x = y",
+            "tf",
+        ),
+    ] {
+        assert_eq!(verdicts(text).unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
+fn complaints_point_at_the_cause() {
+    for (rest, place, words) in [
+        ("VAR b : boolean; ASSIGN init(b) := 1;", "1", "write `TRUE`"),
+        ("VAR s : {idle, busy}; SPEC s = bussy", "bussy", "did you mean `busy`"),
+        ("VAR b : bool;", "bool", "did you mean `boolean`"),
+        ("VAR b : boolean SPEC b", "SPEC", "expected `;`"),
+        ("VAR s : {A, B};", "A", "reserved word"),
+        ("VAR s : {n};", "n", "both a variable and a symbolic constant"),
+        ("VAR n : boolean;", "n", "declared twice"),
+        ("VAR i : integer;", "integer", "infinite type"),
+        ("VAR a : array 0..1 of main;", "main", "arrays of modules"),
+        ("VAR me : main;", "main", "contains itself"),
+        ("VAR w : word[65];", "65", "from 1 to 64 bits"),
+        ("VAR w : word[4]; INIT w = 3", "3", "`0ud4_1`"),
+        ("VAR a : boolean; b : boolean; ASSIGN a := b; next(b) := next(a);", "a", "depends on itself"),
+        ("FROZENVAR k : boolean; ASSIGN next(k) := k;", "k", "is frozen"),
+        ("IVAR i : boolean; DEFINE d := i; INIT d", "d", "cannot use an input"),
+        ("IVAR i : boolean; SPEC AG i", "i", "CTL cannot use an input"),
+        ("ASSIGN n := 0;", "n", "assigned twice"),
+        ("DEFINE d := e; e := d;", "d", "in terms of itself"),
+        ("TRANS next(next(n)) = 0", "next(n)", "cannot use `next`"),
+        ("SPEC n-1 = 0", "n-1", "put a blank"),
+        ("SPEC !n = 1", "n", "binds tightly"),
+        ("SPEC n == 1", "=", "equality is written"),
+        ("SPEC n = {0, 1}", "{0, 1}", "found a set"),
+        ("SPEC G n = 1", "G n = 1", "LTL operator in a CTL"),
+        ("SPEC n = 1.5", "1.5", "real numbers"),
+        ("SPEC n = 4294967296", "4294967296", "at most"),
+        ("SPEC n ≤ 1", "≤", "U+2264"),
+        ("SPEC case n = 0 : TRUE; SPEC", "SPEC", "expected `esac`"),
+        ("\n#include \"other.smv\"", "#", "preprocessor"),
+        ("/-- unclosed", "/", "never closed"),
+        ("// a remark", "/", "starts with `--`"),
+    ] {
+        let Diagnostic { message, span, help, .. } = complaint(&format!("{COUNTER} {rest}"));
+        let said = format!("{message} {}", help.unwrap_or_default());
+        assert!(said.contains(words) && span.as_ref().unwrap().text() == place, "{rest}: {said} at {span:?}");
+    }
+}
+
+#[test]
+fn a_reachable_fault_comes_with_a_shortest_path() {
+    for (rest, words, length) in [
+        ("VAR m : 0..2; ASSIGN next(m) := n;", "`m` is assigned 3, outside 0..2", 4),
+        ("VAR m : {a, b}; c : {a, z}; ASSIGN c := n = 1 ? z : a; next(m) := c;", "`m` is assigned z", 2),
+        ("VAR m : 0..2; ASSIGN init(m) := 1..3;", "`m` is assigned 3", 0),
+        ("VAR m : 0..9; ASSIGN m := 6 / (2 - n);", "division by zero", 2),
+        ("TRANS case n < 2 : TRUE; esac", "no branch of this `case`", 3),
+        (
+            "VAR a : array 0..1 of boolean; INVARSPEC a[n] | TRUE INVARSPEC a[n] = a[n]",
+            "the index 2 is outside 0..1",
+            3,
+        ),
+        ("INVARSPEC 6 / (2 - next(n)) != 0", "division by zero", 2),
+        ("INVARSPEC n * 2000000000 >= 0", "passes the limit", 3),
+        ("INVARSPEC 0ud2_1 << n != 0ud2_3", "shifted by 3", 4),
+    ] {
+        let Diagnostic { message, run, .. } = complaint(&format!("{COUNTER} {rest} INVARSPEC TRUE"));
+        assert!(message.contains(words), "{rest}: {message}");
+        assert_eq!(run.map_or(0, |run| run.states.len()), length, "{rest}");
+    }
+    let unreachable =
+        "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := case n < 3 : n; n = 9 : 7; esac; SPEC AG n = 0";
+    assert_eq!(verdicts(unreachable).unwrap(), "t");
+}
+
+#[test]
+fn files_as_people_save_them_read_alike() {
+    let clean = "-- é\nMODULE main\nVAR größe : 0..1;\n--@ HSSPEC größe < 2 &\n--@ größe < 1\nSPEC größe < 2 -- end\nSPEC FALSE\n";
+    for text in [
+        clean.into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        clean.replace('\n', "\r"),
+        clean.replace(' ', "\t").trim_end().into(),
+        clean.replace(' ', "\u{a0}") + "\u{1a}",
+    ] {
+        assert_eq!(verdicts(&text).unwrap(), "ftf", "{text:?}");
+    }
+}
+
+#[test]
+fn sizes_within_the_limits_pass_and_those_beyond_are_refused() {
+    let nested = |depth: usize| format!("{COUNTER} INVARSPEC {}n < 4{}", "(".repeat(depth), ")".repeat(depth));
+    let chain = |depth: usize| {
+        let links: String = (0..depth).map(|it| format!("MODULE m{it} VAR inner : m{};\n", it + 1)).collect();
+        format!("{links}MODULE m{depth} MODULE main VAR top : m0; SPEC TRUE")
+    };
+    let definitions: String = (0..20_000).map(|it| format!("d{it} := d{} xor n = {it};", it + 1)).collect();
+    let branches: String = (0..20_000).map(|it| format!("n = {it} : TRUE;")).collect();
+    for text in [
+        nested(MAX_NESTING - 2),
+        chain(MAX_MODULE_DEPTH - 1),
+        format!("{COUNTER} DEFINE {definitions} d20000 := FALSE; INVARSPEC d0 INVARSPEC case {branches} esac"),
+        format!("{COUNTER} INVARSPEC {} n < 4", "n < 0 |".repeat(100_000)),
+    ] {
+        assert!(verdicts(&text).unwrap().chars().all(|verdict| verdict == 't'));
+    }
+    for (text, words) in [
+        (nested(MAX_NESTING + 1), "nests more than"),
+        (format!("{COUNTER} INVARSPEC n{} = 0", " + 1".repeat(MAX_NESTING)), "nests more than"),
+        (chain(MAX_MODULE_DEPTH + 1), "nest more than"),
+        (format!("MODULE main VAR a : array 0..{MAX_VARIABLES} of boolean;"), "variables"),
+        ("MODULE main VAR a : array 0..9999 of array 0..9999 of boolean;".into(), "variables"),
+        (format!("{COUNTER} SPEC ABF 0..4000000000 n = 3"), "a bound is at most"),
+    ] {
+        assert!(complaint(&text).message.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn atoms_and_states_read_back() {
+    let text = "MODULE m(k) VAR x : -2..1; a#b : {on, 5}; w : signed word[3]; SPEC x - k < -(k - 1) | a#b = on
+        MODULE main VAR p : m(1); q : array 0..1 of boolean; SPEC (!q[0]) = q[1] SPEC !q[0]";
+    let mut model = parse(text).unwrap();
+    for property in model.own_spec().properties {
+        let shown = Source::new("shown", format!("invariant: {}", property.claim.formulas()[0]));
+        let mut reader = SpecReader::new(&mut model, Spec::default());
+        reader.read_argument(&shown).unwrap_or_else(|error| panic!("{error} in {}", shown.text()));
+    }
+    let Model::Smv(smv) = &model else { unreachable!() };
+    let listing = checker::list(&model, &Options::default()).unwrap();
+    for state in listing.initial().iter().map(|&state| listing.state(state)) {
+        let shown: Vec<_> =
+            smv.system().describe(&state).into_iter().map(|(name, it)| (name, it.to_string())).collect();
+        assert_eq!(model.state_with(&shown).unwrap(), state);
+    }
+}

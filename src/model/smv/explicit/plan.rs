@@ -322,8 +322,7 @@ impl Planner {
 
     fn add_part(&mut self, Group { tests, reads, writes, has_inputs, .. }: Group) {
         let fails = self.nodes.or(tests.iter().map(|test| test.fails));
-        let goals = tests.iter().map(|test| Goal::Is(self.nodes.or([test.holds, test.fails]), true));
-        let goals = goals.chain((fails != NodeId::FALSE).then_some(Goal::Decided(fails))).collect();
+        let goals = tests.into_iter().map(Goal::Passes).collect();
         let words = || writes.iter().map(|&variable| self.layout.field(variable).word);
         let words = words().min().unwrap_or(0)..words().max().unwrap_or(0) + 1;
         self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs });

@@ -8,10 +8,11 @@ mod value;
 
 use std::sync::Arc;
 
-use self::value::{Sort, Term, Uses, Value};
+use self::declare::shown;
+use self::value::{Term, Uses, Value};
 use super::nodes::{Builder, Substitution};
 use super::system::{Domain, Fault, NodeId, Op, Question, Test, Type, VarId, Variable};
-use crate::base::{AtomId, Error, HashMap, HashSet, Result, Span, id_type};
+use crate::base::{AtomId, Error, HashMap, Result, Span, id_type};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module};
 
 /// How many variables a model may have, each element of an array counted, and how many instances.
@@ -58,6 +59,8 @@ pub(super) struct Flattener {
     symbols: HashMap<String, i64>,
     /// Each process with the value of the selector that runs it. Empty in a model without processes.
     processes: Vec<(ScopeId, i64)>,
+    /// The definitions that are tests of one state and cannot fail.
+    conditions: Vec<(Expr, ScopeId, NodeId)>,
     /// Expressions, and the same about the next state.
     shifted: Substitution,
     atoms: HashMap<(Test, bool), AtomId>,
@@ -72,6 +75,7 @@ impl Flattener {
             scopes: vec![Scope::default()],
             symbols: HashMap::default(),
             processes: Vec::new(),
+            conditions: Vec::new(),
             shifted: Substitution::default(),
             atoms: HashMap::default(),
             depth: 0,
@@ -110,16 +114,7 @@ impl Flattener {
                 })),
             }
         }
-        let first_definition = tests.len();
-        let variables: HashSet<_> = system.variables.iter().map(|variable| variable.name.as_str()).collect();
-        for (name, member) in self.scopes[0].members.iter().filter(|(name, _)| !variables.contains(&***name)) {
-            if let Member::Known(Value::One(Term { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })) = member
-                && *uses == Uses::default()
-            {
-                tests.push((name.to_string(), *value));
-            }
-        }
-        tests[first_definition..].sort_unstable();
+        tests.extend(self.conditions.iter().map(|(name, scope, holds)| (shown(&self.path_of(name, *scope)), *holds)));
         tests.into_iter().map(|(name, holds)| (name, self.ask(Test { holds, fails: NodeId::FALSE }, false))).collect()
     }
 

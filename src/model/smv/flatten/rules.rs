@@ -1,6 +1,6 @@
 //! Turns assignments and constraints into the rules of the initial states and of a step.
 
-use super::value::{Members, Sort, Term, Value};
+use super::value::{Members, Sort, Term, Uses, Value};
 use super::{Flattener, Items, ScopeId};
 use crate::base::{Error, Result, Span, budget};
 use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
@@ -26,7 +26,14 @@ impl Flattener {
         let (mut initial, mut step) = (Vec::new(), Vec::new());
         for &(scope, item) in items {
             match item {
-                Item::Define(name, _) => self.evaluate(name, scope).map(drop)?,
+                Item::Define(name, _) => match self.evaluate(name, scope)? {
+                    Value::One(Term { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
+                        if uses == Uses::default() =>
+                    {
+                        self.conditions.push((name.clone(), scope, value));
+                    }
+                    _ => {}
+                },
                 Item::Variable(Role::Frozen, name, _) => {
                     let value = self.evaluate(name, scope)?;
                     self.assign((Moment::Next, None), (&value, name), (&value, name), &mut assignments)?;

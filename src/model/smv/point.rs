@@ -1,0 +1,86 @@
+//! Evaluates expressions where everything that they read is known.
+
+use super::nodes::{apply, cast};
+use super::system::{NodeId, Op, System};
+use crate::base::{Error, HashMap, HashSet, Result, budget};
+
+/// A value for everything that nodes may read. It evaluates them by the book, sharing nothing with any search.
+pub(super) struct Point<'a> {
+    system: &'a System,
+    current: &'a [i64],
+    inputs: &'a [i64],
+    next: &'a [i64],
+    values: HashMap<NodeId, i64>,
+}
+
+impl<'a> Point<'a> {
+    pub fn new(system: &'a System, current: &'a [i64], inputs: &'a [i64], next: &'a [i64]) -> Self {
+        Self { system, current, inputs, next, values: HashMap::default() }
+    }
+
+    fn value(&mut self, id: NodeId) -> i64 {
+        let node = self.system.node(id);
+        let operands = &*node.operands;
+        let value = match node.op {
+            Op::Const(value) => return value,
+            Op::Current(variable) => return self.current[variable.index()],
+            Op::Next(variable) => return self.next[variable.index()],
+            Op::Input(input) => return self.inputs[input.index()],
+            Op::Fault(_) => return 1,
+            _ if let Some(&value) = self.values.get(&id) => return value,
+            Op::Not => 1 - self.value(operands[0]),
+            Op::And => operands.iter().all(|&operand| self.is_true(operand)).into(),
+            Op::Or => operands.iter().any(|&operand| self.is_true(operand)).into(),
+            Op::Ite if self.is_true(operands[0]) => self.value(operands[1]),
+            Op::Ite => self.value(operands[2]),
+            Op::Cast => cast(self.value(operands[0]), node.ty),
+            op => apply(op, self.system.node(operands[0]).ty, self.value(operands[0]), self.value(operands[1])),
+        };
+        self.values.insert(id, value);
+        value
+    }
+
+    pub fn is_true(&mut self, id: NodeId) -> bool {
+        self.value(id) == 1
+    }
+
+    /// The variable or input that `op` reads, with its value.
+    pub fn reading(&self, op: Op) -> String {
+        let (variable, value, [before, after]) = match op {
+            Op::Input(input) => (&self.system.inputs[input.index()], self.inputs[input.index()], ["", ""]),
+            Op::Next(variable) => {
+                (&self.system.variables[variable.index()], self.next[variable.index()], ["next(", ")"])
+            }
+            Op::Current(variable) => {
+                (&self.system.variables[variable.index()], self.current[variable.index()], ["", ""])
+            }
+            _ => return String::new(),
+        };
+        format!("{before}{}{after} = {}", variable.name, self.system.show(&variable.domain, value))
+    }
+
+    /// Charges the evaluations so far to the budget.
+    pub fn tick(self) -> Result<()> {
+        Ok(budget::tick(1 + 2 * self.values.len())?)
+    }
+
+    /// The first fault that makes `fails` true.
+    pub fn complaint(&mut self, fails: NodeId) -> Error {
+        let (mut ahead, mut seen) = (vec![fails], HashSet::default());
+        while let Some(id) = ahead.pop() {
+            let node = self.system.node(id);
+            match (node.op, &*node.operands) {
+                _ if !seen.insert(id) || !self.is_true(id) => {}
+                (Op::Fault(fault), blamed) => {
+                    let (fault, blamed) = (&self.system.faults[fault], blamed.first().map(|&id| self.value(id)));
+                    let blamed = blamed.map(|value| self.system.scalar(value).to_string()).unwrap_or_default();
+                    return Error::at(&fault.span, fault.message.replace("{}", &blamed));
+                }
+                (Op::Ite, &[test, then, other]) => ahead.push(if self.is_true(test) { then } else { other }),
+                (Op::And | Op::Or, operands) => ahead.extend(operands.iter().rev()),
+                _ => {}
+            }
+        }
+        Error::internal("an expression fails for no reason")
+    }
+}

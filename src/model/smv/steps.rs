@@ -1,0 +1,149 @@
+//! What can follow one state, without listing the model: some successors, a random one, or a fault.
+
+use std::ops::ControlFlow;
+
+use fastrand::Rng;
+
+use super::point::Point;
+use super::runs::valuation;
+use super::solver::{Goal, Solver};
+use super::system::{NodeId, Op, Rule, System, Test, VarId, Variable};
+use crate::base::{AtomId, Error, HashSet, Result, Run, State, Valuation, budget};
+
+/// How many values the advice on a fault lists.
+const MOST_SHOWN: usize = 8;
+
+/// The values of the current variables, the inputs and the next variables.
+type Solution = [Valuation; 3];
+
+impl System {
+    /// A solver for the steps from `state`, or with none for the initial states, and the rules for it to meet.
+    fn problem(&self, state: Option<&[i64]>) -> (Solver, &[Rule]) {
+        let mut solver = Solver::new(self, state.is_some());
+        solver.current().copy_from_slice(state.unwrap_or_default());
+        (solver, if state.is_some() { &self.step } else { &self.initial })
+    }
+
+    /// The first solution of `goals`, with a value for everything.
+    pub(super) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
+        let mut found = None;
+        solver.solve(self, goals, |solver| {
+            let mut pick = |variables: &[Variable], read: fn(VarId) -> Op| {
+                let value = |(index, it): (_, &Variable)| it.domain.value(solver.pick(self, read(VarId::new(index))));
+                variables.iter().enumerate().map(value).collect()
+            };
+            found = Some([
+                pick(&self.variables, Op::Current),
+                pick(&self.inputs, Op::Input),
+                pick(&self.variables, Op::Next),
+            ]);
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(found)
+    }
+
+    /// Up to `limit` different successors of a state, or with none, initial states. A faulty step leads nowhere.
+    pub fn successors(&self, from: Option<&State>, limit: usize) -> Result<Vec<State>> {
+        let (mut solver, rules) = self.problem(from.map(valuation).transpose()?);
+        let goals: Vec<_> =
+            rules.iter().flat_map(|it| [Goal::Is(it.test.fails, false), Goal::Is(it.test.holds, true)]).collect();
+        let read = if from.is_some() { Op::Next } else { Op::Current };
+        let (mut found, mut seen) = (Vec::new(), HashSet::default());
+        solver.solve(self, &goals, |solver| {
+            let intervals =
+                Vec::from_iter((0..self.variables.len()).map(|it| solver.interval(self, read(VarId::new(it)))));
+            let mut codes: Vec<_> = intervals.iter().map(|&(first, _)| first).collect();
+            while found.len() < limit {
+                budget::tick(10 + codes.len())?;
+                let state = State::Valuation(
+                    self.variables.iter().zip(&codes).map(|(it, &code)| it.domain.value(code)).collect(),
+                );
+                found.extend(seen.insert(state.clone()).then_some(state));
+                let Some(carry) = codes.iter().zip(&intervals).rposition(|(code, (_, last))| code < last) else {
+                    return Ok(ControlFlow::Continue(()));
+                };
+                codes[carry] += 1;
+                (carry + 1..codes.len()).for_each(|index| codes[index] = intervals[index].0);
+            }
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(found)
+    }
+
+    /// A successor of a state, or with none, an initial state. Each has some chance, though not the same.
+    /// Fails if the step that is drawn is faulty.
+    pub fn random_successor(&self, from: Option<&State>, rng: &mut Rng) -> Result<Option<State>> {
+        let state = from.map(valuation).transpose()?;
+        let (mut solver, rules) = self.problem(state);
+        solver.randomise(rng.fork());
+        let tests: Vec<_> = rules.iter().map(|rule| rule.test).collect();
+        let Some(solution) = self.solution(&mut solver, &Vec::from_iter(tests.iter().copied().map(Goal::Passes)))?
+        else {
+            return Ok(None);
+        };
+        if let Some(error) = self.fault_in(&solution, state, &tests)? {
+            return Err(error);
+        }
+        let [first, _, next] = solution;
+        Ok(Some(State::Valuation(if state.is_some() { next } else { first })))
+    }
+
+    /// The error of a model whose step from the end of `path` is faulty; with no path, whose initial rules are.
+    pub fn fault_after(&self, path: Vec<Valuation>) -> Error {
+        self.fault_among(&[], path)
+    }
+
+    /// The error of an atom that fails at the end of `path`, or on a step from there.
+    pub fn atom_fault(&self, atom: AtomId, path: Vec<Valuation>) -> Error {
+        self.fault_among(&[atom], path)
+    }
+
+    /// The error of whatever fails at the end of `path`, be it one of `atoms` or the model's rules.
+    pub(super) fn fault_among(&self, atoms: &[AtomId], path: Vec<Valuation>) -> Error {
+        let found = self.find_fault(atoms, path.last().map(|state| &**state));
+        let mut run = Run { states: path.into_iter().map(State::Valuation).collect(), ..Run::default() };
+        match found.and_then(|error| self.replay(&mut run, &[]).map(|()| error)) {
+            Ok(error) if !run.states.is_empty() => error.with_run(run),
+            Ok(error) | Err(error) => error,
+        }
+    }
+
+    fn find_fault(&self, atoms: &[AtomId], state: Option<&[i64]>) -> Result<Error> {
+        let (mut solver, rules) = self.problem(state);
+        let mut tests: Vec<_> = rules.iter().map(|rule| rule.test).collect();
+        for question in atoms.iter().map(|&atom| self.atom(atom)) {
+            let mut point = Point::new(self, state.unwrap_or_default(), &[], &[]);
+            if !question.on_step && point.is_true(question.test.fails) {
+                return Ok(point.complaint(question.test.fails));
+            }
+            tests.push(Test { holds: NodeId::TRUE, fails: question.test.fails });
+        }
+        for suspect in tests.iter().filter(|test| test.fails != NodeId::FALSE) {
+            let others = tests.iter().copied().map(Goal::Passes);
+            let goals: Vec<_> = [Goal::Is(suspect.fails, true)].into_iter().chain(others).collect();
+            if let Some(solution) = self.solution(&mut solver, &goals)?
+                && let Some(error) = self.fault_in(&solution, state, &tests)?
+            {
+                return Ok(error);
+            }
+        }
+        Err(Error::internal("a fault of the model cannot be found again"))
+    }
+
+    /// The complaint of the first test that fails. Assignments are in order, so that is the cause of any others.
+    fn fault_in(
+        &self,
+        [first, inputs, next]: &Solution,
+        state: Option<&[i64]>,
+        tests: &[Test],
+    ) -> Result<Option<Error>> {
+        let mut point = Point::new(self, state.unwrap_or(first), inputs, next);
+        let Some(fails) = tests.iter().map(|test| test.fails).find(|&fails| point.is_true(fails)) else {
+            return Ok(None);
+        };
+        let shown: Vec<_> = self.support([fails])?.into_iter().take(MOST_SHOWN).map(|op| point.reading(op)).collect();
+        let moment = if state.is_some() { "in a step from the last state of the run" } else { "in an initial state" };
+        let values = if shown.is_empty() { String::new() } else { format!(", with {}", shown.join(", ")) };
+        Ok(Some(point.complaint(fails).with_help(format!("this happens {moment}{values}"))))
+    }
+}
