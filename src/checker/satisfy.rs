@@ -8,7 +8,7 @@ use super::{Engine, Options, Semantics};
 use crate::base::{AtomId, Error, Result, State, StateId, budget};
 use crate::engine::{Method, Setting, Shared, Style, World};
 use crate::logic::core::Core;
-use crate::logic::{Atom, Formula, Kind, Relation};
+use crate::logic::{Atom, Claim, Formula, Kind, Relation};
 use crate::model::{Graph, Listing};
 use crate::search::Space;
 use crate::search::explicit::Explicit;
@@ -52,7 +52,8 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Vec<Vec<At
         let space = Free::space(&atoms, letters.clone(), states.collect());
         let method = Method { semantics: Semantics::State, ..options.method() };
         let setting = Setting { space: &space, method, runs: None, shared: &Shared::new(options.strict) };
-        let found = setting.check(&Formula::new(Kind::Not(formula.clone()), formula.span().clone()))?;
+        let (found, _) =
+            setting.decide(&Claim::Hs(Formula::new(Kind::Not(formula.clone()), formula.span().clone())))?;
         let true_at = |state: &StateId| {
             let is_true = |&(bit, _): &(usize, &Atom)| letters[state.index()] >> bit & 1 == 1;
             atoms.iter().enumerate().filter(is_true).map(|(_, atom)| atom.clone()).collect()

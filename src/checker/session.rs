@@ -6,7 +6,7 @@ use super::warnings::Review;
 use super::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, HashMap, Limits, Result, Stop};
-use crate::engine::{self, Decision, Labelling, Runs, Setting, Shared, Style};
+use crate::engine::{self, Decision, Labelling, Runs, Setting, Shared, Style, Workings};
 use crate::evidence::{Examiner, Warning, on_every_run};
 use crate::logic::core::{Core, Test};
 use crate::logic::{Claim, Fairness, Formula, Kind, Property, Relation};
@@ -28,6 +28,8 @@ pub(super) struct Session<'a, S: Searchable> {
 /// What decides one property. Its evidence and its warnings reuse what that has found.
 pub(super) struct Tools<'a, S: Searchable> {
     pub setting: Setting<'a, S>,
+    /// For HS, what the last decision left.
+    pub workings: Option<Workings<S>>,
     /// For the point-based logics.
     labelling: Option<Labelling<'a, S>>,
 }
@@ -36,9 +38,11 @@ impl<S: Searchable> Tools<'_, S> {
     /// Decides `claim`, which is of the kind that these are for.
     pub fn decide(&mut self, claim: &Claim) -> Result<Decision<S::State>> {
         match (claim, &mut self.labelling) {
-            (Claim::Hs(formula), _) => self.setting.check(formula),
-            (Claim::Possible(formula), _) => self.setting.possible(formula),
-            (Claim::Bound { extremum, counted, when }, _) => self.setting.bound(*extremum, counted.as_ref(), when),
+            (Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. }, _) => {
+                let (decision, workings) = self.setting.decide(claim)?;
+                self.workings = workings;
+                Ok(decision)
+            }
             (Claim::Invariant(test), _) => engine::invariant::check(self.setting.space, test),
             (Claim::Ltl(formula) | Claim::CtlStar(formula), Some(labelling)) => {
                 engine::ltl::check(labelling, on_every_run(formula))
@@ -151,7 +155,7 @@ impl<'a, S: Searchable> Session<'a, S> {
             let tools = &mut self.tools(&property.claim, own_runs.as_ref())?;
             let decision = tools.decide(&property.claim)?;
             let outcome = self.conclude(property, &decision, tools, started)?;
-            let review = Review { model, options, property, tools, found: Vec::new() };
+            let review = Review::new(model, options, property, tools);
             Ok((outcome, review.after(&decision, budget::clock())?))
         };
         Ok(stopped(options.limits.enforce(work))?.unwrap_or_else(|stop| {
@@ -180,14 +184,14 @@ impl<'a, S: Searchable> Session<'a, S> {
             Claim::Ctl(_) | Claim::Delay { .. } => runs.map(Labelling::ctl),
             _ => None,
         };
-        Ok(Tools { setting: self.setting(runs), labelling: labelling.transpose()? })
+        Ok(Tools { setting: self.setting(runs), workings: None, labelling: labelling.transpose()? })
     }
 
     fn conclude(
         &self,
         property: &Property,
         decision: &Decision<S::State>,
-        Tools { setting, labelling }: &mut Tools<S>,
+        Tools { setting, workings, labelling }: &mut Tools<S>,
         started: Instant,
     ) -> Result<Outcome> {
         let Self { model, fairness, options, .. } = self;
@@ -195,7 +199,7 @@ impl<'a, S: Searchable> Session<'a, S> {
         let examiner =
             Examiner { model, setting, fairness, may_stay, detail: options.detail(), work: Some(budget::clock()) };
         Ok(Outcome {
-            evidence: examiner.evidence(&property.claim, decision, labelling.as_mut())?,
+            evidence: examiner.evidence(&property.claim, decision, workings, labelling.as_mut())?,
             engine: decision.plan.into(),
             monitor_states: decision.monitor_states,
             time: started.elapsed(),

@@ -1,12 +1,14 @@
 //! Where a pass may mislead. Each warning is exact, and none bears on a verdict.
 
 use super::session::Tools;
-use super::{Answer, Deadlock, Options, Semantics};
+use super::{Answer, Deadlock, Engine, Options, Semantics};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{AtomId, Result, Run};
-use crate::engine::{self, Decision, Trail, plan};
+use crate::engine::plan::Plan;
+use crate::engine::{self, Decision, Trail};
 use crate::evidence::vacuity::{self, Idle};
 use crate::evidence::{Looks, Warning, WarningKind, is_state_test, quote, replay, unless_stopped};
+use crate::logic::core::Core;
 use crate::logic::{Claim, Formula, Kind, Modality, Property, Quantifier, Relation};
 use crate::model::{Kripke, Model};
 use crate::search::Searchable;
@@ -23,11 +25,13 @@ const MOST_NAMES: usize = 5;
 
 /// The warnings about one property.
 pub(super) struct Review<'a, 'b, S: Searchable> {
-    pub model: &'a Model,
-    pub options: &'a Options,
-    pub property: &'a Property,
-    pub tools: &'a mut Tools<'b, S>,
-    pub found: Vec<Warning>,
+    model: &'a Model,
+    options: &'a Options,
+    property: &'a Property,
+    tools: &'a mut Tools<'b, S>,
+    /// The plan that suited the property.
+    plan: Plan,
+    found: Vec<Warning>,
 }
 
 /// The formulas that `formula` is a conjunction of. `through` gives the operand of anything else that counts as one.
@@ -53,7 +57,12 @@ fn boxed(formula: &Formula, wanted: Relation) -> Option<&Formula> {
     }
 }
 
-impl<S: Searchable> Review<'_, '_, S> {
+impl<'a, 'b, S: Searchable> Review<'a, 'b, S> {
+    pub fn new(model: &'a Model, options: &'a Options, property: &'a Property, tools: &'a mut Tools<'b, S>) -> Self {
+        let plan = tools.workings.as_ref().map_or(Plan::LAZY, |workings| workings.plan);
+        Self { model, options, property, tools, plan, found: Vec::new() }
+    }
+
     /// Reviews the property after `decision`, which took `work`.
     pub fn after(mut self, decision: &Decision<S::State>, work: u64) -> Result<Vec<Warning>> {
         let claim = &self.property.claim;
@@ -64,12 +73,12 @@ impl<S: Searchable> Review<'_, '_, S> {
         let allowed = |work: u64| if is_full { u64::MAX } else { work };
         if let Claim::Hs(formula) = claim {
             unless_stopped(self.homogeneity(formula))?;
-            unless_stopped(budget::within(allowed(START_FLOOR + work), || self.missed_start(formula, decision.plan)))?;
+            unless_stopped(budget::within(allowed(START_FLOOR + work), || self.missed_start(formula)))?;
         }
         // Those two say more exactly what is wrong with the same parts.
         if self.found.is_empty() || is_full {
             let work = allowed(VACUITY_FLOOR + work / VACUITY_SHARE);
-            if unless_stopped(budget::within(work, || self.vacuity(decision.plan)))?.is_none() && is_full {
+            if unless_stopped(budget::within(work, || self.vacuity()))?.is_none() && is_full {
                 self.warn(WarningKind::Vacuous, "a limit cut short the search for vacuity".into(), None);
             }
         }
@@ -84,20 +93,29 @@ impl<S: Searchable> Review<'_, '_, S> {
         replay(self.model, self.tools.setting.space, trail, self.options.deadlock == Deadlock::Loop)
     }
 
-    /// Decides the property with `formula` in place of its own. `plan` names the way that suited that.
-    fn decide(&mut self, formula: Formula, plan: &str) -> Result<Decision<S::State>> {
+    /// Decides the property with `formula` in place of its own.
+    fn decide(&mut self, formula: Formula) -> Result<Decision<S::State>> {
         budget::tick(OVERHEAD)?;
         let claim = match self.property.claim {
             Claim::Invariant(_) => Claim::Invariant(formula),
             Claim::Ltl(_) | Claim::CtlStar(_) => Claim::CtlStar(formula),
             Claim::Ctl(_) => Claim::Ctl(formula),
-            _ if self.options.full_vacuity => Claim::Hs(formula),
+            _ if self.options.full_vacuity && self.options.engine != Engine::Descriptor => Claim::Hs(formula),
             _ => {
                 // A race would spend more on its threads than a small check takes.
-                let (setting, mut core) = (&self.tools.setting, self.tools.setting.shared.core.clone());
-                let sought = core.lower(&formula).map(|formula| core.interval(!formula))?;
-                let plans = plan::candidates(&core, sought, setting.method, setting.space.listed().is_some());
-                return setting.search_by(*plans.iter().find(|it| it.name == plan).unwrap_or(&plans[0]), &core, sought);
+                let setting = &self.tools.setting;
+                let sought = |core: &mut Core| core.lower(&formula).map(|formula| core.interval(!formula));
+                // Workings are put back only after a whole search, and not where each formula would refine them more.
+                let is_reusable = !self.plan.backwards && setting.method.semantics == Semantics::State;
+                let Some(mut workings) = self.tools.workings.take().filter(|_| is_reusable) else {
+                    let mut core = setting.shared.core.clone();
+                    let sought = sought(&mut core)?;
+                    return setting.search_by(self.plan, &core, sought);
+                };
+                workings.sought = sought(&mut workings.world.core)?;
+                let decision = setting.search(&mut workings)?;
+                self.tools.workings = Some(workings);
+                return Ok(decision);
             }
         };
         self.tools.decide(&claim)
@@ -126,9 +144,9 @@ impl<S: Searchable> Review<'_, '_, S> {
         Ok(())
     }
 
-    fn missed_start(&mut self, formula: &Formula, plan: &str) -> Result<()> {
+    fn missed_start(&mut self, formula: &Formula) -> Result<()> {
         for operand in conjuncts(formula, |_| None).into_iter().filter_map(|part| boxed(part, Relation::E)) {
-            if let Some(trail) = self.decide(operand.clone(), plan)?.trail {
+            if let Some(trail) = self.decide(operand.clone())?.trail {
                 let message = format!(
                     "`[E]` skips the intervals that start at time 0, and {} fails on one; `everywhere` tests them too",
                     quote(operand)
@@ -140,9 +158,9 @@ impl<S: Searchable> Review<'_, '_, S> {
         Ok(())
     }
 
-    fn vacuity(&mut self, plan: &str) -> Result<()> {
+    fn vacuity(&mut self) -> Result<()> {
         let (claim, is_full, mut idle) = (&self.property.claim, self.options.full_vacuity, Vec::new());
-        let holds = |variant| Ok(self.decide(variant, plan)?.answer == Answer::Holds);
+        let holds = |variant| Ok(self.decide(variant)?.answer == Answer::Holds);
         let searched = vacuity::search(claim.formulas()[0], holds, |found| {
             idle.push(found);
             is_full

@@ -1,7 +1,7 @@
 //! `max` and `min`: the heaviest or lightest path to acceptance in the product, found directly.
 
 use super::plan::{self, Plan};
-use super::{Answer, Decision, Setting, Trail};
+use super::{Answer, Decision, Setting, Trail, Worked, Workings};
 use crate::base::Result;
 use crate::logic::core::{Core, Hs, Test};
 use crate::logic::{Extremum, Formula};
@@ -53,7 +53,7 @@ impl<State> Trail<State> {
 
 impl<S: Searchable> Setting<'_, S> {
     /// The most or fewest states that pass `counted`, or any states, in an interval of a run that satisfies `when`.
-    pub fn bound(&self, extremum: Extremum, counted: Option<&Formula>, when: &Formula) -> Result<Decision<S::State>> {
+    pub(super) fn bound(&self, extremum: Extremum, counted: Option<&Formula>, when: &Formula) -> Result<Worked<S>> {
         let mut core = self.shared.core.clone();
         let counted = counted.map_or(Ok(Test::TRUE), |test| core.lower_test(test))?;
         let when = core.lower(when).map(|when| core.interval(when))?;
@@ -62,14 +62,7 @@ impl<S: Searchable> Setting<'_, S> {
         plan::race(self.space, plans, |plan| self.bound_by(plan, core.clone(), extremum, counted, when))
     }
 
-    fn bound_by(
-        &self,
-        plan: Plan,
-        core: Core,
-        extremum: Extremum,
-        counted: Test,
-        when: Hs,
-    ) -> Result<Decision<S::State>> {
+    fn bound_by(&self, plan: Plan, core: Core, extremum: Extremum, counted: Test, when: Hs) -> Result<Worked<S>> {
         let mut world = self.world(core, plan.style)?;
         let mut automaton = world.term(when).map(|term| world.branching(term))?;
         let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
@@ -80,6 +73,7 @@ impl<S: Searchable> Setting<'_, S> {
             extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
         let trail = trail.map(|trail| from_initial(world.space(), trail.map(|pair| pairs.origin(pair)))).transpose()?;
         let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
-        Ok(Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() })
+        let decision = Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() };
+        Ok((decision, Some(Workings { plan, world, sought: when })))
     }
 }

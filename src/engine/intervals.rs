@@ -5,7 +5,7 @@ use super::{Answer, Decision, Engine, Method, Runs, Semantics, Style, Trail, Wor
 use crate::base::{Error, Result};
 use crate::logic::core::{Core, Hs, Test};
 use crate::logic::{Claim, Formula, Kind, Relation};
-use crate::search::Searchable;
+use crate::search::{Searchable, Space};
 
 /// What the HS engines work on.
 pub struct Setting<'a, S: Searchable> {
@@ -18,6 +18,19 @@ pub struct Setting<'a, S: Searchable> {
     /// The store that formulas are lowered into, and the answers that are known for its tests.
     pub shared: &'a Shared<S>,
 }
+
+/// A plan with what it has compiled and found out, which further questions about the same formula can reuse.
+pub struct Workings<S: Searchable> {
+    /// The plan.
+    pub plan: Plan,
+    /// Its world; over the reversed model if the plan goes backwards.
+    pub world: World<S>,
+    /// What is looked for, as a formula of that world.
+    pub sought: Hs,
+}
+
+/// A decision, with the workings that gave it if monitors did.
+pub type Worked<S> = (Decision<<S as Space>::State>, Option<Workings<S>>);
 
 /// Answers to subformulas that several properties have.
 pub struct Shared<S: Searchable> {
@@ -60,24 +73,21 @@ impl<S: Searchable> Setting<'_, S> {
         Ok(world)
     }
 
-    /// Decides whether `formula` holds on every initial trace.
-    pub fn check(&self, formula: &Formula) -> Result<Decision<S::State>> {
-        if self.method.engine == Engine::Descriptor {
-            return self.check_descriptors(formula);
-        }
-        self.search(&Claim::Hs(formula.clone()))
-    }
-
-    /// Decides whether some interval of some run satisfies `formula`. The witness ends where that interval does.
-    pub fn possible(&self, formula: &Formula) -> Result<Decision<S::State>> {
-        let around = |kind: fn(Formula) -> Kind, part: Formula| Formula::new(kind(part), formula.span().clone());
-        let found = match self.method.engine {
-            Engine::Descriptor => {
-                self.check_descriptors(&around(Kind::Everywhere, around(Kind::Not, formula.clone())))?
+    /// Decides an HS property or a bound. The witness of `possible` ends where the satisfying interval does.
+    pub fn decide(&self, claim: &Claim) -> Result<Worked<S>> {
+        let around = |kind: fn(Formula) -> Kind, part: &Formula| Formula::new(kind(part.clone()), part.span().clone());
+        let (mut decision, workings) = match (claim, self.method.engine) {
+            (Claim::Bound { extremum, counted, when }, _) => return self.bound(*extremum, counted.as_ref(), when),
+            (Claim::Hs(formula), Engine::Descriptor) => (self.check_descriptors(formula)?, None),
+            (Claim::Possible(formula), Engine::Descriptor) => {
+                (self.check_descriptors(&around(Kind::Everywhere, &around(Kind::Not, formula)))?, None)
             }
-            _ => self.search(&Claim::Possible(formula.clone()))?,
+            _ => self.race(claim, |mut workings| Ok((self.search(&mut workings)?, Some(workings))))?,
         };
-        Ok(Decision { answer: if found.trail.is_some() { Answer::Holds } else { Answer::Fails }, ..found })
+        if let Claim::Possible(_) = claim {
+            decision.answer = if decision.trail.is_some() { Answer::Holds } else { Answer::Fails };
+        }
+        Ok((decision, workings))
     }
 
     fn check_descriptors(&self, formula: &Formula) -> Result<Decision<S::State>> {
@@ -90,27 +100,39 @@ impl<S: Searchable> Setting<'_, S> {
         ))
     }
 
-    fn search(&self, claim: &Claim) -> Result<Decision<S::State>> {
+    /// What `job` gives in the workings of the plan for `claim` that needs the least work for it.
+    pub fn race<T: Send>(&self, claim: &Claim, job: impl Fn(Workings<S>) -> Result<T> + Sync) -> Result<T> {
         let mut core = self.shared.core.clone();
-        let sought = sought(&mut core, claim)?.expect("the claim is about intervals");
+        let sought = sought(&mut core, claim)?.ok_or_else(|| Error::internal("a claim is not about intervals"))?;
         let plans = plan::candidates(&core, sought, self.method, self.space.listed().is_some());
-        plan::race(self.space, plans, |plan| self.search_by(plan, &core, sought))
+        plan::race(self.space, plans, |plan| job(self.workings(plan, &core, sought)?))
+    }
+
+    /// The start of a search for `sought` by `plan`.
+    pub fn workings(&self, plan: Plan, core: &Core, sought: Hs) -> Result<Workings<S>> {
+        if !plan.backwards {
+            return Ok(Workings { plan, world: self.world(core.clone(), plan.style)?, sought });
+        }
+        let (core, sought) = core.mirrored(sought)?;
+        let reversed = self.space.reversed().ok_or_else(|| Error::internal("this space cannot be reversed"))?;
+        Ok(Workings { plan, world: World::new(reversed, core, Semantics::State, plan.style), sought })
     }
 
     /// Looks for a shortest initial trace that satisfies `sought`, in one way. If there is one, the answer is `Fails`.
     pub fn search_by(&self, plan: Plan, core: &Core, sought: Hs) -> Result<Decision<S::State>> {
-        let (trail, mut world);
-        if plan.backwards {
-            let (core, mirrored) = core.mirrored(sought)?;
-            let reversed = self.space.reversed().ok_or_else(|| Error::internal("this space cannot be reversed"))?;
-            world = World::new(reversed, core, Semantics::State, plan.style);
-            let path = world.shortest(mirrored, self.space.all(), self.space.initial())?;
-            trail = path.map(|path| Vec::from_iter(path.into_iter().rev()).into());
+        self.search(&mut self.workings(plan, core, sought)?)
+    }
+
+    /// The same, in workings that may have been used before.
+    pub fn search(&self, Workings { plan, world, sought }: &mut Workings<S>) -> Result<Decision<S::State>> {
+        let trail = if plan.backwards {
+            let path = world.shortest(*sought, self.space.all(), self.space.initial())?;
+            path.map(|path| Vec::from_iter(path.into_iter().rev()).into())
         } else {
-            world = self.world(core.clone(), plan.style)?;
-            let path = world.shortest(sought, world.space().initial(), world.space().all())?;
-            trail = path.map(|path| self.trail(&world, path)).transpose()?;
-        }
+            let first = self.runs.map_or(self.space, |runs| &runs.space);
+            let path = world.shortest(*sought, first.initial(), first.all())?;
+            path.map(|path| self.trail(world, path)).transpose()?
+        };
         Ok(Decision::refuted_by(trail, plan.name, world.terms().count()))
     }
 

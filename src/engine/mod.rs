@@ -16,7 +16,7 @@ mod world;
 
 pub use ctl::{Labelling, PLAN as CTL_PLAN};
 pub use decision::{Answer, Decision, Trail};
-pub use intervals::{Setting, Shared, sought};
+pub use intervals::{Setting, Shared, Worked, Workings, sought};
 pub use method::{Deadlock, Engine, Method, Semantics};
 pub use runs::{Runs, path_to_dead_end, states_passing, step_atoms};
 pub use world::{Style, World};

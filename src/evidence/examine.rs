@@ -8,7 +8,7 @@ use super::tree::{self, Explained, Finding, Place};
 use super::{Detail, Evidence};
 use crate::base::budget::MILLISECOND;
 use crate::base::{Error, Result, Run};
-use crate::engine::{Answer, Decision, Labelling, Semantics, Setting, Trail};
+use crate::engine::{Answer, Decision, Labelling, Semantics, Setting, Trail, Workings};
 use crate::logic::{Claim, Fairness, Formula};
 use crate::model::Model;
 use crate::search::Searchable;
@@ -18,6 +18,11 @@ const FLOOR: u64 = 10 * MILLISECOND;
 const PER_STATE: u64 = 500;
 /// How many times as much it may take when more than the usual is asked for.
 const ON_REQUEST: u64 = 100;
+
+/// The work that explaining a run of `length` states may take by default, when finding it took `work`.
+pub(super) fn usual_allowance(work: u64, length: usize) -> u64 {
+    FLOOR + work / 2 + PER_STATE * length as u64
+}
 
 /// What turns the trails of one property into evidence.
 pub(crate) struct Examiner<'a, S: Searchable> {
@@ -36,14 +41,15 @@ impl<S: Searchable> Examiner<'_, S> {
     /// The work that explaining a run of `length` states may take.
     pub(super) fn allowance(&self, length: usize) -> u64 {
         let scale = if self.detail.all_reasons || self.detail.intervals { ON_REQUEST } else { 1 };
-        self.work.map_or(u64::MAX / 2, |work| scale * (FLOOR + work / 2 + PER_STATE * length as u64))
+        self.work.map_or(u64::MAX / 2, |work| scale * usual_allowance(work, length))
     }
 
-    /// The evidence for `decision`. `labelling` is the one that decided a point-based `claim`.
+    /// The evidence for `decision`. `workings` or `labelling` is what decided it.
     pub fn evidence(
         &self,
         claim: &Claim,
         decision: &Decision<S::State>,
+        workings: &mut Option<Workings<S>>,
         labelling: Option<&mut Labelling<S>>,
     ) -> Result<Option<Evidence>> {
         let (Some(trail), space) = (&decision.trail, self.setting.space) else { return Ok(None) };
@@ -57,13 +63,13 @@ impl<S: Searchable> Examiner<'_, S> {
                     confirm_fair(self.model, &evidence.run, self.fairness)?;
                 }
                 let (states, run, interval) = (&trail.states[..], &evidence.run, trail.interval.unwrap_or((0, last)));
-                let question = Question { claim, formula, states, run, interval, plan: decision.plan, explain: true };
-                let (holds, explained) = self.answer(&question)?;
+                let question = Question { claim, formula, states, run, interval, explain: true };
+                let (holds, explained) = self.answer(&question, workings.take())?;
                 confirm(holds == matches!(claim, Claim::Possible(_)), "a run does not show what it was found for")?;
                 evidence.interval = Some(interval).filter(|_| !holds);
                 explained
             }
-            Claim::Bound { .. } => self.bound(claim, decision, trail, &mut evidence)?,
+            Claim::Bound { .. } => self.bound(claim, decision, workings.take(), trail, &mut evidence)?,
             Claim::Invariant(formula) => {
                 self.refute(formula, trail, &evidence.run, trail.interval.map_or(last, |step| step.0), None)?
             }
@@ -100,7 +106,7 @@ impl<S: Searchable> Examiner<'_, S> {
                 None => (true, None),
             }
         } else {
-            self.answer(&Question { claim, formula, states, run: &run, interval: whole, plan: "", explain: true })?
+            self.answer(&Question { claim, formula, states, run: &run, interval: whole, explain: true }, None)?
         };
         Ok((holds, self.complete(claim, Evidence { run, ..Evidence::default() }, explained)?))
     }
@@ -166,6 +172,7 @@ impl<S: Searchable> Examiner<'_, S> {
         &self,
         claim: &Claim,
         decision: &Decision<S::State>,
+        workings: Option<Workings<S>>,
         trail: &Trail<S::State>,
         evidence: &mut Evidence,
     ) -> Result<Option<Explained>> {
@@ -195,7 +202,7 @@ impl<S: Searchable> Examiner<'_, S> {
         let (states, explain) = (&pumped.states[..], trail.loop_start.is_none());
         let interval = (start, states.len() - 1);
         let (holds, explained) =
-            self.answer(&Question { claim, formula: when, states, run, interval, plan: decision.plan, explain })?;
+            self.answer(&Question { claim, formula: when, states, run, interval, explain }, workings)?;
         confirm(holds, "the witness of a bound does not satisfy its formula")?;
         Ok(explained)
     }

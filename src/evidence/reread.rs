@@ -1,5 +1,6 @@
 //! Evaluating an HS formula on one run, under each semantics, at no more cost than finding the run had.
 
+use super::examine::usual_allowance;
 use super::intervals::IntervalJudge;
 use super::modal::Looks;
 use super::reading::{Reading, follow, holds_with_some_future};
@@ -7,8 +8,7 @@ use super::replay::index_at;
 use super::tree::{self, Explained, Finding, Place};
 use super::{Examiner, Interval, one_run, unless_stopped};
 use crate::base::{Error, Result, Run, StateId, Stop, budget};
-use crate::engine::plan::{self, Plan};
-use crate::engine::{self, Semantics, Setting, Style, World};
+use crate::engine::{self, Method, Semantics, Setting, Style, Workings, World};
 use crate::logic::core::{Core, Hs};
 use crate::logic::{Claim, Formula, Kind};
 use crate::model::Model;
@@ -21,8 +21,6 @@ pub(super) struct Question<'a, State> {
     pub states: &'a [State],
     pub run: &'a Run,
     pub interval: Interval,
-    /// The name of the plan that found the run.
-    pub plan: &'a str,
     /// Whether to explain the value as well.
     pub explain: bool,
 }
@@ -40,86 +38,84 @@ struct Scene<'a, T: Searchable> {
     has_histories: bool,
 }
 
+impl<State> Question<'_, State> {
+    /// The value of the formula, given whether the run is one of those that the engines look for.
+    fn value(&self, is_sought: bool) -> bool {
+        is_sought != matches!(self.claim, Claim::Hs(_))
+    }
+
+    /// The value of the formula, read in `world`, which is over the space of `scene`.
+    fn read<T: Searchable>(&self, mut world: World<T>, sought: Hs, scene: &Scene<T>) -> Result<(bool, Reading<T>)> {
+        world.term(sought)?;
+        let path = if scene.has_histories { follow(&world, scene.space, scene.path)? } else { scene.path.to_vec() };
+        let mut reading = Reading { world, paths: vec![path] };
+        let is_sought = reading.holds(sought, Place { path: 0, interval: self.interval })?;
+        Ok((self.value(is_sought), reading))
+    }
+}
+
 impl<S: Searchable> Examiner<'_, S> {
     /// Reads a run in the cheapest way that is exact: on its own if the formula needs no more, else in the model.
-    pub(super) fn answer(&self, question: &Question<S::State>) -> Result<Verdict> {
-        let (looks, semantics) = (Looks::of(question.formula), self.setting.method.semantics);
+    /// `workings` are those that found the run. Their way of reading is known to be affordable.
+    pub(super) fn answer(&self, question: &Question<S::State>, workings: Option<Workings<S>>) -> Result<Verdict> {
+        let (looks, Method { semantics, strict, .. }) = (Looks::of(question.formula), self.setting.method);
         let is_whole = semantics == Semantics::Trace && !matches!(question.claim, Claim::Bound { .. });
         if !is_whole && (looks.ahead || looks.back && semantics == Semantics::State) {
-            return self.in_model(question, looks, true);
+            return self.in_model(question, workings, looks, true);
         }
         let (space, length) = (one_run::space(self.model, question.run, question.formula)?, question.states.len());
         let position = |position| StateId::new(index_at(length, question.run.loop_start, position));
         let path = Vec::from_iter((0..length.max(question.interval.1 + 1)).map(position));
         let scene = Scene { model: None, space: &space, path: &path, has_histories: looks.back };
         let read = |style| {
-            let world = World::new(space.clone(), Core::new(self.setting.method.strict), Semantics::Tree, style);
-            self.read(question, world, &scene)
+            let mut world = World::new(space.clone(), Core::new(strict), Semantics::Tree, style);
+            let sought = engine::sought(&mut world.core, question.claim)?;
+            question.read(world, sought.ok_or_else(|| Error::internal("a claim is not about intervals"))?, &scene)
         };
-        let (holds, reading) = match budget::within(self.allowance(length), || read(Style::default())) {
-            Err(Error::Stopped(Stop::GaveUp)) if is_whole => read(Style { minimise: true, ..Style::default() })?,
-            Err(Error::Stopped(Stop::GaveUp)) => return self.in_model(question, looks, false),
+        let work = usual_allowance(self.work.unwrap_or(0), length);
+        let (holds, reading) = match budget::within(work, || read(Style::default())) {
+            Err(Error::Stopped(Stop::GaveUp)) if is_whole => {
+                read(workings.map(|it| it.plan.style).unwrap_or_default())?
+            }
+            Err(Error::Stopped(Stop::GaveUp)) => return self.in_model(question, workings, looks, self.work.is_none()),
             result => result?,
         };
         Ok((holds, self.explain(question, holds, reading, &scene)?))
     }
 
-    /// Reads a run by the plan that found it, which is known to be affordable. `try_forwards` says whether an
-    /// explanation is worth trying if that plan reads backwards.
-    fn in_model(&self, question: &Question<S::State>, looks: Looks, try_forwards: bool) -> Result<Verdict> {
-        let Setting { space, method, shared, .. } = *self.setting;
-        let mut core = shared.core.clone();
-        let sought = sought(&mut core, question.claim)?;
-        let mut plans = plan::candidates(&core, sought, method, space.listed().is_some());
-        if plans.iter().any(|plan| plan.name == question.plan) {
-            plans.retain(|plan| plan.name == question.plan);
-        }
-        if method.semantics == Semantics::Trace {
-            let holds = |plan: Plan| {
-                let mut world = self.setting.world(core.clone(), plan.style)?;
-                holds_with_some_future(&mut world, space, sought, question.states, question.interval.0)
-            };
-            return Ok((plan::race(space, plans, holds)?, None));
-        }
-        let has_histories = looks.back && method.semantics == Semantics::Tree;
-        let scene = Scene { model: Some(self.model), space, path: question.states, has_histories };
-        let (holds, reading) = plan::race(space, plans, |plan| {
-            if !plan.backwards {
-                let world = self.setting.world(core.clone(), plan.style)?;
-                let (holds, reading) = self.read(question, world, &scene)?;
-                return Ok((holds, Some(reading)));
-            }
-            let (core, mirrored) = core.mirrored(sought)?;
-            let reversed = space.reversed().ok_or_else(|| Error::internal("this space cannot be reversed"))?;
-            let path = Vec::from_iter(question.states[question.interval.0..].iter().rev().cloned());
-            let place = Place { path: 0, interval: (0, path.len() - 1) };
-            let mut reading =
-                Reading { world: World::new(reversed, core, Semantics::State, plan.style), paths: vec![path] };
-            Ok((reading.holds(mirrored, place)? != matches!(question.claim, Claim::Hs(_)), None))
-        })?;
-        let reading = match reading {
-            Some(reading) => reading,
-            None if !try_forwards => return Ok((holds, None)),
-            None => {
-                Reading { world: self.setting.world(core, Style::default())?, paths: vec![question.states.to_vec()] }
-            }
-        };
-        Ok((holds, self.explain(question, holds, reading, &scene)?))
-    }
-
-    /// The value of the formula, read in `world`, which is over the space of the scene.
-    fn read<T: Searchable>(
+    /// Reads a run in the model. `try_forwards` says whether to try to explain it even if it was read backwards.
+    fn in_model(
         &self,
         question: &Question<S::State>,
-        mut world: World<T>,
-        &Scene { space, path, has_histories, .. }: &Scene<T>,
-    ) -> Result<(bool, Reading<T>)> {
-        let sought = sought(&mut world.core, question.claim)?;
-        world.term(sought)?;
-        let path = if has_histories { follow(&world, space, path)? } else { path.to_vec() };
-        let mut reading = Reading { world, paths: vec![path] };
-        let found = reading.holds(sought, Place { path: 0, interval: question.interval })?;
-        Ok((found != matches!(question.claim, Claim::Hs(_)), reading))
+        workings: Option<Workings<S>>,
+        looks: Looks,
+        try_forwards: bool,
+    ) -> Result<Verdict> {
+        let (&Setting { space, method, shared, .. }, path) = (self.setting, question.states);
+        let has_histories = looks.back && method.semantics == Semantics::Tree;
+        let scene = Scene { model: Some(self.model), space, path, has_histories };
+        let read = |Workings { plan, mut world, sought }: Workings<S>| {
+            let start = question.interval.0;
+            if method.semantics == Semantics::Trace {
+                Ok((holds_with_some_future(&mut world, space, sought, path, start)?, None))
+            } else if plan.backwards {
+                let mut reading = Reading { world, paths: vec![path[start..].iter().rev().cloned().collect()] };
+                let found = reading.holds(sought, Place { path: 0, interval: (0, path.len() - start - 1) })?;
+                Ok((question.value(found), None))
+            } else {
+                question.read(world, sought, &scene).map(|(holds, reading)| (holds, Some(reading)))
+            }
+        };
+        let (holds, reading) = workings.map_or_else(|| self.setting.race(question.claim, read), read)?;
+        let reading = match reading {
+            Some(reading) => reading,
+            None if !try_forwards || method.semantics == Semantics::Trace => return Ok((holds, None)),
+            None => Reading {
+                world: self.setting.world(shared.core.clone(), Style::default())?,
+                paths: vec![path.to_vec()],
+            },
+        };
+        Ok((holds, self.explain(question, holds, reading, &scene)?))
     }
 
     fn explain<T: Searchable>(
@@ -156,8 +152,4 @@ impl<S: Searchable> Examiner<'_, S> {
         };
         if question.explain { unless_stopped(budget::within(self.allowance(path.len()), explain)) } else { Ok(None) }
     }
-}
-
-fn sought(core: &mut Core, claim: &Claim) -> Result<Hs> {
-    engine::sought(core, claim)?.ok_or_else(|| Error::internal("a claim is not about intervals"))
 }
