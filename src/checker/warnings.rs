@@ -189,8 +189,9 @@ pub(super) fn about_model<S: Searchable>(
 ) -> Result<Vec<Warning>> {
     let mut found = Vec::new();
     let mut warn = |kind, message, run| found.push(Warning { kind, property: None, message, run });
-    // Whoever chose what a dead end means for infinite runs knows that there is one.
-    let is_news = options.deadlock == Deadlock::Refuse || !properties.iter().all(|it| options.is_over_runs(&it.claim));
+    // Infinite runs refuse a dead end, unless the user said what it means for them and so knows of it.
+    let mut over_runs = properties.iter().map(|property| options.is_over_runs(&property.claim));
+    let is_news = if options.deadlock == Deadlock::Refuse { !over_runs.any(|it| it) } else { !over_runs.all(|it| it) };
     let mut look = || {
         if is_news && let Some(path) = engine::path_to_dead_end(space)? {
             let message = "a run can come to a dead end, and a task that is stuck passes every bound on waiting";

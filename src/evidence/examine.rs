@@ -2,7 +2,7 @@
 
 use super::periodic::Periodic;
 use super::points::{PointJudge, is_state_test, on_every_run};
-use super::replay::{along, confirm, confirm_fair, replay, rows, unroll};
+use super::replay::{confirm, confirm_fair, replay, rows, unroll};
 use super::reread::Question;
 use super::tree::{self, Explained, Finding, Place};
 use super::{Detail, Evidence};
@@ -100,7 +100,7 @@ impl<S: Searchable> Examiner<'_, S> {
         let (run, whole) = (replay(self.model, self.setting.space, &trail, false)?, (0, states.len() - 1));
         let formula = claim.formulas()[0];
         let (holds, explained) = if let Claim::Invariant(_) = claim {
-            let truth = Periodic::new(&run).truth(formula, &mut |atom| along(self.model, atom, &run))?;
+            let truth = Periodic::new(self.model, &run).truth(formula)?;
             match (0..states.len()).find(|&position| !truth.at(position)) {
                 Some(position) => (false, self.refute(formula, &trail, &run, position, None)?),
                 None => (true, None),
@@ -133,7 +133,10 @@ impl<S: Searchable> Examiner<'_, S> {
         position: usize,
         labelling: Option<&mut Labelling<S>>,
     ) -> Result<Option<Explained>> {
-        let mut judge = PointJudge::new(self, labelling, trail, Some(run));
+        let is_invariant = labelling.is_none();
+        let values =
+            if is_invariant { Periodic::frozen(self.model, run, position) } else { Periodic::new(self.model, run) };
+        let mut judge = PointJudge::new(self, labelling, trail, Some(values));
         confirm(!judge.truth(formula)?.at(position), "a formula holds on its counterexample")?;
         let root = Finding::new(formula, false, Place { path: 0, interval: (position, position) });
         unless_stopped(tree::explain(&mut judge, &root, self.detail.all_reasons))
@@ -156,11 +159,11 @@ impl<S: Searchable> Examiner<'_, S> {
             confirm_fair(self.model, &evidence.run, self.fairness)?;
         }
         // What the labelling says of single states is put to the model itself.
-        let (mut values, mut pending) = (Periodic::new(&evidence.run), vec![&explained.0]);
+        let mut pending = vec![&explained.0];
         while let Some(claim) = pending.pop() {
             if claim.because.is_empty() && is_state_test(&claim.formula) {
-                let truth = values.truth(&claim.formula, &mut |atom| along(self.model, atom, &evidence.run))?;
-                confirm(truth.at(claim.interval.0) == claim.holds, "a state is wrongly labelled")?;
+                let truth = Periodic::frozen(self.model, &evidence.run, claim.interval.0).truth(&claim.formula)?;
+                confirm(truth.at(0) == claim.holds, "a state is wrongly labelled")?;
             }
             pending.extend(claim.because.iter().filter(|reason| reason.side.is_none()));
         }
@@ -189,9 +192,7 @@ impl<S: Searchable> Examiner<'_, S> {
             Some(_) => &replay(self.model, self.setting.space, &pumped, self.may_stay)?,
             None => &evidence.run,
         };
-        let counted =
-            counted.as_ref().map(|test| Periodic::new(run).truth(test, &mut |atom| along(self.model, atom, run)));
-        let counted = counted.transpose()?;
+        let counted = counted.as_ref().map(|test| Periodic::new(self.model, run).truth(test)).transpose()?;
         let first = trail.loop_start.unwrap_or(start);
         let measure = (first..trail.states.len()).filter(|&at| counted.as_ref().is_none_or(|it| it.at(at))).count();
         let attained = match trail.loop_start {

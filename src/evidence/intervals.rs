@@ -8,7 +8,7 @@ use super::words::{self, quote};
 use super::{Detail, Interval, LISTED_STATES};
 use crate::base::{Error, Result, Run};
 use crate::logic::core::{Hs, HsNode, Test};
-use crate::logic::{Formula, Kind, Modality, Quantifier, Relation, Which};
+use crate::logic::{Formula, Kind, Modality, Quantifier, Regex, Relation, Which};
 use crate::model::Model;
 use crate::search::Searchable;
 
@@ -43,7 +43,7 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
             Kind::States(Which::First, test) => words::at(test, holds, start),
             Kind::States(Which::Last, test) => words::at(test, holds, end),
             Kind::Count(test, ..) => self.survey(test, None, place)?,
-            Kind::Regex(_) if holds => "the states match".into(),
+            Kind::Regex(regex) if holds => return self.occurrence(formula, regex, place),
             Kind::Regex(regex) => {
                 let tests = regex.tests();
                 let core = &mut self.reading.world.core;
@@ -99,6 +99,33 @@ impl<S: Searchable> IntervalJudge<'_, S> {
                 None => words::throughout(test, !sought, place.interval),
             },
         })
+    }
+
+    /// Where a regex that matches does so, without the `.*` at its ends.
+    fn occurrence(&mut self, formula: &Formula, regex: &Regex, place: Place) -> Result<Grounds> {
+        let is_padding = |part: &&Regex| match part {
+            Regex::Repeat(letter, 0, None) => {
+                matches!(&**letter, Regex::Letter(it) if matches!(it.kind(), Kind::Const(true)))
+            }
+            _ => false,
+        };
+        let parts = if let Regex::Sequence(parts) = regex { &parts[..] } else { &[] };
+        let first = parts.iter().take_while(is_padding).count();
+        let last = parts.len() - parts[first..].iter().rev().take_while(is_padding).count();
+        let cut = |parts: &[Regex]| Formula::new(Kind::Regex(Regex::Sequence(parts.to_vec())), formula.span().clone());
+        let (Place { path, interval: (start, end) }, inner) = (place, cut(&parts[first..last]));
+        let mut found = (last - first < parts.len()).then_some(place);
+        if last < parts.len() {
+            let up_to = self.lower(&cut(&parts[..last]), true)?;
+            found = self.reading.ends(up_to, path, start, (start, end), 1)?.pop();
+        }
+        if let Some(Place { interval: (_, end), .. }) = found.filter(|_| first > 0) {
+            let inner = self.lower(&inner, true)?;
+            found = self.reading.last_start(inner, path, (start, end), end)?;
+        }
+        let Some(Place { interval, .. }) = found else { return Ok(Grounds::note("the states match".into())) };
+        let note = format!("{} matches from {} to {}", quote(&inner), interval.0, interval.1);
+        Ok(Grounds { blame: Blame::Part(interval), ..Grounds::note(note) })
     }
 
     fn everywhere(&mut self, operand: &Formula, holds: bool, place: Place) -> Result<Grounds> {

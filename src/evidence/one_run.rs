@@ -24,7 +24,8 @@ pub(super) fn space(model: &Model, run: &Run, formula: &Formula) -> Result<Expli
         if let Kind::Atom(atom) = part.kind()
             && !atoms.contains_key(&atom.id)
         {
-            let (values, mut set) = (along(model, part, run)?, FixedBitSet::with_capacity(run.states.len()));
+            let values = along(model, atom.id, run, 0..run.states.len())?;
+            let mut set = FixedBitSet::with_capacity(values.len());
             set.extend((0..values.len()).filter(|&position| values[position]));
             atoms.insert(atom.id, set);
         }

@@ -1,9 +1,12 @@
 //! LTL with the past on one lasso, by its definition. It shares nothing with the automata that found the lasso.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use crate::base::{HashMap, Result, Run, budget};
+use super::replay::{along, index_at};
+use crate::base::{AtomId, Error, HashMap, Result, Run, budget};
 use crate::logic::{Binary, Formula, Kind, Unary};
+use crate::model::Model;
 
 /// A truth value for each position of an infinite run. The last `period` of them repeat for ever.
 #[derive(Clone)]
@@ -15,7 +18,7 @@ pub(super) struct Truth {
 impl Truth {
     pub fn at(&self, position: usize) -> bool {
         let length = self.values.len();
-        self.values[super::replay::index_at(length, Some(length - self.period), position)]
+        self.values[index_at(length, Some(length - self.period), position)]
     }
 
     /// From this position on, every value is one that came a period earlier.
@@ -53,41 +56,60 @@ impl<'a> Wait<'a> {
     }
 }
 
-/// The truth of formulas along one run. A finite run is taken to stay in its last state.
-pub(super) struct Periodic {
-    length: usize,
+/// The truth of formulas along one run, with each atom put to the model itself. A finite run stays in its last state.
+pub(super) struct Periodic<'a> {
+    model: &'a Model,
+    run: &'a Run,
+    /// The states that are looked at.
+    window: Range<usize>,
     period: usize,
     known: HashMap<usize, (Formula, Truth)>,
+    atoms: HashMap<AtomId, Truth>,
 }
 
-/// Gives the truth of an atom or a path quantifier at each state of the run.
-pub(super) type Leaves<'a> = dyn FnMut(&Formula) -> Result<Vec<bool>> + 'a;
+/// Gives the truth of a path quantifier at each state of the run.
+type Quantified<'a> = dyn FnMut(&Formula) -> Result<Vec<bool>> + 'a;
 
-impl Periodic {
-    pub fn new(run: &Run) -> Self {
-        let length = run.states.len();
-        Self { length, period: run.loop_start.map_or(1, |start| length - start), known: HashMap::default() }
+impl<'a> Periodic<'a> {
+    pub fn new(model: &'a Model, run: &'a Run) -> Self {
+        let period = run.loop_start.map_or(1, |start| run.states.len() - start);
+        Self { window: 0..run.states.len(), period, ..Self::frozen(model, run, 0) }
     }
 
-    pub fn truth(&mut self, formula: &Formula, leaves: &mut Leaves) -> Result<Truth> {
-        if let Some((_, known)) = self.known.get(&formula.id()) {
+    /// For state tests at one position: every time is taken to be like that one.
+    pub fn frozen(model: &'a Model, run: &'a Run, position: usize) -> Self {
+        let index = index_at(run.states.len(), run.loop_start, position);
+        Self { model, run, window: index..index + 1, period: 1, known: HashMap::default(), atoms: HashMap::default() }
+    }
+
+    /// The truth of a formula without path quantifiers.
+    pub fn truth(&mut self, formula: &Formula) -> Result<Truth> {
+        self.truth_given(formula, &mut |_| Err(Error::internal("a path quantifier stands outside its logic")))
+    }
+
+    pub fn truth_given(&mut self, formula: &Formula, quantified: &mut Quantified) -> Result<Truth> {
+        let atom = if let Kind::Atom(atom) = formula.kind() { Some(atom.id) } else { None };
+        let known = atom.map_or_else(|| self.known.get(&formula.id()).map(|known| &known.1), |id| self.atoms.get(&id));
+        if let Some(known) = known {
             return Ok(known.clone());
         }
         let mut values = match formula.kind() {
-            Kind::Atom(_) | Kind::Paths(..) => leaves(formula)?,
+            Kind::Atom(atom) => along(self.model, atom.id, self.run, self.window.clone())?,
+            Kind::Paths(..) => quantified(formula)?,
             _ => {
-                let parts = formula.parts().into_iter().map(|part| self.truth(part, leaves));
+                let parts = formula.parts().into_iter().map(|part| self.truth_given(part, quantified));
                 let parts = parts.collect::<Result<Vec<_>>>()?;
-                let horizon = parts.iter().map(Truth::horizon).fold(self.length, usize::max);
+                let horizon = parts.iter().map(Truth::horizon).fold(self.window.len(), usize::max);
                 budget::tick(10 + horizon * parts.len())?;
                 self.apply(formula, &parts, horizon)
             }
         };
-        while values.len() > self.length && values[values.len() - 1] == values[values.len() - 1 - self.period] {
+        while values.len() > self.window.len() && values[values.len() - 1] == values[values.len() - 1 - self.period] {
             values.pop();
         }
         let truth = Truth { values: values.into(), period: self.period };
         self.known.insert(formula.id(), (formula.clone(), truth.clone()));
+        self.atoms.extend(atom.map(|id| (id, truth.clone())));
         Ok(truth)
     }
 

@@ -1,7 +1,7 @@
 //! Why a formula of LTL, CTL or CTL* has its value at a point. A CTL counterexample is built as it is explained.
 
 use super::periodic::{Periodic, Truth, Wait};
-use super::replay::{along, confirm_fair, index_at, replay};
+use super::replay::{confirm_fair, index_at, replay};
 use super::tree::{Blame, Finding, Grounds, Judge, Place};
 use super::words::quote;
 use super::{Examiner, Interval};
@@ -15,8 +15,8 @@ pub(super) struct PointJudge<'a, 'r, S: Searchable> {
     examiner: &'a Examiner<'a, S>,
     /// None for an invariant.
     labelling: Option<&'a mut Labelling<'r, S>>,
-    /// The first path, if it is complete. Otherwise it grows, and only state formulas are asked about.
-    fixed: Option<(&'a Run, Periodic)>,
+    /// The values along the first path, if it is complete. Otherwise it grows, and only state formulas are asked about.
+    fixed: Option<Periodic<'a>>,
     /// The paths, each with the number of states that it shares with the one that it left.
     pub paths: Vec<(Trail<S::State>, usize)>,
     /// The work that side traces may still take.
@@ -98,14 +98,14 @@ impl Wait<'_> {
 }
 
 impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
-    /// A judge of `trail`. If `run` is given, it is the replay of the trail, which is complete.
+    /// A judge of `trail`. With the values along it, it is complete.
     pub fn new(
         examiner: &'a Examiner<'a, S>,
         labelling: Option<&'a mut Labelling<'r, S>>,
         trail: &Trail<S::State>,
-        run: Option<&'a Run>,
+        fixed: Option<Periodic<'a>>,
     ) -> Self {
-        let (fixed, spare) = (run.map(|run| (run, Periodic::new(run))), examiner.allowance(trail.states.len()));
+        let spare = examiner.allowance(trail.states.len());
         Self { examiner, labelling, fixed, paths: vec![(trail.clone(), 0)], spare }
     }
 
@@ -121,13 +121,11 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
     /// The truth of `formula` along the first path, which is complete.
     pub fn truth(&mut self, formula: &Formula) -> Result<Truth> {
         let Self { examiner, labelling, fixed, paths, .. } = self;
-        let (run, values) = fixed.as_mut().ok_or_else(|| Error::internal("a path formula has no run"))?;
-        values.truth(formula, &mut |leaf| match (leaf.kind(), labelling.as_mut()) {
-            (Kind::Paths(..), Some(labelling)) => {
-                let states = labelling.states(leaf)?;
-                Ok(paths[0].0.states.iter().map(|state| examiner.setting.space.contains(&states, state)).collect())
-            }
-            _ => along(examiner.model, leaf, run),
+        let values = fixed.as_mut().ok_or_else(|| Error::internal("a path formula has no run"))?;
+        let Some(labelling) = labelling else { return values.truth(formula) };
+        values.truth_given(formula, &mut |quantified| {
+            let states = labelling.states(quantified)?;
+            Ok(paths[0].0.states.iter().map(|state| examiner.setting.space.contains(&states, state)).collect())
         })
     }
 

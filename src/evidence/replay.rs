@@ -1,10 +1,12 @@
 //! Replaying an engine's trail against the model itself, so that no search is taken at its word.
 
+use std::ops::Range;
+
 use super::periodic::Periodic;
 use super::{Detail, Evidence, Explanation, Row};
 use crate::base::{AtomId, Error, Interner, Result, Run, budget};
 use crate::engine::Trail;
-use crate::logic::{Fairness, Formula, Kind};
+use crate::logic::{Atom, Fairness, Formula, Kind};
 use crate::model::Model;
 use crate::search::Space;
 
@@ -44,9 +46,9 @@ pub(crate) fn replay<S: Space>(model: &Model, space: &S, trail: &Trail<S::State>
 /// Fails with an internal error unless `run` is a lasso whose loop meets `fairness`.
 pub(super) fn confirm_fair(model: &Model, run: &Run, fairness: &Fairness) -> Result<()> {
     let start = run.loop_start.ok_or_else(|| Error::internal("an infinite run has no loop"))?;
-    let mut values = Periodic::new(run);
+    let mut values = Periodic::new(model, run);
     let mut often = |test: &Formula| -> Result<bool> {
-        let truth = values.truth(test, &mut |atom| along(model, atom, run))?;
+        let truth = values.truth(test)?;
         Ok((start..run.states.len()).any(|position| truth.at(position)))
     };
     for test in &fairness.justice {
@@ -58,11 +60,10 @@ pub(super) fn confirm_fair(model: &Model, run: &Run, fairness: &Fairness) -> Res
     Ok(())
 }
 
-/// The truth of `formula`, an atom, at each state of `run`.
-pub(super) fn along(model: &Model, formula: &Formula, run: &Run) -> Result<Vec<bool>> {
-    let Kind::Atom(atom) = formula.kind() else { return Err(Error::internal("an operator stands outside its logic")) };
-    budget::tick(run.states.len())?;
-    (0..run.states.len()).map(|position| model.holds(atom.id, run, position)).collect()
+/// The truth of `atom` at some `positions` of `run`.
+pub(super) fn along(model: &Model, atom: AtomId, run: &Run, positions: Range<usize>) -> Result<Vec<bool>> {
+    budget::tick(positions.len())?;
+    positions.map(|position| model.holds(atom, run, position)).collect()
 }
 
 /// Turns the loop of `run` until `position` is among its states.
@@ -89,15 +90,16 @@ pub(super) fn rows(model: &Model, formulas: &[&Formula], evidence: &Evidence, de
         if let Kind::Atom(atom) = part.kind()
             && seen.intern(atom.id) == atoms.len()
         {
-            atoms.push((atom, part));
+            atoms.push(atom);
         }
         if atoms.len() == MOST_ROWS[usize::from(detail.all_reasons)] {
             break;
         }
     }
-    atoms.sort_by_key(|(atom, _)| atom.id);
-    let row = |(atom, part): (&crate::logic::Atom, _)| {
-        Ok(Row { label: atom.text.to_string(), values: along(model, part, &evidence.run)? })
+    atoms.sort_by_key(|atom| atom.id);
+    let row = |atom: &Atom| {
+        let values = along(model, atom.id, &evidence.run, 0..evidence.run.states.len())?;
+        Ok(Row { label: atom.text.to_string(), values })
     };
     atoms.into_iter().map(row).collect()
 }

@@ -41,6 +41,8 @@ pub(super) enum Blame {
     Whole,
     /// The same, and on to this position.
     Reaching(usize),
+    /// A part of its own.
+    Part(Interval),
     /// That of one reason.
     Reason(usize),
 }
@@ -151,8 +153,10 @@ impl Grower<'_> {
             }
             because.insert(if backwards { 0 } else { because.len() }, claim);
         }
-        if let Blame::Reaching(end) = grounds.blame {
-            blame.1 = blame.1.max(end);
+        match grounds.blame {
+            Blame::Reaching(end) => blame.1 = blame.1.max(end),
+            Blame::Part(part) => blame = part,
+            Blame::Whole | Blame::Reason(_) => {}
         }
         Ok((because, blame))
     }

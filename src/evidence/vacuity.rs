@@ -115,6 +115,8 @@ pub(crate) fn search(
         let mut is_idle = |index: usize| {
             let worst = Formula::new(Kind::Const(!all[index].positive), all[index].formula.span().clone());
             let replace = |part, (parent, index): (usize, usize)| with_part(all[parent].formula, index, part);
+            let width = |index: usize| all[index].formula.parts().len();
+            budget::tick(above(index).map(|index| 10 + 10 * width(index)).sum())?;
             holds(above(index).filter_map(|index| all[index].parent).fold(worst, replace))
         };
         if above(index).any(|index| all[index].is_reported) || !is_idle(index)? {

@@ -208,6 +208,14 @@ fn a_regex_says_where_it_stops_matching() {
 }
 
 #[test]
+fn a_forbidden_pattern_is_blamed_where_it_occurs() {
+    let evidence = evidence_of(SCHEDULER, "hs a: len = 9 -> !/.* p1 p2 p2 p1 .*/;");
+    let (start, end) = evidence.interval.unwrap();
+    assert_eq!(notes(&evidence)[1], format!("`/p1 p2 p2 p1/` matches from {start} to {end}"));
+    assert_eq!(evidence.rows[0].values[start..=end], [true, false, false, true]);
+}
+
+#[test]
 fn a_ctl_counterexample_is_a_path_or_a_lasso_where_one_can_show_it() {
     for (formula, length, is_lasso) in [
         ("AG !p3", 2, false),
