@@ -101,6 +101,12 @@ impl Names<'_> {
         }
         use Infix::*;
         if !matches!(expr.op(), Op::Not | Op::Temporal(..) | Op::Infix(And | Or | Implies | Iff | Xor | Xnor)) {
+            // In `p->AX q`, the fault to show is the name `p-`.
+            if let (Op::Infix(Greater), [left, _]) = (expr.op(), expr.operands())
+                && !left.is_temporal()
+            {
+                self.expression(left)?;
+            }
             return Err(Error::at(
                 expr.span(),
                 "only `!`, `&`, `|`, `xor`, `xnor`, `->` and `<->` can join temporal formulas",

@@ -120,6 +120,7 @@ fn complaints_point_at_the_cause() {
         ("DEFINE d := e; e := d;", "d", "in terms of itself"),
         ("TRANS next(next(n)) = 0", "next(n)", "cannot use `next`"),
         ("SPEC n-1 = 0", "n-1", "put a blank"),
+        ("DEFINE p := n = 0; SPEC p->AX !p", "p-", "put a blank"),
         ("SPEC !n = 1", "n", "binds tightly"),
         ("SPEC n == 1", "=", "equality is written"),
         ("SPEC n = {0, 1}", "{0, 1}", "found a set"),

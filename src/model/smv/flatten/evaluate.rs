@@ -11,6 +11,8 @@ use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 /// The stack that one level of an expression may need, and how much to add when less is left.
 const STACK: (usize, usize) = (64 << 20, crate::base::DEEP_STACK);
 
+const HYPHENS: &str = "a hyphen is part of a name, so put a blank before `-`, `->` and `--`";
+
 impl AsMut<Builder> for Flattener {
     fn as_mut(&mut self) -> &mut Builder {
         &mut self.nodes
@@ -163,9 +165,8 @@ impl Flattener {
 
     fn unknown(&self, name: &str, span: &Span, scope: ScopeId) -> Error {
         let error = Error::at(span, format!("`{name}` is not declared"));
-        let before_hyphen = name.split_once('-').map(|(before, _)| before);
-        if before_hyphen.is_some_and(|before| self.declares(before, scope)) {
-            return error.with_help("a hyphen is part of a name, so put a blank before `-`, `->` and `--`");
+        if self.is_run_together(name, scope) {
+            return error.with_help(HYPHENS);
         }
         if name == "running" {
             return error.with_help("only an instance that is declared with `process` has `running`");
@@ -190,7 +191,16 @@ impl Flattener {
             return self.force(owner, key, expr.span());
         }
         let error = Error::at(expr.span(), format!("`{}` is not declared", shown(expr)));
+        if self.is_run_together(key, owner) {
+            return Err(error.with_help(HYPHENS));
+        }
         Err(error.suggesting(key, members.keys().map(|name| &**name)))
+    }
+
+    /// Whether an unknown name is a known one that has swallowed a hyphen.
+    fn is_run_together(&self, name: &str, scope: ScopeId) -> bool {
+        name.split_once('-')
+            .is_some_and(|(before, _)| self.declares(before, scope) || matches!(before, "TRUE" | "FALSE"))
     }
 
     /// The value of a declared name, which is worked out the first time.

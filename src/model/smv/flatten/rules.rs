@@ -91,6 +91,7 @@ impl Flattener {
             }
             (Value::One(term), _) => match self.nodes.node(term.value).op {
                 Op::Current(variable) if term.fails == NodeId::FALSE => variable,
+                Op::Current(_) => return refuse(format!("`{left}` has an index that can be out of range")),
                 Op::Input(_) => return refuse(format!("`{left}` is an input, and cannot be assigned")),
                 _ => return refuse(format!("`{left}` is not one state variable, and cannot be assigned")),
             },
