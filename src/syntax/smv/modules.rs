@@ -84,7 +84,7 @@ pub(crate) enum Question {
 
 /// Reads a whole file.
 pub(crate) fn modules(source: &Source) -> Result<Vec<Module>> {
-    let mut tokens = Tokens::new(source, 0, Dialect::File);
+    let mut tokens = Tokens::new(source, 0..source.text().len(), Dialect::File);
     let mut modules = Vec::new();
     while modules.is_empty() || tokens.class != Class::End {
         tokens.expect("MODULE")?;
@@ -121,9 +121,10 @@ fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Spec
         }
     }
     let read = |bytes: Range<usize>| {
-        let formula = source.text()[bytes.clone()].replace("--@", "   ");
-        let source = Source::new(source.name(), [&source.text()[..bytes.start], &formula].concat());
-        let mut tokens = Tokens::new(&source, bytes.start, Dialect::File);
+        let (before, formula) = source.text()[..bytes.end].split_at(bytes.start);
+        let joined = || Source::new(source.name(), [before, &formula.replace("--@", "   ")].concat());
+        let source = if formula.contains("--@") { joined() } else { source.clone() };
+        let mut tokens = Tokens::new(&source, bytes, Dialect::File);
         let specification = tokens.specification("HSSPEC")?;
         if tokens.class == Class::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
     };
@@ -234,7 +235,7 @@ impl Tokens<'_> {
     }
 
     fn has_range_ahead(&self) -> bool {
-        let operand = Tokens::new(self.source, self.start, self.dialect).expression_at(Level::Range);
+        let operand = Tokens::new(self.source, self.start..self.source.text().len(), self.dialect).expression_at(Level::Range);
         operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
     }
 

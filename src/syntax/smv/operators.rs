@@ -14,7 +14,7 @@ pub const MAX_NESTING: usize = 10_000;
 /// There `#` starts a comment, `->` ends a name, an index touches its array, temporal letters are names, `true` and
 /// `false` are constants, and a name may be quoted.
 pub fn comparison(source: &Source, offset: usize) -> Result<(Expr, usize)> {
-    let mut tokens = Tokens::new(source, offset, Dialect::Embedded);
+    let mut tokens = Tokens::new(source, offset..source.text().len(), Dialect::Embedded);
     let expr = tokens.expression_at(Level::Comparison)?;
     Ok((expr, tokens.end))
 }

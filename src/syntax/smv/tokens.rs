@@ -1,5 +1,7 @@
 //! The tokens of SMV, read one ahead.
 
+use std::ops::Range;
+
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
 use nom::character::complete::{anychar, char, digit0, digit1, one_of, satisfy};
@@ -33,6 +35,8 @@ pub(super) enum Class {
 /// A place in a text, and the token that comes next.
 pub(super) struct Tokens<'a> {
     pub source: &'a Source,
+    /// The text, as far as it may be read.
+    readable: &'a str,
     pub dialect: Dialect,
     pub class: Class,
     pub text: &'a str,
@@ -47,15 +51,15 @@ pub(super) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a Source, offset: usize, dialect: Dialect) -> Self {
-        let (class, remarks) = (Class::End, Vec::new());
-        let mut tokens = Self { source, dialect, class, text: "", start: offset, end: offset, depth: 0, remarks };
+    pub fn new(source: &'a Source, bytes: Range<usize>, dialect: Dialect) -> Self {
+        let (readable, start, remarks) = (&source.text()[..bytes.end], bytes.start, Vec::new());
+        let mut tokens = Self { source, readable, dialect, class: Class::End, text: "", start, end: start, depth: 0, remarks };
         tokens.read();
         tokens
     }
 
     fn read(&mut self) {
-        let whole = self.source.text();
+        let whole = self.readable;
         let mut input = &whole[self.end..];
         while let Ok((rest, passed)) = blank(input, self.dialect) {
             self.remarks.extend(passed.strip_prefix("--@"));
@@ -76,7 +80,7 @@ impl<'a> Tokens<'a> {
 
     /// The token after the next.
     pub fn second(&self) -> &'a str {
-        Self::new(self.source, self.start + self.text.len(), self.dialect).text
+        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.dialect).text
     }
 
     /// Passes the next token if it is `text`.

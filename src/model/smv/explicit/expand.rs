@@ -2,81 +2,12 @@
 
 use std::ops::{ControlFlow, Range};
 
-use hashbrown::HashTable;
-
-use super::layout::{mix, same};
+use super::layout::same;
+use super::memory::Memory;
 use super::plan::{Part, Plan};
 use crate::base::{Result, budget};
 use crate::model::smv::solver::Solver;
 use crate::model::smv::system::Op;
-
-/// How many answers are remembered for one part, and how many words for all.
-const MOST_ANSWERS: u32 = 1 << 15;
-const MOST_WORDS: usize = 1 << 24;
-
-/// The solutions of a part in the states that have one key.
-#[derive(Clone, Copy)]
-struct Answer {
-    key: u64,
-    part: u32,
-    /// Where their bits lie in [`Memory::patterns`].
-    start: u32,
-    end: u32,
-}
-
-fn hash(part: u32, key: u64) -> u64 {
-    mix(key ^ u64::from(part).wrapping_mul(0x9e37_79b9_7f4a_7c15))
-}
-
-/// What parts have come to. A fault ends the search, so none is remembered.
-#[derive(Default)]
-pub(super) struct Memory {
-    answers: HashTable<Answer>,
-    patterns: Vec<u64>,
-    /// How many answers each part has.
-    counts: Vec<u32>,
-}
-
-impl Memory {
-    #[inline]
-    fn recall(&self, part: u32, key: u64) -> Option<&[u64]> {
-        let answer = self.answers.find(hash(part, key), |it| it.key == key && it.part == part)?;
-        Some(&self.patterns[answer.start as usize..answer.end as usize])
-    }
-
-    fn has_room(&self, part: u32, patterns: &[u64]) -> bool {
-        let count = self.counts.get(part as usize).copied().unwrap_or(0);
-        count < MOST_ANSWERS && self.patterns.len() + patterns.len() + 3 * self.answers.len() <= MOST_WORDS
-    }
-
-    fn remember(&mut self, part: u32, key: u64, patterns: &[u64]) {
-        if !self.has_room(part, patterns) {
-            return;
-        }
-        let start = self.patterns.len() as u32;
-        self.patterns.extend_from_slice(patterns);
-        let answer = Answer { key, part, start, end: self.patterns.len() as u32 };
-        self.answers.insert_unique(hash(part, key), answer, |it| hash(it.part, it.key));
-        self.counts.resize(self.counts.len().max(part as usize + 1), 0);
-        self.counts[part as usize] += 1;
-    }
-
-    /// Takes over what `other` knows.
-    pub fn learn(&mut self, other: &mut Self) {
-        if other.answers.is_empty() {
-            return;
-        }
-        let mut answers: Vec<_> = other.answers.drain().collect();
-        answers.sort_unstable_by_key(|answer| (answer.part, answer.key));
-        for Answer { key, part, start, end } in answers {
-            if self.recall(part, key).is_none() {
-                self.remember(part, key, &other.patterns[start as usize..end as usize]);
-            }
-        }
-        other.patterns.clear();
-        other.counts.clear();
-    }
-}
 
 /// The successors of some states.
 #[derive(Default)]
@@ -150,9 +81,10 @@ impl Expander {
                 self.branching.clear();
                 self.choices.clear();
                 let mut is_faulty = false;
-                for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start as u32..) {
+                for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start..) {
                     work += 1;
-                    let patterns = match part.key.as_ref().and_then(|key| known.recall(index, key.of(source))) {
+                    let recalled = if let Some(key) = &part.key { known.recall(index, key.of(source)) } else { None };
+ let patterns = match recalled {
                         Some(patterns) => patterns,
                         None if self.work_out(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
                         None => {
@@ -214,11 +146,11 @@ impl Expander {
         &mut self,
         plan: &Plan,
         known: &Memory,
-        (part, index): (&Part, u32),
+        (part, index): (&Part, usize),
         source: &[u64],
         learnt: &mut Memory,
     ) -> Result<bool> {
-        let key = part.key.as_ref().map(|key| key.of(source)).filter(|_| known.has_room(index, &[]));
+        let key = part.key.as_ref().map(|key| key.of(source)).filter(|_| known.has_room(index));
         self.solved.clear();
         if let Some(patterns) = key.and_then(|key| learnt.recall(index, key)) {
             self.solved.extend_from_slice(patterns);

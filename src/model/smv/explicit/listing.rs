@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use fixedbitset::FixedBitSet;
 
-use super::expand::{Batch, Expander, Memory};
+use super::expand::{Batch, Expander};
+use super::memory::Memory;
 use super::layout::{Layout, mix};
 use super::plan::Plan;
 use super::store::Store;

@@ -6,13 +6,15 @@
 mod expand;
 mod layout;
 mod listing;
+mod memory;
 mod plan;
 mod store;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use self::expand::{Batch, Expander, Memory};
+use self::expand::{Batch, Expander};
+use self::memory::Memory;
 use self::layout::Layout;
 use self::listing::{Listed, path_to};
 use self::plan::Plan;

@@ -240,7 +240,7 @@ impl Planner {
         groups.sort_by_key(|group| (!group.writes.is_empty(), !group.is_definite));
         let mut merged: Vec<Group> = Vec::new();
         for group in groups {
-            budget::tick(5 + group.reads.len())?;
+            budget::tick(5 + group.reads.len() + merged.last().map_or(0, |last| last.reads.len()))?;
             match merged.last_mut() {
                 Some(last) if let Some(reads) = self.joint_reads(last, &group) => {
                     last.reads = reads;

@@ -1,0 +1,97 @@
+//! Remembers the solutions of parts under the bits that they read.
+//!
+//! Looking one up is most of the work of a step, so each part has a sparse table that nearly always answers at the
+//! first probe.
+
+/// How many answers are remembered for one part, and how many words all of them may take.
+const MOST_ANSWERS: usize = 1 << 15;
+const MOST_WORDS: usize = 1 << 24;
+/// How many slots a table has for each answer, at least.
+const SPARSITY: usize = 4;
+
+/// The solutions of a part in the states that have one key.
+#[derive(Clone, Copy)]
+struct Answer {
+    key: u64,
+    /// Where their bits lie in [`Memory::patterns`].
+    start: u32,
+    end: u32,
+}
+
+const VACANT: Answer = Answer { key: 0, start: u32::MAX, end: 0 };
+
+#[derive(Clone, Default)]
+struct Table {
+    slots: Vec<Answer>,
+    count: usize,
+}
+
+impl Table {
+    /// The slot that has `key`, or where it would go. None if there are no slots yet.
+    #[inline(always)]
+    fn slot(&self, key: u64) -> Option<usize> {
+        let low = self.slots.len().wrapping_sub(1);
+        let mut at = ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) as usize & low;
+        while self.slots.get(at).map(|answer| answer.key != key && answer.start != VACANT.start)? {
+            at = (at + 1) & low;
+        }
+        Some(at)
+    }
+
+    fn insert(&mut self, answer: Answer) {
+        if SPARSITY * self.count >= self.slots.len() {
+            let larger = Self { slots: vec![VACANT; 2 * self.slots.len().max(SPARSITY)], count: 0 };
+            std::mem::replace(self, larger).answers().for_each(|answer| self.insert(answer));
+        }
+        if let Some(at) = self.slot(answer.key) {
+            (self.slots[at], self.count) = (answer, self.count + 1);
+        }
+    }
+
+    fn answers(self) -> impl Iterator<Item = Answer> {
+        self.slots.into_iter().filter(|answer| answer.start != VACANT.start)
+    }
+}
+
+/// What parts have come to. A fault ends the search, so none is remembered.
+#[derive(Default)]
+pub(super) struct Memory {
+    tables: Vec<Table>,
+    patterns: Vec<u64>,
+    words: usize,
+}
+
+impl Memory {
+    #[inline(always)]
+    pub fn recall(&self, part: usize, key: u64) -> Option<&[u64]> {
+        let table = self.tables.get(part)?;
+        let answer = table.slots[table.slot(key)?];
+        self.patterns.get(answer.start as usize..answer.end as usize)
+    }
+
+    pub fn has_room(&self, part: usize) -> bool {
+        self.words < MOST_WORDS && self.tables.get(part).is_none_or(|table| table.count < MOST_ANSWERS)
+    }
+
+    pub fn remember(&mut self, part: usize, key: u64, patterns: &[u64]) {
+        if self.has_room(part) && patterns.len() < MOST_WORDS {
+            let start = self.patterns.len() as u32;
+            self.patterns.extend_from_slice(patterns);
+            self.tables.resize(self.tables.len().max(part + 1), Table::default());
+            self.tables[part].insert(Answer { key, start, end: self.patterns.len() as u32 });
+            self.words += patterns.len() + 3 * SPARSITY;
+        }
+    }
+
+    /// Takes over what `other` knows.
+    pub fn learn(&mut self, other: &mut Self) {
+        let Self { tables, patterns, .. } = std::mem::take(other);
+        for (part, table) in tables.into_iter().enumerate() {
+            for Answer { key, start, end } in table.answers() {
+                if self.recall(part, key).is_none() {
+                    self.remember(part, key, &patterns[start as usize..end as usize]);
+                }
+            }
+        }
+    }
+}
