@@ -235,7 +235,8 @@ impl Tokens<'_> {
     }
 
     fn has_range_ahead(&self) -> bool {
-        let operand = Tokens::new(self.source, self.start..self.source.text().len(), self.dialect).expression_at(Level::Range);
+        let operand =
+            Tokens::new(self.source, self.start..self.source.text().len(), self.dialect).expression_at(Level::Range);
         operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
     }
 

@@ -53,7 +53,8 @@ pub(super) struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a Source, bytes: Range<usize>, dialect: Dialect) -> Self {
         let (readable, start, remarks) = (&source.text()[..bytes.end], bytes.start, Vec::new());
-        let mut tokens = Self { source, readable, dialect, class: Class::End, text: "", start, end: start, depth: 0, remarks };
+        let mut tokens =
+            Self { source, readable, dialect, class: Class::End, text: "", start, end: start, depth: 0, remarks };
         tokens.read();
         tokens
     }

@@ -84,7 +84,7 @@ impl Expander {
                 for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start..) {
                     work += 1;
                     let recalled = if let Some(key) = &part.key { known.recall(index, key.of(source)) } else { None };
- let patterns = match recalled {
+                    let patterns = match recalled {
                         Some(patterns) => patterns,
                         None if self.work_out(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
                         None => {

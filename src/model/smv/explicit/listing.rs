@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fixedbitset::FixedBitSet;
 
 use super::expand::{Batch, Expander};
-use super::memory::Memory;
 use super::layout::{Layout, mix};
+use super::memory::Memory;
 use super::plan::Plan;
 use super::store::Store;
 use crate::base::{AtomId, Error, Result, State, StateId, budget, with_deep_stack};

@@ -14,9 +14,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use self::expand::{Batch, Expander};
-use self::memory::Memory;
 use self::layout::Layout;
 use self::listing::{Listed, path_to};
+use self::memory::Memory;
 use self::plan::Plan;
 use self::store::Store;
 use super::system::System;
