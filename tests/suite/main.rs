@@ -6,6 +6,7 @@ mod explanations;
 mod formats;
 mod manual;
 mod mona;
+mod examples;
 mod plain;
 mod program;
 mod random;
