@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::conjunction::Parts;
 use super::step::{Letter, Monitor};
 use super::term::{Node, Probe, Term, Terms};
-use crate::base::{Interner, Result, budget};
+use crate::base::{Interner, Result, Stop};
 
 /// An automaton over a monitor's letters. Its states are small numbers.
 pub trait Automaton {
@@ -99,11 +99,11 @@ impl Branching {
             }
             _ => found.push(term),
         }
-        budget::tick(2 + found.len() + std::mem::take(&mut terms.work))?;
+        terms.charge(2 + found.len())?;
         found.retain(|part| *part != Term::FALSE);
         found.sort_unstable();
         found.dedup();
-        let stretch = (u32::try_from(self.disjuncts.len() + 1).map_err(|_| budget::Stop::Memory)?, found.len() as u32);
+        let stretch = (u32::try_from(self.disjuncts.len() + 1).map_err(|_| Stop::Memory)?, found.len() as u32);
         self.disjuncts.extend(found.iter().map(|part| part.0));
         if self.stretches.len() <= term.0 as usize {
             self.stretches.resize(2 * terms.count(), (0, 0));
@@ -126,7 +126,7 @@ impl Branching {
             let mut longer = Parts::new();
             for product in products {
                 longer.extend(choice.iter().map(|&chosen| terms.and(&[product, chosen])));
-                budget::tick(std::mem::take(&mut terms.work))?;
+                terms.charge(0)?;
             }
             longer.sort_unstable();
             longer.dedup();

@@ -188,7 +188,7 @@ impl Monitor {
         } else {
             *self.recent_slot(term, letter.place()) = (term, letter.place(), next);
         }
-        budget::tick(3 + std::mem::take(&mut self.terms.work))?;
+        self.terms.charge(3)?;
         Ok(next.negated_if(signed.is_negated()))
     }
 

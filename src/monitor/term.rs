@@ -3,7 +3,7 @@
 use hashbrown::HashTable;
 
 use super::facts::{Facts, Lengths, TableFacts};
-use crate::base::{HashMap, HashSet, hash_of, signed_id_type};
+use crate::base::{HashMap, HashSet, Stop, budget, hash_of, signed_id_type};
 
 signed_id_type! {
     /// A set of model states, which a monitor knows only by asking whether the current state is in it.
@@ -99,6 +99,15 @@ impl Terms {
         self.nodes.len()
     }
 
+    /// Puts the work since the last call on the clock. Stops the job before the store outgrows its 32-bit ids.
+    #[inline]
+    pub(super) fn charge(&mut self, more: usize) -> Result<(), Stop> {
+        if self.nodes.len() > 1 << 30 || self.parts.len() > 7 << 29 {
+            return Err(Stop::Memory);
+        }
+        budget::tick(more + std::mem::take(&mut self.work))
+    }
+
     #[inline]
     pub(super) fn node(&self, term: Term) -> Node {
         self.nodes[term.index()]
@@ -144,7 +153,7 @@ impl Terms {
         if let Some(&(_, term)) = self.conjunctions.find(spread(hash), same) {
             return term;
         }
-        let start = u32::try_from(self.parts.len()).expect("the memory limit is reached long before");
+        let start = u32::try_from(self.parts.len()).expect("`charge` stops a job long before");
         self.parts.extend_from_slice(parts);
         let term = self.push(Node::And { start, len: parts.len() as u32 }, self.facts_of_conjunction(parts));
         self.conjunctions.insert_unique(spread(hash), (hash, term), |&(hash, _)| spread(hash));

@@ -3,10 +3,10 @@
 mod command_line;
 mod cross_check;
 mod explanations;
+mod examples;
 mod formats;
 mod manual;
 mod mona;
-mod examples;
 mod plain;
 mod program;
 mod random;
