@@ -122,7 +122,7 @@ impl<'a, S: Searchable> Labelling<'a, S> {
         let live = model.and(&model.reachable()?, &self.fair)?;
         let (from, to) = (model.and(&self.states(from)?, &live)?, model.and(&self.states(to)?, &live)?);
         let waiting = model.minus(&live, &to)?;
-        let (answer, trail) = if model.is_empty(&from) || extremum == Extremum::Max && model.is_empty(&to) {
+        let (answer, trail) = if extremum == Extremum::Max && (model.is_empty(&from) || model.is_empty(&to)) {
             (Answer::NoValue, None)
         } else if extremum == Extremum::Min {
             let path = model.shortest_path(&from, &to, &live)?;

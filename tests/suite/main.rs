@@ -2,8 +2,8 @@
 
 mod command_line;
 mod cross_check;
-mod explanations;
 mod examples;
+mod explanations;
 mod formats;
 mod manual;
 mod mona;

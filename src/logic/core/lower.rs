@@ -4,10 +4,13 @@ use super::{Core, Hs, HsNode, Move, Pattern, Test, TestNode};
 use crate::base::{Error, Result, budget};
 use crate::logic::{Comparison, Formula, Kind, Quantifier, Regex, Relation, Which};
 
+/// How deep modalities may nest, but for those that only count states. Monitors recurse that deep.
+pub const MAX_MODAL_DEPTH: u32 = 20_000;
+
 impl Core {
     /// The core of an HS formula.
     pub fn lower(&mut self, formula: &Formula) -> Result<Hs> {
-        if let Some(&(_, lowered)) = self.lowered.get(&formula.id()) {
+        if let Some(&(_, lowered, _)) = self.lowered.get(&formula.id()) {
             return Ok(lowered);
         }
         budget::tick(10)?;
@@ -60,8 +63,23 @@ impl Core {
                 return Err(Error::at(formula.span(), "this operator is not one of HS"));
             }
         };
-        self.lowered.insert(formula.id(), (formula.clone(), lowered));
+        self.lowered.insert(formula.id(), (formula.clone(), lowered, self.modal_depth(formula, lowered)?));
         Ok(lowered)
+    }
+
+    /// How many modalities are nested in `formula`, whose parts have been lowered. Refuses too many.
+    fn modal_depth(&self, formula: &Formula, lowered: Hs) -> Result<u32> {
+        let inner = formula.parts().iter().filter_map(|part| self.lowered.get(&part.id())).map(|entry| entry.2).max();
+        let depth = match formula.kind() {
+            _ if matches!(self.node(lowered), HsNode::True | HsNode::AtLeast(Test::TRUE, _)) => 0,
+            Kind::Modal(modality, _) => inner.unwrap_or(0) + modality.times,
+            _ => inner.unwrap_or(0),
+        };
+        if depth > MAX_MODAL_DEPTH {
+            let message = format!("modalities may nest {MAX_MODAL_DEPTH} deep, counting each `^n` as n");
+            return Err(Error::at(formula.span(), message).with_help("`len` and `count` take far larger numbers"));
+        }
+        Ok(depth)
     }
 
     /// The core of a state test.

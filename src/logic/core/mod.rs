@@ -5,6 +5,8 @@
 mod lower;
 mod mirror;
 
+pub use lower::MAX_MODAL_DEPTH;
+
 use crate::base::{AtomId, HashMap, Interner, signed_id_type};
 use crate::logic::Formula;
 
@@ -110,8 +112,8 @@ pub struct Core {
     strict: bool,
     tests: Interner<TestNode>,
     formulas: Interner<HsNode>,
-    /// What each [`Formula::id`] was lowered to. The formula is kept so that its id is not used again.
-    lowered: HashMap<usize, (Formula, Hs)>,
+    /// What each [`Formula::id`] was lowered to, and its modal depth. The formula is kept so that its id is not used again.
+    lowered: HashMap<usize, (Formula, Hs, u32)>,
     lowered_tests: HashMap<usize, (Formula, Test)>,
 }
 
