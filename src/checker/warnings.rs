@@ -15,9 +15,10 @@ use crate::search::Searchable;
 
 /// By default, the search for vacuity gets this much work, and a share of what the check took.
 const VACUITY_FLOOR: u64 = MILLISECOND;
-const VACUITY_SHARE: u64 = 8;
-/// By default, the intervals that `[E]` misses get this much work, and as much as the check took.
+const VACUITY_SHARE: u64 = 20;
+/// By default, the intervals that `[E]` misses get this much work, and a share of what the check took.
 const START_FLOOR: u64 = 10 * MILLISECOND;
+const START_SHARE: u64 = 10;
 /// What setting up one more check costs.
 const OVERHEAD: usize = 500;
 /// How many names a warning lists.
@@ -73,7 +74,7 @@ impl<'a, 'b, S: Searchable> Review<'a, 'b, S> {
         let allowed = |work: u64| if is_full { u64::MAX } else { work };
         if let Claim::Hs(formula) = claim {
             unless_stopped(self.homogeneity(formula))?;
-            unless_stopped(budget::within(allowed(START_FLOOR + work), || self.missed_start(formula)))?;
+            unless_stopped(budget::within(allowed(START_FLOOR + work / START_SHARE), || self.missed_start(formula)))?;
         }
         // Those two say more exactly what is wrong with the same parts.
         if self.found.is_empty() || is_full {

@@ -169,10 +169,10 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
                 return Ok(note("some"));
             }
             if self.is_open(place) {
-                return self.witness(path, holds, place);
+                return self.witness(path, finding);
             }
             let started = budget::clock();
-            let found = budget::within(self.spare, || self.witness(path, holds, place));
+            let found = budget::within(self.spare, || self.witness(path, finding));
             self.spare = self.spare.saturating_sub(budget::clock() - started);
             return if matches!(found, Err(Error::Stopped(_))) { Ok(note("some")) } else { found };
         }
@@ -187,8 +187,10 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
         })
     }
 
-    /// The grounds of one temporal operator over state formulas, from a fair run on which it has `value`.
-    fn witness(&mut self, path: &Formula, value: bool, place: Place) -> Result<Grounds> {
+    /// The grounds of one temporal operator over state formulas, from a fair run on which it has the value
+    /// of `finding`, which quantifies it.
+    fn witness(&mut self, path: &Formula, finding: &Finding) -> Result<Grounds> {
+        let &Finding { ref formula, holds: value, place } = finding;
         let here = self.state(place).clone();
         let labelling = self.labelling()?;
         let (model, fair) = (&labelling.runs.model, labelling.fair.clone());
@@ -214,7 +216,9 @@ impl<'a, 'r, S: Searchable> PointJudge<'a, 'r, S> {
                 return Ok(wait.ended(value, place, point(path, end)));
             }
         }
-        let lasso = labelling.lasso(&from, &lasting)?.ok_or_else(missing)?;
+        // The labelling has already dropped the states from which no such run starts.
+        let within = model.and(&lasting, &having(&[formula])?)?;
+        let lasso = labelling.lasso(&from, &within)?.ok_or_else(missing)?;
         let (path, (start, last)) = self.go_on(place, lasso);
         Ok(wait.endless(value, place, point(path, start), last))
     }
