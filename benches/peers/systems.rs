@@ -64,7 +64,7 @@ INVARSPEC seen < {n}
 }
 
 /// [`ticket`] in Promela, with the same states and steps, and [`ticket_invariant`] as an assertion.
-/// The assertion also reads `admitted`, or SPIN would leave it out of the state.
+/// Both read `admitted`, or the checkers would leave it out of the state.
 /// Its verifier needs a search depth (`-m`) near the number of states.
 pub fn ticket_in_promela(n: usize) -> String {
     let moves = each(n, "", |i| {
@@ -77,7 +77,7 @@ pub fn ticket_in_promela(n: usize) -> String {
        :: place[{i}] == critical -> place[{i}] = outside; number[{i}] = 0; display = (display + 1) % {n}
        :: else
        fi;
-       assert((place[0] != critical || place[1] != critical) && (!admitted || place[{i}] == critical))
+       assert((place[0] != critical || place[1] != critical) && (!admitted || place[0] != critical || number[0] == display))
      }}
 "
         )
@@ -100,7 +100,7 @@ active proctype lock() {{
 
 /// What the Promela twin asserts, as an argument of `-f`.
 pub fn ticket_invariant() -> &'static str {
-    "invariant: !(t0.place = critical & t1.place = critical)"
+    "invariant: !(t0.place = critical & t1.place = critical) & (admitted & t0.place = critical -> t0.number = display)"
 }
 
 /// Round robin among `n` clients, who ask at will and keep asking until they are served. Client 0 never waits `n`

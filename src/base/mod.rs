@@ -5,6 +5,7 @@ mod error;
 mod ids;
 mod interner;
 mod run;
+pub(crate) mod sat;
 mod source;
 
 pub use budget::{Limits, Stop};

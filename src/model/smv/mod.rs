@@ -1,5 +1,6 @@
 //! SMV models: flattening to one typed transition system, and listing its states.
 
+mod clauses;
 mod cone;
 mod explicit;
 mod flatten;

@@ -124,8 +124,12 @@ impl Solver {
         self.current.as_deref_mut().unwrap_or_default()
     }
 
-    /// The first and last code left to the unknown that `op` reads.
+    /// The first and last code left to the variable that `op` reads.
     pub fn interval(&self, system: &System, op: Op) -> (u64, u64) {
+        if let (Op::Current(variable), Some(current)) = (op, &self.current) {
+            let code = system.variables[variable.index()].domain.code(current[variable.index()]).unwrap_or_default();
+            return (code, code);
+        }
         self.unknown(system, op).map_or((0, 0), |(unknown, _)| self.intervals[unknown as usize])
     }
 
@@ -134,6 +138,19 @@ impl Solver {
         if let Some((unknown, _)) = self.unknown(system, op) {
             self.narrow(unknown, (code, code));
         }
+    }
+
+    /// What has been fixed for the next search.
+    pub fn fixed(&self) -> Vec<(u32, (u64, u64))> {
+        self.narrowed.iter().map(|&(unknown, _)| (unknown, self.intervals[unknown as usize])).collect()
+    }
+
+    /// Looks at the intervals with those of [`Self::fixed`] in force again.
+    pub fn with_fixed<T>(&mut self, fixed: &[(u32, (u64, u64))], look: impl FnOnce(&Self) -> T) -> T {
+        fixed.iter().for_each(|&(unknown, interval)| self.narrow(unknown, interval));
+        let seen = look(self);
+        self.undo((0, 0));
+        seen
     }
 
     /// Whether a Boolean node is known to be true.

@@ -4,14 +4,17 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::clauses::Circuit;
 use super::point::Point;
 use super::runs::valuation;
 use super::solver::{Goal, Solver};
 use super::system::{NodeId, Op, Rule, System, Test, VarId, Variable};
-use crate::base::{AtomId, Error, HashSet, Result, Run, State, Valuation, budget};
+use crate::base::{AtomId, Error, HashSet, Result, Run, State, Stop, Valuation, budget};
 
 /// How many values the advice on a fault lists.
 const MOST_SHOWN: usize = 8;
+/// The ticks that propagation gets for each node.
+const PATIENCE: u64 = 50;
 
 /// The values of the current variables, the inputs and the next variables.
 type Solution = [Valuation; 3];
@@ -24,22 +27,31 @@ impl System {
         (solver, if state.is_some() { &self.step } else { &self.initial })
     }
 
-    /// The first solution of `goals`, with a value for everything.
+    /// A solution of `goals`, with a value for everything. Where propagation does not find it soon, a SAT solver does.
     pub(super) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
+        let fixed = solver.fixed();
         let mut found = None;
-        solver.solve(self, goals, |solver| {
-            let mut pick = |variables: &[Variable], read: fn(VarId) -> Op| {
-                let value = |(index, it): (_, &Variable)| it.domain.value(solver.pick(self, read(VarId::new(index))));
-                variables.iter().enumerate().map(value).collect()
-            };
-            found = Some([
-                pick(&self.variables, Op::Current),
-                pick(&self.inputs, Op::Input),
-                pick(&self.variables, Op::Next),
-            ]);
-            Ok(ControlFlow::Break(()))
-        })?;
-        Ok(found)
+        let propagated = budget::within(PATIENCE * (self.nodes.len() as u64 + 500), || {
+            solver.solve(self, goals, |solver| {
+                found = Some(self.with_codes(|op| solver.pick(self, op)));
+                Ok(ControlFlow::Break(()))
+            })
+        });
+        if !matches!(propagated, Err(Error::Stopped(Stop::GaveUp))) {
+            return propagated.map(|()| found);
+        }
+        budget::poll()?;
+        solver.with_fixed(&fixed, |solver| {
+            let mut circuit = Circuit::new(self, |op| solver.interval(self, op));
+            Ok(circuit.solve(goals)?.then(|| self.with_codes(|op| circuit.code(op))))
+        })
+    }
+
+    fn with_codes(&self, mut code: impl FnMut(Op) -> u64) -> Solution {
+        let mut values = |variables: &[Variable], read: fn(VarId) -> Op| {
+            variables.iter().enumerate().map(|(index, it)| it.domain.value(code(read(VarId::new(index))))).collect()
+        };
+        [values(&self.variables, Op::Current), values(&self.inputs, Op::Input), values(&self.variables, Op::Next)]
     }
 
     /// Up to `limit` different successors of a state, or with none, initial states. A faulty step leads nowhere.

@@ -81,17 +81,23 @@ impl System {
 
     /// The variables and inputs that `roots` read, in the order of their nodes.
     pub(crate) fn support(&self, roots: impl IntoIterator<Item = NodeId>) -> Result<Vec<Op>> {
-        let (mut ahead, mut seen, mut leaves) = (Vec::from_iter(roots), HashSet::default(), Vec::new());
-        while let Some(id) = ahead.pop() {
-            budget::tick(1)?;
-            let node = self.node(id);
-            if seen.insert(id) {
-                ahead.extend(&node.operands);
-                leaves.extend(self.domain(node.op).map(|_| id));
-            }
-        }
+        let mut leaves = self.below(roots)?;
+        leaves.retain(|&id| self.domain(self.node(id).op).is_some());
         leaves.sort_unstable();
         Ok(leaves.into_iter().map(|id| self.node(id).op).collect())
+    }
+
+    /// `roots` and all that they are made of, each once.
+    pub(crate) fn below(&self, roots: impl IntoIterator<Item = NodeId>) -> Result<Vec<NodeId>> {
+        let (mut ahead, mut seen, mut found) = (Vec::from_iter(roots), HashSet::default(), Vec::new());
+        while let Some(id) = ahead.pop() {
+            budget::tick(1)?;
+            if seen.insert(id) {
+                ahead.extend(&self.node(id).operands);
+                found.push(id);
+            }
+        }
+        Ok(found)
     }
 }
 

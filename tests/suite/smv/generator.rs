@@ -243,6 +243,32 @@ fn every_successor_is_drawn() {
 }
 
 #[test]
+fn replay_finds_wide_inputs() {
+    let system = system("MODULE main IVAR i : word[48]; VAR a : word[48]; ASSIGN next(a) := 0ud48_3 * i + a;");
+    let states = [5, 0xdead_beef_0002].map(|value| State::Valuation([value].into()));
+    let mut run = Run { states: states.into(), ..Run::default() };
+    budget::within(1000 * budget::MILLISECOND, || system.replay(&mut run, &[])).unwrap();
+    assert_eq!((3 * run.inputs[0][0] + 5) % (1 << 48), 0xdead_beef_0002);
+}
+
+#[test]
+fn a_graph_that_is_spelt_out_takes_nearly_linear_work() {
+    const STATES: usize = 3000;
+    let rows = |row: fn(usize, String) -> String| -> String {
+        (0..STATES).map(|from| row(from, format!("{{{}, {}}}", (from + 1) % STATES, from / 2))).collect()
+    };
+    for rules in [
+        format!("ASSIGN next(s) := case {} esac;", rows(|from, to| format!("s = {from} : {to};"))),
+        format!("TRANS FALSE {}", rows(|from, to| format!("| s = {from} & next(s) in {to}"))),
+        rows(|from, to| format!("TRANS s = {from} -> next(s) in {to} ")),
+    ] {
+        let system = system(&format!("MODULE main VAR s : 0..{}; INIT s = 0 {rules}", STATES - 1));
+        let listing = budget::within(1000 * STATES as u64, || list(&system)).unwrap();
+        assert_eq!((listing.graph().states(), listing.graph().edge_count()), (STATES, 2 * STATES));
+    }
+}
+
+#[test]
 fn replay_refuses_what_is_no_step() {
     let system = system("MODULE main VAR x : 0..3; free : array 0..99 of boolean; ASSIGN next(x) := (x + 1) mod 4;");
     let state = |x| State::Valuation([&[x][..], &[1; 100]].concat().into());

@@ -129,7 +129,7 @@ impl Expander {
     /// Appends `next` with each way to choose a solution of every branching part.
     fn multiply(&self, next: &[u64], successors: &mut Vec<u64>) -> Result<()> {
         let counts = self.branching.iter().map(|(words, choices)| (choices.len() / words.len()) as u64);
-        budget::reserve(counts.fold(8 * next.len() as u64, u64::saturating_mul))?;
+        prepare_for(counts.fold(next.len() as u64, u64::saturating_mul))?;
         let start = successors.len();
         successors.extend_from_slice(next);
         for (words, choices) in &self.branching {
@@ -176,7 +176,7 @@ impl Expander {
                 count = count.saturating_mul((last - first).saturating_add(1));
             }
             if count > 1 {
-                budget::reserve(count.saturating_mul(8 * width as u64))?;
+                prepare_for(count.saturating_mul(width as u64))?;
                 for (field, (first, last)) in intervals().filter(|(_, (first, last))| first < last) {
                     let add =
                         |copy, bits: &mut [u64]| bits[field.word - part.words.start] += (copy as u64) << field.shift;
@@ -198,6 +198,12 @@ impl Expander {
         }
         Ok(is_sound)
     }
+}
+
+/// Pays for so many new words before they are made, so that a rival that is done already saves making them.
+fn prepare_for(words: u64) -> Result<()> {
+    budget::reserve(words.saturating_mul(8))?;
+    Ok(budget::tick((words / 4) as usize)?)
 }
 
 #[inline]

@@ -11,11 +11,13 @@ use super::layout::{Key, Layout};
 use crate::base::{AtomId, HashMap, HashSet, Result, Source, budget};
 use crate::model::smv::nodes::{Builder, Substitution};
 use crate::model::smv::solver::Goal;
-use crate::model::smv::system::{Domain, NodeId, Op, System, Test, VarId, Variable};
+use crate::model::smv::system::{Domain, NodeId, Op, System, Test, Type, VarId, Variable};
 
 /// Parts that leave no choice are merged while they read no more bits than this.
 const MERGED_BITS: u32 = 16;
-/// The most that the number of cases times the number of nodes may be.
+/// How many nodes make it worth looking for a quicker way through them.
+const LARGE: u64 = 400;
+/// The most that the number of cases times the nodes of each may be.
 const MOST_SPECIALISED: u64 = 1 << 22;
 
 /// How to find the successors of a packed state.
@@ -177,27 +179,57 @@ impl Planner {
             }
         }
         for is_input in [true, false] {
-            let suits = |op| {
-                let size =
-                    system.domain(op).map_or(0, |domain| domain.last_code().saturating_mul(system.nodes.len() as u64));
-                (1..MOST_SPECIALISED).contains(&size)
-                    && !matches!(op, Op::Next(_))
-                    && matches!(op, Op::Input(_)) == is_input
-            };
+            let suits = |op| matches!((op, is_input), (Op::Input(_), true) | (Op::Current(_), false));
             let best = uses.iter().filter(|(id, _)| suits(system.node(**id).op)).max_by_key(|&(id, count)| (count, id));
             let Some(selector) = best.map(|(&id, _)| system.node(id)) else { continue };
             let Some(domain) = system.domain(selector.op) else { continue };
-            let case = |planner: &mut Self, code| {
-                let value = planner.nodes.constant(domain.value(code), selector.ty);
-                planner.substitute(tests, |_, op| (op == selector.op).then_some(value))
-            };
-            let sample = case(self, domain.last_code().div_ceil(2))?;
-            if self.is_local(&sample, tests) {
-                let cases = (0..=domain.last_code()).map(|code| case(self, code)).collect::<Result<_>>()?;
+            let (last, middle) = (domain.last_code(), domain.last_code().div_ceil(2));
+            let sample = self.narrow(tests, selector.op, domain, (middle, middle))?;
+            let (whole, each) = (self.size(tests)?, self.size(&sample)?);
+            // Such is the one variable of a model that spells out its graph: only its own row is worth looking at.
+            let is_table = !is_input && whole > LARGE && whole > 8 * each;
+            let cost =
+                if matches!(selector.ty, Type::Scalar(..)) { each + system.variables.len() as u64 } else { whole };
+            if (1..MOST_SPECIALISED).contains(&last.saturating_mul(cost + 10))
+                && (is_table || self.is_local(&sample, tests))
+            {
+                let mut cases = Vec::new();
+                self.divide(tests, selector.op, domain, (0, last), &mut cases)?;
                 return Ok(Some((selector.op, cases)));
             }
         }
         Ok(None)
+    }
+
+    fn size(&self, tests: &[Test]) -> Result<u64> {
+        Ok(self.nodes.system.below(tests.iter().flat_map(|test| [test.holds, test.fails]))?.len() as u64)
+    }
+
+    /// The tests where the variable that `op` reads has a code from `first` to `last`. Only a scalar can have several.
+    fn narrow(&mut self, tests: &[Test], op: Op, domain: &Domain, (first, last): (u64, u64)) -> Result<Vec<Test>> {
+        let narrowed = match (domain.value(first), domain.value(last)) {
+            (low, high) if low == high => self.nodes.constant(low, domain.node_type()),
+            (low, high) => self.nodes.intern(op, &[], Type::Scalar(low, high)),
+        };
+        self.substitute(tests, |_, other| (other == op).then_some(narrowed))
+    }
+
+    /// Adds the tests under each code. Going by quarters, a long `case` is not read through once for each of its rows.
+    fn divide(
+        &mut self,
+        tests: &[Test],
+        op: Op,
+        domain: &Domain,
+        (first, last): (u64, u64),
+        cases: &mut Vec<Vec<Test>>,
+    ) -> Result<()> {
+        let step = if last - first < 16 || matches!(domain, Domain::Word(_)) { 1 } else { (last - first) / 4 + 1 };
+        for start in (first..=last).step_by(step as usize) {
+            let codes = (start, last.min(start + step - 1));
+            let narrowed = self.narrow(tests, op, domain, codes)?;
+            if codes.0 == codes.1 { cases.push(narrowed) } else { self.divide(&narrowed, op, domain, codes, cases)? }
+        }
+        Ok(())
     }
 
     /// The tests under each branch of a disjunction of moves, if there is one.
