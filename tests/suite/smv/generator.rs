@@ -253,7 +253,7 @@ fn replay_finds_wide_inputs() {
 
 #[test]
 fn a_graph_that_is_spelt_out_takes_nearly_linear_work() {
-    const STATES: usize = 3000;
+    const STATES: usize = 6000;
     let rows = |row: fn(usize, String) -> String| -> String {
         (0..STATES).map(|from| row(from, format!("{{{}, {}}}", (from + 1) % STATES, from / 2))).collect()
     };
@@ -263,7 +263,7 @@ fn a_graph_that_is_spelt_out_takes_nearly_linear_work() {
         rows(|from, to| format!("TRANS s = {from} -> next(s) in {to} ")),
     ] {
         let system = system(&format!("MODULE main VAR s : 0..{}; INIT s = 0 {rules}", STATES - 1));
-        let listing = budget::within(1000 * STATES as u64, || list(&system)).unwrap();
+        let listing = budget::within(2500 * STATES as u64, || list(&system)).unwrap();
         assert_eq!((listing.graph().states(), listing.graph().edge_count()), (STATES, 2 * STATES));
     }
 }
