@@ -64,7 +64,8 @@ impl ReadingArgs {
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json; or use --format",
             )
         })?;
-        let source = limits.enforce(|| files::read(path))?;
+        let source =
+            limits.enforce(|| if format == Format::Smv { files::read_smv(path) } else { files::read(path) })?;
         let _progress = Progress::start(format!("reading {}", source.name()));
         limits.enforce(|| Model::parse_starting_at(source, format, &self.init))
     }

@@ -67,7 +67,8 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let semantics = self.semantics.unwrap_or_default();
-        let options = Options { semantics, full_vacuity: self.vacuity, ..self.decision.options()? };
+        let (full_vacuity, list_intervals) = (self.vacuity, self.report.is_some());
+        let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
         [&self.report, &self.junit, &self.itf].into_iter().flatten().try_for_each(|path| files::check_folder(path))?;
         let model = match self.model.load(&options.limits) {
             Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, console)?),

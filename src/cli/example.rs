@@ -36,10 +36,11 @@ fn is_model(file: &str) -> bool {
     Format::of_path(Path::new(file)).is_some()
 }
 
-/// The example that a name belongs to: `lock_fixed` is part of `lock`, if the gallery has a file of that name.
+/// The example that a name belongs to: `lock_broken` and `lock_fixed` make up `lock`.
 fn example_of(name: &str) -> &str {
-    let mut shorter = name.match_indices('_').map(|(end, _)| &name[..end]);
-    shorter.find(|&shorter| GALLERY.iter().any(|(file, _)| stem(file) == shorter)).unwrap_or(name)
+    let family = |name| str::rsplit_once(name, '_').map_or(name, |(family, _)| family);
+    let has_kin = GALLERY.iter().any(|(file, _)| stem(file) != name && family(stem(file)) == family(name));
+    if has_kin { family(name) } else { name }
 }
 
 fn files_of(example: &str) -> Vec<(&'static str, &'static str)> {
@@ -76,11 +77,11 @@ fn list(console: &Console) {
 }
 
 fn write(name: &str, console: &Console) -> Result<()> {
-    if GALLERY.iter().all(|(file, _)| stem(file) != name) {
+    if !examples().contains(&name) && GALLERY.iter().all(|(file, _)| stem(file) != name) {
         let error = Error::input(format!("there is no example `{name}`")).with_help("`hscheck example` lists them");
         return Err(error.suggesting(name, examples()));
     }
-    let own = files_of(example_of(name));
+    let own = files_of(if examples().contains(&name) { name } else { example_of(name) });
     if let Some((file, _)) = own.iter().find(|(file, _)| Path::new(file).symlink_metadata().is_ok()) {
         return Err(Error::input(format!("`{file}` exists already, so nothing was written")));
     }

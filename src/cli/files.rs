@@ -1,7 +1,7 @@
 //! Reading input files, and writing output files whole or not at all.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use super::interrupt;
@@ -14,20 +14,35 @@ pub(super) fn is_standard(path: &Path) -> bool {
 
 /// The text of a file, or of standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<Source> {
-    let name = if is_standard(path) { "<stdin>".into() } else { path.display().to_string() };
-    let text = if is_standard(path) {
-        interrupt::fatal_during(|| io::read_to_string(io::stdin()))
+    String::from_utf8(bytes(path)?).map(|text| Source::new(name(path), text)).map_err(|error| {
+        let before =
+            Source::new(name(path), String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]));
+        let end = before.text().len();
+        Error::at(&before.span(end..end), "this file is not UTF-8 text").with_help("save it as UTF-8")
+    })
+}
+
+/// The text of an SMV file. NuSMV takes any bytes in a comment, and elsewhere their replacement is a syntax error.
+pub(super) fn read_smv(path: &Path) -> Result<Source> {
+    match bytes(path)? {
+        bytes if bytes.contains(&0) => Err(Error::input(format!("`{}` is not UTF-8 text", name(path)))),
+        bytes => Ok(Source::new(name(path), String::from_utf8_lossy(&bytes))),
+    }
+}
+
+fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+fn bytes(path: &Path) -> Result<Vec<u8>> {
+    let bytes = if is_standard(path) {
+        let mut bytes = Vec::new();
+        interrupt::fatal_during(|| io::stdin().read_to_end(&mut bytes)).map(|_| bytes)
     } else {
         budget::reserve(fs::metadata(path).map_or(0, |file| file.len()))?;
-        fs::read_to_string(path)
+        fs::read(path)
     };
-    match text {
-        Ok(text) => Ok(Source::new(name, text)),
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-            Err(Error::input(format!("cannot read `{name}`: it is not UTF-8 text")).with_help("save it as UTF-8"))
-        }
-        Err(error) => Err(Error::input(format!("cannot read `{name}`: {error}"))),
-    }
+    bytes.map_err(|error| Error::input(format!("cannot read `{}`: {error}", name(path))))
 }
 
 /// Writes `content` to `path`. A reader sees the old file or the new one, never a part.

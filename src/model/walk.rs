@@ -12,7 +12,7 @@ impl Model {
                 let all = from.map_or(kripke.initial(), |from| kripke.graph().successors(listed(from)));
                 Ok(all.iter().take(limit).copied().map(State::Listed).collect())
             }
-            Self::Smv(_) => Err(Error::input("an SMV model cannot be stepped through")),
+            Self::Smv(model) => model.system().successors(from, limit),
         }
     }
 
@@ -28,7 +28,7 @@ impl Model {
                     // Drawn as 64 bits, so that a seed gives the same run on every machine.
                     (!all.is_empty()).then(|| State::Listed(all[rng.u64(..all.len() as u64) as usize]))
                 }
-                Self::Smv(_) => None,
+                Self::Smv(model) => model.system().random_successor(run.states.last(), rng)?,
             };
             let Some(next) = next else { break };
             run.states.push(next);

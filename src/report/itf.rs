@@ -1,6 +1,6 @@
 //! Runs in the Informal Trace Format of Apalache and Quint.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::json::Object;
@@ -14,41 +14,53 @@ pub(crate) fn trace<'a>(model: &'a Model, run: &'a Run, source: &str, descriptio
         #[serde(rename = "#meta")]
         meta: Json,
         vars: Vec<&'a str>,
-        states: Vec<Object<'a, Json>>,
+        states: States<'a>,
         #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
         loop_start: Option<usize>,
     }
-    let entries = |variables: Vec<(&'a str, Value)>| {
-        variables.into_iter().map(|(name, value)| match value {
-            Value::Bool(value) => (name, value.into()),
-            Value::Integer(value) => (name, json!({"#bigint": value.to_string()})),
-            Value::Text(text) => (name, text.into()),
-        })
-    };
-    let state = |(index, state): (usize, _)| {
-        // Every state must have every variable and the last has no inputs, so they go with the notes on the state.
-        let mut meta = json!({"index": index});
-        if let Some(inputs) = run.inputs.get(index).filter(|inputs| !inputs.is_empty()) {
-            meta["inputs"] = entries(model.describe_inputs(inputs)).collect();
-        }
-        let mut object = vec![("#meta", meta)];
-        match model.describe(state) {
-            Description::Name(name) => {
-                object.extend([("state", name.into()), ("labels", json!({"#set": model.labels(state)}))])
-            }
-            Description::Variables(variables) => object.extend(entries(variables)),
-        }
-        Object(object)
-    };
-    let states: Vec<_> = run.states.iter().enumerate().map(state).collect();
+    let states = States { model, run };
     Trace {
-        meta: json!({
-            "format": "ITF",
-            "source": source,
-            "description": description,
-        }),
-        vars: states.first().map(|first| first.0[1..].iter().map(|&(name, _)| name).collect()).unwrap_or_default(),
+        meta: json!({"format": "ITF", "source": source, "description": description}),
+        vars: states.variables(0).into_iter().map(|(name, _)| name).collect(),
         states,
         loop_start: run.loop_start,
+    }
+}
+
+struct States<'a> {
+    model: &'a Model,
+    run: &'a Run,
+}
+
+impl<'a> States<'a> {
+    fn variables(&self, index: usize) -> Vec<(&'a str, Json)> {
+        let state = &self.run.states[index];
+        match self.model.describe(state) {
+            Description::Name(name) => {
+                vec![("state", name.into()), ("labels", json!({"#set": self.model.labels(state)}))]
+            }
+            Description::Variables(variables) => variables.into_iter().map(entry).collect(),
+        }
+    }
+}
+
+impl Serialize for States<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.run.states.len()).map(|index| {
+            // Every state must have every variable and the last has no inputs, so they go with the notes on the state.
+            let mut meta = json!({"index": index});
+            if let Some(inputs) = self.run.inputs.get(index).filter(|inputs| !inputs.is_empty()) {
+                meta["inputs"] = self.model.describe_inputs(inputs).into_iter().map(entry).collect();
+            }
+            Object([("#meta", meta)].into_iter().chain(self.variables(index)).collect())
+        }))
+    }
+}
+
+fn entry((name, value): (&str, Value)) -> (&str, Json) {
+    match value {
+        Value::Bool(value) => (name, value.into()),
+        Value::Integer(value) => (name, json!({"#bigint": value.to_string()})),
+        Value::Text(text) => (name, text.into()),
     }
 }

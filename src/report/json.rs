@@ -234,6 +234,8 @@ struct ReasonJson<'a> {
     note: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     side: Option<RunJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared: Option<usize>,
 }
 
 impl<'a> ReasonJson<'a> {
@@ -244,6 +246,7 @@ impl<'a> ReasonJson<'a> {
             interval: claim.interval,
             parent,
             note: claim.note.as_deref(),
+            shared: claim.side.as_ref().map(|_| claim.shared),
             side: claim.side.as_ref().map(|run| RunJson::new(model, run)),
         };
         view::reasons(evidence).into_iter().map(entry).collect()

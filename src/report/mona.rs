@@ -38,15 +38,13 @@ pub(crate) fn program(
         text: String::new(),
         bodies: HashMap::default(),
         done: HashMap::default(),
+        path: None,
     };
     let holds = program.formula(formula)?;
-    let (trace, initial) = (program.trace(&holds.atoms)?, program.among(model.initial(), "x")?);
-    let (sets, trace, holds) = (
-        program.track("T", &holds.atoms).join(", "),
-        program.call(&trace, "T", "x, last"),
-        program.call(&holds, "T", "x, last"),
-    );
-    let initial = initial.replace(" S", " TS");
+    let initial = program.define(Over::State, Atoms::new(), program.among(model.initial(), "x")?)?;
+    let (trace, sets) = (program.trace(&holds.atoms)?, program.track("T", &holds.atoms).join(", "));
+    let initial = program.call(&initial, "T", "x");
+    let [trace, holds] = [trace, holds].map(|predicate| program.call(&predicate, "T", "x, last"));
     Ok(format!(
         "# Unsatisfiable exactly if the property holds. Otherwise a shortest counterexample has `last` + 1 states.\n\
          # Encoding: {encoding:?}\nws1s;\n{}var1 last;\nvar2 {sets};\nex1 x: x = 0 & {initial} & {trace} & ~{holds};\n",
@@ -89,6 +87,7 @@ struct Program<'a> {
     text: String,
     bodies: HashMap<(Over, Atoms, String), Predicate>,
     done: HashMap<(Over, usize), Predicate>,
+    path: Option<Predicate>,
 }
 
 impl Program<'_> {
@@ -110,7 +109,7 @@ impl Program<'_> {
         budget::tick(body.len())?;
         let (number, sets) = (self.bodies.len(), self.track("", &atoms).join(", "));
         let predicate = self.bodies.entry((over, atoms, body)).or_insert_with_key(|(_, atoms, body)| {
-            let positions = if over == Over::State { "x" } else { "x, y" };
+            let positions = over.positions();
             self.text += &format!("pred p{number}(var2 {sets}, var1 {positions}) = {body};\n");
             Predicate { number, atoms: atoms.clone() }
         });
@@ -120,8 +119,8 @@ impl Program<'_> {
     /// Defines a predicate whose body calls `parts`.
     fn compose(&mut self, over: Over, parts: &[&Predicate], mut body: String) -> Result<Predicate> {
         if over == Over::Interval && self.encoding == Encoding::Paths {
-            let trace = self.trace(&Atoms::new())?;
-            body = format!("{} & ({body})", self.at(&trace, "x, y"));
+            let path = self.path()?;
+            body = format!("{} & ({body})", self.at(&path, "x, y"));
         }
         self.define(over, parts.iter().flat_map(|part| &part.atoms).copied().collect(), body)
     }
@@ -159,19 +158,23 @@ impl Program<'_> {
         self.among(&self.model.states_with(atom)?.ones().map(StateId::new).collect::<Vec<_>>(), position)
     }
 
-    /// The stretch is a trace of the model, and the sets of `atoms` are right on it.
-    fn trace(&mut self, atoms: &Atoms) -> Result<Predicate> {
-        const PATH: (Over, usize) = (Over::Interval, 0);
-        if !self.done.contains_key(&PATH) {
-            let (graph, order) = (self.model.graph(), if self.strict { "<" } else { "<=" });
-            let states: Vec<_> = (0..graph.states()).map(StateId::new).collect();
-            let step = self.decide(&states, "i", self.bits, &|state| self.among(graph.successors(state), "j"))?;
-            let is_state = self.among(&states, "x")?;
-            let body = format!("x {order} y & {is_state} & (all1 i: x <= i & i < y => ex1 j: j = i + 1 & {step})");
-            let path = self.define(Over::Interval, Atoms::new(), body)?;
-            self.done.insert(PATH, path);
+    /// The stretch is a path of the model.
+    fn path(&mut self) -> Result<Predicate> {
+        if let Some(path) = &self.path {
+            return Ok(path.clone());
         }
-        let path = self.done[&PATH].clone();
+        let (graph, order) = (self.model.graph(), if self.strict { "<" } else { "<=" });
+        let states: Vec<_> = (0..graph.states()).map(StateId::new).collect();
+        let step = self.decide(&states, "i", self.bits, &|state| self.among(graph.successors(state), "j"))?;
+        let is_state = self.among(&states, "x")?;
+        let body = format!("x {order} y & {is_state} & (all1 i: x <= i & i < y => ex1 j: j = i + 1 & {step})");
+        let path = self.define(Over::Interval, Atoms::new(), body)?;
+        Ok(self.path.insert(path).clone())
+    }
+
+    /// The stretch is a path of the model, and the sets of `atoms` are right on it.
+    fn trace(&mut self, atoms: &Atoms) -> Result<Predicate> {
+        let path = self.path()?;
         if atoms.is_empty() {
             return Ok(path);
         }

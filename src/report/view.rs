@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::Run;
 use crate::checker::{Answer, Backend, Outcome, Semantics};
 use crate::evidence::{Evidence, Explanation, Interval};
-use crate::logic::{Claim, Expect};
+use crate::logic::{Claim, Comparison, Expect};
 
 /// How a result counts. The worse is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +79,9 @@ pub(crate) fn verdict(outcome: &Outcome) -> String {
     };
     match (outcome.property.expect, outcome.is_ok()) {
         (None, _) | (Some(Expect::Holds), true) => answer,
-        (Some(expect @ Expect::Value(..)), true) => format!("{answer}, as expected ({expect})"),
+        (Some(expect @ Expect::Value(comparison, _)), true) if comparison != Comparison::Equal => {
+            format!("{answer}, as expected ({expect})")
+        }
         (Some(_), true) => format!("{answer}, as expected"),
         (Some(expect), false) => format!("{answer}, but expected: {expect}"),
     }
@@ -193,6 +195,12 @@ pub(crate) fn columns(landmarks: &[usize], room: usize) -> Vec<Interval> {
         next = position + 1;
     }
     columns
+}
+
+/// Like [`columns`], but from the position `first` on.
+pub(crate) fn columns_from(first: usize, landmarks: &[usize], room: usize) -> Vec<Interval> {
+    let landmarks: Vec<_> = landmarks.iter().map(|landmark| landmark.saturating_sub(first)).collect();
+    columns(&landmarks, room).into_iter().map(|(start, end)| (start + first, end + first)).collect()
 }
 
 /// The value that `values`, one for each state of `run`, have throughout a column; none if it varies.

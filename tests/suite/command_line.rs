@@ -24,7 +24,7 @@ fn chain(states: usize) -> String {
 #[test]
 fn the_exit_status_tells_the_worst_result() {
     let sandbox = Sandbox::new();
-    sandbox.write("psl.smv", format!("{COUNTER}PSLSPEC always x < 4"));
+    sandbox.write("psl.smv", format!("{COUNTER}PSLSPEC NAME other := always x < 4"));
     sandbox.write("stuck.kripke", "init a\na {p}");
     for (line, expected) in [
         (format!("{CHECK} specs/scheduler.itl"), 0),
@@ -35,6 +35,7 @@ fn the_exit_status_tells_the_worst_result() {
         (format!("{CHECK} -f true --report missing/page.html"), 2),
         (format!("{CHECK} -f true --timeout 0"), 3),
         ("hscheck check psl.smv".into(), 1),
+        ("hscheck check psl.smv --only other".into(), 3),
         ("hscheck check psl.smv -f true".into(), 0),
         ("hscheck check stuck.kripke -f p".into(), 0),
         ("hscheck check stuck.kripke -f p --deny-warnings".into(), 1),
@@ -71,6 +72,16 @@ fn an_error_shows_its_place_however_long_the_line() {
         (&error["file"], &error["line"], &error["column"]),
         (&json!("wide.kripke"), &json!(2), &json!(1_000_009))
     );
+}
+
+#[test]
+fn bytes_that_are_not_utf8_pass_only_in_smv_comments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.smv", b"-- caf\xe9\nMODULE main VAR x : boolean;");
+    sandbox.write("old.kripke", b"init a\na {\"caf\xe9\"}");
+    assert_eq!(sandbox.json("hscheck info old.smv").1["states"], 2);
+    let error = &sandbox.json("hscheck info old.kripke").1["error"];
+    assert_eq!(json!([error["message"], error["line"], error["column"]]), json!(["this file is not UTF-8 text", 2, 8]));
 }
 
 #[test]
@@ -131,14 +142,17 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 fn ctrl_c_prints_the_results_so_far() {
     let sandbox = Sandbox::new();
-    let line =
-        "exec hscheck check kripke/scheduler.kripke -j 1 --engine descriptor -f true -f '[B]^9 [E]^9 ([B]p1 | <B>!p1)'";
-    let mut child = sandbox.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    // The limits end the hopeless job even if this test fails.
+    let line = format!(
+        "exec {CHECK} --timeout 60 --max-memory 1G --engine descriptor -f true -f '[B]^9 [E]^9 ([B]p1 | <B>!p1)'"
+    );
+    let mut child = sandbox.command(&line).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-    assert!(lines.next().unwrap().ends_with("holds"));
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert!(lines.collect::<String>().contains("unknown: interrupted"));
-    assert_eq!(child.wait().unwrap().code(), Some(3));
+    let first = lines.next().unwrap_or_default();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let (rest, status) = (lines.collect::<String>(), child.wait().unwrap());
+    assert!(first.contains("holds") && rest.contains("unknown: interrupted"), "{first}\n{rest}");
+    assert_eq!(status.code(), Some(3));
 }
 
 #[test]

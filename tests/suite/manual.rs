@@ -22,7 +22,7 @@ fn the_examples_print_what_the_pages_say() {
             if let Some((_, name)) = fence.split_once("file=") {
                 sandbox.write(name.trim(), format!("{body}\n"));
             }
-            for (line, expected) in commands(body).into_iter().filter(|_| fence.trim() == "console") {
+            for (line, expected) in commands(if fence.trim() == "console" { body } else { "" }) {
                 let (_, printed) = sandbox.text(&line);
                 examples += 1;
                 if !fits(&expected, &printed.trim_end().lines().collect::<Vec<_>>()) {

@@ -49,7 +49,8 @@ pub(super) fn read(source: &Source, start: &[String]) -> Result<Kripke> {
         let action = draft.proposition(action(&mut cursor)?);
         edges.push((source, Some(action), node(field(&mut cursor, ')')?)?));
     }
-    if edges.len() != edge_count {
+    // Too few mean that the file was cut short. More are all read, as some tools write a stale count.
+    if edges.len() < edge_count {
         let message = format!("the header announces {edge_count} edges, but the file has {}", edges.len());
         return Err(cursor.error_at(edge_count_text, message));
     }

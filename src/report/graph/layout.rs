@@ -8,19 +8,19 @@ use crate::base::{HashMap, HashSet, Result, budget};
 /// An x and a y, or a width and a height.
 pub(super) type Point = [f64; 2];
 
-const LAYER_GAP: f64 = 56.0;
+const LAYER_GAP: f64 = 64.0;
 const NODE_GAP: f64 = 26.0;
 /// How far an edge within a layer keeps from the nodes.
 const DETOUR: f64 = 16.0;
-/// How far each of two opposite edges bends to its side.
-const BEND: f64 = 10.0;
+/// How far each of two opposite edges keeps to its side.
+const BEND: f64 = 5.0;
 const MARGIN: f64 = 40.0;
 const SWEEPS: usize = 8;
 
 pub(super) struct Layout {
     pub size: Point,
     pub centres: Vec<Point>,
-    /// For each edge, the points that it passes between its ends.
+    /// For each edge, the points that it passes; none for a loop.
     pub routes: Vec<Vec<Point>>,
 }
 
@@ -78,25 +78,40 @@ pub(super) fn layout(sizes: &[Point], edges: &[(usize, usize)], roots: &[usize])
     let centre = |slot: &Slot| point(middles[slot.layer], slot.place);
 
     let present: HashSet<_> = edges.iter().copied().collect();
+    // Where an edge meets the side of `node` that faces the `other` slot, and where it then leaves the node's layer.
+    let port = |node: usize, other: usize, shift: f64| {
+        let (slot, side) = (&slots[node], if slots[other].layer > slots[node].layer { 0.5 } else { -0.5 });
+        let reach = (slot.breadth / 2.0 - 2.0 * BEND).max(0.0);
+        let place = slot.place + ((slots[other].place - slot.place) / 8.0).clamp(-reach, reach) + shift;
+        let out =
+            [sizes[node][along], depths[slot.layer]].map(|depth| point(middles[slot.layer] + side * depth, place));
+        out.into_iter().take(if depths[slot.layer] > sizes[node][along] + 2.0 * DETOUR { 2 } else { 1 })
+    };
     let route = |&(source, target): &(usize, usize)| {
         let (from, to) = (&slots[source], &slots[target]);
-        let between = |slot: &usize| (slots[*slot].place - from.place) * (slots[*slot].place - to.place) < 0.0;
         if source == target {
-            Vec::new()
-        } else if from.layer > to.layer + 1 {
-            (to.layer + 1..from.layer).rev().map(|layer| centre(&slots[lanes[&(target, layer)]])).collect()
-        } else if from.layer == to.layer && layers[from.layer].iter().any(between) {
-            let side = (to.place - from.place).signum();
-            let on = middles[from.layer] + side * (depths[from.layer] / 2.0 + DETOUR);
-            let (leave, arrive) = (side * (from.breadth + NODE_GAP) / 2.0, side * (to.breadth + NODE_GAP) / 2.0);
-            vec![point(on, from.place + leave), point(on, to.place - arrive)]
-        } else if present.contains(&(target, source)) {
-            let ([x, y], [to_x, to_y]) = (centre(from), centre(to));
-            let bend = BEND / (to_x - x).hypot(to_y - y);
-            vec![[(x + to_x) / 2.0 + (to_y - y) * bend, (y + to_y) / 2.0 - (to_x - x) * bend]]
-        } else {
-            Vec::new()
+            return Vec::new();
         }
+        let shift = if present.contains(&(target, source)) { BEND } else { 0.0 };
+        if from.layer != to.layer {
+            let shift = if from.layer < to.layer { -shift } else { shift };
+            let crossed: Vec<_> = (to.layer + 1..from.layer).rev().map(|layer| lanes[&(target, layer)]).collect();
+            let across = crossed.iter().map(|&lane| &slots[lane]).flat_map(|lane| {
+                [0.5, -0.5].map(|side| point(middles[lane.layer] + side * depths[lane.layer], lane.place))
+            });
+            let leave = port(source, *crossed.first().unwrap_or(&target), shift);
+            return leave.chain(across).chain(port(target, *crossed.last().unwrap_or(&source), shift).rev()).collect();
+        }
+        let (middle, side) = (middles[from.layer], (to.place - from.place).signum());
+        let between = |slot: &usize| (slots[*slot].place - from.place) * (slots[*slot].place - to.place) < 0.0;
+        let end = |slot: &Slot, side: f64, on: f64, gap: f64| point(on, slot.place + side * (slot.breadth / 2.0 + gap));
+        if !layers[from.layer].iter().any(|slot| *slot < sizes.len() && between(slot)) {
+            return vec![end(from, side, middle + side * shift, 0.0), end(to, -side, middle + side * shift, 0.0)];
+        }
+        let corner = |node: usize| middle + side * sizes[node][along] / 2.0;
+        let outside = middle + side * (depths[from.layer] / 2.0 + DETOUR);
+        let round = [end(from, side, outside, NODE_GAP / 2.0), end(to, -side, outside, NODE_GAP / 2.0)];
+        vec![end(from, side, corner(source), -BEND), round[0], round[1], end(to, -side, corner(target), -BEND)]
     };
     let routes = edges.iter().map(route).collect();
     Ok(Layout { size: point(end + MARGIN, high), centres: slots[..sizes.len()].iter().map(centre).collect(), routes })

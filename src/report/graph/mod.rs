@@ -25,6 +25,7 @@ pub(crate) struct Scene {
     edges: Vec<(usize, usize)>,
     run_edges: HashSet<(usize, usize)>,
     numbers: HashMap<State, usize>,
+    shows_changes: bool,
 }
 
 #[derive(Default)]
@@ -110,6 +111,11 @@ impl Scene {
         self.nodes.iter().any(|node| node.partial)
     }
 
+    /// Whether some nodes show only the variables that change.
+    pub fn shows_changes(&self) -> bool {
+        self.shows_changes
+    }
+
     /// The node of `state`. A new one with many variables shows those that differ from the state `before` it.
     fn add(&mut self, model: &Model, state: &State, before: Option<&State>, states: &mut Vec<State>) -> usize {
         *self.numbers.entry(state.clone()).or_insert_with(|| {
@@ -120,6 +126,7 @@ impl Scene {
                         Some(Description::Variables(old)) if old.len() > MAX_LINES => old,
                         _ => Vec::new(),
                     };
+                    self.shows_changes |= !old.is_empty();
                     let changed = variables.iter().enumerate().filter(|&(index, now)| old.get(index) != Some(now));
                     let lines = changed.map(|(_, (name, value))| format!("{name} = {value}"));
                     Node::new(lines.collect(), Description::Variables(variables).to_string())
@@ -148,7 +155,9 @@ fn small_model(model: &Model) -> Result<Option<Vec<State>>> {
 
 impl Node {
     fn new(mut lines: Vec<String>, details: String) -> Self {
-        if lines.len() > MAX_LINES {
+        if lines.is_empty() {
+            lines.push("no variables".into());
+        } else if lines.len() > MAX_LINES {
             lines.truncate(MAX_LINES - 1);
             lines.push("…".into());
         }

@@ -42,15 +42,8 @@ impl Scene {
             let edges =
                 self.edges.iter().zip(&layout.routes).filter(|(edge, _)| self.run_edges.contains(*edge) == on_run);
             for (&(source, target), route) in edges {
-                let (from, to) = (layout.centres[source], layout.centres[target]);
-                let path = match source == target {
-                    true => self_loop(from, sizes[source]),
-                    false => {
-                        let start = border(from, sizes[source], route.first().unwrap_or(&to));
-                        let end = border(to, sizes[target], route.last().unwrap_or(&from));
-                        curve(&[&[start], &route[..], &[end]].concat())
-                    }
-                };
+                let path =
+                    if source == target { self_loop(layout.centres[source], sizes[source]) } else { curve(route) };
                 svg += &format!("<path class=\"edge{}\" d=\"{path}\"/>\n", if on_run { " on-run" } else { "" });
             }
         }
@@ -85,19 +78,12 @@ fn arrowhead(id: &str, colour: &str) -> String {
     )
 }
 
-/// Where the line from the centre of a box towards a point leaves the box.
-fn border(centre: Point, size: Point, towards: &Point) -> Point {
-    let direction = [0, 1].map(|axis| towards[axis] - centre[axis]);
-    let [by_x, by_y] = [0, 1].map(|axis| (size[axis] / 2.0 + 1.0) / direction[axis].abs());
-    [0, 1].map(|axis| centre[axis] + direction[axis] * by_x.min(by_y))
-}
-
 /// A smooth path through `points`.
 fn curve(points: &[Point]) -> String {
     // A handle is a third as long as its segment, so that a short segment beside a long one does not overshoot.
     let handle = |at: usize, length: f64| {
         let ([x, y], [to_x, to_y]) = (points[at.saturating_sub(1)], points[(at + 1).min(points.len() - 1)]);
-        let scale = length.clamp(-120.0, 120.0) / 3.0 / (to_x - x).hypot(to_y - y).max(1.0);
+        let scale = length.clamp(-60.0, 60.0) / 3.0 / (to_x - x).hypot(to_y - y).max(1.0);
         [points[at][0] + (to_x - x) * scale, points[at][1] + (to_y - y) * scale]
     };
     let text = |[x, y]: Point| format!("{x:.1} {y:.1}");

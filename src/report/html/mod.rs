@@ -26,7 +26,8 @@ pub(crate) fn page(report: &Report, model: Option<&Model>, name: &str) -> String
     let names: Vec<_> = view::distinct_names(&report.outcomes).map(escaped).collect();
     let (mut verdicts, mut sections) = (String::new(), String::new());
     for (index, (outcome, name)) in report.outcomes.iter().zip(&names).enumerate() {
-        let (grade, claim) = (Grade::of(outcome), escaped(clip(&outcome.property.claim, MAX_FORMULA)));
+        let (grade, claim) = (Grade::of(outcome), &outcome.property.claim);
+        let claim = escaped(clip(format_args!("{}: {claim}", claim.keyword()), MAX_FORMULA));
         let verdict = format!("<span class=\"{}\">{}</span>", class(grade), escaped(view::verdict(outcome)));
         let mut link = name.clone();
         if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()) {
@@ -76,7 +77,11 @@ fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> String {
                 true => "The states around the run, which is in blue. A dashed state has more successors.",
                 false => "The state graph, with the run in blue.",
             };
-            format!("<p class=\"caption\">{caption}</p>\n<div class=\"picture\">{svg}</div>\n")
+            let folded =
+                if evidence.run.states.len() > MAX_DRAWN { " Of so long a run, only parts are drawn." } else { "" };
+            let brief =
+                if scene.shows_changes() { " A state shows the variables that change on the way to it." } else { "" };
+            format!("<p class=\"caption\">{caption}{folded}{brief}</p>\n<div class=\"picture\">{svg}</div>\n")
         }
         Err(error) => format!("<p class=\"caption\">The state graph is left out: {}.</p>\n", escaped(error)),
     }

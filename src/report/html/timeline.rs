@@ -1,8 +1,10 @@
 //! A run as a table: states across; down, what holds in them, and a bar for each claim of the explanation.
 
+use serde_json::json;
+
 use crate::base::Run;
 use crate::checker::Outcome;
-use crate::evidence::{Evidence, Interval};
+use crate::evidence::{Evidence, Interval, LISTED_STATES};
 use crate::model::{Description, Model};
 use crate::report::graph::Scene;
 use crate::report::markup::escaped;
@@ -111,21 +113,25 @@ impl<'a> Timeline<'a> {
         let (truth, place) = (claim.holds.to_string(), view::place(claim.interval, &outcome.property.claim));
         let formula = escaped(clip(&claim.formula, super::MAX_FORMULA / 4));
         let note = claim.note.as_ref().map_or_else(String::new, |note| format!("<small>{}</small>", escaped(note)));
-        let (lit, cells) = match reason.side.and_then(|owner| reasons[owner].claim.side.as_ref()) {
+        let (data, cells) = match reason.side.and_then(|owner| reasons[owner].claim.side.as_ref()) {
             None => {
-                (format!("[[{},{}]]", claim.interval.0, claim.interval.1), self.bar(claim.interval, &truth, &truth))
+                let mut data = format!(" data-interval=\"{}\"", json!(claim.interval));
+                if view::is_about_intervals(&outcome.property.claim) {
+                    let mapped = LISTED_STATES.min(self.evidence.run.states.len());
+                    data += &format!(" data-mapped=\"{mapped}\" data-holds-on=\"{}\"", json!(claim.holds_on));
+                }
+                (data, self.bar(claim.interval, &truth, &truth))
             }
             Some(side) => {
-                let chips = chips(self.model, side, Some((claim.interval, &truth)));
-                let span = self.columns.len();
+                let (span, chips) = (self.columns.len(), chips(self.model, side, Some((claim.interval, &truth))));
                 (
-                    "[]".into(),
+                    String::new(),
                     format!("<td colspan=\"{span}\" class=\"side\">{truth} {place} of the side trace {chips}</td>"),
                 )
             }
         };
         format!(
-            "<tr class=\"claim\" data-truth=\"{truth}\" data-intervals=\"{lit}\"><th scope=\"row\" style=\"--depth:{}\">\
+            "<tr class=\"claim\" data-truth=\"{truth}\"{data}><th scope=\"row\" style=\"--depth:{}\">\
              <button type=\"button\" aria-pressed=\"false\" title=\"{formula} is {truth} {place}\">{formula}</button>{note}</th>{cells}</tr>\n",
             reason.depth.min(MAX_INDENT)
         )

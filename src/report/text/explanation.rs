@@ -3,7 +3,7 @@
 use super::Text;
 use crate::evidence::Evidence;
 use crate::logic::Claim;
-use crate::report::style::{BAD, FAINT, GOOD, clip, hang, paint, width, wrap};
+use crate::report::style::{BAD, FAINT, GOOD, clip, paint, width, wrap};
 use crate::report::view::{place, reasons};
 
 /// Deeper claims are not indented further, so that they keep room for their formula.
@@ -29,9 +29,9 @@ impl Text<'_> {
             rest += if claim.because.is_empty() { "  " } else { "│ " };
 
             let truth = if claim.holds { paint(GOOD, "true") } else { paint(BAD, "false") };
-            let side = if reason.side.is_some() { " of the side trace" } else { "" };
+            let side = if claim.side.is_some() { " of the side trace" } else { "" };
             let value = format!("is {truth} {}{side}", place(claim.interval, about));
-            let formula = clip(&claim.formula, if self.verbose { 20 * room } else { room });
+            let formula = format!("`{}`", clip(&claim.formula, if self.verbose { 20 * room } else { 2 * room - 30 }));
             let mut body = wrap(formula.split(' ').chain([&*value]), room + 2);
             if let Some(note) = &claim.note {
                 match body.last_mut() {
@@ -40,7 +40,7 @@ impl Text<'_> {
                 }
             }
             if let Some(run) = &claim.side {
-                body.extend(hang(&paint(FAINT, "side trace: "), self.run_lines(run, room - 12)));
+                body.extend(self.side_trace(run, claim.shared, room));
             }
             let margin = |index| paint(FAINT, if index == 0 { &first } else { &rest });
             lines.extend(body.into_iter().enumerate().map(|(index, line)| margin(index) + &line));

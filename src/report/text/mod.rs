@@ -12,7 +12,9 @@ use super::view::{self, Grade};
 use crate::base::Run;
 use crate::checker::{Info, Outcome, Report, Semantics};
 use crate::evidence::Evidence;
+use crate::logic::Property;
 use crate::model::Model;
+use crate::syntax::names::quote;
 
 const INDENT: &str = "    ";
 
@@ -35,6 +37,16 @@ impl Text<'_> {
         let verdict = clip(verdict, 8 * self.width);
         let words = [paint(BOLD, name)].into_iter().chain(verdict.split(' ').map(|word| paint(colour(grade), word)));
         let mut lines = hang(&(paint(colour(grade), grade.sign()) + " "), wrap(words, self.width - 2));
+        // A name that was made up says nothing, so the claim follows it.
+        let Property { name, claim, .. } = &outcome.property;
+        if name.strip_prefix(claim.keyword()).is_some_and(|rest| rest.starts_with('-')) && !claim.formulas().is_empty()
+        {
+            let room = self.width.saturating_sub(width(&lines[0]) + 2);
+            match lines.len() == 1 && room >= self.width / 3 {
+                true => lines[0] += &paint(FAINT, format_args!("  {}", clip(claim, room))),
+                false => lines.push(paint(FAINT, format_args!("  {}", clip(claim, self.width - 2)))),
+            }
+        }
         if self.verbose {
             let (backend, states) = (view::backend_name(outcome.backend), outcome.monitor_states);
             let (engine, states) = (&outcome.engine, counted(states, "monitor state", "monitor states"));
@@ -127,7 +139,10 @@ impl Text<'_> {
         let mut lines = Vec::from(counts.map(|(label, count)| format!("{label:MARGIN$}{count}")));
         let (room, shown) = (self.width - MARGIN, if self.verbose { names.len() } else { MAX_NAMES });
         let count = format!("{}{}", names.len(), if names.is_empty() { "" } else { ":" });
-        let listed = names.iter().take(shown).map(|name| clip(name, room));
+        let listed = names
+            .iter()
+            .take(shown)
+            .map(|name| clip(if name.contains(char::is_whitespace) { quote(name) } else { (*name).into() }, room));
         let pieces = [count].into_iter().chain(listed).chain((names.len() > shown).then(|| "…".into()));
         lines.extend(hang(&pad(heading, MARGIN), wrap(pieces, room)));
         lines.join("\n") + "\n"
@@ -138,7 +153,7 @@ impl Text<'_> {
     }
 }
 
-/// "12 states", or "a lasso of 5 states".
+/// "12 states", or "5 states, then back to 1 for ever".
 pub(crate) fn shape(run: &Run) -> String {
     let states = counted(run.states.len(), "state", "states");
     match run.loop_start {

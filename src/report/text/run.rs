@@ -8,7 +8,7 @@ use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval};
 use crate::model::{Description, Value};
 use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
-use crate::report::view::{columns, evidence_landmarks, index_at, landmarks};
+use crate::report::view::{columns_from, evidence_landmarks, index_at, landmarks};
 
 /// A longer name would leave room for too few columns, so the states are then listed under the timeline.
 const MAX_HEADING: usize = 12;
@@ -42,12 +42,12 @@ impl Text<'_> {
         let fold = if last < band * MAX_BANDS { band * MAX_BANDS } else { band.max(16 / band * band) };
         let mut lines = Vec::new();
         if timeline.names.is_some() || !evidence.rows.is_empty() {
-            lines = timeline.draw(&self.columns(&landmarks, fold), room);
+            lines = timeline.draw(&self.columns(&landmarks, 0, fold), room);
         }
         if timeline.names.is_none() {
             lines.extend((!lines.is_empty()).then(String::new));
             let own: Vec<_> = landmarks.into_iter().filter(|&position| position < run.states.len()).collect();
-            lines.extend(self.steps(run, &own, room));
+            lines.extend(self.steps(run, &self.columns(&own, 0, MAX_LISTED), room));
         }
         if !evidence.exit.is_empty() {
             lines.push(paint(FAINT, "after any number of turns round the loop, the interval ends with:"));
@@ -58,8 +58,31 @@ impl Text<'_> {
 
     /// A run on its own, as briefly as its states allow.
     pub(super) fn run_lines(&self, run: &Run, room: usize) -> Vec<String> {
-        let landmarks = landmarks(run, []);
-        let Some(names) = self.names(&run.states) else { return self.steps(run, &landmarks, room) };
+        self.lines_after(run, 0, room)
+    }
+
+    /// A side trace, less the states that it has `shared` with a run that is shown already.
+    pub(super) fn side_trace(&self, run: &Run, shared: usize, room: usize) -> Vec<String> {
+        let shared = shared.min(run.loop_start.unwrap_or(run.states.len() - 1));
+        let heading = match shared {
+            0 => "side trace:".into(),
+            _ => format!("side trace, after time {}:", shared - 1),
+        };
+        let (inline, lines) = (room.saturating_sub(heading.len() + 1), self.lines_after(run, shared, room));
+        match &lines[..] {
+            [line] if width(line) <= inline && matches!(run.states[0], State::Listed(_)) => {
+                vec![paint(FAINT, heading) + " " + line]
+            }
+            _ => [paint(FAINT, heading)].into_iter().chain(lines).collect(),
+        }
+    }
+
+    fn lines_after(&self, run: &Run, skipped: usize, room: usize) -> Vec<String> {
+        if run.states.is_empty() {
+            return Vec::new();
+        }
+        let columns = self.columns(&landmarks(run, []), skipped, MAX_LISTED);
+        let Some(names) = self.names(&run.states) else { return self.steps(run, &columns, room) };
         let piece = |(start, end): Interval| {
             let open = if run.loop_start == Some(start) { "(" } else { "" };
             let close = if run.loop_start.is_some() && end + 1 == names.len() { ") for ever" } else { "" };
@@ -68,11 +91,12 @@ impl Text<'_> {
                 false => paint(FAINT, format_args!("… {} more …", end + 1 - start)),
             }
         };
-        wrap(self.columns(&landmarks, MAX_LISTED).into_iter().map(piece), room)
+        wrap(columns.into_iter().map(piece), room)
     }
 
-    fn columns(&self, landmarks: &[usize], room: usize) -> Vec<Interval> {
-        columns(landmarks, if self.verbose { usize::MAX } else { room })
+    fn columns(&self, landmarks: &[usize], first: usize, room: usize) -> Vec<Interval> {
+        // The second landmark is the last state. Turns round a loop past it are folded even when verbose.
+        columns_from(first, landmarks, if self.verbose { landmarks[1] + 10 * room } else { room })
     }
 
     fn names(&self, states: &[State]) -> Option<Vec<&str>> {
@@ -84,8 +108,8 @@ impl Text<'_> {
     }
 
     /// A line for each state: its name, or the variables that differ from the state shown before it.
-    fn steps(&self, run: &Run, landmarks: &[usize], room: usize) -> Vec<String> {
-        let Some(model) = self.model.filter(|_| !run.states.is_empty()) else { return Vec::new() };
+    fn steps(&self, run: &Run, columns: &[Interval], room: usize) -> Vec<String> {
+        let Some(model) = self.model else { return Vec::new() };
         let digits = (run.states.len() - 1).to_string().len();
         let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
         let inputs = |source: usize| {
@@ -97,8 +121,10 @@ impl Text<'_> {
             }
             pieces.into_iter().map(|piece| paint(FAINT, piece))
         };
-        let (mut lines, mut before) = (Vec::new(), Vec::new());
-        for (start, end) in self.columns(landmarks, MAX_LISTED) {
+        let skipped = columns[0].0.checked_sub(1).map(|before| model.describe(&run.states[before]));
+        let mut before = if let Some(Description::Variables(variables)) = skipped { variables } else { Vec::new() };
+        let mut lines = Vec::new();
+        for &(start, end) in columns {
             if start < end {
                 lines.push(paint(FAINT, format_args!("{blank}… {}", counted(end + 1 - start, "state", "states"))));
                 continue;

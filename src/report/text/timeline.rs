@@ -33,8 +33,8 @@ impl Timeline<'_> {
     /// Draws `columns`, in as many bands as it takes.
     pub fn draw(&self, columns: &[Interval], room: usize) -> Vec<String> {
         let last = columns.last().map_or(0, |column| column.1);
-        let bands = columns.len().div_ceil(self.columns_in(room, last));
-        let bands = columns.chunks(columns.len().div_ceil(bands)).map(|band| self.band(band, self.cell_width(last)));
+        let (bands, cell) = (columns.len().div_ceil(self.columns_in(room, last)), self.cell_width(last));
+        let bands = columns.chunks(columns.len().div_ceil(bands)).map(|band| self.band(band, cell));
         let mut lines = bands.collect::<Vec<_>>().join(&String::new());
         let varies =
             |&column: &Interval| self.rows.iter().any(|row| value_over(&row.values, self.run, column).is_none());
