@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::Run;
+use crate::base::{Run, State};
 use crate::checker::{Answer, Backend, Outcome, Semantics};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect};
+use crate::model::{Description, Model};
 
 /// How a result counts. The worse is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,6 +144,21 @@ pub(crate) fn reasons(evidence: &Evidence) -> Vec<Reason<'_>> {
         found.push(reason);
     }
     found
+}
+
+/// The name of `state`, or those of its variables that differ from the state `before` it.
+pub(crate) fn changes<'a>(model: &'a Model, state: &State, before: Option<&State>) -> Description<'a> {
+    match (model.describe(state), before.map(|before| model.describe(before))) {
+        (Description::Variables(now), Some(Description::Variables(old))) => Description::Variables(
+            now.into_iter().zip(old).filter(|(now, old)| now != old).map(|(now, _)| now).collect(),
+        ),
+        (description, _) => description,
+    }
+}
+
+/// What introduces the exit of an unbounded measure.
+pub(crate) fn exit_heading(run: &Run) -> String {
+    format!("after any number of turns, and back at {}, the interval ends with:", run.loop_start.unwrap_or(0))
 }
 
 /// The index in `run` of a position, which on a lasso may lie past the last state.

@@ -3,7 +3,8 @@
 mod layout;
 mod svg;
 
-use super::style::clip;
+use super::style::{clip, wrap};
+use super::view::changes;
 use crate::base::{Error, HashMap, HashSet, Result, Run, State};
 use crate::model::formats::joined;
 use crate::model::{Description, Kripke, Listing, Model};
@@ -122,14 +123,10 @@ impl Scene {
             self.nodes.push(match model.describe(state) {
                 Description::Name(name) => Node::named(name, model.labels(state).into_iter()),
                 Description::Variables(variables) => {
-                    let old = match before.map(|before| model.describe(before)) {
-                        Some(Description::Variables(old)) if old.len() > MAX_LINES => old,
-                        _ => Vec::new(),
-                    };
-                    self.shows_changes |= !old.is_empty();
-                    let changed = variables.iter().enumerate().filter(|&(index, now)| old.get(index) != Some(now));
-                    let lines = changed.map(|(_, (name, value))| format!("{name} = {value}"));
-                    Node::new(lines.collect(), Description::Variables(variables).to_string())
+                    let before = before.filter(|_| variables.len() > MAX_LINES);
+                    self.shows_changes |= before.is_some();
+                    let lines = changes(model, state, before).to_string().split(", ").map(String::from).collect();
+                    Node::new(lines, Description::Variables(variables).to_string())
                 }
             });
             states.push(state.clone());
@@ -155,9 +152,7 @@ fn small_model(model: &Model) -> Result<Option<Vec<State>>> {
 
 impl Node {
     fn new(mut lines: Vec<String>, details: String) -> Self {
-        if lines.is_empty() {
-            lines.push("no variables".into());
-        } else if lines.len() > MAX_LINES {
+        if lines.len() > MAX_LINES {
             lines.truncate(MAX_LINES - 1);
             lines.push("…".into());
         }
@@ -170,6 +165,6 @@ impl Node {
         let count = labels.clone().count();
         let labels =
             labels.enumerate().map(|(index, label)| format!("{label}{}", if index + 1 < count { "," } else { "" }));
-        Self::new([name.into()].into_iter().chain(super::style::wrap(labels, MAX_LINE / 2)).collect(), details)
+        Self::new([name.into()].into_iter().chain(wrap(labels, MAX_LINE / 2)).collect(), details)
     }
 }

@@ -42,7 +42,8 @@ pub(crate) fn page(report: &Report, model: Option<&Model>, name: &str) -> String
             &format!("<tr>{sign}<th scope=\"row\">{link}</th><td>{verdict}</td><td><code>{claim}</code></td></tr>\n");
     }
     let warnings: String = report.warnings.iter().map(|warning| warning_block(warning, model)).collect();
-    let notes: String = report.notes.iter().map(|note| format!("<p class=\"note\">{}</p>\n", escaped(note))).collect();
+    let notes: String =
+        report.notes.iter().map(|note| format!("<p class=\"note\">Note: {}</p>\n", escaped(note))).collect();
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
@@ -67,9 +68,7 @@ fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> String {
     let mut html = format!("<p class=\"caption\">{title}: {}.{hint}</p>\n{timeline}", shape(&evidence.run));
     if !evidence.exit.is_empty() {
         let exit = timeline::chips(model, &Run { states: evidence.exit.clone(), ..Run::default() }, None);
-        html += &format!(
-            "<p class=\"caption\">After any number of turns round the loop, the interval ends with:</p>{exit}\n"
-        );
+        html += &format!("<p class=\"caption\">… {}</p>{exit}\n", view::exit_heading(&evidence.run));
     }
     html + &match graph {
         Ok((svg, scene)) => {

@@ -116,7 +116,8 @@ impl<'a> Timeline<'a> {
         let (data, cells) = match reason.side.and_then(|owner| reasons[owner].claim.side.as_ref()) {
             None => {
                 let mut data = format!(" data-interval=\"{}\"", json!(claim.interval));
-                if view::is_about_intervals(&outcome.property.claim) {
+                // An empty list may also mean that it was too much work, so it makes no map.
+                if !claim.holds_on.is_empty() {
                     let mapped = LISTED_STATES.min(self.evidence.run.states.len());
                     data += &format!(" data-mapped=\"{mapped}\" data-holds-on=\"{}\"", json!(claim.holds_on));
                 }
@@ -142,9 +143,12 @@ impl<'a> Timeline<'a> {
 pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) -> String {
     let chip = |(start, end): Interval| {
         let class = marked.filter(|&((from, to), _)| from <= end && start <= to).map_or("", |(_, class)| class);
-        let state = model.describe(&run.states[index_at(run, start)]);
+        let state = &run.states[index_at(run, start)];
+        let before = start.checked_sub(1).map(|before| &run.states[index_at(run, before)]);
+        let (brief, state) = (view::changes(model, state, before).to_string(), model.describe(state));
+        let brief = if brief.is_empty() { "no change" } else { &brief };
         let (text, title) = match start == end {
-            true => (escaped(clip(&state, MAX_NAME)), escaped(clip(&state, 100 * MAX_NAME))),
+            true => (escaped(clip(brief, 2 * MAX_NAME)), escaped(clip(&state, 100 * MAX_NAME))),
             false => ("…".into(), format!("{} states", end + 1 - start)),
         };
         format!("<span class=\"chip {class}\" title=\"{title}\">{text}</span>")

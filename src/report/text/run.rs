@@ -8,7 +8,7 @@ use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval};
 use crate::model::{Description, Value};
 use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
-use crate::report::view::{columns_from, evidence_landmarks, index_at, landmarks};
+use crate::report::view::{changes, columns_from, evidence_landmarks, exit_heading, landmarks};
 
 /// A longer name would leave room for too few columns, so the states are then listed under the timeline.
 const MAX_HEADING: usize = 12;
@@ -50,7 +50,7 @@ impl Text<'_> {
             lines.extend(self.steps(run, &self.columns(&own, 0, MAX_LISTED), room));
         }
         if !evidence.exit.is_empty() {
-            lines.push(paint(FAINT, "after any number of turns round the loop, the interval ends with:"));
+            lines.push(paint(FAINT, exit_heading(run)));
             lines.extend(self.run_lines(&Run { states: evidence.exit.clone(), ..Run::default() }, room));
         }
         lines
@@ -114,16 +114,14 @@ impl Text<'_> {
         let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
         let inputs = |source: usize| {
             let inputs = run.inputs.get(source).map(|inputs| model.describe_inputs(inputs)).unwrap_or_default();
-            let mut pieces = assignments(inputs.iter(), room);
+            let mut pieces = assignments(&inputs, room);
             if let Some(last) = pieces.len().checked_sub(1) {
                 pieces[0].insert(0, '(');
                 pieces[last].push(')');
             }
             pieces.into_iter().map(|piece| paint(FAINT, piece))
         };
-        let skipped = columns[0].0.checked_sub(1).map(|before| model.describe(&run.states[before]));
-        let mut before = if let Some(Description::Variables(variables)) = skipped { variables } else { Vec::new() };
-        let mut lines = Vec::new();
+        let (mut lines, mut before) = (Vec::new(), columns[0].0.checked_sub(1).map(|before| &run.states[before]));
         for &(start, end) in columns {
             if start < end {
                 lines.push(paint(FAINT, format_args!("{blank}… {}", counted(end + 1 - start, "state", "states"))));
@@ -132,14 +130,10 @@ impl Text<'_> {
             if run.loop_start == Some(start) {
                 lines.push(paint(ACCENT, format_args!("{blank}the loop starts here")));
             }
-            let mut pieces = match model.describe(&run.states[index_at(run, start)]) {
+            let state = &run.states[start];
+            let mut pieces = match changes(model, state, before.replace(state)) {
                 Description::Name(name) => vec![clip(name, room)],
-                Description::Variables(variables) => {
-                    let changed = variables.iter().enumerate().filter(|&(index, now)| before.get(index) != Some(now));
-                    let changes = assignments(changed.map(|(_, variable)| variable), room);
-                    before = variables;
-                    changes
-                }
+                Description::Variables(variables) => assignments(&variables, room),
             };
             if pieces.is_empty() {
                 pieces.push(paint(FAINT, "no change"));
@@ -156,9 +150,9 @@ impl Text<'_> {
 }
 
 /// `x = 1,` and `y = 2`.
-fn assignments<'a>(variables: impl Iterator<Item = &'a (&'a str, Value)>, room: usize) -> Vec<String> {
+fn assignments(variables: &[(&str, Value)], room: usize) -> Vec<String> {
     let mut pieces: Vec<_> =
-        variables.map(|(name, value)| clip(format_args!("{name} = {value}"), room.max(60)) + ",").collect();
+        variables.iter().map(|(name, value)| clip(format_args!("{name} = {value}"), room.max(60)) + ",").collect();
     pieces.last_mut().map(String::pop);
     pieces
 }
