@@ -216,3 +216,68 @@ pub(crate) fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
         result => result.map(Some),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{Source, StateId};
+    use crate::engine::{Deadlock, Method, Runs, Shared};
+    use crate::logic::{Spec, SpecReader};
+    use crate::model::Format;
+    use crate::search::explicit::Explicit;
+
+    /// What the examiner makes of an engine's word that the trail of `states` gives `answer` to `property`.
+    fn examine(
+        property: &str,
+        answer: Answer,
+        states: &[usize],
+        loop_start: Option<usize>,
+    ) -> Result<Option<Evidence>> {
+        let text = "init a\na {} -> b\nb {p} -> b c\nc {q} -> a";
+        let mut model = Model::parse(Source::new("model", text), Format::Kripke)?;
+        let mut reader = SpecReader::new(&mut model, Spec::default());
+        reader.read_file(&Source::new("properties", property))?;
+        let Spec { properties, fairness } = reader.finish();
+        let Model::Listed(kripke) = &model else { unreachable!() };
+        let (space, claim) = (Explicit::new(kripke.clone()), &properties[0].claim);
+        let runs = Runs::new(&space, &fairness, Deadlock::Refuse, &[])?;
+        let setting = &Setting { space: &space, method: Method::default(), runs: None, shared: &Shared::new(false) };
+        let interval = matches!(claim, Claim::Bound { .. }).then_some((1, states.len() - 1));
+        let trail = Trail { loop_start, interval, ..Vec::from_iter(states.iter().copied().map(StateId::new)).into() };
+        let decision = Decision { answer, trail: Some(trail), plan: "none", monitor_states: 0 };
+        let (fairness, detail) = (&fairness, Detail::default());
+        let mut labelling = matches!(claim, Claim::Ltl(_)).then(|| Labelling::ctl_star(&runs)).transpose()?;
+        let examiner = Examiner { model: &model, setting, fairness, may_stay: false, detail, work: Some(0) };
+        examiner.evidence(claim, &decision, &mut None, labelling.as_mut())
+    }
+
+    #[test]
+    fn a_wrong_run_is_an_internal_error_and_a_right_one_is_not() {
+        for (property, answer, right, wrong, loop_start) in [
+            ("hs x: none(q);", Answer::Fails, &[0, 1, 2][..], &[0, 2][..], None),
+            ("hs x: none(q);", Answer::Fails, &[0, 1, 2], &[1, 2], None),
+            ("hs x: none(q);", Answer::Fails, &[0, 1, 2], &[0, 1], None),
+            ("hs x: [A](len = 2 -> none(q));", Answer::Fails, &[0, 1], &[0], None),
+            ("possible x: p & len = 2;", Answer::Holds, &[0, 1, 1], &[0, 1, 2], None),
+            ("invariant x: !q;", Answer::Fails, &[0, 1, 2], &[0, 1], None),
+            ("max x: len when p & len < 3;", Answer::Value(2), &[0, 1, 1], &[0, 1], None),
+            ("max x: len when p & len < 3;", Answer::Value(2), &[0, 1, 1], &[0, 1, 2], None),
+            ("ltl x: G (q -> Y Y p);", Answer::Fails, &[0, 1, 2], &[0, 1, 1, 2], Some(0)),
+        ] {
+            assert!(matches!(examine(property, answer.clone(), right, loop_start), Ok(Some(_))), "{property}");
+            assert!(matches!(examine(property, answer, wrong, loop_start), Err(Error::Internal(_))), "{property}");
+        }
+    }
+
+    #[test]
+    fn an_unfair_loop_and_a_loop_that_cannot_be_pumped_are_internal_errors() {
+        let is_refused =
+            |property, answer| matches!(examine(property, answer, &[0, 1], Some(1)), Err(Error::Internal(_)));
+        assert!(
+            is_refused("fair q; ltl x: false;", Answer::Fails) && !is_refused("fair p; ltl x: false;", Answer::Fails)
+        );
+        assert!(is_refused("max x: len when len < 3;", Answer::Unbounded));
+        assert!(is_refused("max x: count(q) when p;", Answer::Unbounded));
+        assert!(!is_refused("max x: len when p;", Answer::Unbounded));
+    }
+}
