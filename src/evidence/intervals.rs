@@ -208,24 +208,27 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let (start, end) = finding.place.interval;
         let (whole, inner) = (self.lower(&finding.formula, finding.holds)?, self.lower(operand, finding.holds)?);
         let core = &mut self.reading.world.core;
-        let about = |test: Test| named_test(operand).map(|named| (named, test));
-        let inside = (start + modality.times as usize, end.saturating_sub(modality.times as usize));
-        let allows_points = core.interval(Hs::TRUE) == Hs::TRUE;
-        let (subject, stretch) = match (core.node(whole), core.node(inner), modality.relation) {
+        let Modality { relation, inverse, times, .. } = modality;
+        let (gap, allows_points) = (times as usize, core.interval(Hs::TRUE) == Hs::TRUE);
+        let (on_left, on_right) =
+            (gap * usize::from(relation != Relation::B), gap * usize::from(relation != Relation::E));
+        let covers = !witness && allows_points && is_inward(relation, inverse) && on_left + on_right <= end - start;
+        let (test, negated, stretch) = match (core.node(whole), core.node(inner), relation) {
             (HsNode::AtLeast(Test::TRUE, _), ..) => return Ok(Some(words::length((start, end)))),
-            (&HsNode::First(test), ..) => (about(test.negated_if(whole.is_negated())), (start, start)),
-            (&HsNode::Last(test), ..) => (about(test.negated_if(whole.is_negated())), (end, end)),
-            _ if witness || !allows_points || modality.inverse || modality.times == 0 => return Ok(None),
-            (_, &HsNode::First(test), Relation::E) => (about(test.negated_if(inner.is_negated())), (inside.0, end)),
-            (_, &HsNode::Last(test), Relation::B) => (about(test.negated_if(inner.is_negated())), (start, inside.1)),
-            (_, &(HsNode::First(test) | HsNode::Last(test)), Relation::D) => {
-                (about(test.negated_if(inner.is_negated())), inside)
+            (&HsNode::First(test), ..) => (test, whole.is_negated(), (start, start)),
+            (&HsNode::Last(test), ..) => (test, whole.is_negated(), (end, end)),
+            _ if !covers => return Ok(None),
+            // What each suffix or prefix has somewhere, the shortest has.
+            (_, &HsNode::AtLeast(test, 1), Relation::E) if !inner.is_negated() => (test, false, (end, end)),
+            (_, &HsNode::AtLeast(test, 1), Relation::B) if !inner.is_negated() => (test, false, (start, start)),
+            (_, &HsNode::AtLeast(test, 1), _)
+            | (_, &HsNode::First(test), Relation::E | Relation::D)
+            | (_, &HsNode::Last(test), Relation::B | Relation::D) => {
+                (test, inner.is_negated(), (start + on_left, end - on_right))
             }
-            (_, &HsNode::AtLeast(test, 1), Relation::D) => (about(test.negated_if(inner.is_negated())), inside),
             _ => return Ok(None),
         };
-        let is_proper = stretch.0 <= stretch.1 && (modality.relation != Relation::B || end >= modality.times as usize);
-        let Some((named, test)) = subject.filter(|_| is_proper) else { return Ok(None) };
+        let (Some(named), test) = (named_test(operand), test.negated_if(negated)) else { return Ok(None) };
         let lowered = core.lower_test(named)?;
         Ok((lowered.positive() == test.positive()).then(|| words::throughout(named, lowered == test, stretch)))
     }

@@ -69,6 +69,20 @@ fn assert_follows(claim: &Explanation, context: &str) {
     assert!(claim.note.is_some() || !claim.because.is_empty() || claim.formula.to_string().len() < 8, "{context}");
 }
 
+/// Checks a note that says where a proposition holds.
+fn assert_note_is_true(claim: &Explanation, run: &Run, case: &Case) {
+    let words = Vec::from_iter(claim.note.iter().flat_map(|note| note.split(' ')));
+    let (name, value, start, end) = match words[..] {
+        [name, "holds", "at", at] => (name, true, at, at),
+        [name, "does", "not", "hold", "at", at] => (name, false, at, at),
+        [name, "holds", "in", which, "state", "from", start, "to", end] => (name, which == "every", start, end),
+        _ => return,
+    };
+    let Some(atom) = case.kripke().proposition(name) else { return };
+    let mut stretch = start.parse().unwrap()..=end.parse().unwrap();
+    assert!(stretch.all(|at| case.kripke().holds(atom, state_at(run, at)) == value), "{words:?}{case}");
+}
+
 #[test]
 fn the_plain_evaluator_confirms_every_claim_about_intervals() {
     let (mut confirmed, mut sides) = (0, 0);
@@ -109,6 +123,7 @@ fn the_plain_evaluator_confirms_every_claim_about_intervals() {
                 );
                 assert!(!strict || claim.interval.0 < claim.interval.1, "{context}");
                 assert_follows(claim, &context);
+                assert_note_is_true(claim, run, &case);
                 if list_intervals && std::ptr::eq(run, &evidence.run) {
                     let length = run.states.len();
                     let every = (0..length)
