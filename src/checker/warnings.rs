@@ -3,11 +3,11 @@
 use super::session::Tools;
 use super::{Answer, Deadlock, Engine, Options, Semantics};
 use crate::base::budget::{self, MILLISECOND};
-use crate::base::{AtomId, Result, Run};
+use crate::base::{AtomId, Error, Result, Run};
 use crate::engine::plan::Plan;
 use crate::engine::{self, Decision, Trail};
 use crate::evidence::vacuity::{self, Idle};
-use crate::evidence::{Looks, Warning, WarningKind, is_state_test, quote, replay, unless_stopped};
+use crate::evidence::{Looks, Warning, WarningKind, is_state_test, quote, replay};
 use crate::logic::core::Core;
 use crate::logic::{Claim, Formula, Kind, Modality, Property, Quantifier, Relation};
 use crate::model::{Kripke, Model};
@@ -33,6 +33,14 @@ pub(super) struct Review<'a, 'b, S: Searchable> {
     /// The plan that suited the property.
     plan: Plan,
     found: Vec<Warning>,
+}
+
+/// What a look for warnings gave, unless it met a limit, or a fault in an atom that the verdict had no need of.
+fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Stopped(_) | Error::Input(_)) => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 /// The formulas that `formula` is a conjunction of. `through` gives the operand of anything else that counts as one.
@@ -73,14 +81,14 @@ impl<'a, 'b, S: Searchable> Review<'a, 'b, S> {
         let is_full = self.options.full_vacuity;
         let allowed = |work: u64| if is_full { u64::MAX } else { work };
         if let Claim::Hs(formula) = claim {
-            unless_stopped(self.homogeneity(formula))?;
-            unless_stopped(budget::within(allowed(START_FLOOR + work / START_SHARE), || self.missed_start(formula)))?;
+            optional(self.homogeneity(formula))?;
+            optional(budget::within(allowed(START_FLOOR + work / START_SHARE), || self.missed_start(formula)))?;
         }
         // Those two say more exactly what is wrong with the same parts.
         if self.found.is_empty() || is_full {
             let work = allowed(VACUITY_FLOOR + work / VACUITY_SHARE);
-            if unless_stopped(budget::within(work, || self.vacuity()))?.is_none() && is_full {
-                self.warn(WarningKind::Vacuous, "a limit cut short the search for vacuity".into(), None);
+            if optional(budget::within(work, || self.vacuity()))?.is_none() && is_full {
+                self.warn(WarningKind::Vacuous, "the search for vacuity was cut short".into(), None);
             }
         }
         Ok(self.found)
@@ -218,7 +226,7 @@ pub(super) fn about_model<S: Searchable>(
         }
         Ok(())
     };
-    unless_stopped(options.limits.enforce(&mut look))?;
+    optional(options.limits.enforce(&mut look))?;
     Ok(found)
 }
 

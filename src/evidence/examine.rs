@@ -210,7 +210,7 @@ impl<S: Searchable> Examiner<'_, S> {
 }
 
 /// What an optional job gave, unless a limit cut it short.
-pub(crate) fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
+pub(super) fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(Error::Stopped(_)) => Ok(None),
         result => result.map(Some),

@@ -17,7 +17,7 @@ mod types;
 pub(crate) mod vacuity;
 mod words;
 
-pub(crate) use examine::{Examiner, unless_stopped};
+pub(crate) use examine::Examiner;
 pub(crate) use modal::Looks;
 pub(crate) use points::{is_state_test, on_every_run};
 pub(crate) use replay::replay;

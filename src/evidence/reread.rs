@@ -1,12 +1,12 @@
 //! Evaluating an HS formula on one run, under each semantics, at no more cost than finding the run had.
 
-use super::examine::usual_allowance;
+use super::examine::{unless_stopped, usual_allowance};
 use super::intervals::IntervalJudge;
 use super::modal::Looks;
 use super::reading::{Reading, follow, holds_with_some_future};
 use super::replay::index_at;
 use super::tree::{self, Explained, Finding, Place};
-use super::{Examiner, Interval, one_run, unless_stopped};
+use super::{Examiner, Interval, one_run};
 use crate::base::{Error, Result, Run, StateId, Stop, budget};
 use crate::engine::{self, Method, Semantics, Setting, Style, Workings, World};
 use crate::logic::core::{Core, Hs};

@@ -91,6 +91,11 @@ fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
     Ok(found)
 }
 
+/// Whether a constant may take the place of an occurrence. What stands right under a path quantifier is half an operator.
+fn stands_alone(all: &[Occurrence], index: usize) -> bool {
+    all[index].parent.is_some_and(|(parent, _)| !matches!(all[parent].formula.kind(), Kind::Paths(..)))
+}
+
 /// Calls `report` with each outermost idle part of `formula`, which holds, for as long as that asks for more.
 /// `holds` decides a variant of the formula. Premises come first, as they matter most.
 pub(crate) fn search(
@@ -107,7 +112,10 @@ pub(crate) fn search(
         let (parent, _) = it.parent.filter(|&(_, index)| index == 1)?;
         Some(parent).filter(|&parent| all[parent].required && matches!(all[parent].formula.kind(), Kind::Implies(..)))
     };
-    let candidates = all.iter().enumerate().filter(|(_, it)| it.may_be_idle && !is_constant(it.formula));
+    let candidates = all
+        .iter()
+        .enumerate()
+        .filter(|&(index, it)| it.may_be_idle && !is_constant(it.formula) && stands_alone(&all, index));
     let conclusions = candidates.clone().filter_map(|(index, it)| Some((index, Some(implication(it)?))));
     let leaves = candidates.filter(|(_, it)| !it.in_macro && is_leaf(it.formula) && implication(it).is_none());
     for (mut index, implication) in Vec::from_iter(conclusions.chain(leaves.map(|(index, _)| (index, None)))) {
@@ -126,11 +134,7 @@ pub(crate) fn search(
             index = implication;
             Idle::Premise(all[index].formula.parts()[0].clone())
         } else {
-            // What stands right under a path quantifier is no formula on its own.
-            let stands_alone = |&index: &usize| {
-                all[index].parent.is_some_and(|(parent, _)| !matches!(all[parent].formula.kind(), Kind::Paths(..)))
-            };
-            for wider in above(index).skip(1).filter(stands_alone) {
+            for wider in above(index).skip(1).filter(|&index| stands_alone(&all, index)) {
                 if !is_idle(wider)? {
                     break;
                 }

@@ -62,6 +62,21 @@ fn full_vacuity_lists_every_idle_part() {
 }
 
 #[test]
+fn the_search_for_vacuity_ends_on_any_formula_of_any_logic() {
+    let full = Options { full_vacuity: true, ..Options::default() };
+    assert_warns(SCHEDULER, "ctl a: EF (p1 & p2 | AX true);", WarningKind::Vacuous, "`p1 & p2`");
+    for mut rng in cases(200) {
+        let ((ctl, star), ltl) = (random::ctl_and_star(&mut rng, 3), random::ltl_and_hs(&mut rng, 3).0);
+        let hs = random::guarded_hs(&mut rng, ALL_RELATIONS, true);
+        let either = |(kind, f)| format!("{kind} a_{kind}: ({f}) | !({f});\n{kind} b_{kind}: {f};\n");
+        let properties = [("ctl", ctl), ("ctlstar", star), ("ltl", ltl), ("hs", hs)].map(either).concat();
+        let properties = properties.replace("(p)", "(true)").replace("(q)", "(false)");
+        let found = warnings(&random::model(&mut rng, 4, Shape::Total), &properties, &full);
+        assert!(found.iter().all(|warning| !warning.message.contains("cut short")), "{properties}");
+    }
+}
+
+#[test]
 fn a_reachable_dead_end() {
     let model = "init a\na {p} -> a b\nb {}";
     let warning = assert_warns(model, "hs a: first(p);", WarningKind::DeadEnd, "dead end");
