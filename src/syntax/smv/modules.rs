@@ -106,6 +106,12 @@ pub(crate) fn modules(source: &Source) -> Result<Vec<Module>> {
     Ok(modules)
 }
 
+/// The complaint about `integer` or `real`.
+pub(crate) fn infinite_type(name: &Span) -> Error {
+    Error::at(name, format!("the infinite type `{}` is not supported", name.text()))
+        .with_help("give a range, such as `0..100`")
+}
+
 /// The specs in `--@ HSSPEC` comments. Each goes on over the `--@` lines right below it.
 fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Specification>> {
     let mut found: Vec<Range<usize>> = Vec::new();
@@ -226,7 +232,7 @@ impl Tokens<'_> {
 
     /// Whether a type is a module's name, and not the start of a range.
     fn is_at_module(&self) -> bool {
-        let is_type = matches!(self.text, "boolean" | "array" | "integer" | "real" | "clock" | "continuous");
+        let is_type = matches!(self.text, "boolean" | "array");
         match self.second() {
             _ if is_type || !matches!(self.class, Class::Name | Class::Quoted) => false,
             "(" => Function::spelled(self.text).is_none() || !self.has_range_ahead(),
@@ -266,10 +272,7 @@ impl Tokens<'_> {
                 self.expect("of")?;
                 Ok(TypeExpr::Array(indices, Box::new(self.type_expr(dimensions + 1)?)))
             }
-            "integer" | "real" | "clock" | "continuous" if self.second() == ";" => {
-                refuse(self, &format!("the infinite type `{}` is not supported", self.text))
-                    .map_err(|error| error.with_help("give a range, such as `0..100`"))
-            }
+            "integer" | "real" if self.second() == ";" => Err(infinite_type(&self.here())),
             _ if dimensions > 0 && (self.text == "process" || self.is_at_module()) => {
                 refuse(self, "arrays of modules are not supported")
                     .map_err(|error| error.with_help("declare each instance: `p[0] : m; p[1] : m;`"))

@@ -5,11 +5,11 @@ use std::ops::Range;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
 use nom::character::complete::{anychar, char, digit0, digit1, one_of, satisfy};
-use nom::combinator::{all_consuming, not, opt, recognize};
+use nom::combinator::{all_consuming, not, opt, recognize, verify};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
-use super::{Infix, WordConstant};
+use super::{Infix, Temporal, WordConstant};
 use crate::base::{Error, Result, Source, Span, budget};
 
 type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
@@ -159,8 +159,10 @@ fn blank(input: &str, dialect: Dialect) -> Lexed<'_> {
 }
 
 fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
-    let alphanumeric = || take_while(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let number = recognize((digit1, opt((char('.'), digit1)), alphanumeric()));
+    // Letters go with the digits, to make a word constant or one complaint, unless they are a keyword as in `7mod 2`.
+    let is_keyword = |word: &str| word == "of" || Infix::spelled(word).is_some() || Temporal::spelled(word).is_some();
+    let letters = verify(take_while(|c: char| c.is_ascii_alphanumeric() || c == '_'), |word: &str| !is_keyword(word));
+    let number = recognize((digit1, opt((char('.'), digit1)), opt(letters)));
     let quoted = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
     let long = alt(["<->", "->", "<<", ">>", "<=", ">=", "!=", "::", ":=", ".."].map(tag));
     alt((

@@ -7,14 +7,20 @@ use hscheck::checker::{self, Answer, Deadlock, Options};
 
 use super::{answers, parse, random};
 
-/// The number of reachable states, then the verdicts of CTL, of LTL and of the invariants. None if NuSMV refuses.
+/// The number of reachable states, then the answers to CTL, `COMPUTE`, LTL and the invariants. None if NuSMV refuses.
 fn their_view(program: &str, text: &str) -> Option<(String, Vec<Answer>)> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let output = Command::new(program).args(["-dcx", "-r"]).arg(file.path()).output().unwrap();
     let output = String::from_utf8_lossy(&output.stdout);
-    let results = output.lines().filter(|line| line.ends_with("  is true") || line.ends_with("  is false"));
-    let verdicts = results.map(|line| if line.ends_with("true") { Answer::Holds } else { Answer::Fails }).collect();
+    let answer = |line: &str| match line.rsplit_once("  is ")?.1 {
+        "true" => Some(Answer::Holds),
+        "false" => Some(Answer::Fails),
+        "infinity" => Some(Answer::Unbounded),
+        "undefined" => Some(Answer::NoValue),
+        number => number.parse().ok().map(Answer::Value),
+    };
+    let verdicts = output.lines().filter_map(answer).collect();
     Some((output.split_once("reachable states: ")?.1.split(' ').next()?.into(), verdicts))
 }
 
@@ -25,7 +31,11 @@ fn agrees_on_random_models() {
     let options = Options { deadlock: Deadlock::Prune, ..Options::default() };
     let (mut compared, mut held, mut differences) = (0, 0, Vec::new());
     for seed in 0..2500 {
-        let text = random::model(seed, false);
+        let mut text = random::model(seed, false);
+        // NuSMV's delays cannot be trusted where there are dead ends.
+        if checker::info(&parse(&text).unwrap(), &options).is_ok_and(|info| info.dead_ends > 0_u8.into()) {
+            text = text.replace("COMPUTE", "--");
+        }
         let model = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let ours =
             checker::info(&model, &options).and_then(|info| Ok((info.states.to_string(), answers(&model, &options)?)));

@@ -124,6 +124,7 @@ impl Writer {
         for _ in 0..2 {
             text += &format!("CTLSPEC {}\n", self.ctl(3));
         }
+        text += &format!("COMPUTE {} [{}, {}]\n", self.among(&["MIN", "MAX"]), self.ctl(0), self.ctl(1));
         for _ in 0..2 {
             text += &format!("LTLSPEC {}\n", self.ltl(3));
         }

@@ -2,7 +2,7 @@
 
 use hscheck::base::{Diagnostic, Error, Result, Source};
 use hscheck::checker::{self, Answer, Options};
-use hscheck::logic::{Spec, SpecReader};
+use hscheck::logic::{Claim, Spec, SpecReader};
 use hscheck::model::Model;
 use hscheck::model::smv::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use hscheck::syntax::smv::MAX_NESTING;
@@ -78,7 +78,8 @@ fn modules_have_their_meaning() {
         ("MODULE m(k) SPEC k > 1 HSSPEC k = 1 MODULE main SPEC FALSE VAR a : m(1); b : m(2);", "fttff"),
         ("MODULE m(up) DEFINE up.gift := 7; MODULE main VAR a : m(self); SPEC gift = 7", "t"),
         ("MODULE main VAR x : 0..c.top - 1; c : sizes; SPEC x < 3 SPEC x < 2 MODULE sizes DEFINE top := 3;", "tf"),
-        ("MODULE base VAR b : boolean; ASSIGN b := TRUE; MODULE main ISA base SPEC AG b", "t"),
+        ("MODULE clock VAR t : 0..1; MODULE floor(n) MODULE main VAR c : clock; f : floor(1); SPEC 7mod 2 = 1", "t"),
+("MODULE base VAR b : boolean; ASSIGN b := TRUE; MODULE main ISA base SPEC AG b", "t"),
         ("MODULE m VAR b : boolean; INIT b MODULE main VAR p[0] : m; p[1] : m; \"a b\" : boolean; SPEC p[1].b SPEC \"a b\"", "tf"),
         ("MODULE main VAR s : {a.b, c}; t : {c, 1}; INIT s = a.b & t = 1 SPEC s != t SPEC AX s != t", "tf"),
         ("MODULE main VAR a : array 1..2 of boolean; b : array 1..2 of boolean; ASSIGN a := b; INVARSPEC a[2] = b[2]", "t"),
@@ -205,6 +206,25 @@ fn sizes_within_the_limits_pass_and_those_beyond_are_refused() {
         (format!("{COUNTER} SPEC ABF 0..4000000000 n = 3"), "a bound is at most"),
     ] {
         assert!(complaint(&text).message.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_shown_test_reads_back_with_its_meaning() {
+    for seed in 0..200 {
+        let mut model = parse(&super::random::model(seed, false)).unwrap();
+        let mut spec = model.own_spec();
+        spec.properties.retain(|property| matches!(property.claim, Claim::Invariant(_)));
+        let shown = Vec::from_iter(spec.properties.iter().map(|it| format!("invariant: {}", it.claim.formulas()[0])));
+        let mut reader = SpecReader::new(&mut model, spec);
+        for text in &shown {
+            reader.read_argument(&Source::new("shown", text)).unwrap_or_else(|error| panic!("{error} in {text}"));
+        }
+        let spec = reader.finish();
+        if let Ok(report) = checker::check(&model, &spec, &Options::default(), |_| {}) {
+            let answers = Vec::from_iter(report.outcomes.into_iter().map(|outcome| outcome.answer));
+            assert_eq!(answers[..2], answers[2..], "{shown:?}");
+        }
     }
 }
 

@@ -79,6 +79,7 @@ impl Flattener {
         let Some(&module) = walk.modules.get(key) else {
             let error = Error::at(name.span(), format!("there is no module or type `{name}`"));
             return Err(match key {
+                "integer" | "real" => syntax::infinite_type(name.span()),
                 "bool" => error.with_help("did you mean `boolean`?"),
                 _ => error.suggesting(key, walk.modules.keys().copied().chain(["boolean"])),
             });
