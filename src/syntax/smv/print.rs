@@ -47,7 +47,9 @@ impl Display for Expr {
                 // `!x = 1` is refused in our formulas, as tools disagree on it.
                 let is_negation = *first.op() == Op::Not && own >= Level::Comparison;
                 At(first, if is_negation { Level::Primary } else { own.max(Level::Conditional) }).fmt(f)?;
-                rest.iter().try_for_each(|operand| write!(f, " {} {}", infix.text(), At(operand, right)))
+                // So is `<->` beside `->`.
+                let level = |operand: &Expr| if operand.op().levels().0 == Level::Iff { Level::Primary } else { right };
+                rest.iter().try_for_each(|operand| write!(f, " {} {}", infix.text(), At(operand, level(operand))))
             }
             (Op::Conditional, [test, then, other]) => {
                 write!(f, "{} ? {then} : {}", At(test, Level::Or), At(other, right))
