@@ -197,7 +197,7 @@ impl Op {
         match self {
             Self::Infix(Implies) => (Level::Implies, Level::Implies),
             Self::Infix(Iff) => (Level::Iff, Level::Conditional),
-            Self::Conditional => (Level::Conditional, Level::Conditional),
+            Self::Conditional | Self::Case => (Level::Conditional, Level::Conditional),
             Self::Infix(Or | Xor | Xnor) => (Level::Or, Level::And),
             Self::Infix(And) => (Level::And, Level::Until),
             Self::Temporal(AllUntil | SomeUntil, _) => (Level::Primary, Level::Implies),
