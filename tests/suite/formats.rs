@@ -133,6 +133,21 @@ fn each_format_means_what_its_page_says() {
 }
 
 #[test]
+fn a_ring_is_a_ring_however_its_states_are_named() {
+    let schemes: [fn(usize) -> String; 3] = [|n| format!("s{n}"), |n| format!("s{n}x"), |n| format!("r{}_{n}", n % 7)];
+    for name in schemes {
+        let lines: String = (0..1000).map(|n| format!("{} {{}} -> {}\n", name(n), name((n + 1) % 1000))).collect();
+        let ring = read(&format!("{lines}init {}", name(0)), Format::Kripke);
+        assert!(
+            ring.graph()
+                .edges()
+                .map(|(from, to)| (from.index(), to.index()))
+                .eq((0..1000).map(|n| (n, (n + 1) % 1000)))
+        );
+    }
+}
+
+#[test]
 fn buchi_sets_become_fair_sets() {
     let text = hoa("Acceptance: 3 (Inf(0) & t) & Inf(!2)", "State: [0&1] 0 {0 1} 1 State: [0&1] 1 0 {2} 1 {2}");
     let sets: Vec<Vec<_>> = read(&text, Format::Hoa).fair_sets().iter().map(|set| set.ones().collect()).collect();

@@ -17,6 +17,11 @@ impl Names {
         self.ends.push(self.text.len());
     }
 
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -58,6 +63,17 @@ impl Interner {
             self.table.insert_unique(widen(hash), (hash, index as u32), |&(hash, _)| widen(hash));
             index
         })
+    }
+
+    /// Brings what the lookups of `names` will read into the cache. A lookup is a chain of misses, and each loop here
+    /// takes one link of all the chains, so the processor can wait for many at once.
+    fn warm(&self, names: &Names) {
+        let hashes: Vec<_> = names.iter().map(|name| hash_of(name) as u32).collect();
+        let likely = hashes.iter().filter_map(|&hash| self.table.find(widen(hash), |_| true));
+        let indices: Vec<_> = likely.map(|&(_, index)| index as usize).collect();
+        let ends: Vec<_> = indices.iter().map(|&index| self.names.ends[index]).collect();
+        let last_bytes = ends.iter().filter_map(|&end| self.names.text.as_bytes().get(end.wrapping_sub(1)));
+        std::hint::black_box(last_bytes.fold(0, |all, byte| all ^ byte));
     }
 
     fn find_hashed(&self, hash: u32, name: &str) -> Option<usize> {
@@ -109,19 +125,28 @@ pub(crate) struct Directory {
 impl Directory {
     #[inline]
     pub fn key(&mut self, name: &str) -> Key {
-        if let Some((stem, number)) = numbered(name) {
-            // Stems are a letter or two, for which a loop beats a call to `memcmp`.
-            let same =
-                |known: &String| known.len() == stem.len() && known.bytes().zip(stem.bytes()).all(|(a, b)| a == b);
-            if let Some(family) = self.stems.iter().position(same) {
-                return Key::new(family, number);
-            }
-            if self.stems.len() < HASHED {
+        self.numbered_key(name).unwrap_or_else(|| Key::new(HASHED, self.hashed.intern(name)))
+    }
+
+    /// The key of `name`, unless that takes hashing.
+    #[inline]
+    pub fn numbered_key(&mut self, name: &str) -> Option<Key> {
+        let (stem, number) = numbered(name)?;
+        // Stems are a letter or two, for which a loop beats a call to `memcmp`.
+        let same = |known: &String| known.len() == stem.len() && known.bytes().zip(stem.bytes()).all(|(a, b)| a == b);
+        let family = self.stems.iter().position(same).or_else(|| {
+            (self.stems.len() < HASHED).then(|| {
                 self.stems.push(stem.into());
-                return Key::new(self.stems.len() - 1, number);
-            }
-        }
-        Key::new(HASHED, self.hashed.intern(name))
+                self.stems.len() - 1
+            })
+        });
+        Some(Key::new(family?, number))
+    }
+
+    /// The keys of `names`, found faster than one by one.
+    pub fn keys(&mut self, names: &Names) -> impl Iterator<Item = Key> {
+        self.hashed.warm(names);
+        names.iter().map(|name| self.key(name))
     }
 
     pub fn name(&self, key: Key) -> String {
