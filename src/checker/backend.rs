@@ -23,8 +23,8 @@ const MAX_LISTED_STATES: u64 = 1 << 28;
 
 /// The work that listing has to itself. Most small models need no more.
 const HEAD_START: u64 = MILLISECOND;
-/// The least that listing costs for each state.
-const TICKS_PER_STATE: u64 = 20;
+/// What it takes to list a state of a simple model, and to look at it for a few properties.
+const TICKS_PER_STATE: u64 = 100;
 
 /// Work on a model's space, whichever backend holds it.
 pub(super) trait Job {
@@ -103,7 +103,7 @@ fn explore(mut exploration: Exploration, previews: &mut Previews) -> Result<Opti
             return Ok(None);
         }
     }
-    Ok(Some(Built::Symbolic(exploration.snapshot())))
+    Ok(Some(Built::Symbolic(exploration.finish()?)))
 }
 
 /// Finds more states, and says whether a preview of them has settled everything.
@@ -155,12 +155,12 @@ fn race_symbolically(system: &Arc<System>, previews: &mut Previews) -> Result<La
             return Ok(Lap::Done(None));
         }
     }
-    // Properties cost less on a list, where that is about as quick to make. So it gets as long again.
-    let patience = budget::clock();
-    if exploration.states() * TICKS_PER_STATE < BigUint::from(2 * patience) {
+    // Each property costs less on a list, so that may take longer to make, unless it is too long to stand a chance.
+    let patience = budget::clock() / 4 * previews.outcomes.len().min(8) as u64;
+    if exploration.states() * TICKS_PER_STATE < BigUint::from(budget::clock() + patience) {
         budget::tick(patience as usize)?;
     }
-    Ok(Lap::Done(Some(Built::Symbolic(exploration.snapshot()))))
+    Ok(Lap::Done(Some(Built::Symbolic(exploration.finish()?))))
 }
 
 /// The states of `model`, listed. Refuses a model with too many.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bdd::{Bdd, Bit, Diagrams, Var};
-use super::moves::{Cluster, Move};
+use super::clusters::Cluster;
+use super::moves::Move;
 use super::space::{Coding, Graph, Point, Symbolic, Truth};
 use crate::base::{AtomId, Result, State, StateId};
 use crate::model::Listing;

@@ -5,6 +5,7 @@
 //! so no result depends on the order of the variables.
 
 mod bdd;
+mod clusters;
 mod listed;
 mod moves;
 mod partition;
@@ -14,3 +15,6 @@ mod space;
 
 pub use smv::Exploration;
 pub use space::Symbolic;
+
+#[cfg(test)]
+mod tests;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 
 use super::bdd::{Bdd, Bit, Plan, Var};
+use super::clusters::{CLUSTER_NODES, Cluster, gather, keeping};
 use crate::base::{HashMap, Result};
 
 /// Which way an image goes.
@@ -14,19 +15,6 @@ pub enum Way {
     Forward,
     /// To the predecessors.
     Backward,
-}
-
-/// One conjunct of a move.
-#[derive(Clone)]
-pub struct Cluster {
-    pub relation: Bdd,
-    pub support: Arc<[Var]>,
-}
-
-impl Cluster {
-    pub fn new(relation: Bdd) -> Self {
-        Self { support: relation.support().into(), relation }
-    }
 }
 
 /// The steps that meet some conjuncts. The bits that it does not change are never named after the step.
@@ -86,6 +74,14 @@ impl Move {
         Self { choice, changed, inputs, clusters: [forward, backward], stages: Default::default() }
     }
 
+    /// A move that has the same steps from the states of `care`, and is quicker to take many times.
+    pub fn simplified(&self, care: &Bdd) -> Result<Self> {
+        let simplified = self.clusters[Way::Backward as usize].iter().map(|cluster| cluster.relation.simplified(care));
+        let relations = gather(care.diagrams(), simplified.collect::<Result<_>>()?, 2 * CLUSTER_NODES)?;
+        let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
+        Ok(Self::new(self.choice.clone(), self.changed.clone(), self.inputs.clone(), &clusters))
+    }
+
     /// The states one step from `set`, whether or not they are states of the space.
     pub fn image(&self, way: Way, set: &Bdd) -> Result<Bdd> {
         let stages = self.stages[way as usize].get_or_init(|| {
@@ -113,17 +109,6 @@ impl Move {
         let steps = self.steps(set.clone(), std::iter::empty())?.and(&self.arriving_in(set)?)?;
         steps.and(&set.diagrams().unchanged(kept)?)
     }
-}
-
-/// `cluster` on the steps that leave some bits as they are, without naming those after the step.
-pub fn keeping(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluster> {
-    let named: Vec<Var> = cluster.support.iter().copied().filter(|var| var.is_next() && is_kept(var.bit())).collect();
-    if named.is_empty() {
-        return Ok(cluster);
-    }
-    let diagrams = cluster.relation.diagrams();
-    let unchanged = diagrams.unchanged(named.iter().map(|var| var.bit()))?;
-    Ok(Cluster::new(cluster.relation.product(&unchanged, &diagrams.plan(named, []))?))
 }
 
 /// Each cluster, with the plan that forgets what no later one needs. The last also renames.

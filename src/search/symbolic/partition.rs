@@ -1,15 +1,16 @@
 //! Turns the conjuncts of a step into moves: split by a variable that says who moves, and gathered into clusters.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::bdd::{Bdd, Bit, Diagrams};
-use super::moves::{Cluster, Move, keeping};
-use crate::base::Result;
+use super::clusters::{CLUSTER_NODES, Cluster, gather, keeping};
+use super::moves::Move;
+use crate::base::{Result, budget};
 
-/// Conjuncts are joined while the result has at most this many nodes, or no more than they have apart.
-const CLUSTER_NODES: usize = 1000;
-/// A join is given up after this many steps for each node that the result may have.
-const STEPS_PER_NODE: usize = 4;
+/// How many selectors are tried, and on how many of their values.
+const CANDIDATES: usize = 3;
+const SAMPLES: usize = 6;
 
 /// Part of what a step must meet.
 pub struct Conjunct {
@@ -42,22 +43,15 @@ pub fn moves(
         let part = Part::new(conjunct)?;
         if part.is_idle(&conjunct.cluster.relation)? { kept.extend(&conjunct.assigns) } else { parts.push(part) }
     }
-    // Splitting pays when the average move leaves a good share of the bits alone.
-    let mut best = (bits.len().div_ceil(3), None);
-    for selector in selectors {
-        let idle = idle_bits(diagrams, &parts, selector, best.0)?;
-        if idle > best.0 {
-            best = (idle, Some(selector));
-        }
-    }
-    let choices = best.1.map_or(Ok(vec![diagrams.constant(true)]), |selector| selector.choices(diagrams))?;
+    let selector = best_selector(diagrams, &parts, selectors)?;
+    let choices = selector.map_or(Ok(vec![diagrams.constant(true)]), |selector| selector.choices(diagrams))?;
     let build = |choice: Bdd| {
         let (mut kept, mut clusters) = (kept.clone(), Vec::new());
-        if best.1.is_some_and(|selector| !selector.is_input) {
+        if selector.is_some_and(|selector| !selector.is_input) {
             clusters.push(Cluster::new(choice.clone()));
         }
         for part in &parts {
-            if !best.1.is_some_and(|selector| part.reads(selector)) {
+            if !selector.is_some_and(|selector| part.reads(selector)) {
                 clusters.push(part.conjunct.cluster.clone());
                 continue;
             }
@@ -71,7 +65,7 @@ pub fn moves(
         kept.sort_unstable();
         let is_kept = |bit| kept.binary_search(&bit).is_ok();
         let relations = clusters.into_iter().map(|cluster| Ok(keeping(cluster, is_kept)?.relation));
-        let relations = gather(diagrams, relations.collect::<Result<_>>()?)?;
+        let relations = gather(diagrams, relations.collect::<Result<_>>()?, CLUSTER_NODES)?;
         let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
         let changed = bits.iter().copied().filter(|&bit| !is_kept(bit)).collect();
         Ok(Move::new(Some(choice), changed, inputs.clone(), &clusters))
@@ -106,45 +100,32 @@ impl<'a> Part<'a> {
     }
 }
 
-/// How many bits the average value of `selector` leaves alone, or 0 if that cannot be more than `to_beat`.
-fn idle_bits(diagrams: &Diagrams, parts: &[Part], selector: &Selector, to_beat: usize) -> Result<usize> {
-    let readers = || parts.iter().filter(|part| !part.conjunct.assigns.is_empty() && part.reads(selector));
-    if readers().map(|part| part.conjunct.assigns.len()).sum::<usize>() <= to_beat {
-        return Ok(0);
-    }
-    let (choices, mut idle) = (selector.choices(diagrams)?, 0);
-    for choice in &choices {
-        for part in readers() {
-            if part.is_idle(&part.conjunct.cluster.relation.restrict(choice)?)? {
-                idle += part.conjunct.assigns.len();
+/// The selector whose average value leaves the most bits alone, if that is a good share of them.
+fn best_selector<'a>(diagrams: &Diagrams, parts: &[Part], selectors: &'a [Selector]) -> Result<Option<&'a Selector>> {
+    let bits = |part: &Part| part.conjunct.assigns.len();
+    let readers = |selector: &'a Selector| parts.iter().filter(move |part| bits(part) > 0 && part.reads(selector));
+    let mut candidates: Vec<_> = selectors.iter().map(|one| (readers(one).map(bits).sum::<usize>(), one)).collect();
+    budget::tick(selectors.len() * parts.len())?;
+    candidates.sort_by_key(|&(read_by, _)| Reverse(read_by));
+    let mut best = (parts.iter().map(bits).sum::<usize>() / 3, None);
+    for (read_by, selector) in candidates.into_iter().take(CANDIDATES) {
+        if read_by <= best.0 {
+            break;
+        }
+        let choices = selector.choices(diagrams)?;
+        let samples = choices.iter().step_by(choices.len().div_ceil(SAMPLES));
+        let mut idle = 0;
+        for choice in samples.clone() {
+            for part in readers(selector) {
+                if part.is_idle(&part.conjunct.cluster.relation.restrict(choice)?)? {
+                    idle += bits(part);
+                }
             }
         }
+        if idle / samples.len() > best.0 {
+            best = (idle / samples.len(), Some(selector));
+        }
     }
-    Ok(idle / choices.len())
+    Ok(best.1)
 }
 
-/// The same conjunction in fewer parts, at least one. Only neighbours are joined.
-pub fn gather(diagrams: &Diagrams, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
-    let sized: Vec<_> = relations.into_iter().filter(|one| !one.is_true()).map(|one| (one.size(), one)).collect();
-    if sized.is_empty() {
-        return Ok(vec![diagrams.constant(true)]);
-    }
-    Ok(gather_halves(&sized)?.into_iter().map(|(_, relation)| relation).collect())
-}
-
-fn gather_halves(sized: &[(usize, Bdd)]) -> Result<Vec<(usize, Bdd)>> {
-    if sized.len() == 1 {
-        return Ok(sized.to_vec());
-    }
-    let (left, right) = sized.split_at(sized.len() / 2);
-    let (mut left, mut right) = (gather_halves(left)?, gather_halves(right)?);
-    let (a, b) = (&left[left.len() - 1], &right[0]);
-    let limit = CLUSTER_NODES.max(a.0 + b.0);
-    let joined = a.1.and_within(&b.1, STEPS_PER_NODE * limit)?.map(|joined| (joined.size(), joined));
-    if let Some(joined) = joined.filter(|joined| joined.0 <= limit) {
-        left.pop();
-        right[0] = joined;
-    }
-    left.append(&mut right);
-    Ok(left)
-}

@@ -1,10 +1,15 @@
 //! Fixed points and paths, a set at a time.
 
 use super::bdd::Bdd;
-use super::moves::Way;
+use super::moves::{Move, Way};
 use super::space::{Point, Symbolic};
 use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
+
+/// How often in a row a sweep takes one move. It must end soon enough for its caller to look at the states.
+const MAX_REPEATS: usize = 16;
+/// In nodes.
+const SMALL_FRONTIER: usize = 200;
 
 type Path = Option<Vec<Point>>;
 
@@ -15,33 +20,51 @@ struct Tier {
     states: Bdd,
 }
 
+/// The cheaper of a search's last layer and all that it has reached, to go on from. The cache still has most of the
+/// image of the latter, which is also smoother, so only a layer of a few states pays.
+fn sources<'a>(frontier: &'a Bdd, reached: &'a Bdd) -> &'a Bdd {
+    if frontier.has_at_most(SMALL_FRONTIER) { frontier } else { reached }
+}
+
 impl Symbolic {
     /// `from`, and all that steps lead to `way` from it through `within`.
     pub(super) fn closure(&self, way: Way, from: &Bdd, within: &Bdd) -> Result<Bdd> {
         let (mut reached, mut frontier) = (from.clone(), from.clone());
-        while !frontier.is_false() {
+        while !frontier.is_false() && reached != *within {
             (reached, frontier) = self.sweep(way, &reached, &frontier, within)?;
         }
         Ok(reached)
     }
 
-    /// Takes every step from `frontier`, a part of `reached`, into `within`, and gives the two anew.
-    /// Each move also goes on from what those before it found, which saves most rounds on interleaved processes.
+    /// Takes at least every step from `frontier`, a part of `reached`, into `within`, and gives the two anew.
+    ///
+    /// Each move goes on from all that those before it found, which saves most rounds on interleaved processes.
     pub(super) fn sweep(&self, way: Way, reached: &Bdd, frontier: &Bdd, within: &Bdd) -> Result<(Bdd, Bdd)> {
-        let mut sources = self.relaxed(way, &frontier.simplified(&frontier.or(&reached.not())?)?)?;
-        let mut found = self.none();
-        for one in &self.graph().moves {
-            sources = sources.or(&found)?;
-            found = found.or(&one.image(way, &sources)?.and(within)?)?;
+        let moves = &self.graph().moves;
+        let grown = |one: &Move, sources: &Bdd, reached: &Bdd| {
+            reached.or(&one.image(way, &self.relaxed(way, sources)?)?.and(within)?)
+        };
+        let mut all = reached.clone();
+        if let [only] = &moves[..] {
+            all = grown(only, sources(frontier, reached), reached)?;
+        } else {
+            for index in 0..moves.len() {
+                let one = &moves[if way == Way::Forward { index } else { moves.len() - 1 - index }];
+                for _ in 0..MAX_REPEATS {
+                    let more = grown(one, &all, &all)?;
+                    if std::mem::replace(&mut all, more) == all {
+                        break;
+                    }
+                }
+            }
         }
-        let new = found.minus(reached)?;
-        Ok((reached.or(&new)?, new))
+        let new = all.minus(reached)?;
+        Ok((all, new))
     }
 
     /// The states of `within` that follow `frontier`, the last layer of `reached`, and are not in `reached`.
     pub(super) fn next_layer(&self, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
-        let sources = frontier.simplified(&frontier.or(&reached.not())?)?;
-        self.image(Way::Forward, &sources)?.minus(reached)?.and(within)
+        self.image(Way::Forward, sources(frontier, reached))?.minus(reached)?.and(within)
     }
 
     pub(super) fn shortest(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Path> {

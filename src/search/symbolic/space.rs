@@ -131,7 +131,7 @@ impl Symbolic {
 
     /// A set, mostly smaller, whose image has the same states of the space.
     pub(super) fn relaxed(&self, way: Way, set: &Bdd) -> Result<Bdd> {
-        if way == Way::Forward { Ok(set.clone()) } else { set.simplified(&self.graph().care) }
+        if way == Way::Forward { Ok(set.clone()) } else { set.restrict(&self.graph().care) }
     }
 
     /// The states from which a step of the model meets `condition`.

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Var;
 use super::cache::Cache;
-use super::nodes::{Edge, Nodes};
+use super::nodes::{Edge, Nodes, Split};
 use crate::base::{Stop, budget};
 
 type Made = Result<Edge, Stop>;
@@ -12,6 +12,8 @@ type Made = Result<Edge, Stop>;
 /// What one step of a recursion costs when the cache does not have it.
 pub(super) const TICKS_PER_STEP: u64 = 7;
 const STEPS_PER_POLL: u64 = 256;
+/// Up to this many entries, the cache grows with the work done, however few the nodes.
+const ROOMY_CACHE: u64 = 1 << 18;
 
 /// Codes of operations share a word of the cache's keys with edges, so there must be fewer nodes than this.
 pub(super) const AND: u32 = 1 << 30;
@@ -70,7 +72,7 @@ impl<'a, 'id> Apply<'a, 'id> {
     fn poll(&mut self) -> Result<(), Stop> {
         // An operation that forgets its own results takes exponential time, however few nodes it makes.
         let own_steps = self.space.steps - self.first_step;
-        self.space.cache.grow_to(self.space.stored.max(own_steps as usize));
+        self.space.cache.grow_to(self.space.stored.max(own_steps.max(self.space.steps.min(ROOMY_CACHE)) as usize));
         budget::tick((STEPS_PER_POLL * TICKS_PER_STEP) as usize)?;
         if own_steps > self.patience { Err(Stop::GaveUp) } else { Ok(()) }
     }
@@ -78,6 +80,18 @@ impl<'a, 'id> Apply<'a, 'id> {
     #[inline(always)]
     fn join(&mut self, level: u32, high: Edge, low: Edge) -> Made {
         self.nodes.join(level, high, low, &mut self.space.stored)
+    }
+
+    /// The same. The result is often one of the operands `f` and `g`, and then the store need not be asked.
+    #[inline(always)]
+    fn join_near(&mut self, level: u32, children: (Edge, Edge), f: Split, g: Split) -> Made {
+        if children == f.at(level) {
+            Ok(f.edge)
+        } else if children == g.at(level) {
+            Ok(g.edge)
+        } else {
+            self.join(level, children.0, children.1)
+        }
     }
 
     /// The conjunction of `literals`, which are of different variables.
@@ -131,14 +145,7 @@ impl<'a, 'id> Apply<'a, 'id> {
         let level = f.level.min(g.level);
         let ((f1, f0), (g1, g0)) = (f.at(level), g.at(level));
         let (high, low) = (self.and(f1, g1)?, self.and(f0, g0)?);
-        // Often one operand implies the other, and then the store need not be asked.
-        let result = if (high, low) == (f1, f0) {
-            f.edge
-        } else if (high, low) == (g1, g0) {
-            g.edge
-        } else {
-            self.join(level, high, low)?
-        };
+        let result = self.join_near(level, (high, low), f, g)?;
         Ok(self.space.cache.put(key, result))
     }
 
@@ -173,7 +180,7 @@ impl<'a, 'id> Apply<'a, 'id> {
         let level = f.level.min(g.level).min(h.level);
         let ((f1, f0), (g1, g0), (h1, h0)) = (f.at(level), g.at(level), h.at(level));
         let (high, low) = (self.ite(f1, g1, h1)?, self.ite(f0, g0, h0)?);
-        let result = self.join(level, high, low)?;
+        let result = self.join_near(level, (high, low), g, h)?;
         Ok(self.space.cache.put(key, result).signed_as(sign))
     }
 
@@ -199,7 +206,7 @@ impl<'a, 'id> Apply<'a, 'id> {
                 (high, Edge::FALSE) => self.restrict(node.high, high)?,
                 (high, low) => {
                     let (high, low) = (self.restrict(node.high, high)?, self.restrict(node.low, low)?);
-                    self.join(node.level, high, low)?
+                    self.join_near(node.level, (high, low), node, node)?
                 }
             }
         };
@@ -247,7 +254,7 @@ impl<'a, 'id> Apply<'a, 'id> {
             let high = self.planned(f1, g1)?;
             match action {
                 Action::Forget => self.or(high, low)?,
-                Action::Keep => self.join(level, high, low)?,
+                Action::Keep => self.join_near(level, (high, low), f, g)?,
                 // The two variables of a bit are neighbours, the first on an even level.
                 Action::Rename => self.join(level ^ 1, high, low)?,
             }

@@ -16,8 +16,8 @@ fn charge(nodes: usize) {
 }
 
 impl Bdd {
-    /// Calls `visit` with the level of each node, and counts them.
-    fn walk(&self, mut visit: impl FnMut(u32)) -> usize {
+    /// Calls `visit` with the level of each node, and counts them. Stops once past `limit`.
+    fn walk(&self, limit: usize, mut visit: impl FnMut(u32)) -> usize {
         let size = self.diagrams().with(|keeper, store| {
             let (visited, mut found) = (&mut keeper.workspace.visited, Vec::new());
             let mut find = |found: &mut Vec<Edge>, edge: Edge| {
@@ -29,7 +29,7 @@ impl Bdd {
             };
             find(&mut found, self.edge);
             let mut size = 0;
-            while let Some(&edge) = found.get(size) {
+            while let Some(&edge) = found.get(size).filter(|_| size <= limit) {
                 let node = Nodes(store).split(edge);
                 visit(node.level);
                 find(&mut found, node.high);
@@ -45,13 +45,18 @@ impl Bdd {
 
     /// How many nodes it has.
     pub fn size(&self) -> usize {
-        self.walk(drop)
+        self.walk(usize::MAX, drop)
+    }
+
+    /// Whether it has no more nodes than that.
+    pub fn has_at_most(&self, nodes: usize) -> bool {
+        self.walk(nodes, drop) <= nodes
     }
 
     /// The variables that it depends on, sorted.
     pub fn support(&self) -> Vec<Var> {
         let mut levels = FixedBitSet::with_capacity(self.diagrams().vars());
-        self.walk(|level| levels.insert(level as usize));
+        self.walk(usize::MAX, |level| levels.insert(level as usize));
         let vars = |nodes: Nodes| levels.ones().map(|level| nodes.var_at(level as u32)).collect();
         let mut support: Vec<Var> = self.diagrams().read(vars);
         support.sort_unstable();

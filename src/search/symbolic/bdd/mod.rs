@@ -116,7 +116,7 @@ impl Keeper {
 
 impl Diagrams {
     /// A store for the bits of `blocks`, numbered from 0 without a gap, in that order from the top. Each block
-    /// stays together. The store may grow to the memory limit.
+    /// stays together, and the first stays on top. The store may grow to the memory limit.
     pub fn new(blocks: Vec<Vec<Bit>>) -> Self {
         let memory = Budget::current().memory_limit().saturating_sub(budget::resident_bytes());
         let capacity = (memory / BYTES_PER_NODE).clamp(MIN_NODES, MAX_NODES) as usize;
@@ -176,7 +176,7 @@ impl Diagrams {
             let known = store.num_levels() as usize / 2;
             if bits > known {
                 // Adding bits renumbers every node's level, so take some to spare.
-                keeper.add_on_top(store, (known..bits + 16).rev().map(|bit| vec![Bit::new(bit)]).collect());
+                keeper.add_on_top(store, vec![(known..bits + 16).rev().map(Bit::new).collect()]);
             }
         });
     }
@@ -357,6 +357,9 @@ impl Bdd {
 
     /// A function, mostly smaller, that agrees with this one on `care`. Under a cube, it is the cofactor.
     pub fn restrict(&self, care: &Self) -> Result<Self> {
+        if care.edge.is_constant() {
+            return Ok(self.clone());
+        }
         self.diagrams().make(|apply| apply.restrict(self.edge, care.edge))
     }
 
@@ -376,7 +379,7 @@ impl Bdd {
     /// This function, or if that is smaller one that agrees with it on `care`.
     pub fn simplified(&self, care: &Self) -> Result<Self> {
         let other = self.restrict(care)?;
-        Ok(if other == *self || other.size() < self.size() { other } else { self.clone() })
+        Ok(if other == *self || !self.has_at_most(other.size()) { other } else { self.clone() })
     }
 
     /// This function with the variables treated as `plan` says.

@@ -1,6 +1,7 @@
 //! A better order for the variables when the diagrams grow: Rudell's sifting, of blocks of bits.
 //!
-//! Sifting costs far more than any one operation, so it is paid for out of the work that the operations have done.
+//! Sifting costs far more than any one operation, so it is paid for out of the work that the operations have done:
+//! it gets half as much, and less while it gains little.
 
 use std::cmp::Reverse;
 
@@ -19,6 +20,10 @@ const TICKS_PER_NODE: usize = 7;
 /// A block goes no further once the diagrams have grown by one part in this many.
 const PATIENCE: usize = 8;
 
+/// Sifting that saves less than one node in this many is paid less, down to a share of one in 2^`MAX_CUTS`.
+const WORTHWHILE: usize = 20;
+const MAX_CUTS: u32 = 3;
+
 struct Block {
     bits: Vec<Bit>,
     /// The round in which it was last sifted.
@@ -30,19 +35,27 @@ struct Block {
 pub(super) struct Sifter {
     /// From the top.
     blocks: Vec<Block>,
+    /// How many blocks at the top stay there.
+    pinned: usize,
     /// Each block is sifted once in a round, which may take several calls.
     round: u32,
     /// The nodes at the end of the last round.
     settled: usize,
-    /// The ticks spent on sifting.
-    spent: u64,
+    /// The steps of operations that have been paid out.
+    paid: u64,
+    /// The ticks that sifting may still take. The last block may overdraw it.
+    credit: i64,
+    /// How often the pay has been halved because sifting gained little.
+    cuts: u32,
 }
 
 impl Sifter {
-    /// Puts `blocks`, whose variables are unused so far, above the rest.
+    /// Puts `blocks`, whose variables are unused so far, above the rest. The first is pinned, like all
+    /// that come later.
     pub fn add_on_top(&mut self, store: &mut Store, blocks: Vec<Vec<Bit>>) {
-        self.blocks
-            .splice(..0, blocks.into_iter().filter(|bits| !bits.is_empty()).map(|bits| Block { bits, round: 0 }));
+        self.pinned += 1;
+        let blocks = blocks.into_iter().enumerate().filter(|(index, bits)| *index == 0 || !bits.is_empty());
+        self.blocks.splice(..0, blocks.map(|(_, bits)| Block { bits, round: 0 }));
         let bits = self.blocks.iter().flat_map(|block| &block.bits);
         let order: Vec<_> = bits.flat_map(|bit| [bit.now().0, bit.next().0]).collect();
         oxidd_reorder::set_var_order_seq(store, &order);
@@ -50,13 +63,14 @@ impl Sifter {
 
     /// Sifts if the diagrams have grown, for as long as `steps` steps of operations pay for. There must be no garbage.
     pub fn consider(&mut self, store: &mut Store, steps: u64) -> Result<(), Stop> {
-        let allowance = steps * TICKS_PER_STEP;
-        let nodes = store.num_inner_nodes();
-        if nodes < FIRST_SIFTING.max(2 * self.settled) || self.spent > allowance {
+        let earned = (steps - std::mem::replace(&mut self.paid, steps)) * TICKS_PER_STEP;
+        self.credit += (earned >> (self.cuts + 1)) as i64;
+        let before = store.num_inner_nodes();
+        if before < FIRST_SIFTING.max(2 * self.settled) || self.credit <= 0 {
             return Ok(());
         }
         store.reorder(|store| {
-            while self.spent <= allowance {
+            while self.credit > 0 {
                 let Some((index, start)) = self.widest(store) else {
                     (self.round, self.settled) = (self.round + 1, store.num_inner_nodes());
                     break;
@@ -65,7 +79,10 @@ impl Sifter {
                 self.sift(store, Cursor { index, start, nodes: store.num_inner_nodes() })?;
             }
             Ok(())
-        })
+        })?;
+        let has_gained = store.num_inner_nodes() < before - before / WORTHWHILE;
+        self.cuts = if has_gained { 0 } else { MAX_CUTS.min(self.cuts + 1) };
+        Ok(())
     }
 
     /// The block with the most nodes that this round has not sifted, and its first level.
@@ -75,7 +92,7 @@ impl Sifter {
             let start = end;
             end += block.levels();
             let nodes = nodes_on(store, start..end);
-            (block.round <= self.round && nodes > 0).then_some((Reverse(nodes), index, start))
+            (index >= self.pinned && block.round <= self.round && nodes > 0).then_some((Reverse(nodes), index, start))
         });
         candidates.min().map(|(_, index, start)| (index, start))
     }
@@ -84,7 +101,7 @@ impl Sifter {
     fn sift(&mut self, store: &Store, mut at: Cursor) -> Result<(), Stop> {
         let (home, last) = (at.index, self.blocks.len() - 1);
         let mut best = (at.nodes, home);
-        for end in if home < last / 2 { [0, last] } else { [last, 0] } {
+        for end in if home < self.pinned.midpoint(last) { [self.pinned, last] } else { [last, self.pinned] } {
             while at.index != end {
                 let is_new_ground = (at.index >= home) == (end > at.index) || at.index == home;
                 if is_new_ground && at.nodes > best.0 + best.0 / PATIENCE {
@@ -121,7 +138,7 @@ impl Sifter {
         self.blocks.swap(upper, upper + 1);
         let (index, start) = if down { (upper + 1, start + below) } else { (upper, start) };
         *at = Cursor { index, start, nodes: at.nodes - before + nodes_on(store, levels) };
-        self.spent += work as u64;
+        self.credit -= work as i64;
         budget::tick(work)
     }
 }

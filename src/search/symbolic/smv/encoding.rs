@@ -7,7 +7,8 @@ use super::layout::{Layout, declared, flattened};
 use crate::base::{AtomId, Error, Result, State, Valuation};
 use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, VarId};
 use crate::search::symbolic::bdd::{Bdd, Bit, Diagrams};
-use crate::search::symbolic::moves::{Cluster, Move};
+use crate::search::symbolic::clusters::Cluster;
+use crate::search::symbolic::moves::Move;
 use crate::search::symbolic::partition::{self, Conjunct, Selector};
 use crate::search::symbolic::space::{Coding, Point, Truth};
 
@@ -97,10 +98,13 @@ impl Encoding {
             faults.push(fails);
         }
         let mut selectors = Vec::new();
-        for (position, variable) in declared(system).enumerate().filter(|&(position, _)| is_free[position]) {
+        for (position, variable) in declared(system).enumerate() {
             let (reader, last_code) = (self.layout.reader(position), variable.domain.last_code());
-            add(circuit.valid(if let Op::Current(id) = reader { Op::Next(id) } else { reader })?, &[], &everywhere);
-            if (1..MAX_MOVES).contains(&last_code) {
+            if is_free[position] {
+                add(circuit.valid(if let Op::Current(id) = reader { Op::Next(id) } else { reader })?, &[], &everywhere);
+            }
+            // A flag that the model sets itself is hardly a program counter.
+            if (if is_free[position] { 1 } else { 2 }..MAX_MOVES).contains(&last_code) {
                 let is_input = matches!(reader, Op::Input(_));
                 selectors.push(Selector { bits: self.layout.bits[position].clone(), last_code, is_input });
             }

@@ -15,7 +15,7 @@ use self::encoding::Encoding;
 use self::layout::{Layout, flattened};
 use super::bdd::{Bdd, Diagrams};
 use super::moves::Way;
-use super::partition::gather;
+use super::clusters::{CLUSTER_NODES, gather};
 use super::space::{Graph, Symbolic};
 use crate::base::{Error, Result, Source};
 use crate::model::smv::no_initial_state;
@@ -56,7 +56,7 @@ impl Exploration {
             return Err(no_initial_state());
         }
         let moves = encoding.moves(circuit)?;
-        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect())?;
+        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect(), CLUSTER_NODES)?;
         let universe = Symbolic::new(Graph {
             coding: encoding.clone(),
             bits: flattened(encoding.layout.variables()),
@@ -97,21 +97,20 @@ impl Exploration {
         Ok(())
     }
 
-    /// Finds the rest of the states.
+    /// Finds the rest of the states, and gives the space of all.
     pub fn finish(mut self) -> Result<Symbolic> {
         while !self.is_complete() {
             self.advance()?;
         }
-        Ok(self.snapshot())
+        let (graph, all) = (self.universe.graph(), self.reached);
+        let moves = graph.moves.iter().map(|one| one.simplified(&all).map(Arc::new)).collect::<Result<_>>()?;
+        Ok(Symbolic::new(Graph { moves, care: all.clone(), all, is_reachable: true, ..graph.clone() }))
     }
 
-    /// The space of the states found so far, and the steps between them. Until the search is complete, some states
-    /// lack successors that the model has.
+    /// The space of the states found so far and the steps between them. Some lack successors that the model has.
     pub fn snapshot(&self) -> Symbolic {
-        let graph = self.universe.graph();
-        let care = if self.is_complete() { &self.reached } else { &graph.care }.clone();
-        let is_total = graph.is_total && self.is_complete();
-        Symbolic::new(Graph { all: self.reached.clone(), care, is_reachable: true, is_total, ..graph.clone() })
+        let graph = self.universe.graph().clone();
+        Symbolic::new(Graph { all: self.reached.clone(), is_reachable: true, is_total: false, ..graph })
     }
 
     /// Fails, with the path to the nearest fault, if a step from one of `states` goes wrong.

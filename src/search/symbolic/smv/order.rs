@@ -26,7 +26,7 @@ struct Dependency {
     reads: Vec<usize>,
 }
 
-/// Blocks of bits, from the top.
+/// Blocks of bits, from the top. The first has the variables that most rules read, and may be empty.
 pub fn structural(system: &System, layout: &Layout) -> Result<Vec<Vec<Bit>>> {
     let groups = interleaved(system, layout);
     let mut members = vec![Vec::new(); groups.len()];
@@ -56,13 +56,14 @@ pub fn structural(system: &System, layout: &Layout) -> Result<Vec<Vec<Bit>>> {
     }
     order = line.facing_down(&rules);
 
-    let blocks = hubs.into_iter().chain(order).flat_map(|group| {
+    let blocks = |group: usize| {
         let width = members[group].iter().map(|bits| bits.len()).max().unwrap_or(0);
         let row = |digit| members[group].iter().filter_map(|bits| bits.get(digit).copied()).collect();
         let rows: Vec<Vec<Bit>> = (0..width).rev().map(row).collect();
         if width < WIDE || members[group].len() == 1 { vec![rows.concat()] } else { rows }
-    });
-    Ok(blocks.collect())
+    };
+    let top = hubs.into_iter().flat_map(blocks).flatten().collect();
+    Ok(std::iter::once(top).chain(order.into_iter().flat_map(blocks)).collect())
 }
 
 /// Variables in a row, tied by springs. Its cost is the sum of each tie's strength times its length in bits.

@@ -17,7 +17,7 @@ pub fn read(file: &Source, system: &System, layout: &Layout, rest: Vec<Vec<Bit>>
             if bits.is_empty() { Some(bits) } else { bits.get(digit).map(std::slice::from_ref) }
         })
     };
-    let (mut blocks, mut placed) = (Vec::new(), HashSet::default());
+    let (mut blocks, mut placed) = (vec![Vec::new()], HashSet::default());
     let words = file.text().lines().flat_map(|line| line.split_whitespace().take_while(|word| !word.starts_with("--")));
     for name in words {
         budget::tick(name.len())?;
