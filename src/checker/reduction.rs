@@ -6,6 +6,7 @@ use crate::evidence::{Evidence, Explanation};
 use crate::logic::{Fairness, Formula, Kind, Relation, Spec};
 use crate::model::Model;
 use crate::model::smv::{Cone, MAX_UNROLLED};
+use crate::search::symbolic::Prover;
 
 /// What `check` gives for `model`, by way of a smaller model where that has the same answers.
 pub(super) fn check_reduced(
@@ -67,7 +68,8 @@ fn cone(model: &crate::model::smv::Model, spec: &Spec, options: &Options) -> Res
             _ => {}
         }
     }
-    Cone::of(model.system(), &atoms)
+    let mut prover = Prover::new(model.system());
+    Cone::of(model.system(), &atoms, |fault| prover.is_never_true(fault))
 }
 
 fn unshown(outcome: &Outcome, stop: Stop) -> String {

@@ -14,8 +14,8 @@ use crate::base::{AtomId, Error, HashMap, Result, Run, State, Stop, Valuation};
 
 /// The most states that are added to a lasso for its dropped variables to repeat.
 pub const MAX_UNROLLED: usize = 100_000;
-/// The work for showing that one rule cannot go wrong.
-const PROOF_WORK: u64 = MILLISECOND / 8;
+/// The work for trying the values that might make one rule go wrong.
+const TRIAL_WORK: u64 = MILLISECOND / 8;
 
 /// A system, and the part of it that matters.
 pub struct Cone {
@@ -26,17 +26,28 @@ pub struct Cone {
 }
 
 impl Cone {
-    /// The cone of `atoms`, the only ones that it answers, unless it has every variable.
-    pub fn of(whole: &Arc<System>, atoms: &[AtomId]) -> Result<Option<Self>> {
+    /// The cone of `atoms`, the only ones that it answers, unless it has every variable. `is_never_true` is asked about
+    /// the faults that trying values does not settle quickly.
+    pub fn of(
+        whole: &Arc<System>,
+        atoms: &[AtomId],
+        mut is_never_true: impl FnMut(NodeId) -> Result<bool>,
+    ) -> Result<Option<Self>> {
         let mut needs = Needs::new(whole);
         let rules = || whole.initial.iter().chain(&whole.step);
         needs.add(atoms.iter().map(|&atom| whole.atom(atom).test))?;
         needs.add(rules().filter(|rule| rule.assigns.is_none()).map(|rule| rule.test))?;
         let mut solver = None;
         for rule in rules().filter(|rule| rule.test.fails != NodeId::FALSE) {
-            if !needs.has(rule)
-                && may_hold(whole, solver.get_or_insert_with(|| Solver::new(whole, false)), rule.test.fails)?
-            {
+            if needs.has(rule) {
+                continue;
+            }
+            let (solver, fails) = (solver.get_or_insert_with(|| Solver::new(whole, false)), rule.test.fails);
+            let is_safe = match budget::within(TRIAL_WORK, || whole.solution(solver, &[Goal::Is(fails, true)])) {
+                Err(Error::Stopped(Stop::GaveUp)) => is_never_true(fails)?,
+                found => found?.is_none(),
+            };
+            if !is_safe {
                 needs.assigned(rule)?;
             }
         }
@@ -128,14 +139,6 @@ fn tightened(mut lasso: Run, earliest: usize) -> Run {
         lasso.loop_start = Some(before);
     }
     lasso
-}
-
-/// Whether `node` is true somewhere, or it would take long to tell.
-fn may_hold(system: &System, solver: &mut Solver, node: NodeId) -> Result<bool> {
-    match budget::within(PROOF_WORK, || system.solution(solver, &[Goal::Is(node, true)])) {
-        Err(Error::Stopped(Stop::GaveUp)) => Ok(true),
-        found => Ok(found?.is_some()),
-    }
 }
 
 /// The nodes and variables that some tests depend on.

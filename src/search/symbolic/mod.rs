@@ -14,6 +14,7 @@ mod smv;
 mod space;
 
 pub use smv::Exploration;
+pub(crate) use smv::Prover;
 pub use space::Symbolic;
 
 #[cfg(test)]

@@ -128,4 +128,3 @@ fn best_selector<'a>(diagrams: &Diagrams, parts: &[Part], selectors: &'a [Select
     }
     Ok(best.1)
 }
-

@@ -1,5 +1,6 @@
 //! SMV models, from their text to verdicts.
 
+mod backends;
 mod gallery;
 mod generator;
 mod nusmv;

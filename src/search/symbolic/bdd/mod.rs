@@ -8,6 +8,8 @@ mod cache;
 mod inspect;
 mod nodes;
 mod sift;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

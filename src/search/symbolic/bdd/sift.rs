@@ -76,7 +76,12 @@ impl Sifter {
                     break;
                 };
                 self.blocks[index].round = self.round + 1;
-                self.sift(store, Cursor { index, start, nodes: store.num_inner_nodes() })?;
+                let (credit, nodes) = (self.credit, store.num_inner_nodes());
+                self.sift(store, Cursor { index, start, nodes })?;
+                // A block that gains much pays for itself, so diagrams that explode are tamed at once.
+                if store.num_inner_nodes() < nodes - nodes / WORTHWHILE {
+                    self.credit = credit;
+                }
             }
             Ok(())
         })?;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::circuit::Circuit;
 use super::layout::{Layout, declared, flattened};
-use crate::base::{AtomId, Error, Result, State, Valuation};
+use super::{order, order_file};
+use crate::base::{AtomId, Error, Result, Source, State, Valuation};
 use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, VarId};
 use crate::search::symbolic::bdd::{Bdd, Bit, Diagrams};
 use crate::search::symbolic::clusters::Cluster;
@@ -30,6 +31,16 @@ pub struct Encoded<T> {
 }
 
 impl Encoding {
+    /// `order` is the text of a variable order file.
+    pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
+        let layout = Layout::new(system);
+        let mut blocks = order::structural(system, &layout)?;
+        if let Some(file) = order {
+            blocks = order_file::read(file, system, &layout, blocks)?;
+        }
+        Ok(Self { system: system.clone(), layout, diagrams: Diagrams::new(blocks) })
+    }
+
     pub fn circuit(&self) -> Circuit<'_> {
         Circuit::new(&self.system, &self.layout, &self.diagrams)
     }

@@ -6,16 +6,18 @@ mod layout;
 mod number;
 mod order;
 mod order_file;
+mod prover;
 
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use self::encoding::Encoding;
-use self::layout::{Layout, flattened};
-use super::bdd::{Bdd, Diagrams};
-use super::moves::Way;
+use self::layout::flattened;
+pub use self::prover::Prover;
+use super::bdd::Bdd;
 use super::clusters::{CLUSTER_NODES, gather};
+use super::moves::Way;
 use super::space::{Graph, Symbolic};
 use crate::base::{Error, Result, Source};
 use crate::model::smv::no_initial_state;
@@ -38,13 +40,8 @@ pub struct Exploration {
 impl Exploration {
     /// Starts from the initial states. `order` is the text of a variable order file.
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
-        let layout = Layout::new(system);
-        let mut blocks = order::structural(system, &layout)?;
-        if let Some(file) = order {
-            blocks = order_file::read(file, system, &layout, blocks)?;
-        }
-        let diagrams = Diagrams::new(blocks);
-        let encoding = Arc::new(Encoding { system: system.clone(), layout, diagrams: diagrams.clone() });
+        let encoding = Arc::new(Encoding::new(system, order)?);
+        let diagrams = encoding.diagrams.clone();
         let mut circuit = encoding.circuit();
         let initial = encoding.initial(&mut circuit)?;
         for fault in &initial.faults {

@@ -132,3 +132,28 @@ impl Number {
         Self(self.0[by.min(self.0.len() - 1)..].to_vec())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::symbolic::bdd::{Bit, Var};
+
+    #[test]
+    fn arithmetic_is_that_of_integers() {
+        let diagrams = Diagrams::new(vec![(0..7).map(Bit::new).collect()]);
+        let signed = |first, width| Number::from_fn(width, |at| diagrams.var(Bit::new(first + at).now())).unwrap();
+        let (a, b) = (signed(0, 4), signed(4, 3));
+        let (quotient, remainder) = a.divide(&b).unwrap();
+        let (sum, difference) = (a.add(&b, false, 9).unwrap(), a.add(&b, true, 9).unwrap());
+        let results = [sum, difference, a.multiply(&b, 9).unwrap(), quotient, remainder, a.shifted_right(2)];
+        let (less, equal) = (a.less(&b).unwrap(), a.equal(&b).unwrap());
+        for (x, y) in (-8..8i16).flat_map(|x| (-4..4).map(move |y| (x, y))) {
+            let is_set = |var: Var| (x & 15 | y << 4) >> var.bit().index() & 1 == 1;
+            let value =
+                |number: &Number| (0..16).fold(0, |sum, at| sum | i16::from(number.digit(at).holds(is_set)) << at);
+            let expected = [x + y, x - y, x * y, x.checked_div(y).unwrap_or(0), x.checked_rem(y).unwrap_or(0), x >> 2];
+            assert_eq!(results.each_ref().map(value), expected, "{x} and {y}");
+            assert_eq!((less.holds(is_set), equal.holds(is_set)), (x < y, x == y));
+        }
+    }
+}
