@@ -56,6 +56,11 @@ impl Sat {
         }
     }
 
+    /// A literal that is true just when all of `parts` are.
+    pub fn and(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.or(parts.into_iter().map(|part| !part))
+    }
+
     /// Whether the clauses can be met with `assumed` true. If so, [`Self::is_true`] tells how.
     pub fn solve(&mut self, assumed: &[Lit]) -> Result<bool, Stop> {
         let answer = self.solver.solve_limited(assumed);

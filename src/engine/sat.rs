@@ -3,10 +3,10 @@
 //! Along a trace, each proposition and each `<B>f` changes at most once. Between two changes a shortest witness visits
 //! no state twice, which bounds its length. A formula with `E` in place of `B` is read from the other end.
 
-use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
 use fixedbitset::FixedBitSet;
 
 use super::World;
+use crate::base::sat::{Lit, Sat};
 use crate::base::{HashMap, Result, StateId, Stop, budget};
 use crate::logic::core::{Core, Hs, HsNode, Move, Test};
 use crate::model::Graph;
@@ -135,22 +135,10 @@ impl Problem {
     }
 }
 
-/// Puts the solver's work on the clock.
-#[derive(Default)]
-struct Clock(std::cell::Cell<Option<Stop>>);
-
-impl Callbacks for Clock {
-    fn stop(&self) -> bool {
-        self.0.set(self.0.get().or(budget::tick(200).err()));
-        self.0.get().is_some()
-    }
-}
-
 /// The paths of up to some length on which a problem's formula holds, as clauses.
 struct Paths<'a> {
     problem: &'a Problem,
-    solver: Solver<Clock>,
-    truth: Lit,
+    sat: Sat,
     /// For each position, the states that the path may have there.
     layers: Vec<Vec<(StateId, Lit)>>,
     /// Whether the path gets as far as each position.
@@ -161,83 +149,55 @@ struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     fn new(problem: &'a Problem, length: usize) -> Result<Self> {
-        let mut solver = Solver::new(SolverOpts::default(), Clock::default());
-        let truth = Lit::new(solver.new_var_default(), true);
         let mut paths =
-            Self { problem, solver, truth, layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
-        paths.require([truth]);
+            Self { problem, sat: Sat::new(), layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
+        let (truth, mut variables) = (paths.sat.truth, 0);
         // The states of the next layer, each with one way to come there.
         let mut arrivals: Vec<_> = problem.from.ones().map(|state| (StateId::new(state), truth)).collect();
         while paths.layers.len() < length && (!arrivals.is_empty() || paths.layers.is_empty()) {
             budget::tick(30 * arrivals.len())?;
-            if paths.solver.num_vars() as usize > MOST_VARIABLES {
+            if variables > MOST_VARIABLES {
                 return Err(Stop::GaveUp.into());
             }
             arrivals.sort_unstable();
             let (mut layer, mut any) = (Vec::new(), !truth);
             for ways in arrivals.chunk_by(|a, b| a.0 == b.0) {
-                let here = paths.variable();
-                paths.require(ways.iter().map(|way| way.1).chain([!here]));
-                paths.require([!here, !any]);
-                any = paths.or([any, here]);
+                let here = paths.sat.variable();
+                paths.sat.require(ways.iter().map(|way| way.1).chain([!here]));
+                paths.sat.require([!here, !any]);
+                any = paths.sat.or([any, here]);
                 layer.push((ways[0].0, here));
             }
             let onward =
                 |&(state, here): &(StateId, Lit)| problem.graph.successors(state).iter().map(move |&next| (next, here));
             arrivals = layer.iter().flat_map(onward).collect();
+            variables += 2 * layer.len();
             paths.layers.push(layer);
             paths.alive.push(any);
         }
         for goal in [paths.value(problem.formula, paths.layers.len() - 1)?, paths.ends_in(&problem.to)] {
-            paths.require([goal]);
+            paths.sat.require([goal]);
         }
         Ok(paths)
-    }
-
-    fn variable(&mut self) -> Lit {
-        Lit::new(self.solver.new_var_default(), true)
-    }
-
-    fn require(&mut self, clause: impl IntoIterator<Item = Lit>) {
-        self.solver.add_clause_reuse(&mut Vec::from_iter(clause));
-    }
-
-    fn or(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
-        let parts: Vec<_> = parts.into_iter().filter(|&part| part != !self.truth).collect();
-        match parts[..] {
-            _ if parts.contains(&self.truth) => self.truth,
-            [] => !self.truth,
-            [only] => only,
-            _ => {
-                let any = self.variable();
-                parts.iter().for_each(|&part| self.require([!part, any]));
-                self.require(parts.into_iter().chain([!any]));
-                any
-            }
-        }
-    }
-
-    fn and(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
-        !self.or(parts.into_iter().map(|part| !part))
     }
 
     fn is_in(&mut self, states: &FixedBitSet, position: usize) -> Lit {
         let layer = &self.layers[position];
         let among: Vec<_> = layer.iter().filter(|(state, _)| states[state.index()]).map(|&(_, here)| here).collect();
-        if among.len() == layer.len() { self.alive[position] } else { self.or(among) }
+        if among.len() == layer.len() { self.alive[position] } else { self.sat.or(among) }
     }
 
     fn ends_in(&mut self, states: &FixedBitSet) -> Lit {
         if states.is_full() {
             return self.alive[0];
         }
-        (0..self.layers.len()).fold(!self.truth, |before, position| self.last(states, position, before))
+        (0..self.layers.len()).fold(!self.sat.truth, |before, position| self.last(states, position, before))
     }
 
     /// Whether the path up to `position` ends in `states`, given whether it does `before`.
     fn last(&mut self, states: &FixedBitSet, position: usize, before: Lit) -> Lit {
-        let parts = [self.is_in(states, position), self.and([before, !self.alive[position]])];
-        self.or(parts)
+        let parts = [self.is_in(states, position), self.sat.and([before, !self.alive[position]])];
+        self.sat.or(parts)
     }
 
     fn value(&mut self, signed: Hs, position: usize) -> Result<Lit> {
@@ -248,15 +208,15 @@ impl<'a> Paths<'a> {
         }
         budget::tick(10 + self.layers[position].len())?;
         let mut earlier =
-            |formula| position.checked_sub(1).map_or(Ok(!self.truth), |before| self.value(formula, before));
+            |formula| position.checked_sub(1).map_or(Ok(!self.sat.truth), |before| self.value(formula, before));
         let value = match (problem.core.node(formula), problem.backwards) {
-            (HsNode::True, _) => self.truth,
+            (HsNode::True, _) => self.sat.truth,
             (&HsNode::AtLeast(Test::TRUE, length), _) => {
-                self.alive[..=position].get(length as usize - 1).copied().unwrap_or(!self.truth)
+                self.alive[..=position].get(length as usize - 1).copied().unwrap_or(!self.sat.truth)
             }
             (HsNode::AtLeast(test, _), _) => {
                 let parts = [earlier(formula)?, self.is_in(&problem.passing[test], position)];
-                self.or(parts)
+                self.sat.or(parts)
             }
             (HsNode::First(test), false) | (HsNode::Last(test), true) => self.is_in(&problem.passing[test], 0),
             (HsNode::First(test), true) | (HsNode::Last(test), false) => {
@@ -265,17 +225,17 @@ impl<'a> Paths<'a> {
             }
             (&HsNode::Diamond(_, part), _) => {
                 let (before, just_before) = (earlier(formula)?, earlier(part)?);
-                let now = self.and([just_before, self.alive[position]]);
-                self.or([before, now])
+                let now = self.sat.and([just_before, self.alive[position]]);
+                self.sat.or([before, now])
             }
             (HsNode::And(parts), _) => {
                 let parts = parts.iter().map(|&part| self.value(part, position)).collect::<Result<Vec<_>>>()?;
-                self.and(parts)
+                self.sat.and(parts)
             }
             (&HsNode::Iff(a, b), _) => {
                 let (a, b) = (self.value(a, position)?, self.value(b, position)?);
-                let cases = [self.and([a, b]), self.and([!a, !b])];
-                self.or(cases)
+                let cases = [self.sat.and([a, b]), self.sat.and([!a, !b])];
+                self.sat.or(cases)
             }
             (HsNode::Matches(_), _) => unreachable!("the fragment has no regex"),
         };
@@ -284,13 +244,10 @@ impl<'a> Paths<'a> {
     }
 
     fn find(&mut self, assumed: &[Lit]) -> Result<Option<Vec<StateId>>> {
-        let answer = self.solver.solve_limited(assumed);
-        if answer == lbool::UNDEF {
-            return Err(self.solver.cb().0.get().unwrap_or(Stop::GaveUp).into());
-        }
+        let found = self.sat.solve(assumed)?;
         let chosen = |layer: &Vec<(StateId, Lit)>| {
-            layer.iter().find(|&&(_, here)| self.solver.value_lit(here) == lbool::TRUE).map(|&(state, _)| state)
+            layer.iter().find(|&&(_, here)| self.sat.is_true(here)).map(|&(state, _)| state)
         };
-        Ok((answer == lbool::TRUE).then(|| self.layers.iter().map_while(chosen).collect()))
+        Ok(found.then(|| self.layers.iter().map_while(chosen).collect()))
     }
 }

@@ -46,10 +46,11 @@ fn explore<A: Automaton>(
     let (mut pairs, mut moves) = (Vec::<Pair>::new(), Vec::new());
     let (mut source, mut targets, mut next) = (automaton.start(), &starts[..], 0);
     loop {
+        let mut work = 0;
         for &model in targets.iter().filter(|target| within.is_none_or(|within| within[target.index()])) {
             moves.clear();
             automaton.moves(monitor, source, &mut reading.at(model))?.iter().for_each(|&state| moves.push(state));
-            budget::tick(1 + moves.len())?;
+            work += 1 + moves.len();
             for &state in &moves {
                 let (pair, number) = (Pair { automaton: state, model }, pairs.len());
                 if visitor.meet(automaton, monitor, pair, number) {
@@ -60,6 +61,7 @@ fn explore<A: Automaton>(
                 }
             }
         }
+        budget::tick(work)?;
         visitor.expanded();
         if pairs.len() >= i32::MAX as usize {
             return Err(Stop::Memory.into());
