@@ -22,6 +22,10 @@ pub trait Automaton {
     fn accepts(&self, _monitor: &mut Monitor, _state: u32, _letter: &mut dyn Letter) -> Result<bool> {
         Ok(false)
     }
+    /// Whether [`Self::accepts`] may ask what the model can do next.
+    fn looks_ahead(&self, _monitor: &Monitor) -> bool {
+        false
+    }
     /// The labels of `state`.
     fn marks(&mut self, _monitor: &mut Monitor, _state: u32) -> Result<Vec<Self::Mark>> {
         Ok(Vec::new())
@@ -58,6 +62,8 @@ pub struct Branching {
     shapes: Interner<u32>,
     /// For each signed term, 1 more than the number of its shape, or 0.
     families: Vec<u32>,
+    /// How many terms of each shape have been met.
+    members: Vec<u32>,
 }
 
 impl Branching {
@@ -72,7 +78,7 @@ impl Branching {
     }
 
     /// Terms whose union is `term`, as states.
-    #[inline]
+    #[inline(always)]
     pub fn disjuncts(&mut self, terms: &mut Terms, term: Term) -> Result<&[u32]> {
         let (start, len) = match self.stretches.get(term.0 as usize) {
             Some(&stretch) if stretch.0 != 0 => stretch,
@@ -147,7 +153,7 @@ impl Automaton for Branching {
         monitor.support(&[self.start])
     }
 
-    #[inline]
+    #[inline(always)]
     fn moves(&mut self, monitor: &mut Monitor, state: u32, letter: &mut impl Letter) -> Result<&[u32]> {
         let next = monitor.step(Term(state), letter)?;
         self.disjuncts(&mut monitor.terms, next)
@@ -156,6 +162,10 @@ impl Automaton for Branching {
     #[inline]
     fn accepts(&self, monitor: &mut Monitor, state: u32, letter: &mut dyn Letter) -> Result<bool> {
         monitor.accepts(Term(state), letter)
+    }
+
+    fn looks_ahead(&self, monitor: &Monitor) -> bool {
+        monitor.terms.facts[self.start.index()].looks_ahead
     }
 
     fn marks(&mut self, _: &mut Monitor, state: u32) -> Result<Vec<Term>> {
@@ -174,8 +184,11 @@ impl Automaton for Branching {
         let family = &mut self.families[state as usize];
         if *family == 0 {
             *family = self.shapes.intern(terms.shape(term)) as u32 + 1;
+            self.members.resize(self.shapes.values().len(), 0);
+            self.members[*family as usize - 1] += 1;
         }
-        Some(*family - 1)
+        // Among a few, there is less to save than the comparing costs.
+        (self.members[*family as usize - 1] > 4).then_some(*family - 1)
     }
 
     fn covers(&self, monitor: &Monitor, wider: u32, state: u32) -> bool {

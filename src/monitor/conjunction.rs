@@ -85,21 +85,12 @@ impl Terms {
         let mut by_shape: SmallVec<[(u32, Term); 16]> = parts.iter().map(|&part| (self.shape(part), part)).collect();
         by_shape.sort_unstable();
         let mut dropped = false;
-        for group in by_shape.chunk_by_mut(|a, b| a.0 == b.0) {
-            // The states of a DFA are compared by one look in a table.
-            let rivals = if matches!(self.node(group[0].1), Node::Dfa { .. }) { usize::MAX } else { RIVALS };
-            for next in 1..group.len() {
-                let (earlier, rest) = group.split_at_mut(next);
-                let part = &mut rest[0].1;
-                for (_, rival) in earlier.iter_mut().rev().filter(|rival| rival.1 != Term::TRUE).take(rivals) {
-                    if self.implies(*rival, *part) {
-                        (*part, dropped) = (Term::TRUE, true);
-                        break;
-                    } else if self.implies(*part, *rival) {
-                        (*rival, dropped) = (Term::TRUE, true);
-                    }
-                }
-            }
+        for group in by_shape.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+            dropped |= match self.inclusion_among(group) {
+                // The states of a DFA are compared by one look in a table, so each is compared with all.
+                Some(implies) => keep_strongest(group, usize::MAX, implies),
+                None => keep_strongest(group, RIVALS, |a, b| self.implies(a, b)),
+            };
         }
         self.work += parts.len();
         if dropped {
@@ -135,4 +126,26 @@ impl Terms {
         self.at_length.insert(key, fitted);
         fitted.negated_if(term.is_negated())
     }
+}
+
+/// Replaces by `true` each of `group` that one of its neighbours implies, and says whether there was any.
+fn keep_strongest(group: &mut [(u32, Term)], rivals: usize, implies: impl Fn(Term, Term) -> bool) -> bool {
+    // Those before `kept` are the strongest so far.
+    let mut kept = 0usize;
+    for next in 0..group.len() {
+        let (part, from) = (std::mem::replace(&mut group[next].1, Term::TRUE), kept.saturating_sub(rivals));
+        if group[from..kept].iter().any(|rival| implies(rival.1, part)) {
+            continue;
+        }
+        for rival in from..std::mem::replace(&mut kept, from) {
+            let rival = std::mem::replace(&mut group[rival].1, Term::TRUE);
+            if !implies(part, rival) {
+                group[kept].1 = rival;
+                kept += 1;
+            }
+        }
+        group[kept].1 = part;
+        kept += 1;
+    }
+    kept < group.len()
 }

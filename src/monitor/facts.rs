@@ -200,8 +200,8 @@ impl Terms {
         match (self.node(a), self.node(b)) {
             _ if a.is_negated() || b.is_negated() => false,
             (Node::AtLeast(p, more), Node::AtLeast(q, fewer)) => p == q && more >= fewer,
-            (Node::Dfa { table, state: narrow }, Node::Dfa { table: other, state: wide }) if table == other => {
-                self.tables[table as usize].inclusion.as_ref().is_some_and(|inclusion| inclusion.holds(narrow, wide))
+            (Node::Dfa { .. }, _) => {
+                self.inclusion_among(&[a, b].map(|term| (self.shape(term), term))).is_some_and(|implies| implies(a, b))
             }
             (Node::Skip(a), Node::Skip(b))
             | (Node::Suffix(a), Node::Suffix(b))

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::facts::{Facts, TableFacts, mix};
 use super::step::{Letter, Monitor, Table};
-use super::term::{Node, Probe, Term};
+use super::term::{Node, Probe, Term, Terms};
 use crate::base::{Interner, Result, budget, hash_of};
 
 /// A node of the tree that sorts model states into letters. The root is the last.
@@ -185,8 +185,22 @@ impl Inclusion {
             }
         }
     }
+}
 
-    pub fn holds(&self, narrow: u32, wide: u32) -> bool {
-        !self.excluded[narrow as usize * self.states + wide as usize]
+impl Terms {
+    /// Which of `terms`, given with their shapes, implies which, if all are states of one DFA with an [`Inclusion`], and have one sign.
+    pub(super) fn inclusion_among(&self, terms: &[(u32, Term)]) -> Option<impl Fn(Term, Term) -> bool + use<'_>> {
+        let table_of = |term: Term| if let Node::Dfa { table, .. } = self.node(term) { Some(table) } else { None };
+        let mut terms = terms.iter().map(|&(_, term)| term);
+        let first = terms.next()?;
+        let table = table_of(first)?;
+        let inclusion = self.tables[table as usize].inclusion.as_ref()?;
+        let state = |term: Term| if let Node::Dfa { state, .. } = self.node(term) { state as usize } else { 0 };
+        terms.all(|term| table_of(term) == Some(table) && term.is_negated() == first.is_negated()).then_some(
+            move |a, b| {
+                let (narrow, wide) = if first.is_negated() { (b, a) } else { (a, b) };
+                !inclusion.excluded[state(narrow) * inclusion.states + state(wide)]
+            },
+        )
     }
 }

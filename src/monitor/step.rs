@@ -89,7 +89,7 @@ impl Monitor {
     }
 
     /// What is left of `term` after `letter`.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, term: Term, letter: &mut impl Letter) -> Result<Term> {
         match self.steps.get(term, self.key(letter)) {
             Some(next) => Ok(next),

@@ -3,9 +3,7 @@
 //! It is Tarjan's search, cut short. When it meets acceptance, every pair on its stack reaches that; a component
 //! that it finishes reaches none. A nested question is about a smaller term, so it meets no pair on the stack.
 
-use smallvec::SmallVec;
-
-use super::pairs::PairMap;
+use super::pairs::{Packed, PairMap};
 use super::reading::Reading;
 use crate::base::{Result, StateId, budget};
 use crate::monitor::{Branching, Monitor, Term};
@@ -13,14 +11,15 @@ use crate::monitor::{Branching, Monitor, Term};
 const UNSEEN: u32 = 0;
 const NO: u32 = 1;
 const YES: u32 = 2;
-/// A pair at place `n` of the stack has `ON_STACK + n`.
 const ON_STACK: u32 = 3;
 
 type Pair = (u32, StateId);
 
 /// The answers so far, and the stacks that nested questions share.
 pub struct Ahead {
-    answers: PairMap<u32>,
+    answers: Packed<2>,
+    /// Where each pair on the stack is.
+    places: PairMap<u32>,
     automaton: Branching,
     /// The pairs without an answer yet.
     stack: Vec<Pair>,
@@ -40,18 +39,27 @@ struct Frame {
 impl Ahead {
     pub fn new(states: usize) -> Self {
         let (stack, untried, path) = Default::default();
-        Self { answers: PairMap::new(states), automaton: Branching::default(), stack, untried, path }
+        Self {
+            answers: Packed::new(states),
+            places: PairMap::new(states),
+            automaton: Branching::default(),
+            stack,
+            untried,
+            path,
+        }
     }
 
     fn settle(&mut self, from: usize, answer: u32) {
-        self.stack.drain(from..).for_each(|(term, state)| *self.answers.at(term, state) = answer);
+        for (term, state) in self.stack.drain(from..) {
+            self.answers.replace(term, state, answer);
+        }
     }
 }
 
 impl Reading<'_> {
     /// Whether some non-empty way on from `state` takes `term` to acceptance.
     pub fn can_reach(&mut self, monitor: &mut Monitor, term: Term, state: StateId) -> Result<bool> {
-        if let known @ (YES | NO) = *self.ahead.answers.at(term.0, state) {
+        if let known @ (YES | NO) = self.ahead.answers.get(term.0, state) {
             return Ok(known == YES);
         }
         let (stack, untried, path) = (self.ahead.stack.len(), self.ahead.untried.len(), self.ahead.path.len());
@@ -73,13 +81,13 @@ impl Reading<'_> {
             if ahead.untried.len() > frame.untried
                 && let Some(pair) = ahead.untried.pop()
             {
-                let answer = *ahead.answers.at(pair.0, pair.1);
+                let answer = ahead.answers.get(pair.0, pair.1);
                 match answer {
                     NO => {}
                     YES => return Ok(true),
                     UNSEEN if self.enter(monitor, pair)? => return Ok(true),
                     UNSEEN => {}
-                    place => self.ahead.path[top].low = frame.low.min(place - ON_STACK),
+                    _ => self.ahead.path[top].low = frame.low.min(*self.ahead.places.at(pair.0, pair.1)),
                 }
                 continue;
             }
@@ -93,28 +101,30 @@ impl Reading<'_> {
         Ok(false)
     }
 
-    /// Puts a pair on the path, and says whether a successor accepts or is known to lead to acceptance.
+    /// Says whether a successor of a pair accepts or is known to lead to acceptance. If not, puts it on the path.
     fn enter(&mut self, monitor: &mut Monitor, (term, state): Pair) -> Result<bool> {
-        let (ahead, targets) = (&mut *self.ahead, self.graph.successors(state));
+        let (targets, untried) = (self.graph.successors(state), self.ahead.untried.len());
         budget::tick(4 + 2 * targets.len())?;
-        let (place, untried) = (ahead.stack.len() as u32, ahead.untried.len());
-        *ahead.answers.at(term, state) = ON_STACK + place;
-        ahead.stack.push((term, state));
-        ahead.path.push(Frame { place, low: place, untried });
         for &target in targets {
-            let next = monitor.step(Term(term), &mut self.at(target))?;
-            let moves = SmallVec::<[u32; 4]>::from_slice(self.ahead.automaton.disjuncts(&mut monitor.terms, next)?);
-            for next in moves {
-                if monitor.accepts(Term(next), &mut self.at(target))? {
+            let moved = monitor.step(Term(term), &mut self.at(target))?;
+            let mut position = 0;
+            while let Some(&next) = self.ahead.automaton.disjuncts(&mut monitor.terms, moved)?.get(position) {
+                let known = self.ahead.answers.get(next, target);
+                if known == YES || monitor.accepts(Term(next), &mut self.at(target))? {
+                    self.ahead.answers.replace(term, state, YES);
                     return Ok(true);
+                } else if known != NO {
+                    self.ahead.untried.push((next, target));
                 }
-                match *self.ahead.answers.at(next, target) {
-                    YES => return Ok(true),
-                    NO => {}
-                    _ => self.ahead.untried.push((next, target)),
-                }
+                position += 1;
             }
         }
+        let ahead = &mut *self.ahead;
+        let place = ahead.stack.len() as u32;
+        ahead.answers.replace(term, state, ON_STACK);
+        *ahead.places.at(term, state) = place;
+        ahead.stack.push((term, state));
+        ahead.path.push(Frame { place, low: place, untried });
         Ok(false)
     }
 }

@@ -28,12 +28,19 @@ impl<V: Copy + Default> PairMap<V> {
     }
 
     /// The value for a pair.
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, row: u32, state: StateId) -> &mut V {
         if !matches!(self.rows.get(row as usize), Some(Row::Dense(_))) {
-            self.make_room(row as usize, state);
+            return self.at_sparse(row as usize, state);
         }
-        match &mut self.rows[row as usize] {
+        let Row::Dense(values) = &mut self.rows[row as usize] else { unreachable!("just seen") };
+        &mut values[state.index()]
+    }
+
+    #[inline(never)]
+    fn at_sparse(&mut self, row: usize, state: StateId) -> &mut V {
+        self.make_room(row, state);
+        match &mut self.rows[row] {
             Row::Dense(values) => &mut values[state.index()],
             Row::Few(values) => values.entry(state).or_default(),
             Row::One(_, value) => value,
@@ -61,5 +68,36 @@ impl<V: Copy + Default> PairMap<V> {
         } else {
             Row::Few(Box::new(values.collect()))
         };
+    }
+}
+
+/// A [`PairMap`] of values of `BITS` bits, packed so that those of a large model stay in the cache.
+pub struct Packed<const BITS: usize>(PairMap<u32>);
+
+impl<const BITS: usize> Packed<BITS> {
+    const PER_WORD: usize = 32 / BITS;
+    const MASK: u32 = (1 << BITS) - 1;
+
+    /// A table of zeros for a model of `states` states.
+    pub fn new(states: usize) -> Self {
+        Self(PairMap::new(states.div_ceil(Self::PER_WORD)))
+    }
+
+    #[inline(always)]
+    fn word(&mut self, row: u32, state: StateId) -> (&mut u32, usize) {
+        (self.0.at(row, StateId::new(state.index() / Self::PER_WORD)), state.index() % Self::PER_WORD * BITS)
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, row: u32, state: StateId) -> u32 {
+        let (word, shift) = self.word(row, state);
+        *word >> shift & Self::MASK
+    }
+
+    /// Sets the value for a pair, and gives the one before.
+    #[inline(always)]
+    pub fn replace(&mut self, row: u32, state: StateId, value: u32) -> u32 {
+        let (word, shift) = self.word(row, state);
+        std::mem::replace(word, *word & !(Self::MASK << shift) | value << shift) >> shift & Self::MASK
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::pairs::PairMap;
+use super::pairs::{Packed, PairMap};
 use super::reading::{Memo, Reading};
 use super::{Explicit, Set, bits, members};
 use crate::base::{Result, StateId, Stop, budget};
@@ -29,22 +29,24 @@ trait Visitor<A> {
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, number: usize) -> bool;
     /// All the successors of one pair have been met, or at first, all the initial pairs.
     fn expanded(&mut self) {}
-    /// The new `pair` accepts. Says whether to stop.
+    /// `pair` accepts. Says whether to stop.
     fn accept(&mut self, pair: Pair, number: usize) -> bool;
 }
 
-/// The pairs in the order of their distance from `from`, and whether the last one ended the search.
+/// The pairs in the order of their distance from `from`, and the number of the one that ended the search.
 fn explore<A: Automaton>(
     product: &mut Product<Explicit>,
     automaton: &mut A,
     from: &FixedBitSet,
     within: Option<&FixedBitSet>,
     visitor: &mut impl Visitor<A>,
-) -> Result<(Vec<Pair>, bool)> {
+) -> Result<(Vec<Pair>, Option<usize>)> {
     let (monitor, mut reading) = Reading::new(product, automaton.support(&product.monitor))?;
     let (graph, starts) = (reading.graph, Vec::from_iter(members(from)));
     let (mut pairs, mut moves) = (Vec::<Pair>::new(), Vec::new());
     let (mut source, mut targets, mut next) = (automaton.start(), &starts[..], 0);
+    // Looking ahead needs a state's successors, so it waits until they are in the cache for the search's own sake.
+    let accepts_late = automaton.looks_ahead(monitor);
     loop {
         let mut work = 0;
         for &model in targets.iter().filter(|target| within.is_none_or(|within| within[target.index()])) {
@@ -55,8 +57,11 @@ fn explore<A: Automaton>(
                 let (pair, number) = (Pair { automaton: state, model }, pairs.len());
                 if visitor.meet(automaton, monitor, pair, number) {
                     pairs.push(pair);
-                    if automaton.accepts(monitor, state, &mut reading.at(model))? && visitor.accept(pair, number) {
-                        return Ok((pairs, true));
+                    if !accepts_late
+                        && automaton.accepts(monitor, state, &mut reading.at(model))?
+                        && visitor.accept(pair, number)
+                    {
+                        return Ok((pairs, Some(number)));
                     }
                 }
             }
@@ -69,26 +74,32 @@ fn explore<A: Automaton>(
         if next % BATCH == 0 {
             reading.warm(pairs[next..].iter().take(BATCH).map(|pair| pair.model));
         }
-        let Some(pair) = pairs.get(next) else { return Ok((pairs, false)) };
+        let Some(&pair) = pairs.get(next) else { return Ok((pairs, None)) };
+        if accepts_late
+            && automaton.accepts(monitor, pair.automaton, &mut reading.at(pair.model))?
+            && visitor.accept(pair, next)
+        {
+            return Ok((pairs, Some(next)));
+        }
         (source, targets, next) = (pair.automaton, graph.successors(pair.model), next + 1);
     }
 }
 
 /// Meets each pair once, but for those that an earlier pair covers.
 struct Antichain {
-    seen: PairMap<bool>,
+    seen: Packed<1>,
     /// For a family and a model state, 1 more than the state of the automaton that was last kept.
     kept: PairMap<u32>,
 }
 
 impl Antichain {
     fn new(states: usize) -> Self {
-        Self { seen: PairMap::new(states), kept: PairMap::new(states) }
+        Self { seen: Packed::new(states), kept: PairMap::new(states) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn admits(&mut self, automaton: &mut impl Automaton, monitor: &Monitor, pair: Pair) -> bool {
-        if std::mem::replace(self.seen.at(pair.automaton, pair.model), true) {
+        if self.seen.replace(pair.automaton, pair.model, 1) == 1 {
             return false;
         }
         let Some(family) = automaton.family(monitor, pair.automaton) else { return true };
@@ -221,10 +232,10 @@ impl Searchable for Explicit {
         let mut visitor = Shortest { antichain, to, previous: Vec::new(), expanded: 0 };
         let (pairs, found) = explore(product, automaton, from, None, &mut visitor)?;
         let back = |&number: &usize| (visitor.previous[number] as usize).checked_sub(1);
-        let numbers = std::iter::successors(found.then(|| pairs.len() - 1), back);
+        let numbers = std::iter::successors(found, back);
         let mut path: Vec<_> = numbers.map(|number| pairs[number].model).collect();
         path.reverse();
-        Ok(found.then_some(path))
+        Ok(found.map(|_| path))
     }
 
     fn reached<A: Automaton>(
