@@ -186,24 +186,17 @@ pub fn off_the_clock<T>(job: impl FnOnce() -> T) -> T {
 
 /// Runs `attempt` for each of `entrants`, a thread each, and returns the answer that needed the fewest ticks, with
 /// its entrant's index. `is_answer` tells an answer from a failure. If all fail, the first one's failure is returned.
+///
+/// The first entrant starts at once. Each other waits until the first has had the ticks that it comes with, or has
+/// failed, and counts those as its own.
 pub fn race<E: Send, T: Send>(
-    entrants: Vec<E>,
-    attempt: impl Fn(E) -> T + Sync,
-    is_answer: impl Fn(&T) -> bool + Sync,
-) -> (usize, T) {
-    race_with_head_start(0, entrants, attempt, is_answer)
-}
-
-/// A [`race`] in which the others wait until the first entrant has had `head_start` ticks, or has failed.
-pub fn race_with_head_start<E: Send, T: Send>(
-    head_start: u64,
-    entrants: Vec<E>,
+    entrants: Vec<(u64, E)>,
     attempt: impl Fn(E) -> T + Sync,
     is_answer: impl Fn(&T) -> bool + Sync,
 ) -> (usize, T) {
     let (finish_line, post) = (Arc::new(AtomicU64::new(u64::MAX)), Arc::new(AtomicU64::new(clock())));
     let mut leading = Budget::current().until(&finish_line);
-    let following = Budget { clock: clock().saturating_add(head_start), ..leading.clone() };
+    let following = leading.clone();
     leading.posts.push(post.clone());
     let run = |budget: Budget, entrant: E| {
         budget.enter(|| {
@@ -213,15 +206,16 @@ pub fn race_with_head_start<E: Send, T: Send>(
             (finish, result)
         })
     };
-    let follow = |entrant: E| {
+    let follow = |(wait, entrant): (u64, E)| {
+        let following = Budget { clock: following.clock.saturating_add(wait), ..following.clone() };
         while post.load(Relaxed) < following.clock {
-            std::thread::park_timeout(Duration::from_micros(head_start / 1000 + 100));
+            std::thread::park_timeout(Duration::from_micros(wait / 1000 + 100));
         }
-        (finish_line.load(Relaxed) > following.clock).then(|| run(following.clone(), entrant))
+        (finish_line.load(Relaxed) > following.clock).then(|| run(following, entrant))
     };
     let (winner, (finish, result)) = std::thread::scope(|scope| {
         let mut entrants = entrants.into_iter();
-        let first = entrants.next().expect("a race has an entrant");
+        let (_, first) = entrants.next().expect("a race has an entrant");
         let thread = || std::thread::Builder::new().stack_size(super::DEEP_STACK);
         let others: Vec<_> = entrants.map(|entrant| thread().spawn_scoped(scope, || follow(entrant))).collect();
         let led = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(leading, first)));

@@ -126,9 +126,9 @@ fn race(system: &Arc<System>, previews: &mut Previews) -> Result<Lap> {
         Backend::Symbolic => race_symbolically(system, previews),
         _ => generate(system, previews).map(Lap::Done),
     };
-    let entrants = vec![(Backend::Explicit, &mut *previews), (Backend::Symbolic, &mut rival)];
+    let entrants = vec![(0, (Backend::Explicit, &mut *previews)), (HEAD_START, (Backend::Symbolic, &mut rival))];
     let is_answer = |result: &Result<Lap>| !matches!(result, Err(Error::Stopped(_)));
-    let (winner, result) = budget::race_with_head_start(HEAD_START, entrants, attempt, is_answer);
+    let (winner, result) = budget::race(entrants, attempt, is_answer);
     // How far the loser got depends on the machine, so what it found counts only where there is no winner.
     if !is_answer(&result) {
         previews.absorb(rival);

@@ -113,7 +113,7 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
     let deep = shape.nesting >= DEEP;
     let mut ranked = vec![(2, Plan::LAZY)];
     if shape.nesting > 1 && (listed || deep) {
-        ranked.push((if deep { 1 } else { 3 }, Plan::forwards("automata", Style { minimise: true, ..PLAIN })));
+        ranked.push((if deep { 1 } else { 5 }, Plan::forwards("automata", Style { minimise: true, ..PLAIN })));
     }
     if listed && method.engine == Engine::Auto && method.semantics == Semantics::State {
         let (reads_prefixes, reads_suffixes) =
@@ -129,11 +129,11 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
         }
         if reads_suffixes || shape.has_regex {
             let style = Style { settle: has(Move::ExtendLeft), minimise: deep, ..PLAIN };
-            let rank = if has(Move::ExtendLeft) && !reads_prefixes { 1 } else { 3 };
+            let rank = if deep || has(Move::ExtendLeft) && !reads_prefixes { 1 } else { 4 };
             ranked.push((rank, Plan { name: "mirror", backwards: true, style }));
         }
         if is_nfa_product(core, sought) {
-            ranked.push((3, Plan::forwards("nfa-product", Style { split: Split::Full, ..PLAIN })));
+            ranked.push((4, Plan::forwards("nfa-product", Style { split: Split::Full, ..PLAIN })));
         }
     }
     ranked.sort_by_key(|&(rank, _)| rank);
@@ -154,5 +154,16 @@ pub fn race<S: Searchable, T: Send>(
     const PASSES: u64 = 50;
     let pass = space.listed().map_or(0, |listed| listed.graph.states() + listed.graph.edge_count()) as u64;
     let head_start = (MILLISECOND / 2).max(PASSES * pass);
-    budget::race_with_head_start(head_start, plans, attempt, Result::is_ok).1
+    // Two plans fill two cores. A third joins only a long race, and the lazy plan behind better ones a longer still.
+    let wait = |place: usize, plan: Plan| match place {
+        0 | 1 => head_start,
+        _ if plan == Plan::LAZY => head_start.max(60 * MILLISECOND),
+        _ => head_start.max(15 * MILLISECOND),
+    };
+    budget::race(
+        plans.into_iter().enumerate().map(|(place, plan)| (wait(place, plan), plan)).collect(),
+        attempt,
+        Result::is_ok,
+    )
+    .1
 }

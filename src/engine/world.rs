@@ -181,7 +181,8 @@ impl<S: Searchable> World<S> {
         Ok(match (to, self.semantics) {
             (Move::ToPrefix, _) => self.terms().prefix(part),
             (Move::ToSuffix, _) => {
-                let suffix = self.terms().suffix(part);
+                let minimal = if self.style.minimise { self.product.monitor.minimal_suffix(part)? } else { None };
+                let suffix = minimal.unwrap_or_else(|| self.terms().suffix(part));
                 self.terms().skip(suffix)
             }
             (Move::ExtendRight, semantics) => {

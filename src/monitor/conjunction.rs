@@ -77,8 +77,6 @@ impl Terms {
 
     /// Of parts of one shape, keeps the strongest.
     fn drop_weaker(&mut self, parts: &mut Parts) {
-        /// How many parts of its shape a part is compared with.
-        const RIVALS: usize = 3;
         if parts.len() < 2 || !parts.iter().any(|part| self.facts[part.index()].ordered) {
             return;
         }
@@ -86,11 +84,7 @@ impl Terms {
         by_shape.sort_unstable();
         let mut dropped = false;
         for group in by_shape.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
-            dropped |= match self.inclusion_among(group) {
-                // The states of a DFA are compared by one look in a table, so each is compared with all.
-                Some(implies) => keep_strongest(group, usize::MAX, implies),
-                None => keep_strongest(group, RIVALS, |a, b| self.implies(a, b)),
-            };
+            dropped |= keep_strongest(group, |a, b| self.implies(a, b));
         }
         self.work += parts.len();
         if dropped {
@@ -129,11 +123,13 @@ impl Terms {
 }
 
 /// Replaces by `true` each of `group` that one of its neighbours implies, and says whether there was any.
-fn keep_strongest(group: &mut [(u32, Term)], rivals: usize, implies: impl Fn(Term, Term) -> bool) -> bool {
+fn keep_strongest(group: &mut [(u32, Term)], implies: impl Fn(Term, Term) -> bool) -> bool {
+    /// How many parts a part is compared with.
+    const RIVALS: usize = 3;
     // Those before `kept` are the strongest so far.
     let mut kept = 0usize;
     for next in 0..group.len() {
-        let (part, from) = (std::mem::replace(&mut group[next].1, Term::TRUE), kept.saturating_sub(rivals));
+        let (part, from) = (std::mem::replace(&mut group[next].1, Term::TRUE), kept.saturating_sub(RIVALS));
         if group[from..kept].iter().any(|rival| implies(rival.1, part)) {
             continue;
         }

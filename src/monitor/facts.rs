@@ -1,6 +1,5 @@
 //! What is known of a term without reading on: its lengths, whether it accepts, and which terms include it.
 
-use super::minimise::Inclusion;
 use super::term::{Node, Probe, Term, Terms};
 
 /// A range that has the length of every word of a term. It may have others too.
@@ -45,23 +44,16 @@ impl Lengths {
 pub(super) struct Facts {
     /// Its lengths, and those of its negation.
     pub lengths: [Lengths; 2],
-    /// Equal for terms that differ only in their counters or in the states of their DFAs, which are worth comparing.
+    /// Equal for terms that differ only in their counters, which are worth comparing.
     pub shape: u32,
     /// Whether it has the empty word; none if that depends on what the model can do next.
     pub accepts: Option<bool>,
-    /// Whether terms of its shape may include each other: it has a counter past 1, or a state of a small DFA.
+    /// Whether terms of its shape may include each other: it has a counter past 1.
     pub ordered: bool,
     /// Whether it has an `Extend`.
     pub looks_ahead: bool,
     /// Whether it lacks the empty word, and any word that ends in one of its words is one of them.
     pub closed_leftwards: bool,
-}
-
-/// What is known of the table of an NFA or a DFA.
-pub(super) struct TableFacts {
-    /// The probes that it asks about.
-    pub probes: Vec<Probe>,
-    pub inclusion: Option<Inclusion>,
 }
 
 impl Facts {
@@ -200,9 +192,6 @@ impl Terms {
         match (self.node(a), self.node(b)) {
             _ if a.is_negated() || b.is_negated() => false,
             (Node::AtLeast(p, more), Node::AtLeast(q, fewer)) => p == q && more >= fewer,
-            (Node::Dfa { .. }, _) => {
-                self.inclusion_among(&[a, b].map(|term| (self.shape(term), term))).is_some_and(|implies| implies(a, b))
-            }
             (Node::Skip(a), Node::Skip(b))
             | (Node::Suffix(a), Node::Suffix(b))
             | (Node::Prefix(a), Node::Prefix(b))

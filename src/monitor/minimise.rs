@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use hashbrown::HashTable;
 
-use super::facts::{Facts, TableFacts, mix};
-use super::step::{Letter, Monitor, Table};
-use super::term::{Node, Probe, Term, Terms};
+use super::facts::{Facts, mix};
+use super::step::{Finite, Letter, Monitor};
+use super::term::{Node, Probe, Term};
 use crate::base::{Interner, Result, budget, hash_of};
 
 /// A node of the tree that sorts model states into letters. The root is the last.
@@ -28,18 +27,42 @@ pub struct Alphabet {
     pub tree: Vec<Decision>,
 }
 
-/// A minimal automaton.
+impl Alphabet {
+    /// How many states an automaton over it may have before it is minimised.
+    pub(super) fn most_states(&self) -> usize {
+        const MOST_STEPS: usize = 400_000;
+        MOST_STEPS / self.letters.len().max(8)
+    }
+}
+
+/// A complete automaton over an [`Alphabet`].
+pub(super) struct Table {
+    pub alphabet: Arc<Alphabet>,
+    pub accepts: Vec<bool>,
+    /// For each state, where each letter leads.
+    pub next: Vec<u32>,
+}
+
+impl Table {
+    pub fn row(&self, state: usize) -> &[u32] {
+        let width = self.alphabet.letters.len();
+        &self.next[state * width..][..width]
+    }
+}
+
+/// A minimal automaton, with the term for each state.
 pub(super) struct Dfa {
-    alphabet: Arc<Alphabet>,
-    next: Vec<Term>,
+    pub table: Table,
+    terms: Vec<Term>,
 }
 
 impl Dfa {
     pub fn step(&self, state: u32, letter: &mut dyn Letter) -> Result<Term> {
-        let mut node = self.alphabet.tree.len() - 1;
+        let tree = &self.table.alphabet.tree;
+        let mut node = tree.len() - 1;
         loop {
-            match self.alphabet.tree[node] {
-                Decision::Letter(column) => return Ok(self.next[state as usize * self.alphabet.letters.len() + column]),
+            match tree[node] {
+                Decision::Letter(column) => return Ok(self.terms[self.table.row(state as usize)[column] as usize]),
                 Decision::Ask(probe, yes, no) => node = if letter.passes(probe)? { yes } else { no },
             }
         }
@@ -77,14 +100,14 @@ impl Monitor {
         !minimal && !self.terms.facts[term.index()].looks_ahead
     }
 
-    /// The start of the minimal automaton of `term`, unless it passes `most` states before it is minimised.
+    /// The start of the minimal automaton of `term`, unless it is too large before it is minimised.
     /// `alphabet` must be that of the term's support. Changes the monitor's alphabet to it.
-    pub fn minimised(&mut self, term: Term, alphabet: Arc<Alphabet>, most: usize) -> Result<Option<Term>> {
+    pub fn minimised(&mut self, term: Term, alphabet: Arc<Alphabet>) -> Result<Option<Term>> {
         let width = alphabet.letters.len();
         self.change_alphabet(Some(width));
         let (mut states, mut next) = (Interner::from_iter([term]), Vec::new());
         while let Some(&state) = states.values().get(next.len() / width) {
-            if states.values().len() > most {
+            if states.values().len() > alphabet.most_states() {
                 return Ok(None);
             }
             for (column, probes) in alphabet.letters.iter().enumerate() {
@@ -92,30 +115,32 @@ impl Monitor {
             }
             budget::tick(width)?;
         }
-        let accepts: Vec<bool> = states.values().iter().map(|&state| self.terms.accepts(state) == Some(true)).collect();
-        let (classes, members) = equivalence_classes(&accepts, &next, width)?;
+        let accepts = states.values().iter().map(|&state| self.terms.accepts(state) == Some(true)).collect();
+        self.adopt(&Table { alphabet, accepts, next }).map(Some)
+    }
 
-        let row = |&member: &u32| next[member as usize * width..][..width].iter().map(|&to| classes[to as usize]);
-        let next: Vec<u32> = members.iter().flat_map(row).collect();
-        let accepts: Vec<bool> = members.iter().map(|&member| accepts[member as usize]).collect();
-        let inclusion = Inclusion::new(&accepts, &next, width)?;
-
-        let (table, mut terms) = (self.tables.len() as u32, Vec::new());
-        for (state, (row, &accepts)) in (0..).zip(next.chunks(width).zip(&accepts)) {
-            let shape = mix(table + 16, if inclusion.is_some() { 0 } else { state });
-            let facts = Facts { ordered: inclusion.is_some(), ..Facts::opaque(accepts, shape) };
-            let settled = row.iter().all(|&to| to == state);
-            terms.push(if settled {
+    /// Minimises `table`, makes terms of its states, and gives that of state 0.
+    pub(super) fn adopt(&mut self, table: &Table) -> Result<Term> {
+        let (classes, members) = equivalence_classes(&table.accepts, &table.next, table.alphabet.letters.len())?;
+        let row = |&member: &u32| table.row(member as usize).iter().map(|&to| classes[to as usize]);
+        let minimal = Table {
+            alphabet: table.alphabet.clone(),
+            accepts: members.iter().map(|&member| table.accepts[member as usize]).collect(),
+            next: members.iter().flat_map(row).collect(),
+        };
+        let (number, mut terms) = (self.automata.len() as u32, Vec::new());
+        for (state, &accepts) in (0..).zip(&minimal.accepts) {
+            terms.push(if minimal.row(state as usize).iter().all(|&to| to == state) {
                 Term::constant(accepts)
             } else {
-                self.terms.push(Node::Dfa { table, state }, facts)
+                self.terms.push(Node::Dfa { table: number, state }, Facts::opaque(accepts, mix(number + 16, state)))
             });
         }
         let asked = |decision: &Decision| if let Decision::Ask(probe, ..) = decision { Some(*probe) } else { None };
-        self.terms.tables.push(TableFacts { probes: alphabet.tree.iter().filter_map(asked).collect(), inclusion });
-        let next = next.into_iter().map(|to| terms[to as usize]).collect();
-        self.tables.push(Table::Dfa(Dfa { alphabet, next }));
-        Ok(Some(terms[classes[0] as usize]))
+        self.terms.table_probes.push(table.alphabet.tree.iter().filter_map(asked).collect());
+        let start = terms[classes[0] as usize];
+        self.automata.push(Finite::Dfa(Dfa { table: minimal, terms }));
+        Ok(start)
     }
 }
 
@@ -147,60 +172,5 @@ fn equivalence_classes(accepts: &[bool], next: &[u32], width: usize) -> Result<(
         if members.len() == before {
             return Ok((classes, members));
         }
-    }
-}
-
-/// Which states of a DFA accept all that which others do. A set of copies then needs only its widest members.
-#[derive(Debug)]
-pub(super) struct Inclusion {
-    states: usize,
-    /// The pairs, row by row, whose first accepts a word that the second does not.
-    excluded: FixedBitSet,
-}
-
-impl Inclusion {
-    /// Past this many states, the table of pairs costs more than it saves.
-    const MOST_STATES: usize = 400;
-
-    fn new(accepts: &[bool], next: &[u32], width: usize) -> Result<Option<Self>> {
-        let states = accepts.len();
-        if states > Self::MOST_STATES {
-            return Ok(None);
-        }
-        let (mut excluded, mut open) = (FixedBitSet::with_capacity(states * states), Vec::new());
-        for (a, b) in (0..states).rev().flat_map(|a| (0..states).rev().map(move |b| (a, b))) {
-            if accepts[a] && !accepts[b] { excluded.insert(a * states + b) } else { open.push((a, b)) }
-        }
-        loop {
-            let before = open.len();
-            budget::tick(before * width / 8)?;
-            open.retain(|&(a, b)| {
-                let mut steps = next[a * width..][..width].iter().zip(&next[b * width..][..width]);
-                let differs = steps.any(|(&a, &b)| excluded[a as usize * states + b as usize]);
-                excluded.set(a * states + b, differs);
-                !differs
-            });
-            if open.len() == before {
-                return Ok(Some(Self { states, excluded }));
-            }
-        }
-    }
-}
-
-impl Terms {
-    /// Which of `terms`, given with their shapes, implies which, if all are states of one DFA with an [`Inclusion`], and have one sign.
-    pub(super) fn inclusion_among(&self, terms: &[(u32, Term)]) -> Option<impl Fn(Term, Term) -> bool + use<'_>> {
-        let table_of = |term: Term| if let Node::Dfa { table, .. } = self.node(term) { Some(table) } else { None };
-        let mut terms = terms.iter().map(|&(_, term)| term);
-        let first = terms.next()?;
-        let table = table_of(first)?;
-        let inclusion = self.tables[table as usize].inclusion.as_ref()?;
-        let state = |term: Term| if let Node::Dfa { state, .. } = self.node(term) { state as usize } else { 0 };
-        terms.all(|term| table_of(term) == Some(table) && term.is_negated() == first.is_negated()).then_some(
-            move |a, b| {
-                let (narrow, wide) = if first.is_negated() { (b, a) } else { (a, b) };
-                !inclusion.excluded[state(narrow) * inclusion.states + state(wide)]
-            },
-        )
     }
 }

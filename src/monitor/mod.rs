@@ -11,6 +11,7 @@ mod facts;
 mod minimise;
 mod regex;
 mod step;
+mod subsets;
 mod term;
 
 pub use automaton::{Automaton, Branching, History, Split, Tracker};

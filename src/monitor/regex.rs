@@ -6,8 +6,8 @@ use regex_automata::util::primitives::StateID;
 use regex_syntax::hir::{Hir, Repetition};
 
 use super::conjunction::Parts;
-use super::facts::{Facts, Lengths, TableFacts, mix};
-use super::step::{Letter, Monitor, Table};
+use super::facts::{Facts, Lengths, mix};
+use super::step::{Finite, Letter, Monitor};
 use super::term::{Node, Probe, Term};
 use crate::base::{HashSet, Interner, Result, StateId, Stop, budget};
 use crate::logic::core::Pattern;
@@ -43,7 +43,7 @@ impl Monitor {
     pub fn regex(&mut self, pattern: &Pattern<Probe>) -> Result<Term> {
         let letters: Interner<Probe> = pattern.letters().into_iter().collect();
         let positions = positions(pattern, letters.clone())?;
-        let table = self.tables.len() as u32;
+        let table = self.automata.len() as u32;
         let mut terms = Vec::new();
         for (state, (lengths, exact)) in lengths(&positions).into_iter().enumerate() {
             budget::tick(10)?;
@@ -59,8 +59,8 @@ impl Monitor {
             });
         }
         let row = |position: &Position| position.moves.iter().map(|&(probe, target)| (probe, terms[target])).collect();
-        self.tables.push(Table::Nfa(Nfa(positions.iter().map(row).collect())));
-        self.terms.tables.push(TableFacts { probes: letters.values().to_vec(), inclusion: None });
+        self.automata.push(Finite::Nfa(Nfa(positions.iter().map(row).collect())));
+        self.terms.table_probes.push(letters.values().to_vec());
         Ok(terms[0])
     }
 }

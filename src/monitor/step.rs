@@ -30,7 +30,8 @@ impl dyn Letter + '_ {
     }
 }
 
-pub(super) enum Table {
+/// An automaton whose states are terms.
+pub(super) enum Finite {
     Nfa(Nfa),
     Dfa(Dfa),
 }
@@ -42,7 +43,7 @@ const RECENT: usize = 1 << 10;
 pub struct Monitor {
     /// The store of its states.
     pub terms: Terms,
-    pub(super) tables: Vec<Table>,
+    pub(super) automata: Vec<Finite>,
     /// For a signed probe, the probe of the states after which it holds for ever.
     lasting: HashMap<Probe, Probe>,
     /// When the future is one run: for a term, the probes of the states from which that run takes it to acceptance.
@@ -178,9 +179,9 @@ impl Monitor {
                 let part = self.step_part(part, key, letter)?;
                 self.terms.extend(part)
             }
-            Node::Nfa { table, state } | Node::Dfa { table, state } => match &self.tables[table as usize] {
-                Table::Nfa(nfa) => self.terms.or(&nfa.step(state, letter)?),
-                Table::Dfa(dfa) => dfa.step(state, letter)?,
+            Node::Nfa { table, state } | Node::Dfa { table, state } => match &self.automata[table as usize] {
+                Finite::Nfa(nfa) => self.terms.or(&nfa.step(state, letter)?),
+                Finite::Dfa(dfa) => dfa.step(state, letter)?,
             },
         };
         if looks == self.looks {
@@ -218,7 +219,9 @@ impl Monitor {
 
     /// Whether the unsigned `term` accepts, where that depends on what comes next.
     fn look_ahead(&mut self, term: Term, letter: &mut dyn Letter) -> Result<bool> {
-        if let Some(answer) = self.recall(!term, letter.place()) {
+        // The letter remembers its own answers.
+        let composite = !matches!(self.terms.node(term), Node::Extend(_));
+        if composite && let Some(answer) = self.recall(!term, letter.place()) {
             return Ok(answer == Term::TRUE);
         }
         self.looks += 1;
@@ -241,7 +244,9 @@ impl Monitor {
                 all
             }
         };
-        *self.recent_slot(!term, letter.place()) = (!term, letter.place(), Term::constant(accepts));
+        if composite {
+            *self.recent_slot(!term, letter.place()) = (!term, letter.place(), Term::constant(accepts));
+        }
         Ok(accepts)
     }
 }

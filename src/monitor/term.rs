@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 
-use super::facts::{Facts, Lengths, TableFacts};
+use super::facts::{Facts, Lengths};
 use crate::base::{HashMap, HashSet, Stop, budget, hash_of, signed_id_type};
 
 signed_id_type! {
@@ -67,7 +67,8 @@ pub struct Terms {
     simple: HashMap<Node, Term>,
     /// Conjunctions with their hashes, which spare a look at the parts when the table grows.
     conjunctions: HashTable<(u32, Term)>,
-    pub(super) tables: Vec<TableFacts>,
+    /// The probes that each table of an NFA or DFA asks about.
+    pub(super) table_probes: Vec<Vec<Probe>>,
     pub(super) at_length: HashMap<(Term, u32), Term>,
     /// For each signed term, the last conjunction under construction that had it as a part.
     pub(super) stamps: Vec<u64>,
@@ -84,7 +85,7 @@ impl Default for Terms {
             parts: Vec::new(),
             simple: HashMap::default(),
             conjunctions: HashTable::new(),
-            tables: Vec::new(),
+            table_probes: Vec::new(),
             at_length: HashMap::default(),
             stamps: vec![0; 2],
             stamp: 0,
@@ -260,7 +261,7 @@ impl Terms {
                 Node::Skip(part) | Node::Suffix(part) | Node::Prefix(part) | Node::Extend(part) => pending.push(part),
                 Node::Nfa { table, .. } | Node::Dfa { table, .. } => {
                     if seen_tables.insert(table) {
-                        probes.extend_from_slice(&self.tables[table as usize].probes);
+                        probes.extend_from_slice(&self.table_probes[table as usize]);
                     }
                 }
             }

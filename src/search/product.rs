@@ -134,7 +134,6 @@ impl<S: Searchable> Product<S> {
     /// The start of the minimal automaton of `term`, unless that is too large to build.
     pub fn minimised(&mut self, term: Term) -> Result<Option<Term>> {
         const MOST_LETTERS: usize = 256;
-        const MOST_STEPS: usize = 400_000;
         if !self.monitor.is_worth_minimising(term) {
             return Ok(Some(term));
         }
@@ -145,8 +144,7 @@ impl<S: Searchable> Product<S> {
             self.alphabets.insert(support.clone(), fits.then(|| Arc::new(alphabet)));
         }
         let Some(alphabet) = self.alphabets[&support].clone() else { return Ok(None) };
-        let most = MOST_STEPS / alphabet.letters.len().max(8);
-        self.monitor.minimised(term, alphabet, most)
+        self.monitor.minimised(term, alphabet)
     }
 
     /// Adds to `alphabet` the letters of `states`, which are in the probes `inside` and are yet to be asked about
