@@ -14,9 +14,9 @@ use crate::base::{Error, Result, Stop};
 use crate::model::smv::Generator;
 use crate::model::smv::system::System;
 use crate::model::{Listing, Model};
+use crate::search::Searchable;
 use crate::search::explicit::Explicit;
 use crate::search::symbolic::{Exploration, Symbolic};
-use crate::search::{Searchable, Space};
 
 /// The most states of an SMV model that are listed for a job that needs them so.
 const MAX_LISTED_STATES: u64 = 1 << 28;
@@ -68,7 +68,7 @@ pub(super) fn build(model: &Model, options: &Options, previews: &mut Previews) -
         }
         (Model::Smv(smv), Backend::Auto) => match race(smv.system(), previews)? {
             Lap::Done(built) => Ok(built),
-            Lap::TooMany(exploration) => explore(*exploration, previews),
+            Lap::Symbolic(exploration) => explore(*exploration, previews),
         },
     })
 }
@@ -110,14 +110,17 @@ fn explore(mut exploration: Exploration, previews: &mut Previews) -> Result<Opti
 fn advance(exploration: &mut Exploration, previews: &mut Previews) -> Result<bool> {
     exploration.advance()?;
     let is_due = previews.due_in() == Some(0) && !exploration.is_complete();
-    Ok(is_due && previews.settle_all(&exploration.snapshot(), Backend::Symbolic, exploration.depth() + 1)?)
+    if is_due && previews.settle_all(&exploration.snapshot(), Backend::Symbolic, exploration.depth() + 1)? {
+        return Ok(true);
+    }
+    previews.settle_backwards(exploration)
 }
 
 /// How a race ends.
 enum Lap {
     Done(Option<Built>),
-    /// The model has too many states to list, so the symbolic search goes on alone.
-    TooMany(Box<Exploration>),
+    /// The symbolic search has all the states, or too many to list, and goes on alone.
+    Symbolic(Box<Exploration>),
 }
 
 fn race(system: &Arc<System>, previews: &mut Previews) -> Result<Lap> {
@@ -137,7 +140,7 @@ fn race(system: &Arc<System>, previews: &mut Previews) -> Result<Lap> {
     }
     match result {
         // The list may have taken the memory that the diagrams needed.
-        Err(Error::Stopped(Stop::Memory)) => Ok(Lap::TooMany(Box::new(Exploration::new(system, None)?))),
+        Err(Error::Stopped(Stop::Memory)) => Ok(Lap::Symbolic(Box::new(Exploration::new(system, None)?))),
         result => result,
     }
 }
@@ -148,7 +151,7 @@ fn race_symbolically(system: &Arc<System>, previews: &mut Previews) -> Result<La
         if budget::clock() >= count_at {
             count_at = budget::clock() + budget::clock() / 2;
             if exploration.states() > BigUint::from(MAX_LISTED_STATES) {
-                return Ok(Lap::TooMany(Box::new(exploration)));
+                return Ok(Lap::Symbolic(Box::new(exploration)));
             }
         }
         if advance(&mut exploration, previews)? {
@@ -160,7 +163,7 @@ fn race_symbolically(system: &Arc<System>, previews: &mut Previews) -> Result<La
     if exploration.states() * TICKS_PER_STATE < BigUint::from(budget::clock() + patience) {
         budget::tick(patience as usize)?;
     }
-    Ok(Lap::Done(Some(Built::Symbolic(exploration.finish()?))))
+    Ok(Lap::Symbolic(Box::new(exploration)))
 }
 
 /// The states of `model`, listed. Refuses a model with too many.
@@ -175,9 +178,8 @@ pub(super) fn listing(model: &Model, options: &Options) -> Result<Arc<dyn Listin
     options.limits.enforce(|| {
         let states = match race(system, &mut Previews::default())? {
             Lap::Done(Some(Built::Explicit(listing))) => return Ok(listing),
-            Lap::Done(Some(Built::Symbolic(space))) => space.count(&space.all()),
-            Lap::TooMany(exploration) => exploration.states(),
-            Lap::Done(None) => BigUint::ZERO,
+            Lap::Symbolic(exploration) => exploration.states(),
+            Lap::Done(_) => BigUint::ZERO,
         };
         if states > BigUint::from(MAX_LISTED_STATES) {
             let message = format!("this needs the states listed, and the model has too many: at least {states}");

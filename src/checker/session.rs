@@ -76,6 +76,11 @@ pub(super) fn has_near_witnesses(claim: &Claim, options: &Options) -> bool {
     }
 }
 
+/// Whether unreachable states change nothing about `claim`, which a search backwards from the bad states decides.
+pub(super) fn needs_no_reachability(claim: &Claim, options: &Options) -> bool {
+    matches!(claim, Claim::Ctl(_) | Claim::Invariant(_)) && !options.full_vacuity
+}
+
 impl<'a, S: Searchable> Session<'a, S> {
     pub fn new(model: &'a Model, space: &'a S, backend: Backend, fairness: &'a Fairness, options: &'a Options) -> Self {
         Self { model, space, backend, fairness, options, shared: Shared::new(options.strict), runs: Err(Stop::GaveUp) }
@@ -144,6 +149,16 @@ impl<'a, S: Searchable> Session<'a, S> {
         let near =
             decision.ok().filter(|decision| decision.trail.as_ref().is_some_and(|trail| trail.states.len() <= length));
         near.map(|decision| self.conclude(property, &decision, &mut tools, started)).transpose()
+    }
+
+    /// The outcome of `property`, with nothing prepared, on the caller's budget.
+    pub fn alone(&self, property: &Property) -> Result<Outcome> {
+        let (started, Self { fairness, options, .. }) = (Instant::now(), self);
+        let runs = options.is_over_runs(&property.claim).then(|| self.fair_runs(fairness, options.deadlock, None));
+        let runs = runs.transpose()?;
+        let mut tools = self.tools(&property.claim, runs.as_ref())?;
+        let decision = tools.decide(&property.claim)?;
+        self.conclude(property, &decision, &mut tools, started)
     }
 
     /// The outcome of `property` and the warnings about it, within the limits.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bdd::{Bdd, Bit, Diagrams, Var};
 use super::clusters::Cluster;
-use super::moves::Move;
+use super::moves::{Move, Way};
 use super::space::{Coding, Graph, Point, Symbolic, Truth};
 use crate::base::{AtomId, Result, State, StateId};
 use crate::model::Listing;
@@ -38,6 +38,7 @@ impl Symbolic {
             initial,
             is_reachable: false,
             is_total: false,
+            way: Way::Forward,
         }))
     }
 }

@@ -17,6 +17,12 @@ pub enum Way {
     Backward,
 }
 
+impl Way {
+    pub fn opposite(self) -> Self {
+        if self == Self::Forward { Self::Backward } else { Self::Forward }
+    }
+}
+
 /// The steps that meet some conjuncts. The bits that it does not change are never named after the step.
 pub struct Move {
     /// A cube that holds on all its steps, and that has been put into the conjuncts. None for the loops on dead ends.

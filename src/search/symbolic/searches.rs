@@ -62,34 +62,33 @@ impl Symbolic {
         Ok((all, new))
     }
 
-    /// The states of `within` that follow `frontier`, the last layer of `reached`, and are not in `reached`.
-    pub(super) fn next_layer(&self, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
-        self.image(Way::Forward, sources(frontier, reached))?.minus(reached)?.and(within)
+    /// The states of `within` one step `way` from `frontier`, the last layer of `reached`, that are not in `reached`.
+    pub(super) fn next_layer(&self, way: Way, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
+        self.image(way, sources(frontier, reached))?.minus(reached)?.and(within)
     }
 
     pub(super) fn shortest(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Path> {
-        let to = self.and(to, within)?;
-        let mut frontier = self.and(from, within)?;
+        let way = self.graph().way;
+        let (start, goal) = if way == Way::Forward { (from, to) } else { (to, from) };
+        let (mut frontier, goal) = (self.and(start, within)?, self.and(goal, within)?);
         let (mut layers, mut reached) = (Vec::new(), frontier.clone());
-        while !frontier.is_false() && !to.is_false() {
-            if let Some(end) = self.pick(&frontier.and(&to)?) {
+        while !frontier.is_false() && !goal.is_false() {
+            if let Some(end) = self.pick(&frontier.and(&goal)?) {
                 let mut path = vec![end];
                 for layer in layers.iter().rev() {
-                    path.push(self.predecessor(&path[path.len() - 1], layer)?);
+                    let before = self.image(way.opposite(), &self.singleton(&path[path.len() - 1])?)?.and(layer)?;
+                    path.push(self.pick(&before).ok_or_else(|| Error::internal("a layer has no way back"))?);
                 }
-                path.reverse();
+                if way == Way::Forward {
+                    path.reverse();
+                }
                 return Ok(Some(path));
             }
-            let next = self.next_layer(&frontier, &reached, within)?;
+            let next = self.next_layer(way, &frontier, &reached, within)?;
             reached = reached.or(&next)?;
             layers.push(std::mem::replace(&mut frontier, next));
         }
         Ok(None)
-    }
-
-    fn predecessor(&self, state: &Point, among: &Bdd) -> Result<Point> {
-        let found = self.image(Way::Backward, &self.singleton(state)?)?.and(among)?;
-        self.pick(&found).ok_or_else(|| Error::internal("a state that was reached has no predecessor"))
     }
 
     pub(super) fn lightest(&self, from: &Bdd, to: &Bdd, counted: &Bdd) -> Result<Path> {

@@ -71,6 +71,8 @@ pub struct Graph {
     pub is_reachable: bool,
     /// Whether every state is known to have a successor.
     pub is_total: bool,
+    /// The way that searches for a path go.
+    pub way: Way,
 }
 
 struct Inner {

@@ -126,6 +126,15 @@ fn a_model_too_large_to_list_is_counted_and_checked_by_default() {
 }
 
 #[test]
+fn a_model_too_deep_to_explore_is_checked_backwards() {
+    let text = "MODULE main\nVAR n : unsigned word[40]; was_odd : boolean;\n\
+                ASSIGN init(n) := 0ud40_0; next(n) := n + 0ud40_1; init(was_odd) := TRUE; next(was_odd) := bool(n[0:0]);\n\
+                INVARSPEC was_odd != bool(n[0:0]) INVARSPEC n != 0ud40_9 SPEC AG (was_odd -> AX !was_odd)";
+    let expected = vec![(Answer::Holds, None), (Answer::Fails, Some(10)), (Answer::Holds, None)];
+    assert_eq!(summary(check(text, &Options::default())), Ok(expected));
+}
+
+#[test]
 fn an_order_file_changes_no_run_and_its_mistakes_are_placed() {
     let text = format!("{TOGGLE}VAR x : 0..7; y : 0..7; idle : 0..3; ASSIGN next(y) := x; INVARSPEC !p | x + y != 9");
     let states = |order: &str| -> Result<Vec<State>> {

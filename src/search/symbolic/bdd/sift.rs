@@ -13,8 +13,10 @@ use super::apply::TICKS_PER_STEP;
 use super::nodes::Store;
 use crate::base::{Stop, budget};
 
-/// Smaller diagrams are quick in any order.
-const FIRST_SIFTING: usize = 20_000;
+/// The fewest nodes that are worth sifting in a job of `LONG_JOB` steps, and in one that may soon be over.
+const FEWEST_NODES: usize = 20_000;
+const FEWEST_NODES_EARLY: usize = 150_000;
+const LONG_JOB: u64 = 4_000_000;
 /// What a swap of two levels costs, for each of their nodes.
 const TICKS_PER_NODE: usize = 7;
 /// A block goes no further once the diagrams have grown by one part in this many.
@@ -66,7 +68,8 @@ impl Sifter {
         let earned = (steps - std::mem::replace(&mut self.paid, steps)) * TICKS_PER_STEP;
         self.credit += (earned >> (self.cuts + 1)) as i64;
         let before = store.num_inner_nodes();
-        if before < FIRST_SIFTING.max(2 * self.settled) || self.credit <= 0 {
+        let fewest = if steps < LONG_JOB { FEWEST_NODES_EARLY } else { FEWEST_NODES };
+        if before < fewest.max(2 * self.settled) || self.credit <= 0 {
             return Ok(());
         }
         store.reorder(|store| {

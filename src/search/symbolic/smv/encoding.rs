@@ -45,10 +45,15 @@ impl Encoding {
         Circuit::new(&self.system, &self.layout, &self.diagrams)
     }
 
+    /// Where the bits of each variable spell a value.
+    pub fn valuations(&self) -> Result<Bdd> {
+        let valid = (0..self.system.variables.len()).map(|id| self.circuit().valid(Op::Current(VarId::new(id))));
+        self.diagrams.all_of(&valid.collect::<Result<Vec<_>>>()?)
+    }
+
     /// The initial states.
     pub fn initial(&self, circuit: &mut Circuit) -> Result<Encoded<Bdd>> {
-        let valid = (0..self.system.variables.len()).map(|id| circuit.valid(Op::Current(VarId::new(id))));
-        let (mut simple, mut tangled, mut faults) = (valid.collect::<Result<Vec<_>>>()?, Vec::new(), Vec::new());
+        let (mut simple, mut tangled, mut faults) = (vec![self.valuations()?], Vec::new(), Vec::new());
         for rule in &self.system.initial {
             let fails = circuit.truth(rule.test.fails)?;
             for part in self.parts(rule) {

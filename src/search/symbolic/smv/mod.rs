@@ -64,6 +64,7 @@ impl Exploration {
             care: diagrams.constant(true),
             is_reachable: false,
             is_total: system.step.iter().all(|rule| rule.assigns.is_some()),
+            way: Way::Forward,
         });
         let faults = safe.iter().map(Bdd::not).filter(|fault| !fault.is_false()).collect();
         Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed, depth: 0 })
@@ -110,23 +111,38 @@ impl Exploration {
         Symbolic::new(Graph { all: self.reached.clone(), is_reachable: true, is_total: false, ..graph })
     }
 
+    /// The space of all valuations, reachable or not, in which paths are sought from their ends. There is one only if
+    /// the model has no dead end, and no run leads to a fault.
+    pub fn unexplored(&self) -> Result<Option<Symbolic>> {
+        let graph = self.universe.graph();
+        if !graph.is_total {
+            return Ok(None);
+        }
+        let all = self.encoding.valuations()?;
+        let space = Symbolic::new(Graph { care: all.clone(), all: all.clone(), way: Way::Backward, ..graph.clone() });
+        let doomed = space.reach_back(&self.faulty(&all)?, &all)?;
+        Ok(doomed.and(&graph.initial)?.is_false().then_some(space))
+    }
+
+    /// Those of `states` from which a step goes wrong.
+    fn faulty(&self, states: &Bdd) -> Result<Bdd> {
+        let sources = self.faults.iter().map(|fault| self.universe.sources(&fault.and(states)?));
+        self.encoding.diagrams.any_of(&sources.collect::<Result<Vec<_>>>()?)
+    }
+
     /// Fails, with the path to the nearest fault, if a step from one of `states` goes wrong.
     fn refuse_faults(&self, states: &Bdd) -> Result<()> {
-        let faulty = |states: &Bdd| {
-            let sources = self.faults.iter().map(|fault| self.universe.sources(&fault.and(states)?));
-            self.encoding.diagrams.any_of(&sources.collect::<Result<Vec<_>>>()?)
-        };
-        if faulty(states)?.is_false() {
+        if self.faulty(states)?.is_false() {
             return Ok(());
         }
         // The states were not all found by layers, so a nearer fault may still be hidden.
         let (space, all) = (&self.universe, self.universe.all());
         let (mut reached, mut layer) = (space.initial(), space.initial());
-        while faulty(&layer)?.is_false() {
-            layer = space.next_layer(&layer, &reached, &all)?;
+        while self.faulty(&layer)?.is_false() {
+            layer = space.next_layer(Way::Forward, &layer, &reached, &all)?;
             reached = reached.or(&layer)?;
         }
-        let path = space.shortest_path(&space.initial(), &faulty(&layer)?, &reached)?;
+        let path = space.shortest_path(&space.initial(), &self.faulty(&layer)?, &reached)?;
         let path = path.ok_or_else(|| Error::internal("a fault that was reached has no path"))?;
         Err(self.encoding.system.fault_after(path.iter().map(|point| self.encoding.valuation(point)).collect()))
     }
