@@ -6,7 +6,7 @@ use super::bdd::{Bdd, Bit, Diagrams, Var};
 use crate::base::Result;
 
 /// A size at which a cluster is quick both to make and to use.
-pub const CLUSTER_NODES: usize = 2500;
+const CLUSTER_NODES: usize = 2500;
 /// A join is given up after this many steps for each node that the result may have.
 const STEPS_PER_NODE: usize = 4;
 
@@ -34,24 +34,24 @@ pub fn keeping(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluste
     Ok(Cluster::new(cluster.relation.product(&unchanged, &diagrams.plan(named, []))?))
 }
 
-/// The same conjunction in fewer parts, at least one. Neighbours are joined while the result has at most `nodes`
-/// nodes, or no more than they have apart.
-pub fn gather(diagrams: &Diagrams, relations: Vec<Bdd>, nodes: usize) -> Result<Vec<Bdd>> {
+/// The same conjunction in fewer parts, at least one. Neighbours are joined while the result has at most
+/// [`CLUSTER_NODES`], or no more than they have apart.
+pub fn gather(diagrams: &Diagrams, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
     let sized: Vec<_> = relations.into_iter().filter(|one| !one.is_true()).map(|one| (one.size(), one)).collect();
     if sized.is_empty() {
         return Ok(vec![diagrams.constant(true)]);
     }
-    Ok(gather_halves(&sized, nodes)?.into_iter().map(|(_, relation)| relation).collect())
+    Ok(gather_halves(&sized)?.into_iter().map(|(_, relation)| relation).collect())
 }
 
-fn gather_halves(sized: &[(usize, Bdd)], nodes: usize) -> Result<Vec<(usize, Bdd)>> {
+fn gather_halves(sized: &[(usize, Bdd)]) -> Result<Vec<(usize, Bdd)>> {
     if sized.len() == 1 {
         return Ok(sized.to_vec());
     }
     let (left, right) = sized.split_at(sized.len() / 2);
-    let (mut left, mut right) = (gather_halves(left, nodes)?, gather_halves(right, nodes)?);
+    let (mut left, mut right) = (gather_halves(left)?, gather_halves(right)?);
     let (a, b) = (&left[left.len() - 1], &right[0]);
-    let limit = nodes.max(a.0 + b.0);
+    let limit = CLUSTER_NODES.max(a.0 + b.0);
     let joined = a.1.and_within(&b.1, STEPS_PER_NODE * limit)?.map(|joined| (joined.size(), joined));
     if let Some(joined) = joined.filter(|joined| joined.0 <= limit) {
         left.pop();

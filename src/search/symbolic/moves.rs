@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 
 use super::bdd::{Bdd, Bit, Plan, Var};
-use super::clusters::{CLUSTER_NODES, Cluster, gather, keeping};
+use super::clusters::{Cluster, keeping};
 use crate::base::{HashMap, Result};
 
 /// Which way an image goes.
@@ -80,11 +80,10 @@ impl Move {
         Self { choice, changed, inputs, clusters: [forward, backward], stages: Default::default() }
     }
 
-    /// A move that has the same steps from the states of `care`, and is quicker to take many times.
+    /// A move with smaller conjuncts that has the same steps from the states of `care`.
     pub fn simplified(&self, care: &Bdd) -> Result<Self> {
-        let simplified = self.clusters[Way::Backward as usize].iter().map(|cluster| cluster.relation.simplified(care));
-        let relations = gather(care.diagrams(), simplified.collect::<Result<_>>()?, 2 * CLUSTER_NODES)?;
-        let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
+        let simplify = |cluster: &Cluster| Ok(Cluster::new(cluster.relation.simplified(care)?));
+        let clusters = self.clusters[Way::Backward as usize].iter().map(simplify).collect::<Result<Vec<_>>>()?;
         Ok(Self::new(self.choice.clone(), self.changed.clone(), self.inputs.clone(), &clusters))
     }
 

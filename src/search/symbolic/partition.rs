@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::bdd::{Bdd, Bit, Diagrams};
-use super::clusters::{CLUSTER_NODES, Cluster, gather, keeping};
+use super::clusters::{Cluster, gather, keeping};
 use super::moves::Move;
 use crate::base::{Result, budget};
 
@@ -65,7 +65,7 @@ pub fn moves(
         kept.sort_unstable();
         let is_kept = |bit| kept.binary_search(&bit).is_ok();
         let relations = clusters.into_iter().map(|cluster| Ok(keeping(cluster, is_kept)?.relation));
-        let relations = gather(diagrams, relations.collect::<Result<_>>()?, CLUSTER_NODES)?;
+        let relations = gather(diagrams, relations.collect::<Result<_>>()?)?;
         let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
         let changed = bits.iter().copied().filter(|&bit| !is_kept(bit)).collect();
         Ok(Move::new(Some(choice), changed, inputs.clone(), &clusters))

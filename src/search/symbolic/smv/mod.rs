@@ -16,7 +16,7 @@ use self::encoding::Encoding;
 use self::layout::flattened;
 pub use self::prover::Prover;
 use super::bdd::Bdd;
-use super::clusters::{CLUSTER_NODES, gather};
+use super::clusters::gather;
 use super::moves::Way;
 use super::space::{Graph, Symbolic};
 use crate::base::{Error, Result, Source};
@@ -53,7 +53,7 @@ impl Exploration {
             return Err(no_initial_state());
         }
         let moves = encoding.moves(circuit)?;
-        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect(), CLUSTER_NODES)?;
+        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect())?;
         let universe = Symbolic::new(Graph {
             coding: encoding.clone(),
             bits: flattened(encoding.layout.variables()),
