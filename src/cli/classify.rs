@@ -52,7 +52,12 @@ impl Args {
             let entry = |reading: Reading| match reading {
                 Ok(property) => {
                     let place = Classification::of(&property.claim, options.strict);
-                    Ok(Entry::classified(&property, place, checker::plans(&property.claim, &options)?))
+                    let plans = match checker::plans(&property.claim, &options) {
+                        // A formula that is past a limit of `check` still has its fragment.
+                        Err(Error::Input(_)) => vec!["none"],
+                        plans => plans?,
+                    };
+                    Ok(Entry::classified(&property, place, plans))
                 }
                 Err((name, fault)) => Ok(Entry::unread(name, fault)),
             };

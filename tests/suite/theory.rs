@@ -57,6 +57,13 @@ fn a_list_is_classified_past_its_bad_lines() {
 }
 
 #[test]
+fn a_formula_too_deep_to_check_is_still_classified() {
+    let (status, found) = Sandbox::new().json("hscheck classify -f '<O>^100000 p'");
+    let result = &found["results"][0];
+    assert_eq!((status, &result["nest_be"], &result["plans"]), (0, &json!(100_001), &json!(["none"])));
+}
+
+#[test]
 fn a_limit_keeps_the_finished_depths() {
     let line = "hscheck descriptors kripke/scheduler.kripke kripke/scheduler2.kripke --depth 3 --max-memory 60M";
     let (status, found) = Sandbox::new().json(line);
