@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use super::warnings::Review;
-use super::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics};
-use crate::base::budget::{self, MILLISECOND};
+use super::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics, jobs};
+use crate::base::budget::{self, Budget, MILLISECOND};
 use crate::base::{Error, HashMap, Limits, Result, Stop};
 use crate::engine::{self, Decision, Labelling, Runs, Setting, Shared, Style, Workings};
 use crate::evidence::{Examiner, Warning, on_every_run};
@@ -92,7 +92,7 @@ impl<'a, S: Searchable> Session<'a, S> {
         if properties.iter().any(|property| self.options.is_over_runs(&property.claim)) {
             self.runs = stopped(limits.enforce(|| self.fair_runs(self.fairness, *deadlock, None)))?;
         }
-        if *semantics == Semantics::State && properties.len() > 1 {
+        if *semantics == Semantics::State && (properties.len() > 1 || self.is_large()) {
             self.shared = stopped(limits.enforce(|| self.share(properties)))?
                 .unwrap_or_else(|_| Shared::new(self.options.strict));
         }
@@ -103,7 +103,14 @@ impl<'a, S: Searchable> Session<'a, S> {
         Runs::new(self.space, fairness, deadlock, &engine::step_atoms(fairness.tests().chain(formula)))
     }
 
-    /// Answers the `<A>` and `<~A>` subformulas that more than one of `properties` has, if that is quick.
+    /// Whether one search of the space takes long enough to be worth a thread.
+    fn is_large(&self) -> bool {
+        self.options.engine != Engine::Descriptor
+            && self.space.listed().is_some_and(|listed| listed.graph.edge_count() > 100_000)
+    }
+
+    /// Answers the `<A>` and `<~A>` subformulas that more than one of `properties` has, where that is quick.
+    /// On a large model it answers them all, since here they can be searched side by side.
     fn share(&self, properties: &[Property]) -> Result<Shared<S>> {
         const PASSES: u64 = 200;
         let (mut core, mut users) = (Core::new(self.options.strict), HashMap::<Test, usize>::default());
@@ -114,18 +121,22 @@ impl<'a, S: Searchable> Session<'a, S> {
                     .for_each(|(test, _)| *users.entry(*test).or_default() += 1);
             }
         }
-        let mut common: Vec<_> = users.into_iter().filter(|&(_, users)| users > 1).map(|(test, _)| test).collect();
+        let mut common: Vec<_> =
+            users.into_iter().filter(|&(_, users)| users > 1 || self.is_large()).map(|(test, _)| test).collect();
         common.sort_unstable();
         let (core, common) = core.excerpt(&common)?;
         let work = self.space.listed().map_or(1000 * MILLISECOND, |listed| PASSES * listed.graph.edge_count() as u64);
-        let (mut world, mut answers) = (self.setting(None).world(core.clone(), Style::default())?, Vec::new());
-        for test in common {
-            match budget::within(work, || world.states(test)) {
-                Ok(states) => answers.push((test, states)),
-                Err(Error::Stopped(Stop::GaveUp)) => break,
-                Err(error) => return Err(error),
-            }
-        }
+        let (parent, mut answers) = (Budget::current(), Vec::new());
+        let answer = |index: usize| {
+            let mut world = self.setting(None).world(core.clone(), Style::default())?;
+            parent.clone().enter(|| budget::within(work, || world.states(common[index])))
+        };
+        let threads = if self.is_large() { self.options.jobs } else { Some(1) };
+        jobs::in_order(common.len(), threads, answer, |index, states| {
+            // What is not answered here is left to the property that needs it, with any error.
+            answers.extend(states.ok().map(|states| (common[index], states)));
+            Ok(())
+        })?;
         Ok(Shared { core, answers })
     }
 

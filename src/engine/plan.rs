@@ -46,7 +46,7 @@ const DEEP: usize = 4;
 struct Shape {
     moves: HashSet<Move>,
     has_regex: bool,
-    /// The deepest nesting of diamonds, where a power counts once.
+    /// The deepest nesting of `B`, `E` and regexes, where a power counts once.
     nesting: usize,
     /// The most tests in a part that a SAT solver can take.
     sat_tests: usize,
@@ -62,7 +62,8 @@ impl Shape {
                 let adds = match *core.node(part) {
                     HsNode::Diamond(to, inner) => {
                         shape.moves.insert(to);
-                        !matches!(*core.node(inner), HsNode::Diamond(same, _) if same == to)
+                        matches!(to, Move::ToPrefix | Move::ToSuffix)
+                            && !matches!(*core.node(inner), HsNode::Diamond(same, _) if same == to)
                     }
                     HsNode::Matches(_) => {
                         shape.has_regex = true;

@@ -49,6 +49,11 @@ impl Ahead {
         }
     }
 
+    /// See [`Packed::by_state`].
+    pub fn by_state(&self) -> &[u32] {
+        self.answers.by_state()
+    }
+
     fn settle(&mut self, from: usize, answer: u32) {
         for (term, state) in self.stack.drain(from..) {
             self.answers.replace(term, state, answer);

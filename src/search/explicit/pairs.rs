@@ -71,8 +71,16 @@ impl<V: Copy + Default> PairMap<V> {
     }
 }
 
-/// A [`PairMap`] of values of `BITS` bits, packed so that those of a large model stay in the cache.
-pub struct Packed<const BITS: usize>(PairMap<u32>);
+/// A [`PairMap`] of values of `BITS` bits, packed so that a large model's search misses the cache less.
+pub struct Packed<const BITS: usize> {
+    /// For each state of the model, its values in the first rows that were used. Most searches have no others.
+    first_rows: Vec<u32>,
+    /// For each row, 1 more than its place among the first, or 0.
+    places: Vec<u8>,
+    placed: u8,
+    /// For the other rows, the values of neighbouring states in one word.
+    other_rows: PairMap<u32>,
+}
 
 impl<const BITS: usize> Packed<BITS> {
     const PER_WORD: usize = 32 / BITS;
@@ -80,12 +88,27 @@ impl<const BITS: usize> Packed<BITS> {
 
     /// A table of zeros for a model of `states` states.
     pub fn new(states: usize) -> Self {
-        Self(PairMap::new(states.div_ceil(Self::PER_WORD)))
+        let other_rows = PairMap::new(states.div_ceil(Self::PER_WORD));
+        Self { first_rows: vec![0; states], places: Vec::new(), placed: 0, other_rows }
+    }
+
+    /// The array that most values of a state are in, for [`Reading::warm`](super::reading::Reading::warm).
+    pub fn by_state(&self) -> &[u32] {
+        &self.first_rows
     }
 
     #[inline(always)]
     fn word(&mut self, row: u32, state: StateId) -> (&mut u32, usize) {
-        (self.0.at(row, StateId::new(state.index() / Self::PER_WORD)), state.index() % Self::PER_WORD * BITS)
+        let mut place = self.places.get(row as usize).copied().unwrap_or(0);
+        if place == 0 && usize::from(self.placed) < Self::PER_WORD {
+            self.placed += 1;
+            self.places.resize(self.places.len().max(row as usize + 1), 0);
+            (self.places[row as usize], place) = (self.placed, self.placed);
+        }
+        if place > 0 {
+            return (&mut self.first_rows[state.index()], usize::from(place - 1) * BITS);
+        }
+        (self.other_rows.at(row, StateId::new(state.index() / Self::PER_WORD)), state.index() % Self::PER_WORD * BITS)
     }
 
     #[inline(always)]

@@ -27,6 +27,10 @@ struct Pair {
 trait Visitor<A> {
     /// Meets `pair`, and says whether it is new and to be searched as number `number`.
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, number: usize) -> bool;
+    /// What it keeps for each state of the model, if that is worth warming.
+    fn by_state(&self) -> &[u32] {
+        &[]
+    }
     /// All the successors of one pair have been met, or at first, all the initial pairs.
     fn expanded(&mut self) {}
     /// `pair` accepts. Says whether to stop.
@@ -72,7 +76,8 @@ fn explore<A: Automaton>(
             return Err(Stop::Memory.into());
         }
         if next % BATCH == 0 {
-            reading.warm(pairs[next..].iter().take(BATCH).map(|pair| pair.model));
+            let answers = if accepts_late { reading.ahead.by_state() } else { &[] };
+            reading.warm(pairs[next..].iter().take(BATCH).map(|pair| pair.model), &[visitor.by_state(), answers]);
         }
         let Some(&pair) = pairs.get(next) else { return Ok((pairs, None)) };
         if accepts_late
@@ -123,6 +128,10 @@ struct Shortest<'a> {
 }
 
 impl<A: Automaton> Visitor<A> for Shortest<'_> {
+    fn by_state(&self) -> &[u32] {
+        self.antichain.seen.by_state()
+    }
+
     #[inline]
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, _: usize) -> bool {
         let new = self.antichain.admits(automaton, monitor, pair);
@@ -148,6 +157,10 @@ struct Ends {
 }
 
 impl<A: Automaton> Visitor<A> for Ends {
+    fn by_state(&self) -> &[u32] {
+        self.antichain.seen.by_state()
+    }
+
     #[inline]
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, _: usize) -> bool {
         self.antichain.admits(automaton, monitor, pair)
@@ -274,7 +287,7 @@ impl Searchable for Explicit {
         for state in (0..starts.len()).map(StateId::new) {
             budget::tick(1)?;
             if state.index() % BATCH == 0 {
-                reading.warm((state.index()..starts.len()).take(BATCH).map(StateId::new));
+                reading.warm((state.index()..starts.len()).take(BATCH).map(StateId::new), &[reading.ahead.by_state()]);
             }
             let rest = monitor.step(term, &mut reading.at(state))?;
             let accepted = monitor.accepts(rest, &mut reading.at(state))?
