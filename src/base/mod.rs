@@ -28,6 +28,19 @@ pub fn hash_of(value: &(impl std::hash::Hash + ?Sized)) -> u64 {
     std::hash::BuildHasher::hash_one(&Hasher::default(), value)
 }
 
+/// Starts to bring `items[index]` into the cache, if there is such an item, and does not wait for it.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(item) = items.get(index) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch changes nothing, and every x86-64 processor has the instruction.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, index);
+}
+
 /// The stack that recursion over the deepest formula or expression may need. Only touched pages cost memory.
 pub const DEEP_STACK: usize = 256 << 20;
 

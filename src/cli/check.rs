@@ -69,7 +69,12 @@ impl Args {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity, self.report.is_some());
         let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
-        [&self.report, &self.junit, &self.itf].into_iter().flatten().try_for_each(|path| files::check_folder(path))?;
+        for path in [&self.report, &self.junit, &self.itf].into_iter().flatten() {
+            if files::is_standard(path) {
+                return Err(Error::input("standard output has the results, so this needs the name of a file").into());
+            }
+            files::check_folder(path)?;
+        }
         let model = match self.model.load(&options.limits) {
             Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, console)?),
             model => model?,
@@ -118,7 +123,12 @@ impl Args {
             report.outcomes.extend(columns.iter_mut().filter(|_| differs).filter_map(Iterator::next));
         }
         if !console.json {
-            console.print(console.text(Some(model), false).side_by_side(&report.outcomes));
+            let text = console.text(Some(model), self.decision.verbose);
+            for outcome in report.outcomes.iter().filter(|_| options.explain_all || text.verbose) {
+                console.print(format!("--semantics {}:\n", format!("{:?}", outcome.semantics).to_lowercase()));
+                self.show(outcome, &text, options, console);
+            }
+            console.print(text.side_by_side(&report.outcomes));
         }
         Ok(report)
     }

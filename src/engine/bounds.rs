@@ -1,7 +1,7 @@
 //! `max` and `min`: the heaviest or lightest path to acceptance in the product, found directly.
 
 use super::plan::{self, Plan};
-use super::{Answer, Decision, Setting, Trail, Worked, Workings};
+use super::{Answer, Decision, Setting, Trail, Worked, Workings, World};
 use crate::base::Result;
 use crate::logic::core::{Core, Hs, Test};
 use crate::logic::{Extremum, Formula};
@@ -66,12 +66,22 @@ impl<S: Searchable> Setting<'_, S> {
         let mut world = self.world(core, plan.style)?;
         let mut automaton = world.term(when).map(|term| world.branching(term))?;
         let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
-        let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, &world.alive)?;
-        let useful =
-            if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
-        let (answer, trail) =
-            extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
-        let trail = trail.map(|trail| from_initial(world.space(), trail.map(|pair| pairs.origin(pair)))).transpose()?;
+        let mut measure = |world: &mut World<S>, within: &S::Set| -> Result<_> {
+            let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, within)?;
+            let useful =
+                if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
+            let (answer, trail) =
+                extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
+            Ok((answer, trail.map(|trail| trail.map(|pair| pairs.origin(pair)))))
+        };
+        // What has no bound on a part of a large model has none on the whole, and that is far quicker to see.
+        let (alive, sample) = (world.alive.clone(), world.space().sample().filter(|_| extremum == Extremum::Max));
+        let sample = sample.map(|sample| world.space().and(&sample, &alive)).transpose()?;
+        let (answer, trail) = match sample.map(|sample| measure(&mut world, &sample)).transpose()? {
+            Some(found @ (Answer::Unbounded, _)) => found,
+            _ => measure(&mut world, &alive)?,
+        };
+        let trail = trail.map(|trail| from_initial(world.space(), trail)).transpose()?;
         let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
         let decision = Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() };
         Ok((decision, Some(Workings { plan, world, sought: when })))

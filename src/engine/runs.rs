@@ -49,14 +49,18 @@ impl<S: Searchable> Runs<S> {
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
         let model = match (dead_end, deadlock) {
             (None, _) | (_, Deadlock::Prune) => model.clone(),
-            (Some(_), Deadlock::Loop) => model.with_loops_at_dead_ends()?,
-            (Some(path), Deadlock::Refuse) => {
+            (Some(_), Deadlock::Loop) if atoms.is_empty() => model.with_loops_at_dead_ends()?,
+            (Some(path), _) => {
                 let run = Run { states: path.iter().map(|state| model.describe(state)).collect(), ..Run::default() };
-                return Err(Error::input("the model has a dead end, and a property speaks of infinite runs")
-                    .with_help(
+                let error = if deadlock == Deadlock::Refuse {
+                    Error::input("the model has a dead end, and a property speaks of infinite runs").with_help(
                         "`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does",
                     )
-                    .with_run(run));
+                } else {
+                    Error::input("inputs, `running` and `next` have no value on a loop that is added to a dead end")
+                        .with_help("give the dead end a step in the model, or use `--deadlock prune`")
+                };
+                return Err(error.with_run(run));
             }
         };
         let space = if atoms.is_empty() { model.clone() } else { model.with_steps(atoms)? };

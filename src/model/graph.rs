@@ -1,6 +1,6 @@
 //! Directed graphs in compressed rows.
 
-use crate::base::StateId;
+use crate::base::{StateId, prefetch};
 
 /// For each state, its successors. Four bytes an edge and eight a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,24 @@ impl Graph {
     #[inline]
     pub fn successors(&self, state: StateId) -> &[StateId] {
         &self.targets[self.starts[state.index()]..self.starts[state.index() + 1]]
+    }
+
+    /// For a search that knows which states are `upcoming`, by their distance in its queue: starts to fetch their
+    /// successors, and those successors' entries in `arrays`. On a large graph a search mostly waits for memory.
+    #[inline(always)]
+    pub fn prefetch(&self, upcoming: impl Fn(usize) -> Option<StateId>, arrays: &[&[u32]]) {
+        const FITS_IN_CACHE: usize = 1 << 15;
+        if self.states() <= FITS_IN_CACHE {
+            return;
+        }
+        if let (Some(near), Some(middle), Some(far)) = (upcoming(4), upcoming(8), upcoming(12)) {
+            prefetch(&self.starts, far.index());
+            prefetch(&self.targets, self.starts[middle.index()]);
+            for target in self.successors(near) {
+                arrays.iter().for_each(|array| prefetch(array, target.index()));
+            }
+            arrays.iter().for_each(|array| prefetch(array, near.index()));
+        }
     }
 
     /// Every edge, by source.

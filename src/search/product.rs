@@ -77,6 +77,11 @@ pub trait Searchable: Space {
         job: impl FnOnce(&mut dyn Reader<Self::State>) -> Result<T>,
     ) -> Result<T>;
 
+    /// If the space is large, a few reachable states that are likely to have cycles among them.
+    fn sample(&self) -> Option<Self::Set> {
+        None
+    }
+
     /// The same states and sets with every edge turned round, where searching that is as cheap.
     fn reversed(&self) -> Option<Self>;
 

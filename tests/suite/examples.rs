@@ -133,3 +133,16 @@ fn results_do_not_depend_on_the_number_of_jobs() {
     });
     assert_eq!(one, four);
 }
+
+#[test]
+fn bounds_on_a_large_model_do_not_depend_on_where_its_cycles_are() {
+    const STATES: usize = 60_000;
+    let steps: String = (1..STATES).map(|state| format!("s{} {{}} -> s{state}\n", state - 1)).collect();
+    let model = format!("init near\nnear {{near}} -> near s0\n{steps}s{0} {{far}} -> s{0}\n", STATES - 1);
+    let case = Case::new(
+        &model,
+        "max a: count(near) when true; max b: count(far) when true; max c: len when none(near | far);",
+    );
+    let answers = Vec::from_iter(case.check(&Options::default()).into_iter().map(|outcome| outcome.answer));
+    assert_eq!(answers, [Answer::Unbounded, Answer::Unbounded, Answer::Value(STATES as u64 - 1)]);
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::base::{Error, HashMap, HashSet, Result, Span};
 use crate::logic::Vocabulary;
+use crate::syntax::names::is_name_char;
 use crate::syntax::property::{self as syntax, Dialect, Form, Logic, MacroDefinition, Term, is_keyword};
 use crate::syntax::smv::Op;
 
@@ -85,12 +86,16 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// Appends `text`, which holds no quoted name, with one space for each stretch of blanks and comments.
+/// Appends `text` with one space for each stretch of blanks and comments. Calls are told apart by the result, so
+/// names stay as they are.
 fn push_on_one_line(line: &mut String, text: &str) {
-    let mut in_comment = false;
+    let (mut in_comment, mut in_quotes, mut escaped, mut in_name) = (false, false, false, false);
     for c in text.chars() {
-        in_comment = c == '#' || in_comment && c != '\n' && c != '\r';
-        if !in_comment && !c.is_whitespace() {
+        in_comment = c == '#' && !in_quotes && !in_name || in_comment && c != '\n' && c != '\r';
+        in_quotes ^= c == '"' && !in_comment && !escaped;
+        escaped = in_quotes && c == '\\' && !escaped;
+        in_name = !in_comment && (is_name_char(c) || in_name && matches!(c, '#' | '$' | '-'));
+        if in_quotes || !in_comment && !c.is_whitespace() {
             line.push(c);
         } else if !line.ends_with(' ') {
             line.push(' ');

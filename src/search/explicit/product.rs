@@ -13,9 +13,6 @@ use crate::monitor::{Automaton, Monitor, Term};
 use crate::search::product::ByMark;
 use crate::search::{Listed, Marks, Product, Reader, Searchable, Space};
 
-/// How many states are warmed at once.
-const BATCH: usize = 64;
-
 /// A state of the automaton and the state of the model that it has just read.
 #[derive(Clone, Copy)]
 struct Pair {
@@ -27,7 +24,7 @@ struct Pair {
 trait Visitor<A> {
     /// Meets `pair`, and says whether it is new and to be searched as number `number`.
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, number: usize) -> bool;
-    /// What it keeps for each state of the model, if that is worth warming.
+    /// What it keeps for each state of the model, if that is worth fetching early.
     fn by_state(&self) -> &[u32] {
         &[]
     }
@@ -75,10 +72,9 @@ fn explore<A: Automaton>(
         if pairs.len() >= i32::MAX as usize {
             return Err(Stop::Memory.into());
         }
-        if next % BATCH == 0 {
-            let answers = if accepts_late { reading.ahead.by_state() } else { &[] };
-            reading.warm(pairs[next..].iter().take(BATCH).map(|pair| pair.model), &[visitor.by_state(), answers]);
-        }
+        let answers = if accepts_late { reading.ahead.by_state() } else { &[] };
+        let upcoming = |distance: usize| pairs.get(next + distance).map(|pair| pair.model);
+        graph.prefetch(upcoming, &[reading.by_state(), visitor.by_state(), answers]);
         let Some(&pair) = pairs.get(next) else { return Ok((pairs, None)) };
         if accepts_late
             && automaton.accepts(monitor, pair.automaton, &mut reading.at(pair.model))?
@@ -286,9 +282,9 @@ impl Searchable for Explicit {
         let mut starts = bits(reading.graph.states(), []);
         for state in (0..starts.len()).map(StateId::new) {
             budget::tick(1)?;
-            if state.index() % BATCH == 0 {
-                reading.warm((state.index()..starts.len()).take(BATCH).map(StateId::new), &[reading.ahead.by_state()]);
-            }
+            let upcoming =
+                |distance: usize| Some(state.index() + distance).filter(|&next| next < starts.len()).map(StateId::new);
+            reading.graph.prefetch(upcoming, &[reading.by_state(), reading.ahead.by_state()]);
             let rest = monitor.step(term, &mut reading.at(state))?;
             let accepted = monitor.accepts(rest, &mut reading.at(state))?
                 || rest != Term::FALSE && reading.can_reach(monitor, rest, state)?;
@@ -303,6 +299,21 @@ impl Searchable for Explicit {
         job: impl FnOnce(&mut dyn Reader<StateId>) -> Result<T>,
     ) -> Result<T> {
         job(&mut Reading::new(product, product.monitor.support(roots))?)
+    }
+
+    fn sample(&self) -> Option<Set> {
+        const LARGE: usize = 50_000;
+        let (graph, mut sample) = (self.graph(), bits(self.states(), []));
+        // Depth first, and far enough for a random graph to lead back into itself many times.
+        let (mut pending, mut room) =
+            (Vec::from_iter(members(&self.shared.initial).take(1)), 16 * self.states().isqrt());
+        while let Some(state) = pending.pop().filter(|_| room > 0 && self.states() >= LARGE) {
+            if !sample.put(state.index()) {
+                pending.extend(graph.successors(state).iter().rev());
+                room -= 1;
+            }
+        }
+        (!sample.is_clear()).then(|| sample.into())
     }
 
     fn reversed(&self) -> Option<Self> {

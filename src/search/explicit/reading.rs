@@ -87,18 +87,9 @@ impl<'a> Reading<'a> {
         Ok((monitor, Self { graph: space.graph(), ahead, probes, letters: &memo.letters }))
     }
 
-    /// Brings the successors of `states` into the cache, with their letters and their entries in `also`. On a large
-    /// model a search waits for memory, and these loads, unlike the search's own, do not wait for each other.
-    pub fn warm(&self, states: impl Iterator<Item = StateId> + Clone, also: &[&[u32]]) {
-        const FITS_IN_CACHE: usize = 1 << 15;
-        if self.graph.states() > FITS_IN_CACHE {
-            let rows = states.map(|state| self.graph.successors(state));
-            std::hint::black_box(rows.clone().fold(0, |sum, row| sum ^ row.first().map_or(0, |first| first.index())));
-            for array in also.iter().chain([&&self.letters.of_state[..]]).filter(|array| !array.is_empty()) {
-                let entries = rows.clone().flat_map(|row| row.iter().take(16)).map(|target| array[target.index()]);
-                std::hint::black_box(entries.fold(0, |sum, entry| sum ^ entry));
-            }
-        }
+    /// The key of each state's letter, for [`Graph::prefetch`].
+    pub fn by_state(&self) -> &[u32] {
+        &self.letters.of_state
     }
 
     /// `state` as a letter.

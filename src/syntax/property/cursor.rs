@@ -95,10 +95,17 @@ impl<'a> Cursor<'a> {
         self.limit - self.rest.len()
     }
 
+    /// The bytes that are left. What follows them in the source is in another language.
+    pub fn unread(&self) -> std::ops::Range<usize> {
+        self.start()..self.limit
+    }
+
     /// Goes on from byte `end`.
     pub fn seek(&mut self, end: usize) {
         self.end = end.min(self.limit);
-        self.rest = skip_blanks(&self.source.text()[self.end..self.limit]);
+        let (before, rest) = self.source.text()[..self.limit].split_at(self.end);
+        // A `#` that touches a name may be meant as a part of it, so it starts no comment.
+        self.rest = if rest.starts_with('#') && before.ends_with(is_name_char) { rest } else { skip_blanks(rest) };
     }
 
     /// Whether the next token follows the last without a blank.
@@ -274,7 +281,7 @@ pub(super) fn skip_blanks(input: &str) -> &str {
 
 /// A word as SMV has them: a hyphen joins it, unless `>` follows.
 pub(super) fn hyphenated(input: &str) -> Lexed<'_> {
-    let inner = alt((bare, tag("$"), terminated(tag("-"), not(char('>')))));
+    let inner = alt((bare, tag("$"), tag("#"), terminated(tag("-"), not(char('>')))));
     let name = recognize((satisfy(|c| c.is_alphabetic() || c == '_'), many0_count(inner)));
     alt((name, bare)).parse(input)
 }

@@ -280,7 +280,7 @@ impl<'a> Cursor<'a> {
     /// An SMV comparison, or anything that binds tighter.
     pub(super) fn expression(&mut self) -> Result<Term> {
         let start = self.start();
-        let (expr, end) = smv::comparison(self.source, start)?;
+        let (expr, end) = smv::comparison(self.source, self.unread())?;
         self.seek(end);
         let is = |expr: &Expr, op| *expr.op() == Op::Infix(op);
         let form = match expr.op() {

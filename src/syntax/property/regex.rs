@@ -112,7 +112,7 @@ impl Cursor<'_> {
             expr = if let Some(field) = self.take(preceded(char('.'), self.word())) {
                 Expr::new(Op::Field(field.into()), vec![expr], self.since(start))
             } else if self.eat("[") {
-                let (index, end) = smv::comparison(self.source, self.start())?;
+                let (index, end) = smv::comparison(self.source, self.unread())?;
                 self.seek(end);
                 self.expect("]")?;
                 Expr::new(Op::Index, vec![expr, index], self.since(start))

@@ -119,6 +119,8 @@ fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Spec
         let bytes = source.span_of(remark).bytes;
         if let Some(formula) = remark.trim_start().strip_prefix("HSSPEC") {
             found.push(source.span_of(formula).bytes);
+        } else if remark.split_whitespace().next().is_some_and(|word| word.to_uppercase().ends_with("SPEC")) {
+            return Err(crate::base::Error::at(&source.span_of(remark.trim()), "only `HSSPEC` may follow `--@`"));
         } else if let Some(last) = found.last_mut() {
             let between = &source.text()[last.end..bytes.start];
             if between.trim_start() == "--@" && between.matches('\n').count().max(between.matches('\r').count()) == 1 {

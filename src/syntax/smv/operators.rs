@@ -8,13 +8,13 @@ use crate::base::{Error, Result, Source};
 /// How deep an SMV expression may nest. Chains of `&`, of `|` and of `case` branches may have any length.
 pub const MAX_NESTING: usize = 10_000;
 
-/// Reads a comparison, or anything that binds tighter, from byte `offset` of a formula of ours. Also returns the
-/// byte at which it ends.
+/// Reads a comparison, or anything that binds tighter, from the start of `bytes`, in a formula of ours. Also returns
+/// the byte at which it ends.
 ///
 /// There `#` starts a comment, `->` ends a name, an index touches its array, temporal letters are names, `true` and
 /// `false` are constants, and a name may be quoted.
-pub fn comparison(source: &Source, offset: usize) -> Result<(Expr, usize)> {
-    let mut tokens = Tokens::new(source, offset..source.text().len(), Dialect::Embedded);
+pub fn comparison(source: &Source, bytes: std::ops::Range<usize>) -> Result<(Expr, usize)> {
+    let mut tokens = Tokens::new(source, bytes, Dialect::Embedded);
     let expr = tokens.expression_at(Level::Comparison)?;
     Ok((expr, tokens.end))
 }

@@ -176,9 +176,9 @@ fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
 
 fn name(input: &str, dialect: Dialect) -> Lexed<'_> {
     let first = satisfy(|c| c.is_alphabetic() || c == '_');
-    let is_inner = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\u{300}'..='\u{36f}');
+    let is_inner = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#' | '\u{300}'..='\u{36f}');
     match dialect {
-        Dialect::File => recognize((first, take_while(|c| is_inner(c) || c == '#' || c == '-'))).parse(input),
+        Dialect::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
         Dialect::Embedded => {
             let hyphen = recognize((char('-'), not(char('>'))));
             recognize((first, many0_count(alt((take_while1(is_inner), hyphen))))).parse(input)

@@ -246,3 +246,39 @@ fn atoms_and_states_read_back() {
         assert_eq!(model.state_with(&shown).unwrap(), state);
     }
 }
+
+#[test]
+fn an_interval_spec_ends_before_the_comments_after_it() {
+    let cases = [
+        ("HSSPEC n >= 1 -- 1", "f"),
+        ("HSSPEC n <= 3\n-- the next one\nINVARSPEC n < 3", "tf"),
+        ("\n--@ HSSPEC n < 4\n--@ HSSPEC n < 3", "tf"),
+        ("HSSPEC n < 4 /-- why --/", "t"),
+    ];
+    for (specs, expected) in cases {
+        assert_eq!(verdicts(&format!("{COUNTER} {specs}")).unwrap(), expected, "{specs}");
+    }
+    assert!(complaint(&format!("{COUNTER}\n--@ hsspec false\nSPEC TRUE")).message.contains("only `HSSPEC`"));
+}
+
+#[test]
+fn names_that_look_alike_stay_apart_in_properties() {
+    let variables = r#"VAR x : boolean; x#1 : boolean; "a b" : boolean; "a  b" : boolean;"#;
+    let values = r#"ASSIGN x := TRUE; x#1 := FALSE; "a b" := FALSE; "a  b" := TRUE;"#;
+    let mut model = parse(&format!("MODULE cell {variables} {values} MODULE main VAR t : cell;")).unwrap();
+    let properties = r#"let on(p) = all(p); hs a: t.x#1; hs b: on(t.x) & on(t.x#1); hs c: on(t."a  b") & on(t."a b");"#;
+    let spec = hscheck::read_properties(&mut model, &Source::new("p", properties)).unwrap();
+    let report = checker::check(&model, &spec, &Options::default(), |_| {}).unwrap();
+    assert!(report.outcomes.iter().map(|outcome| &outcome.answer).eq([&Answer::Fails; 3]));
+}
+
+#[test]
+fn an_added_loop_is_refused_where_inputs_would_need_a_value_on_it() {
+    let model = "MODULE main IVAR i : boolean; VAR b : boolean; INIT b TRANS b & !next(b)";
+    let options = Options { deadlock: hscheck::Deadlock::Loop, ..Options::default() };
+    let answers = |specs: &str| answers(&parse(&format!("{model} {specs}")).unwrap(), &options);
+    assert_eq!(answers("LTLSPEC F G !b").unwrap(), [Answer::Holds]);
+    for specs in ["LTLSPEC G (i | !i)", "FAIRNESS i | !b SPEC AG b"] {
+        assert!(answers(specs).unwrap_err().to_string().contains("no value"), "{specs}");
+    }
+}

@@ -27,6 +27,8 @@ use crate::model::{Graph, Listing};
 /// The ticks that a chunk of states should take, and how many chunks are expanded at a time.
 const CHUNK_WORK: u64 = budget::MILLISECOND / 4;
 const CHUNKS: usize = 32;
+/// The reading of the clock up to which one thread does the listing.
+const ALONE_UNTIL: u64 = 60 * budget::MILLISECOND;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
@@ -155,7 +157,9 @@ impl Generator {
             };
             std::iter::repeat_with(|| taken.fetch_add(1, Relaxed)).map_while(expand).collect::<Vec<_>>()
         };
-        expanders.resize_with((*CORES).min(chunks.len() + 1).max(expanders.len()), || Expander::new(plan));
+        // The BDDs race this search, and on a small model more threads would only take their core.
+        let cores = if budget::clock() < ALONE_UNTIL { 1 } else { *CORES };
+        expanders.resize_with(cores.min(chunks.len() + 1).max(expanders.len()), || Expander::new(plan));
         let (taken_in, mut done) = std::thread::scope(|scope| {
             let (own, others) = expanders.split_at_mut(1);
             let thread = || std::thread::Builder::new().stack_size(DEEP_STACK);

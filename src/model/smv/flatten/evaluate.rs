@@ -158,7 +158,8 @@ impl Flattener {
 
     /// What a whole path in quotes, such as `"p.queue[0]"`, stands for.
     fn quoted_path(&mut self, name: &str, scope: ScopeId) -> Option<Value> {
-        let (path, end) = syntax::comparison(&Source::new("", name), 0).ok()?;
+        let source = Source::new("", name);
+        let (path, end) = syntax::comparison(&source, 0..source.text().len()).ok()?;
         let is_path = end == name.len() && matches!(path.op(), syntax::Op::Field(_) | syntax::Op::Index);
         is_path.then(|| self.evaluate(&path, scope).ok())?
     }
