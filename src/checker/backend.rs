@@ -160,7 +160,9 @@ fn race_symbolically(system: &Arc<System>, previews: &mut Previews) -> Result<La
     }
     // Each property costs less on a list, so that may take longer to make, unless it is too long to stand a chance.
     let patience = budget::clock() / 4 * previews.outcomes.len().min(8) as u64;
-    if exploration.states() * TICKS_PER_STATE < BigUint::from(budget::clock() + patience) {
+    // Nor does it stand one where it must solve constraints at each state.
+    let only_assigns = system.step.iter().all(|rule| rule.assigns.is_some());
+    if only_assigns && exploration.states() * TICKS_PER_STATE < BigUint::from(budget::clock() + patience) {
         budget::tick(patience as usize)?;
     }
     Ok(Lap::Symbolic(Box::new(exploration)))

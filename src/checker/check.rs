@@ -102,19 +102,19 @@ impl Job for Check<'_> {
         let mut session = Session::new(self.model, space, backend, &self.fairness, options);
         session.prepare(&spec.properties)?;
         // Symbolic searches share their diagrams, so what one costs would depend on what runs beside it.
-        let threads = if backend == Backend::Symbolic { Some(1) } else { options.jobs };
-        let decide = |index: usize| match &early[index] {
-            Some(outcome) => Ok((outcome.clone(), Vec::new())),
-            None => session.outcome(&spec.properties[index]),
+        let is_alone = backend == Backend::Symbolic || spec.properties.len() == 1 && !session.is_large();
+        // The last job is the look at the model as a whole.
+        let work = |index: usize| match (spec.properties.get(index), early.get(index)) {
+            (_, Some(Some(outcome))) => Ok((Some(outcome.clone()), Vec::new())),
+            (Some(property), _) => session.outcome(property).map(|(outcome, warnings)| (Some(outcome), warnings)),
+            (None, _) => Ok((None, warnings::about_model(self.model, space, &spec.properties, options)?)),
         };
-        jobs::in_order(spec.properties.len(), threads, decide, |_, outcome| {
-            let (outcome, warnings) = outcome?;
-            on_outcome(&outcome);
-            report.outcomes.push(outcome);
+        jobs::in_order(spec.properties.len() + 1, if is_alone { Some(1) } else { options.jobs }, work, |_, done| {
+            let (outcome, warnings) = done?;
+            outcome.iter().for_each(&mut *on_outcome);
+            report.outcomes.extend(outcome);
             report.warnings.extend(warnings);
             Ok(())
-        })?;
-        report.warnings.extend(warnings::about_model(self.model, space, &spec.properties, options)?);
-        Ok(())
+        })
     }
 }

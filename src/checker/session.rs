@@ -104,7 +104,7 @@ impl<'a, S: Searchable> Session<'a, S> {
     }
 
     /// Whether one search of the space takes long enough to be worth a thread.
-    fn is_large(&self) -> bool {
+    pub fn is_large(&self) -> bool {
         self.options.engine != Engine::Descriptor
             && self.space.listed().is_some_and(|listed| listed.graph.edge_count() > 100_000)
     }

@@ -15,10 +15,10 @@ use crate::search::Searchable;
 
 /// By default, the search for vacuity gets this much work, and a share of what the check took.
 const VACUITY_FLOOR: u64 = MILLISECOND;
-const VACUITY_SHARE: u64 = 20;
+const VACUITY_SHARE: u64 = 40;
 /// By default, the intervals that `[E]` misses get this much work, and a share of what the check took.
 const START_FLOOR: u64 = 10 * MILLISECOND;
-const START_SHARE: u64 = 10;
+const START_SHARE: u64 = 20;
 /// What setting up one more check costs.
 const OVERHEAD: usize = 500;
 /// How many names a warning lists.

@@ -2,6 +2,9 @@
 
 use crate::base::{StateId, prefetch};
 
+/// Up to this many states, fetching ahead gains nothing.
+const FITS_IN_CACHE: usize = 1 << 15;
+
 /// For each state, its successors. Four bytes an edge and eight a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
@@ -59,7 +62,6 @@ impl Graph {
     /// successors, and those successors' entries in `arrays`. On a large graph a search mostly waits for memory.
     #[inline(always)]
     pub fn prefetch(&self, upcoming: impl Fn(usize) -> Option<StateId>, arrays: &[&[u32]]) {
-        const FITS_IN_CACHE: usize = 1 << 15;
         if self.states() <= FITS_IN_CACHE {
             return;
         }
@@ -70,6 +72,16 @@ impl Graph {
                 arrays.iter().for_each(|array| prefetch(array, target.index()));
             }
             arrays.iter().for_each(|array| prefetch(array, near.index()));
+        }
+    }
+
+    /// For a search that is about to look at the successors of `state` and go on to one: starts to fetch their
+    /// entries in `arrays`, and where their own successors are.
+    #[inline(always)]
+    pub fn prefetch_successors(&self, state: StateId, arrays: &[&[u32]]) {
+        for target in self.successors(state).iter().filter(|_| self.states() > FITS_IN_CACHE) {
+            arrays.iter().for_each(|array| prefetch(array, target.index()));
+            prefetch(&self.starts, target.index());
         }
     }
 

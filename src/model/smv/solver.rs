@@ -160,7 +160,7 @@ impl Solver {
 
     /// Charges the evaluations so far to the budget.
     pub fn tick(&mut self) -> Result<()> {
-        Ok(budget::tick(1 + std::mem::take(&mut self.work))?)
+        Ok(budget::tick(1 + std::mem::take(&mut self.work) * 3 / 2)?)
     }
 
     /// Calls `visit` at each solution, until it breaks.

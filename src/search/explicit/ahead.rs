@@ -3,9 +3,9 @@
 //! It is Tarjan's search, cut short. When it meets acceptance, every pair on its stack reaches that; a component
 //! that it finishes reaches none. A nested question is about a smaller term, so it meets no pair on the stack.
 
-use super::pairs::{Packed, PairMap};
+use super::pairs::Packed;
 use super::reading::Reading;
-use crate::base::{Result, StateId, budget};
+use crate::base::{HashMap, Result, StateId, budget};
 use crate::monitor::{Branching, Monitor, Term};
 
 const UNSEEN: u32 = 0;
@@ -18,8 +18,8 @@ type Pair = (u32, StateId);
 /// The answers so far, and the stacks that nested questions share.
 pub struct Ahead {
     answers: Packed<2>,
-    /// Where each pair on the stack is.
-    places: PairMap<u32>,
+    /// Where the lowest pairs of the stack are. Only a cycle needs that, so it is filled in when one is met.
+    places: HashMap<Pair, u32>,
     automaton: Branching,
     /// The pairs without an answer yet.
     stack: Vec<Pair>,
@@ -41,7 +41,7 @@ impl Ahead {
         let (stack, untried, path) = Default::default();
         Self {
             answers: Packed::new(states),
-            places: PairMap::new(states),
+            places: HashMap::default(),
             automaton: Branching::default(),
             stack,
             untried,
@@ -54,7 +54,16 @@ impl Ahead {
         self.answers.by_state()
     }
 
+    fn place(&mut self, pair: Pair) -> u32 {
+        let known = self.places.len();
+        self.places.extend(self.stack[known..].iter().copied().zip(known as u32..));
+        self.places[&pair]
+    }
+
     fn settle(&mut self, from: usize, answer: u32) {
+        for pair in self.stack.get(from..self.places.len()).unwrap_or_default() {
+            self.places.remove(pair);
+        }
         for (term, state) in self.stack.drain(from..) {
             self.answers.replace(term, state, answer);
         }
@@ -92,7 +101,7 @@ impl Reading<'_> {
                     YES => return Ok(true),
                     UNSEEN if self.enter(monitor, pair)? => return Ok(true),
                     UNSEEN => {}
-                    _ => self.ahead.path[top].low = frame.low.min(*self.ahead.places.at(pair.0, pair.1)),
+                    _ => self.ahead.path[top].low = frame.low.min(self.ahead.place(pair)),
                 }
                 continue;
             }
@@ -110,6 +119,7 @@ impl Reading<'_> {
     fn enter(&mut self, monitor: &mut Monitor, (term, state): Pair) -> Result<bool> {
         let (targets, untried) = (self.graph.successors(state), self.ahead.untried.len());
         budget::tick(4 + 2 * targets.len())?;
+        self.graph.prefetch_successors(state, &[self.by_state(), self.ahead.by_state()]);
         for &target in targets {
             let moved = monitor.step(Term(term), &mut self.at(target))?;
             let mut position = 0;
@@ -127,7 +137,6 @@ impl Reading<'_> {
         let ahead = &mut *self.ahead;
         let place = ahead.stack.len() as u32;
         ahead.answers.replace(term, state, ON_STACK);
-        *ahead.places.at(term, state) = place;
         ahead.stack.push((term, state));
         ahead.path.push(Frame { place, low: place, untried });
         Ok(false)
