@@ -63,7 +63,7 @@ pub fn leaks(n: usize) -> Problem {
 
 /// A regex that remembers the last `n` states. Exponential forwards, linear backwards.
 pub fn long_memory(n: usize) -> Problem {
-    let formula = format!("<E>/p .{{{n}}}/ -> /.+ [p | q] .{{{n}}}/");
+    let formula = format!("<E>/p .{{{n}}}/ <-> /.+ p .{{{n}}}/");
     Problem { model: ANY_WORD.into(), formula, shortest: 0 }
 }
 

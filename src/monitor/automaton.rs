@@ -94,7 +94,8 @@ impl Branching {
     fn take_apart(&mut self, terms: &mut Terms, term: Term) -> Result<(u32, u32)> {
         let mut found = Parts::new();
         match (terms.node(term), term.is_negated()) {
-            (Node::And { .. }, true) => {
+            // Taken apart, the pieces of a window would no longer know its length.
+            (Node::And { .. }, true) if terms.lengths(!term).min != terms.lengths(!term).max => {
                 for part in Parts::from_slice(terms.parts(term)) {
                     found.extend(self.disjunct_terms(terms, !part)?);
                 }

@@ -146,3 +146,13 @@ fn bounds_on_a_large_model_do_not_depend_on_where_its_cycles_are() {
     let answers = Vec::from_iter(case.check(&Options::default()).into_iter().map(|outcome| outcome.answer));
     assert_eq!(answers, [Answer::Unbounded, Answer::Unbounded, Answer::Value(STATES as u64 - 1)]);
 }
+
+#[test]
+fn a_window_of_known_length_keeps_its_monitor_small() {
+    let model = "init a\na {start} -> b c\nb {p} -> b c\nc {} -> b c\n";
+    let ends = (2..14).map(|length| format!("<E>(len = {length} & first(p))")).collect::<Vec<_>>().join(" & ");
+    let case = Case::new(model, &format!("hs f: !((len = 40 -> {ends}) & len > 41);"));
+    let outcome = case.check(&Options { engine: Engine::Automata, ..Options::default() }).remove(0);
+    assert_eq!(outcome.evidence.unwrap().run.states.len(), 42);
+    assert!(outcome.monitor_states < 2000, "{}", outcome.monitor_states);
+}
