@@ -19,6 +19,9 @@ impl Default for Graph {
 }
 
 impl Graph {
+    /// How far ahead in a queue [`Self::prefetch`] fetches the entries of successors.
+    pub const NEAR: usize = 4;
+
     /// The graph on `states` states with the given edges, each row in the order given. Walks the edges twice.
     pub fn from_edges(states: usize, edges: impl Iterator<Item = (StateId, StateId)> + Clone) -> Self {
         let mut starts = vec![0; states + 2];
@@ -65,7 +68,9 @@ impl Graph {
         if self.states() <= FITS_IN_CACHE {
             return;
         }
-        if let (Some(near), Some(middle), Some(far)) = (upcoming(4), upcoming(8), upcoming(12)) {
+        if let (Some(near), Some(middle), Some(far)) =
+            (upcoming(Self::NEAR), upcoming(2 * Self::NEAR), upcoming(3 * Self::NEAR))
+        {
             prefetch(&self.starts, far.index());
             prefetch(&self.targets, self.starts[middle.index()]);
             for target in self.successors(near) {

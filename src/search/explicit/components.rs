@@ -28,6 +28,7 @@ pub fn each(graph: &Graph, within: &FixedBitSet, mut visit: impl FnMut(&[StateId
             if let Some(state) = entering.take() {
                 let (place, untried) = (stack.len() as u32, graph.successors(state));
                 budget::tick(3 + untried.len())?;
+                graph.prefetch_successors(state, &[&places]);
                 unseen.remove(state.index());
                 places[state.index()] = place;
                 stack.push(state);

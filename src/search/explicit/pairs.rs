@@ -37,6 +37,11 @@ impl<V: Copy + Default> PairMap<V> {
         &mut values[state.index()]
     }
 
+    /// The values of a row by state, if it is an array.
+    pub fn dense_row(&self, row: u32) -> &[V] {
+        if let Some(Row::Dense(values)) = self.rows.get(row as usize) { values } else { &[] }
+    }
+
     #[inline(never)]
     fn at_sparse(&mut self, row: usize, state: StateId) -> &mut V {
         self.make_room(row, state);

@@ -54,6 +54,7 @@ pub fn shortest(
             return Ok(Some(trace_back(state, &previous)));
         }
         budget::tick(1 + graph.successors(state).len())?;
+        graph.prefetch(|distance| queue.get(next + distance).copied(), &[]);
         for &target in graph.successors(state) {
             if allowed(state, target) && !seen.put(target.index()) {
                 previous[target.index()] = state.index() as u32;

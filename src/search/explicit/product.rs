@@ -24,8 +24,9 @@ struct Pair {
 trait Visitor<A> {
     /// Meets `pair`, and says whether it is new and to be searched as number `number`.
     fn meet(&mut self, automaton: &mut A, monitor: &Monitor, pair: Pair, number: usize) -> bool;
-    /// What it keeps for each state of the model, if that is worth fetching early.
-    fn by_state(&self) -> &[u32] {
+    /// What it keeps for each state of the model, if that is worth fetching early, while the automaton is in
+    /// the given state.
+    fn by_state(&self, _: u32) -> &[u32] {
         &[]
     }
     /// All the successors of one pair have been met, or at first, all the initial pairs.
@@ -74,7 +75,8 @@ fn explore<A: Automaton>(
         }
         let answers = if accepts_late { reading.ahead.by_state() } else { &[] };
         let upcoming = |distance: usize| pairs.get(next + distance).map(|pair| pair.model);
-        graph.prefetch(upcoming, &[reading.by_state(), visitor.by_state(), answers]);
+        let soon = pairs.get(next + Graph::NEAR).map_or(source, |pair| pair.automaton);
+        graph.prefetch(upcoming, &[reading.by_state(), visitor.by_state(soon), answers]);
         let Some(&pair) = pairs.get(next) else { return Ok((pairs, None)) };
         if accepts_late
             && automaton.accepts(monitor, pair.automaton, &mut reading.at(pair.model))?
@@ -124,7 +126,7 @@ struct Shortest<'a> {
 }
 
 impl<A: Automaton> Visitor<A> for Shortest<'_> {
-    fn by_state(&self) -> &[u32] {
+    fn by_state(&self, _: u32) -> &[u32] {
         self.antichain.seen.by_state()
     }
 
@@ -153,7 +155,7 @@ struct Ends {
 }
 
 impl<A: Automaton> Visitor<A> for Ends {
-    fn by_state(&self) -> &[u32] {
+    fn by_state(&self, _: u32) -> &[u32] {
         self.antichain.seen.by_state()
     }
 
@@ -179,6 +181,11 @@ struct Unfolding {
 }
 
 impl<A: Automaton> Visitor<A> for Unfolding {
+    fn by_state(&self, automaton: u32) -> &[u32] {
+        // Most steps leave the automaton where it is.
+        self.numbers.dense_row(automaton)
+    }
+
     #[inline]
     fn meet(&mut self, _: &mut A, _: &Monitor, pair: Pair, number: usize) -> bool {
         let known = self.numbers.at(pair.automaton, pair.model);
