@@ -49,11 +49,12 @@ pub mod syntax;
 
 #[doc(inline)]
 pub use {
-    base::{Diagnostic, Error, Limits, Position, Result, Run, Source, Span, State, Stop},
+    base::{Diagnostic, Error, Limits, Position, Result, Run, Source, Span, State, Stop, Warning, WarningKind},
     checker::{
-        Answer, Backend, Deadlock, Engine, Info, Options, Outcome, Report, Semantics, check, eval, info, satisfy,
+        Answer, Backend, Deadlock, Engine, Info, Known, Options, Outcome, Report, Semantics, Unchecked, check, eval,
+        info, satisfy,
     },
-    evidence::{Evidence, Explanation, Row, Warning, WarningKind},
+    evidence::{Evidence, Explanation, Row},
     logic::{Atom, Claim, Expect, Formula, Property, Spec, SpecReader},
     model::{Builder, Description, Format, Kripke, Model, Value},
 };

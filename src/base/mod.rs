@@ -7,6 +7,7 @@ mod interner;
 mod run;
 pub(crate) mod sat;
 mod source;
+mod warning;
 
 pub use budget::{Limits, Stop};
 pub use error::{Diagnostic, Error, Result};
@@ -15,6 +16,7 @@ pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
 pub use run::{Run, State, Valuation};
 pub use source::{Position, Source, Span};
+pub use warning::{Warning, WarningKind};
 
 type Hasher = std::hash::BuildHasherDefault<ahash::AHasher>;
 

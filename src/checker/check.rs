@@ -35,6 +35,7 @@ fn check_all(model: &Model, spec: &Spec, options: &Options, on_outcome: &mut dyn
     let built = with_deep_stack(|| backend::build(model, options, &mut previews));
     let early = previews.outcomes;
     let mut job = Check { model, spec, fairness, options, early, report: Report::default(), on_outcome };
+    job.report.warnings.clone_from(&spec.warnings);
     job.note_fairness();
     match built {
         Ok(Some(built)) => with_deep_stack(|| built.give_to(&mut job))?,

@@ -18,5 +18,5 @@ pub use check::check;
 pub use eval::eval;
 pub use inspect::{info, list, plans};
 pub use options::{Backend, Options};
-pub use outcome::{Info, Outcome, Report};
+pub use outcome::{Info, Known, Outcome, Report, Unchecked};
 pub use satisfy::satisfy;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use num_bigint::BigUint;
 
 use super::{Answer, Backend, Options, Semantics};
-use crate::evidence::{Evidence, Warning};
+use crate::base::{Error, Warning};
+use crate::evidence::Evidence;
 use crate::logic::{Comparison, Expect, Property};
 
 /// The results of checking a spec.
@@ -17,6 +18,10 @@ pub struct Report {
     pub warnings: Vec<Warning>,
     /// Remarks that call for no action.
     pub notes: Vec<String>,
+    /// What is wrong with the input, where that bears on only some properties. Those are [`Answer::Unknown`].
+    pub error: Option<Error>,
+    /// Why the model was not shown to be free of faults, such as a value out of range. No pass counts until it is.
+    pub unverified: Option<String>,
 }
 
 /// The result for one property.
@@ -38,11 +43,34 @@ pub struct Outcome {
     pub monitor_states: usize,
     /// How long it took.
     pub time: Duration,
+    /// What was not looked at in full, so that a warning may be missing.
+    pub unchecked: Vec<Unchecked>,
+    /// If the answer is unknown, what was found.
+    pub known: Known,
+}
+
+/// A search for warnings that was cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unchecked {
+    /// Whether a run can come to a dead end, or to a state where no fair run starts.
+    DeadEnds,
+    /// Whether each part of the formula affects the verdict.
+    Vacuity,
+    /// Whether the answer depends on reading propositions throughout an interval.
+    Homogeneity,
+}
+
+/// What is known of a property that was not decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Known {
+    /// No counterexample or witness has up to so many states.
+    pub none_up_to: Option<usize>,
 }
 
 impl Outcome {
     /// An outcome with nothing but its answer.
-    pub(super) fn new(property: &Property, answer: Answer, options: &Options, backend: Backend) -> Self {
+    pub(crate) fn new(property: &Property, answer: Answer, options: &Options, backend: Backend) -> Self {
         Self {
             property: property.clone(),
             answer,
@@ -52,6 +80,8 @@ impl Outcome {
             backend,
             monitor_states: 0,
             time: Duration::ZERO,
+            unchecked: Vec::new(),
+            known: Known::default(),
         }
     }
 

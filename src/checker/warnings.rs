@@ -3,11 +3,11 @@
 use super::session::Tools;
 use super::{Answer, Deadlock, Engine, Options, Semantics};
 use crate::base::budget::{self, MILLISECOND};
-use crate::base::{AtomId, Error, Result, Run};
+use crate::base::{AtomId, Error, Result, Run, Warning, WarningKind};
 use crate::engine::plan::Plan;
 use crate::engine::{self, Decision, Trail};
 use crate::evidence::vacuity::{self, Idle};
-use crate::evidence::{Looks, Warning, WarningKind, is_state_test, quote, replay};
+use crate::evidence::{Looks, is_state_test, quote, replay};
 use crate::logic::core::Core;
 use crate::logic::{Claim, Formula, Kind, Modality, Property, Quantifier, Relation};
 use crate::model::{Kripke, Model};
@@ -95,7 +95,7 @@ impl<'a, 'b, S: Searchable> Review<'a, 'b, S> {
     }
 
     fn warn(&mut self, kind: WarningKind, message: String, run: Option<Run>) {
-        self.found.push(Warning { kind, property: Some(self.property.name.clone()), message, run });
+        self.found.push(Warning { kind, property: Some(self.property.name.clone()), message, span: None, run });
     }
 
     fn run(&self, trail: &Trail<S::State>) -> Result<Run> {
@@ -197,7 +197,7 @@ pub(super) fn about_model<S: Searchable>(
     options: &Options,
 ) -> Result<Vec<Warning>> {
     let mut found = Vec::new();
-    let mut warn = |kind, message, run| found.push(Warning { kind, property: None, message, run });
+    let mut warn = |kind, message: String, run| found.push(Warning { run, ..Warning::new(kind, message) });
     // Infinite runs refuse a dead end, unless the user said what it means for them and so knows of it.
     let mut over_runs = properties.iter().map(|property| options.is_over_runs(&property.claim));
     let is_news = if options.deadlock == Deadlock::Refuse { !over_runs.any(|it| it) } else { !over_runs.all(|it| it) };

@@ -1,15 +1,13 @@
 //! `hscheck check`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
 use super::progress::Progress;
 use super::{Console, Failure, Status, files};
 use crate::base::budget::{MILLISECOND, within};
-use crate::base::{Error, HashSet, Result, Source, Stop};
+use crate::base::{Error, HashSet, Result, Source, Stop, Warning};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
-use crate::evidence::Warning;
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
 use crate::model::Model;
 use crate::report::json::{self, Subject};
@@ -143,17 +141,8 @@ impl Args {
             let span = Source::new(&name, "").span(0..0);
             vec![Property { name, span, claim: Claim::Unsupported(reason.clone()), expect: None }]
         });
-        let unknown = |property| Outcome {
-            property,
-            answer: Answer::Unknown(reason.clone()),
-            evidence: None,
-            semantics: options.semantics,
-            engine: "none".into(),
-            backend: options.backend,
-            monitor_states: 0,
-            time: Duration::ZERO,
-        };
-        let report = Report { outcomes: properties.into_iter().map(unknown).collect(), ..Report::default() };
+        let unknown = |property| Outcome::new(property, Answer::Unknown(reason.clone()), options, options.backend);
+        let report = Report { outcomes: properties.iter().map(unknown).collect(), ..Report::default() };
         let text = console.text(None, false);
         report.outcomes.iter().for_each(|outcome| self.show(outcome, &text, options, console));
         self.finish(report, &text, console)

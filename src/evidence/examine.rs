@@ -237,7 +237,7 @@ mod tests {
         let mut model = Model::parse(Source::new("model", text), Format::Kripke)?;
         let mut reader = SpecReader::new(&mut model, Spec::default());
         reader.read_file(&Source::new("properties", property))?;
-        let Spec { properties, fairness } = reader.finish();
+        let Spec { properties, fairness, .. } = reader.finish();
         let Model::Listed(kripke) = &model else { unreachable!() };
         let (space, claim) = (Explicit::new(kripke.clone()), &properties[0].claim);
         let runs = Runs::new(&space, &fairness, Deadlock::Refuse, &[])?;

@@ -21,5 +21,5 @@ pub(crate) use examine::Examiner;
 pub(crate) use modal::Looks;
 pub(crate) use points::{is_state_test, on_every_run};
 pub(crate) use replay::replay;
-pub use types::{Detail, Evidence, Explanation, Interval, LISTED_STATES, Row, Warning, WarningKind};
+pub use types::{Detail, Evidence, Explanation, Interval, LISTED_STATES, Row};
 pub(crate) use words::quote;

@@ -62,34 +62,3 @@ pub struct Explanation {
     /// The reasons.
     pub because: Vec<Explanation>,
 }
-
-/// A way in which a result may mislead.
-#[derive(Clone, Debug)]
-pub struct Warning {
-    /// Which way.
-    pub kind: WarningKind,
-    /// The property that it is about; none if it is about the model.
-    pub property: Option<String>,
-    /// One line.
-    pub message: String,
-    /// The run that shows it.
-    pub run: Option<Run>,
-}
-
-/// The kinds of [`Warning`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WarningKind {
-    /// A premise never holds, or a subformula does not affect the verdict.
-    Vacuous,
-    /// A dead end is reachable.
-    DeadEnd,
-    /// A property holds only because propositions must hold throughout an interval.
-    Homogeneity,
-    /// `[E]f` holds but `everywhere(f)` does not.
-    MissesStart,
-    /// A formula looks backwards into states that no run reaches.
-    Unreachable,
-    /// A declared proposition is never true.
-    NeverTrue,
-}

@@ -1,7 +1,7 @@
 //! Properties: what is asked of a model, and what answer is expected.
 
 use super::{Comparison, Formula};
-use crate::base::Span;
+use crate::base::{Span, Warning};
 
 /// Properties and the fairness constraints that stand beside them.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +10,8 @@ pub struct Spec {
     pub properties: Vec<Property>,
     /// Constraints on infinite runs, on top of the model's own.
     pub fairness: Fairness,
+    /// What reading the model and the properties found doubtful.
+    pub warnings: Vec<Warning>,
 }
 
 /// Which infinite runs count. Each constraint is a state test, whose atoms may speak of steps.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::style::clip;
 use super::view;
-use crate::base::{Error, Result, Run, Source, State};
+use crate::base::{Error, Result, Run, Source, State, WarningKind};
 use crate::checker::{Answer, Info, Outcome, Report};
-use crate::evidence::{Evidence, Interval, WarningKind};
+use crate::evidence::{Evidence, Interval};
 use crate::model::formats::located;
 use crate::model::{Description, Model, Value};
 

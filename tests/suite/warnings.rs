@@ -1,7 +1,7 @@
 //! Each warning is given where a pass may mislead, and only there.
 
 use hscheck::checker::{self, Deadlock, Options, Semantics};
-use hscheck::evidence::{Warning, WarningKind};
+use hscheck::{Warning, WarningKind};
 
 use crate::random::{self, ALL_RELATIONS, Case, Shape, cases};
 

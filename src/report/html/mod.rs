@@ -8,10 +8,10 @@ use super::markup::escaped;
 use super::style::clip;
 use super::text::shape;
 use super::view::{self, Grade};
-use crate::base::Run;
 use crate::base::budget::{MILLISECOND, within};
+use crate::base::{Run, Warning};
 use crate::checker::{Outcome, Report};
-use crate::evidence::{Evidence, Warning};
+use crate::evidence::Evidence;
 use crate::model::Model;
 
 /// The most characters of a formula that are shown.
