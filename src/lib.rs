@@ -45,6 +45,8 @@ pub mod report;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
+pub mod solver;
+#[doc(hidden)]
 pub mod syntax;
 
 #[doc(inline)]

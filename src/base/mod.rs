@@ -5,7 +5,6 @@ mod error;
 mod ids;
 mod interner;
 mod run;
-pub(crate) mod sat;
 mod source;
 mod warning;
 

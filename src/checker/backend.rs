@@ -11,11 +11,11 @@ use super::preview::Previews;
 use super::{Backend, Options};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Stop};
-use crate::model::smv::Generator;
 use crate::model::smv::system::System;
 use crate::model::{Listing, Model};
 use crate::search::Searchable;
 use crate::search::explicit::Explicit;
+use crate::search::explicit::Generator;
 use crate::search::symbolic::{Exploration, Symbolic};
 
 /// The most states of an SMV model that are listed for a job that needs them so.

@@ -6,12 +6,12 @@
 use fixedbitset::FixedBitSet;
 
 use super::World;
-use crate::base::sat::{Lit, Sat};
 use crate::base::{HashMap, Result, StateId, Stop, budget};
 use crate::logic::core::{Core, Hs, HsNode, Move, Test};
 use crate::model::Graph;
 use crate::search::Searchable;
 use crate::search::explicit::components;
+use crate::solver::sat::{Lit, Sat};
 
 /// Past this many variables for the states of a path, a search is the better way.
 const MOST_VARIABLES: usize = 4_000_000;

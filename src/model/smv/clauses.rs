@@ -2,8 +2,8 @@
 
 use super::solver::Goal;
 use super::system::{Domain, NodeId, Op, System, Type, Word};
-use crate::base::sat::{Lit, Sat};
 use crate::base::{HashMap, Result, budget};
+use crate::solver::sat::{Lit, Sat};
 
 /// The bits of a value as [`System`] keeps it, from the lowest.
 type Bits = [Lit; 64];

@@ -1,13 +1,12 @@
-//! SMV models: flattening to one typed transition system, and listing its states.
+//! SMV models: flattening to one typed transition system.
 
 mod clauses;
 mod cone;
-mod explicit;
 mod flatten;
-mod nodes;
+pub(crate) mod nodes;
 mod point;
 mod runs;
-mod solver;
+pub(crate) mod solver;
 mod specs;
 mod steps;
 pub mod system;
@@ -16,12 +15,11 @@ mod values;
 use std::sync::Arc;
 
 pub(crate) use cone::{Cone, MAX_UNROLLED};
-pub use explicit::Generator;
-pub(crate) use explicit::no_initial_state;
 use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub use specs::MAX_BOUND;
 use specs::Names;
+pub(crate) use steps::no_initial_state;
 use system::System;
 
 use crate::base::{AtomId, Result, Source, Span, with_deep_stack};

@@ -12,14 +12,14 @@ const UNSIGNED_64: Type = Type::Word(Word { width: 64, signed: false });
 
 /// A system that is being added to.
 #[derive(Clone, Debug)]
-pub(super) struct Builder {
+pub(crate) struct Builder {
     pub system: Arc<System>,
     known: HashTable<NodeId>,
     heights: Vec<u32>,
 }
 
 /// Nodes, and what has been put in their place.
-pub(super) type Substitution = HashMap<NodeId, NodeId>;
+pub(crate) type Substitution = HashMap<NodeId, NodeId>;
 
 impl Builder {
     pub fn new(system: Arc<System>) -> Self {
@@ -259,7 +259,7 @@ fn bounds(op: Op, (a, b): (i64, i64), (c, d): (i64, i64)) -> Type {
 }
 
 /// The value of [`Op::Cast`].
-pub(super) fn cast(value: i64, to: Type) -> i64 {
+pub(crate) fn cast(value: i64, to: Type) -> i64 {
     match to {
         Type::Bool => value,
         Type::Scalar(low, high) => value.clamp(low, high),
@@ -269,7 +269,7 @@ pub(super) fn cast(value: i64, to: Type) -> i64 {
 
 /// The value of a binary operator whose left operand has type `ty`.
 #[inline]
-pub(super) fn apply(op: Op, ty: Type, left: i64, right: i64) -> i64 {
+pub(crate) fn apply(op: Op, ty: Type, left: i64, right: i64) -> i64 {
     let (unsigned_left, unsigned_right) = (left as u64, right as u64);
     let exact = match op {
         Op::Equal => return i64::from(left == right),

@@ -13,7 +13,7 @@ use crate::base::{Result, budget};
 
 /// What is asked of a Boolean expression.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Goal {
+pub(crate) enum Goal {
     /// That it has this value.
     Is(NodeId, bool),
     /// That it holds or fails, and that it is known which.
@@ -58,7 +58,7 @@ struct Cell {
 const ON_TRAIL: u64 = u64::MAX;
 
 /// The working memory of searches in one system.
-pub(super) struct Solver {
+pub(crate) struct Solver {
     /// The current state, or none if it is unknown too.
     current: Option<Vec<i64>>,
     /// For the current variables, the next ones and the inputs, the first and last code left.

@@ -111,7 +111,7 @@ impl System {
     }
 
     /// The error of whatever fails at the end of `path`, be it one of `atoms` or the model's rules.
-    pub(super) fn fault_among(&self, atoms: &[AtomId], path: Vec<Valuation>) -> Error {
+    pub(crate) fn fault_among(&self, atoms: &[AtomId], path: Vec<Valuation>) -> Error {
         let found = self.find_fault(atoms, path.last().map(|state| &**state));
         let mut run = Run { states: path.into_iter().map(State::Valuation).collect(), ..Run::default() };
         match found.and_then(|error| self.replay(&mut run, &[]).map(|()| error)) {
@@ -158,4 +158,9 @@ impl System {
         let values = if shown.is_empty() { String::new() } else { format!(", with {}", shown.join(", ")) };
         Ok(Some(point.complaint(fails).with_help(format!("this happens {moment}{values}"))))
     }
+}
+
+pub(crate) fn no_initial_state() -> Error {
+    Error::input("the model has no initial state")
+        .with_help("`INIT`, `INVAR` and the initial values contradict each other")
 }

@@ -2,6 +2,7 @@
 
 mod ahead;
 pub(crate) mod components;
+mod generator;
 mod pairs;
 mod paths;
 mod product;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
+pub use self::generator::Generator;
 use super::{FairSets, Space};
 use crate::base::{AtomId, Error, Interner, Result, State, StateId, budget};
 use crate::model::{Graph, Listing};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::bdd::{Bdd, Bit, Diagrams, Var};
 use crate::base::Result;
+use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
 
 /// A size at which a cluster is quick both to make and to use.
 const CLUSTER_NODES: usize = 2500;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::bdd::{Bdd, Bit, Diagrams, Var};
 use super::clusters::Cluster;
 use super::moves::{Move, Way};
 use super::space::{Coding, Graph, Point, Symbolic, Truth};
 use crate::base::{AtomId, Result, State, StateId};
 use crate::model::Listing;
+use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
 
 struct Numbered {
     listing: Arc<dyn Listing>,

@@ -4,7 +4,6 @@
 //! A refinement adds bits of its own, and one conjunct to each move. Every choice among states takes the least,
 //! so no result depends on the order of the variables.
 
-mod bdd;
 mod clusters;
 mod listed;
 mod moves;

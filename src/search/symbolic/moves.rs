@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 
-use super::bdd::{Bdd, Bit, Plan, Var};
 use super::clusters::{Cluster, keeping};
 use crate::base::{HashMap, Result};
+use crate::solver::bdd::{Bdd, Bit, Plan, Var};
 
 /// Which way an image goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::bdd::{Bdd, Bit, Diagrams};
 use super::clusters::{Cluster, gather, keeping};
 use super::moves::Move;
 use crate::base::{Result, budget};
+use crate::solver::bdd::{Bdd, Bit, Diagrams};
 
 /// How many selectors are tried, and on how many of their values.
 const CANDIDATES: usize = 3;

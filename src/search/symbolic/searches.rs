@@ -1,10 +1,10 @@
 //! Fixed points and paths, a set at a time.
 
-use super::bdd::Bdd;
 use super::moves::{Move, Way};
 use super::space::{Point, Symbolic};
 use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
+use crate::solver::bdd::Bdd;
 
 /// How often in a row a sweep takes one move. It must end soon enough for its caller to look at the states.
 const MAX_REPEATS: usize = 16;

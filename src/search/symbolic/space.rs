@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use num_bigint::BigUint;
 
-use super::bdd::{Bdd, Bit, Diagrams, Var};
 use super::moves::{Move, Way};
 use crate::base::{AtomId, Error, HashMap, Result, State};
 use crate::search::{FairSets, Guarded, SetwiseSpace, Space};
+use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
 
 /// A state: the bits that are set in it, sorted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use hscheck::base::{AtomId, Error, Result, Run, State, StateId, Stop, budget};
-use hscheck::model::smv::Generator;
 use hscheck::model::smv::system::{NodeId, Op, Rule, System, Type, Variable};
 use hscheck::model::{Listing, Model};
+use hscheck::search::explicit::Generator;
 
 use super::{parse, random};
 

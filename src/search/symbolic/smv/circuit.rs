@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::number::Number;
 use crate::base::{Error, HashMap, Result};
 use crate::model::smv::system::{Domain, NodeId, Op, System, Type};
-use crate::search::symbolic::bdd::{Bdd, Bit, Diagrams, Var};
+use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
 
 /// Translates nodes, each once. What a node gives where a variable's bits spell no value is arbitrary.
 pub struct Circuit<'a> {

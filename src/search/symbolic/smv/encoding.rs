@@ -7,11 +7,11 @@ use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
 use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, VarId};
-use crate::search::symbolic::bdd::{Bdd, Bit, Diagrams};
 use crate::search::symbolic::clusters::Cluster;
 use crate::search::symbolic::moves::Move;
 use crate::search::symbolic::partition::{self, Conjunct, Selector};
 use crate::search::symbolic::space::{Coding, Point, Truth};
+use crate::solver::bdd::{Bdd, Bit, Diagrams};
 
 /// Steps are not split by a variable with more values.
 const MAX_MOVES: u64 = 256;

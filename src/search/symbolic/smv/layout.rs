@@ -1,7 +1,7 @@
 //! Which bits stand for which variable of an SMV system.
 
 use crate::model::smv::system::{Op, System, VarId, Variable};
-use crate::search::symbolic::bdd::Bit;
+use crate::solver::bdd::Bit;
 
 /// The bits of each variable, from the lowest digit. They are numbered so that the least string of bits is the
 /// least valuation.

@@ -15,7 +15,6 @@ use num_bigint::BigUint;
 use self::encoding::Encoding;
 use self::layout::flattened;
 pub use self::prover::Prover;
-use super::bdd::Bdd;
 use super::clusters::gather;
 use super::moves::Way;
 use super::space::{Graph, Symbolic};
@@ -23,6 +22,7 @@ use crate::base::{Error, Result, Source};
 use crate::model::smv::no_initial_state;
 use crate::model::smv::system::System;
 use crate::search::Space;
+use crate::solver::bdd::Bdd;
 
 /// A search for the reachable states. After a call that was stopped it can go on.
 pub struct Exploration {

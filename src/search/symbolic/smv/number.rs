@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::model::smv::system::Word;
-use crate::search::symbolic::bdd::{Bdd, Diagrams};
+use crate::solver::bdd::{Bdd, Diagrams};
 
 /// Digits in two's complement, from the lowest. The last is the sign, and stands for all that would follow.
 #[derive(Clone)]
@@ -136,7 +136,7 @@ impl Number {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::symbolic::bdd::{Bit, Var};
+    use crate::solver::bdd::{Bit, Var};
 
     #[test]
     fn arithmetic_is_that_of_integers() {

@@ -3,7 +3,7 @@
 use super::layout::{Layout, declared};
 use crate::base::{Error, HashMap, HashSet, Result, Source, budget};
 use crate::model::smv::system::System;
-use crate::search::symbolic::bdd::Bit;
+use crate::solver::bdd::Bit;
 
 /// The blocks of bits that `file` names, then what is left of those of `rest`.
 pub fn read(file: &Source, system: &System, layout: &Layout, rest: Vec<Vec<Bit>>) -> Result<Vec<Vec<Bit>>> {

@@ -19,9 +19,10 @@ use self::listing::{Listed, path_to};
 use self::memory::Memory;
 use self::plan::Plan;
 use self::store::Store;
-use super::system::System;
 use crate::base::budget::{self, Budget};
 use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
+use crate::model::smv::no_initial_state;
+use crate::model::smv::system::System;
 use crate::model::{Graph, Listing};
 
 /// The ticks that a chunk of states should take, and how many chunks are expanded at a time.
@@ -208,9 +209,4 @@ impl Found {
         }
         Ok(budget::tick(batch.rows.len() + start / 2)?)
     }
-}
-
-pub(crate) fn no_initial_state() -> Error {
-    Error::input("the model has no initial state")
-        .with_help("`INIT`, `INVAR` and the initial values contradict each other")
 }

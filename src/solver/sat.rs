@@ -5,7 +5,7 @@ use std::cell::Cell;
 pub use batsat::Lit;
 use batsat::{Callbacks, Solver, SolverInterface, SolverOpts, lbool};
 
-use super::{Stop, budget};
+use crate::base::{Stop, budget};
 
 #[derive(Default)]
 struct Clock(Cell<Option<Stop>>);
