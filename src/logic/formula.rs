@@ -57,6 +57,27 @@ impl Formula {
         }
     }
 
+    /// The same operator over other parts: `replace` is asked about each of [`Self::parts`] in turn.
+    pub fn map_parts(&self, mut replace: impl FnMut(&Formula) -> Formula) -> Self {
+        let mut kind = self.kind().clone();
+        let parts = match &mut kind {
+            Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => Vec::new(),
+            Kind::Not(f)
+            | Kind::Macro(_, f)
+            | Kind::Modal(_, f)
+            | Kind::Everywhere(f)
+            | Kind::States(_, f)
+            | Kind::Count(f, ..)
+            | Kind::Unary(_, f)
+            | Kind::Paths(_, f) => vec![f],
+            Kind::And(parts) | Kind::Or(parts) => parts.iter_mut().collect(),
+            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
+            Kind::Regex(regex) => regex.tests_mut(),
+        };
+        parts.into_iter().for_each(|part| *part = replace(part));
+        Self::new(kind, self.span().clone())
+    }
+
     /// Itself and all that it contains, each once, outermost first.
     pub fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
@@ -255,6 +276,14 @@ impl Regex {
             Self::Letter(test) => vec![test],
             Self::Sequence(parts) | Self::Choice(parts) => parts.iter().flat_map(Self::tests).collect(),
             Self::Repeat(part, ..) => part.tests(),
+        }
+    }
+
+    fn tests_mut(&mut self) -> Vec<&mut Formula> {
+        match self {
+            Self::Letter(test) => vec![test],
+            Self::Sequence(parts) | Self::Choice(parts) => parts.iter_mut().flat_map(Self::tests_mut).collect(),
+            Self::Repeat(part, ..) => part.tests_mut(),
         }
     }
 }

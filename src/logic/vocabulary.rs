@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Atom;
+use super::{Atom, Formula};
 use crate::base::{AtomId, HashMap, Result, Span};
 use crate::syntax::names::{is_name_char, quote};
 use crate::syntax::property::{Logic, is_keyword};
@@ -31,6 +31,12 @@ pub trait Vocabulary {
         } else {
             Atom { text: text.into(), ..atom }
         })
+    }
+
+    /// `formula` with atoms that cannot go wrong where the rest of it guards them, as `n < 2` guards `q[n]`.
+    /// `on_interval` says whether it is an HS formula.
+    fn guarded(&mut self, formula: Formula, _on_interval: bool) -> Result<Formula> {
+        Ok(formula)
     }
 }
 

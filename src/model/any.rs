@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kripke::listed;
 use super::{Format, Kripke, formats, smv};
 use crate::base::{AtomId, Error, Result, Run, Source, Span, State, budget};
-use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::logic::{Atom, Fairness, Formula, Spec, Vocabulary};
 use crate::syntax::smv::Expr;
 
 /// A model. It is also the [`Vocabulary`] against which its properties are read.
@@ -162,6 +162,13 @@ impl Vocabulary for Model {
         match self {
             Self::Listed(kripke) => kripke.atom(&expr.as_operand().to_string(), expr.span()),
             Self::Smv(model) => model.expression(expr),
+        }
+    }
+
+    fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
+        match self {
+            Self::Listed(_) => Ok(formula),
+            Self::Smv(model) => model.guarded(formula, on_interval),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Macros, and the scopes in which their parameters have values.
+//! Macros, and the environments in which their parameters have values.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -6,15 +6,15 @@ use std::rc::Rc;
 use crate::base::{Error, HashMap, HashSet, Result, Span};
 use crate::logic::Vocabulary;
 use crate::syntax::names::is_name_char;
-use crate::syntax::property::{self as syntax, Dialect, Form, Logic, MacroDefinition, Term, is_keyword};
+use crate::syntax::property::{self as syntax, Ast, Dialect, Form, Logic, MacroDefinition, is_keyword};
 use crate::syntax::smv::Op;
 
 /// The parameters and loop variables in force.
 #[derive(Default)]
-pub(super) struct Scope<'a> {
+pub(super) struct Environment<'a> {
     pub bindings: Vec<Binding<'a>>,
-    /// The scope around a loop. A macro's body sees only its parameters.
-    pub outer: Option<&'a Scope<'a>>,
+    /// The environment around a loop. A macro's body sees only its parameters.
+    pub outer: Option<&'a Environment<'a>>,
 }
 
 pub(super) struct Binding<'a> {
@@ -25,24 +25,24 @@ pub(super) struct Binding<'a> {
 /// What a name stands for. It is expanded where it is used, as only that tells a formula from a number or an instance.
 #[derive(Clone)]
 pub(super) struct Argument<'a> {
-    pub term: &'a Term,
-    pub scope: &'a Scope<'a>,
+    pub ast: &'a Ast,
+    pub env: &'a Environment<'a>,
     /// Its text, with the values of the parameters in it.
     pub shown: String,
 }
 
-impl<'a> Scope<'a> {
-    fn chain(&self) -> impl Iterator<Item = &Scope<'a>> {
-        std::iter::successors(Some(self), |scope| scope.outer)
+impl<'a> Environment<'a> {
+    fn chain(&self) -> impl Iterator<Item = &Environment<'a>> {
+        std::iter::successors(Some(self), |env| env.outer)
     }
 
     pub fn get(&self, name: &str) -> Option<&'a Argument<'a>> {
-        self.chain().flat_map(|scope| &scope.bindings).find(|binding| binding.name == name).map(|it| it.argument)
+        self.chain().flat_map(|env| &env.bindings).find(|binding| binding.name == name).map(|it| it.argument)
     }
 
     /// The values of the variables, outermost first.
     pub fn values(&self) -> Vec<&str> {
-        let bindings = self.chain().flat_map(|scope| scope.bindings.iter().rev());
+        let bindings = self.chain().flat_map(|env| env.bindings.iter().rev());
         let mut values: Vec<_> = bindings.map(|binding| binding.argument.shown.as_str()).collect();
         values.reverse();
         values
@@ -51,17 +51,17 @@ impl<'a> Scope<'a> {
 
 impl<'a> Argument<'a> {
     /// Calls `grow` with the length of each piece of text, before it takes memory.
-    pub fn new(term: &'a Term, scope: &'a Scope<'a>, mut grow: impl FnMut(usize) -> Result<()>) -> Result<Self> {
-        if let Form::Name(name) = &term.form {
-            grow(scope.get(name).map_or(name.len(), |argument| argument.shown.len()))?;
-            return Ok(scope.get(name).cloned().unwrap_or_else(|| Self { term, scope, shown: name.to_string() }));
+    pub fn new(ast: &'a Ast, env: &'a Environment<'a>, mut grow: impl FnMut(usize) -> Result<()>) -> Result<Self> {
+        if let Form::Name(name) = &ast.form {
+            grow(env.get(name).map_or(name.len(), |argument| argument.shown.len()))?;
+            return Ok(env.get(name).cloned().unwrap_or_else(|| Self { ast, env, shown: name.to_string() }));
         }
-        grow(term.span.bytes.len())?;
-        let (text, mut copied, mut shown) = (term.span.source.text(), term.span.bytes.start, String::new());
-        for leaf in term.leaves() {
+        grow(ast.span.bytes.len())?;
+        let (text, mut copied, mut shown) = (ast.span.source.text(), ast.span.bytes.start, String::new());
+        for leaf in ast.leaves() {
             push_on_one_line(&mut shown, &text[copied..leaf.span.bytes.start]);
             copied = leaf.span.bytes.end;
-            match leaf.bare.and_then(|name| scope.get(name)) {
+            match leaf.bare.and_then(|name| env.get(name)) {
                 None => shown.push_str(leaf.span.text()),
                 Some(argument) => {
                     grow(argument.shown.len())?;
@@ -70,13 +70,13 @@ impl<'a> Argument<'a> {
                 }
             }
         }
-        push_on_one_line(&mut shown, &text[copied..term.span.bytes.end]);
-        Ok(Self { term, scope, shown })
+        push_on_one_line(&mut shown, &text[copied..ast.span.bytes.end]);
+        Ok(Self { ast, env, shown })
     }
 
     /// What must stand around it in place of a name.
     fn brackets(&self, is_letter: bool) -> (&'static str, &'static str) {
-        match &self.term.form {
+        match &self.ast.form {
             Form::Name(_) | Form::Quoted(_) | Form::Const(_) => ("", ""),
             Form::Smv(expr) if matches!(expr.op(), Op::Field(_) | Op::Index) => ("", ""),
             _ if is_letter => ("[", "]"),
@@ -108,7 +108,7 @@ pub(super) struct Macro {
     pub parameters: Vec<Span>,
     text: Span,
     /// The body as each logic reads it, since they differ in their keywords.
-    bodies: [OnceCell<Term>; Logic::ALL.len()],
+    bodies: [OnceCell<Ast>; Logic::ALL.len()],
     /// The names in the body that are not parameters.
     mentions: Vec<(String, Span)>,
 }
@@ -125,7 +125,7 @@ impl Macro {
         Self { name, parameters, text, bodies, mentions }
     }
 
-    pub fn body(&self, dialect: Dialect, logic: Logic) -> Result<&Term> {
+    pub fn body(&self, dialect: Dialect, logic: Logic) -> Result<&Ast> {
         let cell = &self.bodies[logic as usize];
         match cell.get() {
             Some(body) => Ok(body),

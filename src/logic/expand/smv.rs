@@ -1,18 +1,18 @@
-//! Turns a term into an SMV expression, for the model to bind as one atom.
+//! Turns a syntax tree into an SMV expression, for the model to bind as one atom.
 
-use super::formula::{Binder, Context};
-use super::macros::Scope;
-use crate::base::{Error, Result, Span};
+use super::binder::{Binder, Context, misplaced_count};
+use super::macros::Environment;
+use crate::base::{Error, Result};
 use crate::logic::Atom;
-use crate::syntax::property::{Form, Leaf, Term};
+use crate::syntax::property::{Ast, Form, Leaf};
 use crate::syntax::smv::{self, Expr, Function, Infix, Op};
 
 impl Binder<'_> {
-    pub fn smv_atom(&mut self, term: &Term, scope: &Scope, context: Context) -> Result<Atom> {
-        let expr = self.expr(term, scope)?;
+    pub fn smv_atom(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Atom> {
+        let expr = self.expr(ast, env)?;
         if context == Context::Interval {
-            if let Form::Conditional = term.form {
-                return Err(Error::at(&term.span, "`?:` cannot choose between interval formulas")
+            if let Form::Conditional = ast.form {
+                return Err(Error::at(&ast.span, "`?:` cannot choose between interval formulas")
                     .with_help("to test each state, put it in `all(...)`"));
             }
             if let Some(count) = find_count(&expr) {
@@ -26,40 +26,40 @@ impl Binder<'_> {
         Ok(atom)
     }
 
-    fn expr(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
-        let term = term.ungrouped();
-        let expr = self.nested(&term.span, |it| match &term.form {
-            Form::Name(name) if let Some(argument) = scope.get(name) => it.expr(argument.term, argument.scope),
+    fn expr(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
+        let ast = ast.ungrouped();
+        let expr = self.nested(&ast.span, |it| match &ast.form {
+            Form::Name(name) if let Some(argument) = env.get(name) => it.expr(argument.ast, argument.env),
             Form::Name(name) | Form::Call(name) if let Some(definition) = it.macros.get(name) => {
-                it.inside(&definition, term, scope, Self::expr)
+                it.inside(&definition, ast, env, Self::expr)
             }
-            Form::Smv(expr) => it.substituted(expr, scope),
-            _ => it.operator(term, scope),
+            Form::Smv(expr) => it.substituted(expr, env),
+            _ => it.operator(ast, env),
         })?;
         if expr.height() > smv::MAX_NESTING {
-            return Err(Error::at(&term.span, format!("the expression nests more than {} deep", smv::MAX_NESTING)));
+            return Err(Error::at(&ast.span, format!("the expression nests more than {} deep", smv::MAX_NESTING)));
         }
         Ok(expr)
     }
 
-    fn substituted(&mut self, expr: &Expr, scope: &Scope) -> Result<Expr> {
+    fn substituted(&mut self, expr: &Expr, env: &Environment) -> Result<Expr> {
         let span = expr.span().clone();
         if let Some(Leaf { bare: Some(name), .. }) = Leaf::of_expr(expr) {
-            return self.expr(&Term { form: Form::Name(name.into()), parts: Vec::new(), span }, scope);
+            return self.expr(&Ast { form: Form::Name(name.into()), parts: Vec::new(), span }, env);
         }
-        let parts = |it: &mut Self| expr.operands().iter().map(|part| it.substituted(part, scope)).collect();
+        let parts = |it: &mut Self| expr.operands().iter().map(|part| it.substituted(part, env)).collect();
         Ok(Expr::new(expr.op().clone(), self.nested(expr.span(), parts)?, span))
     }
 
-    fn operator(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
-        let build = |op, operands| Expr::new(op, operands, term.span.clone());
+    fn operator(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
+        let build = |op, operands| Expr::new(op, operands, ast.span.clone());
         let compare = |sign| Op::Infix(Infix::spelled(sign).expect("SMV has each of our comparisons"));
-        let op = match &term.form {
+        let op = match &ast.form {
             Form::Const(value) => Op::Bool(*value),
             Form::Name(word) => word.parse::<i32>().map_or_else(|_| Op::Name(word.clone()), |n| Op::Int(n.into())),
             Form::Quoted(name) => Op::Name(name.clone()),
-            Form::Call(name) if term.parts.is_empty() => return Err(self.no_macro(name, term)),
-            Form::Call(name) => Op::Call(Function::spelled(name).ok_or_else(|| self.no_macro(name, term))?),
+            Form::Call(name) if ast.parts.is_empty() => return Err(self.no_macro(name, ast)),
+            Form::Call(name) => Op::Call(Function::spelled(name).ok_or_else(|| self.no_macro(name, ast))?),
             Form::Not => Op::Not,
             Form::And => Op::Infix(Infix::And),
             Form::Or => Op::Infix(Infix::Or),
@@ -67,12 +67,12 @@ impl Binder<'_> {
             Form::Implies => Op::Infix(Infix::Implies),
             Form::Iff => Op::Infix(Infix::Iff),
             Form::Conditional => Op::Conditional,
-            Form::Count(_) if term.parts.len() == 1 => return Err(misplaced_count(&term.span)),
+            Form::Count(_) if ast.parts.len() == 1 => return Err(misplaced_count(&ast.span)),
             Form::Len(sign) | Form::Count(sign) => compare(sign),
-            _ => return Err(self.misplaced(term, Context::State)),
+            _ => return Err(self.misplaced(ast, Context::State)),
         };
-        let mut operands = term.parts.iter().map(|part| self.expr(part, scope)).collect::<Result<Vec<_>>>()?;
-        let measure = match term.form {
+        let mut operands = ast.parts.iter().map(|part| self.expr(part, env)).collect::<Result<Vec<_>>>()?;
+        let measure = match ast.form {
             Form::Len(_) => Op::Name("len".into()),
             Form::Count(_) => Op::Call(Function::Count),
             _ => return Ok(build(op, operands)),
@@ -84,9 +84,4 @@ impl Binder<'_> {
 
 fn find_count(expr: &Expr) -> Option<&Expr> {
     if *expr.op() == Op::Call(Function::Count) { Some(expr) } else { expr.operands().iter().find_map(find_count) }
-}
-
-pub(super) fn misplaced_count(span: &Span) -> Error {
-    Error::at(span, "`count` counts states: it takes one state test and is compared with a number")
-        .with_help("SMV's own `count` goes inside a state test, as in `all(count(a, b) < 2)`")
 }

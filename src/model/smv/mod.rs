@@ -17,13 +17,13 @@ use std::sync::Arc;
 pub(crate) use cone::{Cone, MAX_UNROLLED};
 use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
+use specs::InstanceNames;
 pub use specs::MAX_BOUND;
-use specs::Names;
 pub(crate) use steps::no_initial_state;
 use system::System;
 
 use crate::base::{AtomId, Result, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::logic::{Atom, Fairness, Formula, Spec, Vocabulary};
 use crate::syntax::smv::{self as syntax, Expr};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -73,8 +73,8 @@ impl Model {
         part
     }
 
-    fn names(&mut self) -> Names<'_> {
-        Names(&mut self.flattener, ScopeId::default())
+    fn names(&mut self) -> InstanceNames<'_> {
+        InstanceNames(&mut self.flattener, ScopeId::default())
     }
 }
 
@@ -93,5 +93,9 @@ impl Vocabulary for Model {
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
         self.names().expression(expr)
+    }
+
+    fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
+        self.flattener.guarded(formula, on_interval)
     }
 }

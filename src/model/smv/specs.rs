@@ -5,13 +5,13 @@ use crate::base::{Error, HashSet, Result, Span, budget};
 use crate::logic::{
     Atom, Binary, Claim, Extremum, Fairness, Formula, Kind, Property, Quantifier, Spec, SpecReader, Unary, Vocabulary,
 };
-use crate::syntax::smv::{Expr, Infix, Item, Op, Question, Specification, Temporal};
+use crate::syntax::smv::{Expr, Infix, Item, Op, SpecKind, Specification, Temporal};
 
 /// How many steps a bounded operator may look ahead or back.
 pub const MAX_BOUND: u32 = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Logic {
+enum Section {
     Ctl,
     Ltl,
     /// No temporal operator, but inputs and `next`.
@@ -19,9 +19,9 @@ enum Logic {
 }
 
 /// The names of one instance.
-pub(super) struct Names<'a>(pub &'a mut Flattener, pub ScopeId);
+pub(super) struct InstanceNames<'a>(pub &'a mut Flattener, pub ScopeId);
 
-impl Vocabulary for Names<'_> {
+impl Vocabulary for InstanceNames<'_> {
     fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
         self.expression(&Expr::new(Op::Name(name.into()), Vec::new(), span.clone()))
     }
@@ -38,13 +38,17 @@ impl Vocabulary for Names<'_> {
         let (id, on_step) = self.0.atom(expr, self.1)?;
         Ok(Atom { id, text: self.0.qualified(expr, self.1)?.as_operand().to_string().into(), on_step })
     }
+
+    fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
+        self.0.guarded(formula, on_interval)
+    }
 }
 
 /// The specs of all instances in the order of the file, and the fairness constraints.
 pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fairness)> {
     let (mut fairness, mut specifications) = (Fairness::default(), Vec::new());
     for &(scope, item) in items {
-        let mut test = |expr| Names(flattener, scope).formula(expr, Logic::Step);
+        let mut test = |expr| InstanceNames(flattener, scope).whole(expr, Section::Step);
         match item {
             Item::Justice(often) => fairness.justice.push(test(often)?),
             Item::Compassion(often, then) => fairness.compassion.push((test(often)?, test(then)?)),
@@ -56,44 +60,48 @@ pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fa
     let (mut spec, mut names) = (Spec::default(), HashSet::default());
     let copies = specifications.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
     for (number, copies) in (1..).zip(copies) {
-        for &(scope, Specification { name, question, context, span }) in copies {
+        for &(scope, Specification { name, kind, context, span }) in copies {
             let shown = name.as_ref().map_or_else(|| format!("spec{number}"), Expr::to_string);
             let shown = flattener.path(scope).map_or_else(|| shown.clone(), |path| format!("{shown}[{path}]"));
             if let Some(name) = name.as_ref().filter(|_| !names.insert(shown.clone())) {
                 return Err(Error::at(name.span(), format!("two specs are named `{shown}`")));
             }
             let scope = context.as_ref().map_or(Ok(scope), |instance| flattener.instance(instance, scope))?;
-            let claim = Names(flattener, scope).claim(question, span)?;
+            let claim = InstanceNames(flattener, scope).claim(kind, span)?;
             spec.properties.push(Property { name: shown, span: span.clone(), claim, expect: None });
         }
     }
     Ok((spec, fairness))
 }
 
-impl Names<'_> {
-    fn claim(&mut self, question: &Question, span: &Span) -> Result<Claim> {
-        Ok(match question {
-            Question::Ctl(expr) => Claim::Ctl(self.formula(expr, Logic::Ctl)?),
-            Question::Ltl(expr) => Claim::Ltl(self.formula(expr, Logic::Ltl)?),
-            Question::Invariant(expr) => Claim::Invariant(self.formula(expr, Logic::Step)?),
-            Question::Compute { is_max, from, to } => Claim::Delay {
+impl InstanceNames<'_> {
+    fn claim(&mut self, kind: &SpecKind, span: &Span) -> Result<Claim> {
+        Ok(match kind {
+            SpecKind::Ctl(expr) => Claim::Ctl(self.whole(expr, Section::Ctl)?),
+            SpecKind::Ltl(expr) => Claim::Ltl(self.whole(expr, Section::Ltl)?),
+            SpecKind::Invariant(expr) => Claim::Invariant(self.whole(expr, Section::Step)?),
+            SpecKind::Compute { is_max, from, to } => Claim::Delay {
                 extremum: if *is_max { Extremum::Max } else { Extremum::Min },
-                from: self.formula(from, Logic::Ctl)?,
-                to: self.formula(to, Logic::Ctl)?,
+                from: self.whole(from, Section::Ctl)?,
+                to: self.whole(to, Section::Ctl)?,
             },
-            Question::Hs => Claim::Hs(SpecReader::new(self, Spec::default()).read_formula(span)?),
-            Question::Psl => Claim::Unsupported("PSL is not supported".into()),
+            SpecKind::Hs => Claim::Hs(SpecReader::new(self, Spec::default()).read_formula(span)?),
+            SpecKind::Psl => Claim::Unsupported("PSL is not supported".into()),
         })
     }
 
-    fn formula(&mut self, expr: &Expr, logic: Logic) -> Result<Formula> {
+    fn whole(&mut self, expr: &Expr, section: Section) -> Result<Formula> {
+        self.formula(expr, section).and_then(|formula| self.guarded(formula, false))
+    }
+
+    fn formula(&mut self, expr: &Expr, section: Section) -> Result<Formula> {
         let make = |kind| Formula::new(kind, expr.span().clone());
         if let Op::Bool(value) = expr.op() {
             return Ok(make(Kind::Const(*value)));
         }
         if !expr.is_temporal() {
             let atom = self.expression(expr)?;
-            if atom.on_step && logic == Logic::Ctl {
+            if atom.on_step && section == Section::Ctl {
                 return Err(Error::at(expr.span(), "CTL cannot use an input, `running` or `next`")
                     .with_help("they belong to steps and not to states; `LTLSPEC` and `INVARSPEC` can use them"));
             }
@@ -112,12 +120,12 @@ impl Names<'_> {
                 "only `!`, `&`, `|`, `xor`, `xnor`, `->` and `<->` can join temporal formulas",
             ));
         }
-        let parts = expr.operands().iter().map(|part| self.formula(part, logic)).collect::<Result<Vec<_>>>()?;
+        let parts = expr.operands().iter().map(|part| self.formula(part, section)).collect::<Result<Vec<_>>>()?;
         let (first, last) = (parts[0].clone(), parts[parts.len() - 1].clone());
         Ok(make(match *expr.op() {
             Op::Temporal(op, steps) => {
                 let (quantifier, op) = meaning(op);
-                check_logic(expr, quantifier.is_some(), logic)?;
+                check_logic(expr, quantifier.is_some(), section)?;
                 let quantified = |kind| quantifier.into_iter().fold(kind, |kind, paths| Kind::Paths(paths, make(kind)));
                 match (op, steps) {
                     (Ok(unary), None) => quantified(Kind::Unary(unary, first)),
@@ -139,14 +147,14 @@ impl Names<'_> {
     }
 }
 
-fn check_logic(expr: &Expr, is_ctl: bool, logic: Logic) -> Result<()> {
-    let (message, help) = match (logic, is_ctl) {
-        (Logic::Ctl, true) | (Logic::Ltl, false) => return Ok(()),
-        (Logic::Ctl, false) => {
+fn check_logic(expr: &Expr, is_ctl: bool, section: Section) -> Result<()> {
+    let (message, help) = match (section, is_ctl) {
+        (Section::Ctl, true) | (Section::Ltl, false) => return Ok(()),
+        (Section::Ctl, false) => {
             ("an LTL operator in a CTL formula", "use `LTLSPEC`, or operators like `AG` and `A [f U g]`")
         }
-        (Logic::Ltl, true) => ("a CTL operator in an LTL formula", "use `CTLSPEC`, or operators like `G` and `F`"),
-        (Logic::Step, _) => {
+        (Section::Ltl, true) => ("a CTL operator in an LTL formula", "use `CTLSPEC`, or operators like `G` and `F`"),
+        (Section::Step, _) => {
             ("a temporal operator cannot stand here", "only `CTLSPEC`, `LTLSPEC` and `COMPUTE` have them")
         }
     };

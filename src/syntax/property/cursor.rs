@@ -8,7 +8,7 @@ use nom::multi::many0_count;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::{Form, Term};
+use super::{Ast, Form};
 use crate::base::{Error, HashMap, Result, Source, Span, budget};
 use crate::syntax::names::{bare, is_name_char, quoted};
 
@@ -179,16 +179,16 @@ impl<'a> Cursor<'a> {
     /// Reads a chain that groups to the left. `link` reads an operator and its right operand, if one comes.
     pub fn left_chain(
         &mut self,
-        mut left: Term,
-        mut link: impl FnMut(&mut Self) -> Result<Option<(Form, Term)>>,
-    ) -> Result<Term> {
+        mut left: Ast,
+        mut link: impl FnMut(&mut Self) -> Result<Option<(Form, Ast)>>,
+    ) -> Result<Ast> {
         let (start, depth) = (left.span.bytes.start, self.depth);
         while let Some((form, right)) = link(self)? {
             if matches!((&form, &left.form), (Form::And, Form::And) | (Form::Or, Form::Or)) {
                 left.parts.push(right);
                 left.span.bytes.end = self.end;
             } else {
-                left = self.term(form, vec![left, right], start)?;
+                left = self.ast(form, vec![left, right], start)?;
                 if !matches!(left.form, Form::And | Form::Or) {
                     self.descend()?;
                 }
@@ -198,10 +198,10 @@ impl<'a> Cursor<'a> {
         Ok(left)
     }
 
-    /// The term that runs from `start` to the last token.
-    pub fn term(&self, form: Form, parts: Vec<Term>, start: usize) -> Result<Term> {
+    /// The tree that runs from `start` to the last token.
+    pub fn ast(&self, form: Form, parts: Vec<Ast>, start: usize) -> Result<Ast> {
         budget::tick(16)?;
-        Ok(Term { form, parts, span: self.since(start) })
+        Ok(Ast { form, parts, span: self.since(start) })
     }
 
     pub fn since(&self, start: usize) -> Span {

@@ -7,7 +7,7 @@ use nom::character::complete::{char, digit1};
 use nom::combinator::recognize;
 
 use super::cursor::{Cursor, comparison, hyphenated};
-use super::{Dialect, Form, Logic, Term};
+use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, HashSet, Result, Span};
 use crate::syntax::names::quoted;
 
@@ -17,7 +17,7 @@ pub enum Item {
     /// `let name(a, b) = f;`.
     Macro(MacroDefinition),
     /// `fair b;`.
-    Fair(Term),
+    Fair(Ast),
     /// A property.
     Statement(Statement),
     /// `for a, b in ... { ... }`.
@@ -32,7 +32,7 @@ pub struct MacroDefinition {
     /// Its parameters.
     pub parameters: Vec<Span>,
     /// Its body, in the first logic that it can be read in. A use in another logic reads it again.
-    pub body: (Logic, Term),
+    pub body: (Logic, Ast),
 }
 
 /// A property.
@@ -47,9 +47,9 @@ pub struct Statement {
     /// What follows `expect`.
     pub expect: Option<Expectation>,
     /// The test of a bound's `count(b)`.
-    pub counted: Option<Term>,
+    pub counted: Option<Ast>,
     /// The formula; in a bound, the one after `when`.
-    pub formula: Term,
+    pub formula: Ast,
     /// All that follows the colon.
     pub span: Span,
 }
@@ -106,7 +106,7 @@ pub enum Expectation {
     /// `unbounded`.
     Unbounded,
     /// A comparison and a number.
-    Value(&'static str, Term),
+    Value(&'static str, Ast),
 }
 
 /// `for a, b in ... { ... }`.
@@ -128,9 +128,9 @@ pub struct Loop {
 #[derive(Debug)]
 pub enum Values {
     /// `{a, b, ...}`.
-    Set(Vec<Term>),
+    Set(Vec<Ast>),
     /// `m..n`, with both ends.
-    Range(Term, Term),
+    Range(Ast, Ast),
 }
 
 /// Reads a property file. It recurses, so it needs a deep stack.
@@ -234,7 +234,7 @@ impl Cursor<'_> {
     }
 
     /// `len when` or `count(b) when`.
-    fn measure(&mut self) -> Result<Option<Term>> {
+    fn measure(&mut self) -> Result<Option<Ast>> {
         let counted = if self.eat_word("count") {
             self.group("(", ")")?.parts.pop()
         } else if self.eat_word("len") {
@@ -308,10 +308,10 @@ impl Cursor<'_> {
         Ok(Loop { variables, values, distinct, head, body })
     }
 
-    fn integer(&mut self) -> Result<Term> {
+    fn integer(&mut self) -> Result<Ast> {
         let start = self.start();
         match self.take(recognize((char('-'), digit1))) {
-            Some(negative) => self.term(Form::Name(negative.into()), Vec::new(), start),
+            Some(negative) => self.ast(Form::Name(negative.into()), Vec::new(), start),
             None => self.number(),
         }
     }

@@ -4,7 +4,7 @@ use nom::branch::alt;
 use nom::character::complete::digit1;
 
 use super::cursor::{Cursor, comparison, continues_smv, modality, skip_blanks};
-use super::{Dialect, Form, Logic, Term};
+use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, Result, Span};
 use crate::syntax::names::quoted;
 use crate::syntax::smv::{self, Expr, Infix, Op};
@@ -17,10 +17,10 @@ const IFF: [&str; 2] = ["<->", "↔"];
 pub(super) const NOT: [&str; 2] = ["!", "¬"];
 
 /// Reads the one formula that fills `span`. It recurses, so it needs a deep stack.
-pub fn formula(span: &Span, dialect: Dialect, logic: Logic) -> Result<Term> {
+pub fn formula(span: &Span, dialect: Dialect, logic: Logic) -> Result<Ast> {
     let mut cursor = Cursor::new(span, dialect, logic);
-    let term = cursor.formula()?;
-    if cursor.rest.is_empty() { Ok(term) } else { Err(cursor.expected("an operator or the end of the formula")) }
+    let ast = cursor.formula()?;
+    if cursor.rest.is_empty() { Ok(ast) } else { Err(cursor.expected("an operator or the end of the formula")) }
 }
 
 /// Whether `word` is not read as a name. With `called`, an argument list follows it.
@@ -29,14 +29,14 @@ pub fn is_keyword(word: &str, called: bool) -> bool {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn formula(&mut self) -> Result<Term> {
+    pub(super) fn formula(&mut self) -> Result<Ast> {
         self.arrows(self.logic != Logic::Ctl)
     }
 
     /// `with_until` is false where a `U` belongs to the `A[f U g]` around.
-    fn arrows(&mut self, with_until: bool) -> Result<Term> {
+    fn arrows(&mut self, with_until: bool) -> Result<Ast> {
         let left = self.conditional(with_until)?;
-        let (term, other) = if self.eat_any(&IMPLIES) {
+        let (ast, other) = if self.eat_any(&IMPLIES) {
             (self.implication(left, with_until)?, IFF)
         } else {
             let link =
@@ -47,19 +47,19 @@ impl<'a> Cursor<'a> {
             return Err(Error::at(&self.here(), "`->` beside `<->` needs parentheses")
                 .with_help("tools disagree on which binds tighter"));
         }
-        Ok(term)
+        Ok(ast)
     }
 
-    fn implication(&mut self, left: Term, with_until: bool) -> Result<Term> {
+    fn implication(&mut self, left: Ast, with_until: bool) -> Result<Ast> {
         let right = self.nested(|it| {
             let next = it.conditional(with_until)?;
             if it.eat_any(&IMPLIES) { it.implication(next, with_until) } else { Ok(next) }
         })?;
         let start = left.span.bytes.start;
-        self.term(Form::Implies, vec![left, right], start)
+        self.ast(Form::Implies, vec![left, right], start)
     }
 
-    fn conditional(&mut self, with_until: bool) -> Result<Term> {
+    fn conditional(&mut self, with_until: bool) -> Result<Ast> {
         let start = self.start();
         let condition = self.disjunction(with_until)?;
         if self.dialect == Dialect::Plain || !self.eat("?") {
@@ -68,10 +68,10 @@ impl<'a> Cursor<'a> {
         let then = self.nested(Self::formula)?;
         self.expect(":")?;
         let otherwise = self.nested(|it| it.conditional(with_until))?;
-        self.term(Form::Conditional, vec![condition, then, otherwise], start)
+        self.ast(Form::Conditional, vec![condition, then, otherwise], start)
     }
 
-    fn disjunction(&mut self, with_until: bool) -> Result<Term> {
+    fn disjunction(&mut self, with_until: bool) -> Result<Ast> {
         let first = self.conjunction(with_until)?;
         self.left_chain(first, |it| {
             let dialect = it.dialect;
@@ -85,12 +85,12 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    fn conjunction(&mut self, with_until: bool) -> Result<Term> {
+    fn conjunction(&mut self, with_until: bool) -> Result<Ast> {
         let first = self.until(with_until)?;
         self.left_chain(first, |it| it.eat_any(&AND).then(|| Ok((Form::And, it.until(with_until)?))).transpose())
     }
 
-    fn until(&mut self, with_until: bool) -> Result<Term> {
+    fn until(&mut self, with_until: bool) -> Result<Ast> {
         let start = self.start();
         let left = self.prefixed()?;
         let Some(letter) = self.binary_letter().filter(|_| with_until) else { return Ok(left) };
@@ -100,7 +100,7 @@ impl<'a> Cursor<'a> {
             return Err(Error::at(&self.here(), "a chain of binary temporal operators needs parentheses")
                 .with_help("tools disagree on how it groups"));
         }
-        self.term(Form::Temporal(letter), vec![left, right], start)
+        self.ast(Form::Temporal(letter), vec![left, right], start)
     }
 
     /// The temporal operator that comes next.
@@ -112,7 +112,7 @@ impl<'a> Cursor<'a> {
         self.temporal_word()?.chars().next().filter(|&letter| "URST".contains(letter))
     }
 
-    fn prefixed(&mut self) -> Result<Term> {
+    fn prefixed(&mut self) -> Result<Ast> {
         let start = self.start();
         if self.eat_any(&NOT) {
             let operand = self.nested(Self::prefixed)?;
@@ -121,12 +121,12 @@ impl<'a> Cursor<'a> {
                 return Err(Error::at(&self.since(start), "`!` before a comparison needs parentheses")
                     .with_help(format!("tools disagree on what it negates; write `!({text})`")));
             }
-            return self.term(Form::Not, vec![operand], start);
+            return self.ast(Form::Not, vec![operand], start);
         }
         if let Some(form) = self.take(modality) {
             let mut parts = if self.eat("^") { vec![self.number()?] } else { Vec::new() };
             parts.push(self.nested(Self::prefixed)?);
-            return self.term(form, parts, start);
+            return self.ast(form, parts, start);
         }
         match self.temporal_word() {
             Some(word) if self.binary_letter().is_none() => self.temporal(word),
@@ -136,22 +136,22 @@ impl<'a> Cursor<'a> {
     }
 
     /// A unary temporal operator or a path quantifier, or one of each, with the operand.
-    fn temporal(&mut self, word: &str) -> Result<Term> {
+    fn temporal(&mut self, word: &str) -> Result<Ast> {
         let start = self.start();
         self.seek(start + word.len());
-        let mut term = if matches!(word, "A" | "E") && (self.logic == Logic::Ctl || self.rest.starts_with('[')) {
+        let mut ast = if matches!(word, "A" | "E") && (self.logic == Logic::Ctl || self.rest.starts_with('[')) {
             self.nested(Self::bracketed_until)?
         } else {
             self.nested(Self::prefixed)?
         };
         for (offset, letter) in word.char_indices().rev() {
-            term = self.term(Form::Temporal(letter), vec![term], start + offset)?;
+            ast = self.ast(Form::Temporal(letter), vec![ast], start + offset)?;
         }
-        Ok(term)
+        Ok(ast)
     }
 
     /// The `[f U g]` of `A[f U g]`. Both sides are whole formulas.
-    fn bracketed_until(&mut self) -> Result<Term> {
+    fn bracketed_until(&mut self) -> Result<Ast> {
         let start = self.start();
         let Some((_, close)) = [("[", "]"), ("(", ")")].into_iter().find(|(open, _)| self.eat(open)) else {
             return Err(self.expected("`[`").with_help("write `AG f` as one word, and until as `A[f U g]`"));
@@ -161,10 +161,10 @@ impl<'a> Cursor<'a> {
         self.seek(self.start() + 1);
         let right = self.arrows(false)?;
         self.expect(close)?;
-        self.term(Form::Temporal(letter), vec![left, right], start)
+        self.ast(Form::Temporal(letter), vec![left, right], start)
     }
 
-    fn primary(&mut self) -> Result<Term> {
+    fn primary(&mut self) -> Result<Ast> {
         let is_smv = self.dialect == Dialect::Smv;
         if self.rest.starts_with('(') && !(is_smv && self.smv_operand_end(self.rest).is_some()) {
             return self.group("(", ")");
@@ -176,15 +176,15 @@ impl<'a> Cursor<'a> {
             return Err(Error::at(&self.here(), "this is not a modality")
                 .with_help("a modality is `<X>` or `[X]`, where X is one of A B E D L O, or `~` and one of them"));
         }
-        if let Some(term) = self.keyword_or_call()? {
-            return Ok(term);
+        if let Some(ast) = self.keyword_or_call()? {
+            return Ok(ast);
         }
         let starts_expression = self.rest.starts_with(['(', '{', '-', '"']) || self.peek(self.word()).is_some();
         if is_smv && starts_expression { self.expression() } else { self.name("a formula") }
     }
 
     /// A formula between two brackets.
-    pub(super) fn group(&mut self, open: &str, close: &str) -> Result<Term> {
+    pub(super) fn group(&mut self, open: &str, close: &str) -> Result<Ast> {
         let start = self.start();
         self.expect(open)?;
         let inner = self.nested(Self::formula)?;
@@ -192,18 +192,18 @@ impl<'a> Cursor<'a> {
             return Err(self.expected(&format!("`{close}`")).with_help("until is written `A[f U g]` or `E[f U g]`"));
         }
         self.expect(close)?;
-        self.term(Form::Group, vec![inner], start)
+        self.ast(Form::Group, vec![inner], start)
     }
 
     /// Sugar or a macro call, if one comes next.
-    fn keyword_or_call(&mut self) -> Result<Option<Term>> {
+    fn keyword_or_call(&mut self) -> Result<Option<Ast>> {
         let start = self.start();
         let Some(word) = self.peek(self.word()) else { return Ok(None) };
         let after = skip_blanks(&self.rest[word.len()..]);
         if word == "len" && comparison(after).is_ok() {
             self.seek(start + word.len());
             let (sign, limit) = self.limit()?;
-            return self.term(Form::Len(sign), vec![limit], start).map(Some);
+            return self.ast(Form::Len(sign), vec![limit], start).map(Some);
         }
         if !after.starts_with('(') || self.dialect == Dialect::Smv && word == "case" {
             return Ok(None);
@@ -215,16 +215,16 @@ impl<'a> Cursor<'a> {
         self.seek(start + word.len());
         if let Some(sugar) = sugar {
             let operand = self.group("(", ")")?.parts.pop();
-            return self.term(Form::Sugar(sugar), operand.into_iter().collect(), start).map(Some);
+            return self.ast(Form::Sugar(sugar), operand.into_iter().collect(), start).map(Some);
         }
         self.expect("(")?;
         let mut parts = if self.eat(")") { Vec::new() } else { self.nested(|it| it.list(")", Self::formula))? };
         if word != "count" {
-            return self.term(Form::Call(word.into()), parts, start).map(Some);
+            return self.ast(Form::Call(word.into()), parts, start).map(Some);
         }
         let (sign, limit) = self.limit()?;
         parts.push(limit);
-        self.term(Form::Count(sign), parts, start).map(Some)
+        self.ast(Form::Count(sign), parts, start).map(Some)
     }
 
     /// Whether the call of `word`, whose argument list starts `arguments`, is part of an SMV expression. A `count`
@@ -242,22 +242,22 @@ impl<'a> Cursor<'a> {
     }
 
     /// A comparison and its number.
-    pub(super) fn limit(&mut self) -> Result<(&'static str, Term)> {
+    pub(super) fn limit(&mut self) -> Result<(&'static str, Ast)> {
         let Some(sign) = self.take(comparison) else { return Err(self.expected("a comparison, such as `<= 2`")) };
         Ok((sign, self.number()?))
     }
 
     /// A number, or a name that stands for one.
-    pub(super) fn number(&mut self) -> Result<Term> {
+    pub(super) fn number(&mut self) -> Result<Ast> {
         let start = self.start();
         let Some(word) = self.take(alt((digit1, self.word()))) else {
             return Err(self.expected("a number"));
         };
-        self.term(Form::Name(word.into()), Vec::new(), start)
+        self.ast(Form::Name(word.into()), Vec::new(), start)
     }
 
     /// A name or a constant.
-    pub(super) fn name(&mut self, wanted: &str) -> Result<Term> {
+    pub(super) fn name(&mut self, wanted: &str) -> Result<Ast> {
         let start = self.start();
         let form = if let Some(word) = self.take(self.word()) {
             match (word, self.dialect) {
@@ -274,11 +274,11 @@ impl<'a> Cursor<'a> {
         } else {
             return Err(self.expected(wanted));
         };
-        self.term(form, Vec::new(), start)
+        self.ast(form, Vec::new(), start)
     }
 
     /// An SMV comparison, or anything that binds tighter.
-    pub(super) fn expression(&mut self) -> Result<Term> {
+    pub(super) fn expression(&mut self) -> Result<Ast> {
         let start = self.start();
         let (expr, end) = smv::comparison(self.source, self.unread())?;
         self.seek(end);
@@ -294,6 +294,6 @@ impl<'a> Cursor<'a> {
             }
             _ => Form::Smv(expr),
         };
-        self.term(form, Vec::new(), start)
+        self.ast(form, Vec::new(), start)
     }
 }

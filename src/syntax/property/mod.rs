@@ -1,14 +1,14 @@
 //! The syntax of formulas, regexes and property files. Reading takes time linear in the text.
 //!
-//! The result is a tree of [`Term`]s in which no name has a meaning yet.
+//! The result is an [`Ast`] in which no name has a meaning yet.
 
+mod ast;
 mod cursor;
 mod file;
 mod formula;
 mod regex;
-mod term;
 
+pub use ast::{Ast, Form, Leaf};
 pub use cursor::{Dialect, Logic, MAX_NESTING};
 pub use file::{Expectation, Item, Loop, MacroDefinition, Statement, StatementKind, Values, argument, file};
 pub use formula::{formula, is_keyword};
-pub use term::{Form, Leaf, Term};

@@ -5,30 +5,30 @@ use nom::sequence::preceded;
 
 use super::cursor::Cursor;
 use super::formula::NOT;
-use super::{Dialect, Form, Term};
+use super::{Ast, Dialect, Form};
 use crate::base::{Error, Result};
 use crate::syntax::smv::{self, Expr, Op};
 
 impl Cursor<'_> {
     /// `/r/`.
-    pub(super) fn regex(&mut self) -> Result<Term> {
+    pub(super) fn regex(&mut self) -> Result<Ast> {
         let start = self.start();
         self.expect("/")?;
         let inner = self.nested(Self::choice)?;
         self.expect("/")?;
-        self.term(Form::Regex, vec![inner], start)
+        self.ast(Form::Regex, vec![inner], start)
     }
 
-    fn choice(&mut self) -> Result<Term> {
+    fn choice(&mut self) -> Result<Ast> {
         let start = self.start();
         let mut parts = vec![self.sequence()?];
         while self.eat("|") {
             parts.push(self.sequence()?);
         }
-        if parts.len() == 1 { Ok(parts.remove(0)) } else { self.term(Form::Choice, parts, start) }
+        if parts.len() == 1 { Ok(parts.remove(0)) } else { self.ast(Form::Choice, parts, start) }
     }
 
-    fn sequence(&mut self) -> Result<Term> {
+    fn sequence(&mut self) -> Result<Ast> {
         let start = self.start();
         let mut parts = Vec::new();
         while self.peek(one_of("|)/")).is_none() {
@@ -38,11 +38,11 @@ impl Cursor<'_> {
             0 => Err(Error::at(&self.here(), "a regex, or an alternative of one, is empty")
                 .with_help("the empty word is written `()`")),
             1 => Ok(parts.remove(0)),
-            _ => self.term(Form::Sequence, parts, start),
+            _ => self.ast(Form::Sequence, parts, start),
         }
     }
 
-    fn repeated(&mut self) -> Result<Term> {
+    fn repeated(&mut self) -> Result<Ast> {
         let start = self.start();
         let mut parts = vec![self.unit()?];
         let form = match self.take(one_of("*+?{")) {
@@ -64,27 +64,27 @@ impl Cursor<'_> {
         if self.peek(one_of("*+?{")).is_some() {
             return Err(Error::at(&self.here(), "a repetition of a repetition needs parentheses"));
         }
-        self.term(form, parts, start)
+        self.ast(form, parts, start)
     }
 
-    fn unit(&mut self) -> Result<Term> {
+    fn unit(&mut self) -> Result<Ast> {
         let start = self.start();
         if self.eat(".") {
-            return self.term(Form::Any, Vec::new(), start);
+            return self.ast(Form::Any, Vec::new(), start);
         }
         if !self.eat("(") {
             return self.letter();
         }
         let parts = if self.rest.starts_with(')') { Vec::new() } else { vec![self.nested(Self::choice)?] };
         self.expect(")")?;
-        self.term(Form::Sequence, parts, start)
+        self.ast(Form::Sequence, parts, start)
     }
 
-    fn letter(&mut self) -> Result<Term> {
+    fn letter(&mut self) -> Result<Ast> {
         let start = self.start();
         if self.eat_any(&NOT) {
             let operand = if self.rest.starts_with('(') { self.group("(", ")")? } else { self.nested(Self::letter)? };
-            return self.term(Form::Not, vec![operand], start);
+            return self.ast(Form::Not, vec![operand], start);
         }
         if self.rest.starts_with('[') {
             return self.group("[", "]");
@@ -96,7 +96,7 @@ impl Cursor<'_> {
         match &name.form {
             Form::Name(root) | Form::Quoted(root) if self.dialect == Dialect::Smv => {
                 let path = self.path(Expr::new(Op::Name(root.clone()), Vec::new(), name.span.clone()))?;
-                if path.as_name().is_some() { Ok(name) } else { self.term(Form::Smv(path), Vec::new(), start) }
+                if path.as_name().is_some() { Ok(name) } else { self.ast(Form::Smv(path), Vec::new(), start) }
             }
             _ => Ok(name),
         }

@@ -7,5 +7,5 @@ mod print;
 mod tokens;
 
 pub use expr::{Expr, Function, Infix, Op, Temporal, WordConstant};
-pub(crate) use modules::{Item, Module, Moment, Question, Role, Specification, TypeExpr, infinite_type, modules};
+pub(crate) use modules::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr, infinite_type, modules};
 pub use operators::{MAX_NESTING, comparison};

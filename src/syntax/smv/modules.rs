@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::expr::Level;
 use super::operators::starts_section;
-use super::tokens::{Class, Dialect, Tokens};
+use super::tokens::{Class, Placement, Tokens};
 use super::{Expr, Function, Infix, Op};
 use crate::base::{Error, Result, Source, Span};
 
@@ -66,14 +66,14 @@ pub(crate) enum TypeExpr {
 /// A spec of any kind.
 pub(crate) struct Specification {
     pub name: Option<Expr>,
-    pub question: Question,
+    pub kind: SpecKind,
     /// The instance after `IN`.
     pub context: Option<Expr>,
     pub span: Span,
 }
 
 /// What a spec asks. The last two are the text at [`Specification::span`], unread.
-pub(crate) enum Question {
+pub(crate) enum SpecKind {
     Ctl(Expr),
     Ltl(Expr),
     Invariant(Expr),
@@ -84,7 +84,7 @@ pub(crate) enum Question {
 
 /// Reads a whole file.
 pub(crate) fn modules(source: &Source) -> Result<Vec<Module>> {
-    let mut tokens = Tokens::new(source, 0..source.text().len(), Dialect::File);
+    let mut tokens = Tokens::new(source, 0..source.text().len(), Placement::File);
     let mut modules = Vec::new();
     while modules.is_empty() || tokens.class != Class::End {
         tokens.expect("MODULE")?;
@@ -132,7 +132,7 @@ fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Spec
         let (before, formula) = source.text()[..bytes.end].split_at(bytes.start);
         let joined = || Source::new(source.name(), [before, &formula.replace("--@", "   ")].concat());
         let source = if formula.contains("--@") { joined() } else { source.clone() };
-        let mut tokens = Tokens::new(&source, bytes, Dialect::File);
+        let mut tokens = Tokens::new(&source, bytes, Placement::File);
         let specification = tokens.specification("HSSPEC")?;
         if tokens.class == Class::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
     };
@@ -244,7 +244,7 @@ impl Tokens<'_> {
 
     fn has_range_ahead(&self) -> bool {
         let operand =
-            Tokens::new(self.source, self.start..self.source.text().len(), self.dialect).expression_at(Level::Range);
+            Tokens::new(self.source, self.start..self.source.text().len(), self.placement).expression_at(Level::Range);
         operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
     }
 
@@ -305,25 +305,25 @@ impl Tokens<'_> {
             self.expect(":=")?;
         }
         let start = self.start;
-        let question = match keyword {
-            "LTLSPEC" => Question::Ltl(self.expression()?),
-            "INVARSPEC" => Question::Invariant(self.expression()?),
+        let kind = match keyword {
+            "LTLSPEC" => SpecKind::Ltl(self.expression()?),
+            "INVARSPEC" => SpecKind::Invariant(self.expression()?),
             "COMPUTE" => {
                 let is_max = self.eat("MAX")?;
                 if !is_max && !self.eat("MIN")? {
                     return Err(self.expected("`MIN` or `MAX`"));
                 }
-                self.pair("[", "]").map(|(from, to)| Question::Compute { is_max, from, to })?
+                self.pair("[", "]").map(|(from, to)| SpecKind::Compute { is_max, from, to })?
             }
-            "HSSPEC" => return Ok(Specification { name, question: Question::Hs, context: None, span: self.unread()? }),
+            "HSSPEC" => return Ok(Specification { name, kind: SpecKind::Hs, context: None, span: self.unread()? }),
             "PSLSPEC" => {
-                return Ok(Specification { name, question: Question::Psl, context: None, span: self.unread()? });
+                return Ok(Specification { name, kind: SpecKind::Psl, context: None, span: self.unread()? });
             }
-            _ => Question::Ctl(self.expression()?),
+            _ => SpecKind::Ctl(self.expression()?),
         };
         let span = self.since(start);
         let context = if self.eat("IN")? { Some(self.reference()?) } else { None };
-        Ok(Specification { name, question, context, span })
+        Ok(Specification { name, kind, context, span })
     }
 
     /// Passes a formula in another grammar, which lasts until the next section. If it has SMV's comments inside, the

@@ -1,7 +1,7 @@
 //! Reads expressions, with the precedence of NuSMV's grammar.
 
 use super::expr::Level;
-use super::tokens::{Class, Dialect, Tokens, word_constant};
+use super::tokens::{Class, Placement, Tokens, word_constant};
 use super::{Expr, Function, Infix, Op, Temporal};
 use crate::base::{Error, Result, Source};
 
@@ -14,7 +14,7 @@ pub const MAX_NESTING: usize = 10_000;
 /// There `#` starts a comment, `->` ends a name, an index touches its array, temporal letters are names, `true` and
 /// `false` are constants, and a name may be quoted.
 pub fn comparison(source: &Source, bytes: std::ops::Range<usize>) -> Result<(Expr, usize)> {
-    let mut tokens = Tokens::new(source, bytes, Dialect::Embedded);
+    let mut tokens = Tokens::new(source, bytes, Placement::Embedded);
     let expr = tokens.expression_at(Level::Comparison)?;
     Ok((expr, tokens.end))
 }
@@ -54,7 +54,7 @@ impl<'a> Tokens<'a> {
                 self.expect(":")?;
             }
             loop {
-                if self.dialect == Dialect::Embedded && self.start == self.end && matches!(sign, "&" | "|") {
+                if self.placement == Placement::Embedded && self.start == self.end && matches!(sign, "&" | "|") {
                     self.eat(sign)?;
                 }
                 operands.push(self.climb(op.levels().1, with_until)?);
@@ -78,7 +78,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn temporal(&self) -> Option<Temporal> {
-        Temporal::spelled(self.text).filter(|_| self.dialect == Dialect::File)
+        Temporal::spelled(self.text).filter(|_| self.placement == Placement::File)
     }
 
     fn infix(&self, with_until: bool) -> Option<Op> {
@@ -94,7 +94,7 @@ impl<'a> Tokens<'a> {
         use Temporal::*;
         let start = self.start;
         let bounded = match self.text {
-            _ if self.dialect == Dialect::Embedded => None,
+            _ if self.placement == Placement::Embedded => None,
             "ABF" => Some(AllFinally),
             "ABG" => Some(AllGlobally),
             "EBF" => Some(SomeFinally),
@@ -165,7 +165,7 @@ impl<'a> Tokens<'a> {
     pub(super) fn postfixed(&mut self) -> Result<Expr> {
         let start = self.start;
         let mut expr = self.primary()?;
-        while self.dialect == Dialect::File || self.start == self.end {
+        while self.placement == Placement::File || self.start == self.end {
             expr = if self.eat(".")? {
                 let is_number = self.class == Class::Number;
                 let field = if is_number { self.advance()? } else { self.identifier()? };
@@ -185,7 +185,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn primary(&mut self) -> Result<Expr> {
-        let (start, embedded) = (self.start, self.dialect == Dialect::Embedded);
+        let (start, embedded) = (self.start, self.placement == Placement::Embedded);
         let leaf = |tokens: &mut Self, op| tokens.advance().map(|_| (op, Vec::new()));
         let (op, operands) = match (self.class, self.text) {
             (_, "(") => {
@@ -255,7 +255,7 @@ impl<'a> Tokens<'a> {
         let is_operator = Infix::spelled(self.text).is_some() || self.temporal().is_some();
         let is_keyword = matches!(self.text, "TRUE" | "FALSE" | "case" | "esac" | "self");
         let in_file = matches!(self.text, "ABF" | "ABG" | "EBF" | "EBG" | "BU") || starts_section(self.text);
-        is_operator || is_keyword || in_file && self.dialect == Dialect::File
+        is_operator || is_keyword || in_file && self.placement == Placement::File
     }
 
     fn reserved(&self) -> Error {

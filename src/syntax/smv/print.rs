@@ -11,6 +11,16 @@ impl Expr {
     pub fn as_operand(&self) -> impl Display {
         At(self, if *self.op() == Op::Not { Level::Primary } else { Level::Comparison })
     }
+
+    /// A name as reports show it, without the quotes that a formula might need.
+    pub fn shown(&self) -> String {
+        match (self.op(), self.operands()) {
+            (Op::Name(name), _) => name.to_string(),
+            (Op::Field(name), [of]) => format!("{}.{name}", of.shown()),
+            (Op::Index, [array, index]) => format!("{}[{}]", array.shown(), index.shown()),
+            _ => self.to_string(),
+        }
+    }
 }
 
 /// An expression in a place where nothing looser than the level may stand bare.

@@ -16,7 +16,7 @@ type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
 /// Where the text stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(super) enum Placement {
     /// In an SMV file.
     File,
     /// Inside a formula of ours, whose own syntax wins each clash.
@@ -37,7 +37,7 @@ pub(super) struct Tokens<'a> {
     pub source: &'a Source,
     /// The text, as far as it may be read.
     readable: &'a str,
-    pub dialect: Dialect,
+    pub placement: Placement,
     pub class: Class,
     pub text: &'a str,
     /// Where the next token starts.
@@ -51,10 +51,10 @@ pub(super) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a Source, bytes: Range<usize>, dialect: Dialect) -> Self {
+    pub fn new(source: &'a Source, bytes: Range<usize>, placement: Placement) -> Self {
         let (readable, start, remarks) = (&source.text()[..bytes.end], bytes.start, Vec::new());
         let mut tokens =
-            Self { source, readable, dialect, class: Class::End, text: "", start, end: start, depth: 0, remarks };
+            Self { source, readable, placement, class: Class::End, text: "", start, end: start, depth: 0, remarks };
         tokens.read();
         tokens
     }
@@ -62,12 +62,12 @@ impl<'a> Tokens<'a> {
     fn read(&mut self) {
         let whole = self.readable;
         let mut input = &whole[self.end..];
-        while let Ok((rest, passed)) = blank(input, self.dialect) {
+        while let Ok((rest, passed)) = blank(input, self.placement) {
             self.remarks.extend(passed.strip_prefix("--@"));
             input = rest;
         }
         self.start = whole.len() - input.len();
-        (self.class, self.text) = token(input, self.dialect).map_or((Class::End, ""), |(_, token)| token);
+        (self.class, self.text) = token(input, self.placement).map_or((Class::End, ""), |(_, token)| token);
     }
 
     /// Passes the next token, and returns it.
@@ -81,7 +81,7 @@ impl<'a> Tokens<'a> {
 
     /// The token after the next.
     pub fn second(&self) -> &'a str {
-        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.dialect).text
+        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.placement).text
     }
 
     /// Passes the next token if it is `text`.
@@ -119,10 +119,10 @@ impl<'a> Tokens<'a> {
     /// Complains that the next token is not `wanted`.
     pub fn expected(&self, wanted: &str) -> Error {
         let (here, rest) = (self.here(), &self.source.text()[self.start..]);
-        if self.dialect == Dialect::File && rest.starts_with("/--") {
+        if self.placement == Placement::File && rest.starts_with("/--") {
             return Error::at(&here, "this comment is never closed with `--/`");
         }
-        if self.dialect == Dialect::File && self.text == "#" {
+        if self.placement == Placement::File && self.text == "#" {
             return Error::at(&here, "preprocessor lines are not supported")
                 .with_help("run the file through `cpp -P` first; a comment starts with `--`");
         }
@@ -145,20 +145,20 @@ impl<'a> Tokens<'a> {
 }
 
 /// White space, or a comment.
-fn blank(input: &str, dialect: Dialect) -> Lexed<'_> {
+fn blank(input: &str, placement: Placement) -> Lexed<'_> {
     // Old editors end a file with Ctrl-Z.
     let space = take_while1(|c: char| c.is_whitespace() || c == '\u{1a}');
     let line = || take_till(|c| c == '\n' || c == '\r');
-    match dialect {
-        Dialect::File => {
+    match placement {
+        Placement::File => {
             let block = recognize((tag("/--"), take_until("--/"), tag("--/")));
             alt((space, recognize((tag("--"), line())), block)).parse(input)
         }
-        Dialect::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
+        Placement::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
     }
 }
 
-fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
+fn token(input: &str, placement: Placement) -> Lexed<'_, (Class, &str)> {
     // Letters go with the digits, to make a word constant or one complaint, unless they are a keyword as in `7mod 2`.
     let is_keyword = |word: &str| word == "of" || Infix::spelled(word).is_some() || Temporal::spelled(word).is_some();
     let letters = verify(take_while(|c: char| c.is_ascii_alphanumeric() || c == '_'), |word: &str| !is_keyword(word));
@@ -166,7 +166,7 @@ fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
     let quoted = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
     let long = alt(["<->", "->", "<<", ">>", "<=", ">=", "!=", "::", ":=", ".."].map(tag));
     alt((
-        (|input| name(input, dialect)).map(|text| (Class::Name, text)),
+        (|input| name(input, placement)).map(|text| (Class::Name, text)),
         number.map(|text| (Class::Number, text)),
         quoted.map(|text| (Class::Quoted, text)),
         alt((long, recognize(anychar))).map(|text| (Class::Sign, text)),
@@ -174,12 +174,12 @@ fn token(input: &str, dialect: Dialect) -> Lexed<'_, (Class, &str)> {
     .parse(input)
 }
 
-fn name(input: &str, dialect: Dialect) -> Lexed<'_> {
+fn name(input: &str, placement: Placement) -> Lexed<'_> {
     let first = satisfy(|c| c.is_alphabetic() || c == '_');
     let is_inner = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#' | '\u{300}'..='\u{36f}');
-    match dialect {
-        Dialect::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
-        Dialect::Embedded => {
+    match placement {
+        Placement::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
+        Placement::Embedded => {
             let hyphen = recognize((char('-'), not(char('>'))));
             recognize((first, many0_count(alt((take_while1(is_inner), hyphen))))).parse(input)
         }
@@ -189,7 +189,7 @@ fn name(input: &str, dialect: Dialect) -> Lexed<'_> {
 /// Whether `text` is one identifier in a formula of ours.
 pub(super) fn is_plain_name(text: &str) -> bool {
     let is_keyword = matches!(text, "TRUE" | "FALSE" | "true" | "false" | "case" | "esac");
-    !is_keyword && Infix::spelled(text).is_none() && matches!(name(text, Dialect::Embedded), Ok(("", _)))
+    !is_keyword && Infix::spelled(text).is_none() && matches!(name(text, Placement::Embedded), Ok(("", _)))
 }
 
 /// Reads `0ub4_1010` and the like. None if `text` has not that shape.

@@ -4,6 +4,7 @@ mod backends;
 mod gallery;
 mod generator;
 mod nusmv;
+mod properties;
 mod random;
 mod reader;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::value::{Sort, Term, Uses, Value};
-use super::{Flattener, Items, MAX_MODULE_DEPTH, MAX_VARIABLES, Member, Scope, ScopeId};
+use super::flattener::{Flattener, Items, Member, Scope};
+use super::limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
+use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, HashMap, Result, Span, budget};
 use crate::model::smv::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
@@ -19,11 +20,6 @@ struct Walk<'a> {
     /// The scope of each process.
     processes: Vec<ScopeId>,
     items: Items<'a>,
-}
-
-/// A name as it is shown, without the quotes that a formula might need.
-pub(super) fn shown(name: &Expr) -> String {
-    name.to_string().replace('"', "")
 }
 
 impl Flattener {
@@ -59,7 +55,7 @@ impl Flattener {
                 if name.as_name().is_some_and(|name| self.symbols.contains_key(name)) {
                     return Err(Error::at(name.span(), format!("`{name}` is both a variable and a symbolic constant")));
                 }
-                let value = self.variables(*role, shown(&self.path_of(name, scope)), name.span(), ty, scope)?;
+                let value = self.variables(*role, self.path_of(name, scope).shown(), name.span(), ty, scope)?;
                 self.declare(name, scope, Member::Known(value))?;
             }
         }
@@ -130,7 +126,7 @@ impl Flattener {
         let (path, process) = (Some(self.path_of(name, parent)), self.scopes[parent.index()].process);
         let scope = ScopeId::new(self.scopes.len());
         self.scopes.push(Scope { path, members: HashMap::default(), process });
-        self.declare(name, parent, Member::Known(Value::Instance(scope))).map(|()| scope)
+        self.declare(name, parent, Member::Known(Meaning::Instance(scope))).map(|()| scope)
     }
 
     fn declare(&mut self, name: &Expr, scope: ScopeId, member: Member) -> Result<()> {
@@ -175,7 +171,7 @@ impl Flattener {
     fn enum_value(&mut self, value: &Expr) -> Result<i64> {
         match value.op() {
             syntax::Op::Name(_) | syntax::Op::Field(_) => {
-                let name = shown(value);
+                let name = value.shown();
                 let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name.clone()));
                 self.symbols.insert(name, symbol);
                 Ok(symbol)
@@ -189,7 +185,7 @@ impl Flattener {
 
     fn declare_processes(&mut self, scopes: &[ScopeId], span: &Span) -> Result<()> {
         for &scope in scopes {
-            let name = self.path(scope).map_or("main".into(), shown);
+            let name = self.path(scope).map_or("main".into(), Expr::shown);
             let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name));
             self.processes.push((scope, symbol));
         }
@@ -198,9 +194,9 @@ impl Flattener {
         let domain = Domain::Enum(symbols);
         let selector = self.variable(Role::Input, SELECTOR.into(), span, domain)?;
         let name = |name: &str| Expr::new(syntax::Op::Name(name.into()), Vec::new(), span.clone());
-        self.declare(&name(SELECTOR), scopes[0], Member::Known(Value::One(selector)))?;
+        self.declare(&name(SELECTOR), scopes[0], Member::Known(Meaning::One(selector)))?;
         for (process, &scope) in scopes.iter().enumerate() {
-            let running = Member::Known(Value::One(self.running(process)));
+            let running = Member::Known(Meaning::One(self.running(process)));
             self.declare(&name("running"), scope, running).map_err(|error| {
                 error.with_help("in a model with processes, `running` says whether a process is the one that moves")
             })?;
@@ -209,13 +205,13 @@ impl Flattener {
     }
 
     /// Whether the process with that index moves.
-    pub(super) fn running(&mut self, process: usize) -> Term {
+    pub(super) fn running(&mut self, process: usize) -> Typed {
         let selector = self.nodes.variable(Op::Input(VarId::default()));
         let value = self.nodes.with_constant(Op::Equal, selector, self.processes[process].1);
-        Term { uses: Uses { input: true, next: false }, ..Term::plain(value, Sort::Bool) }
+        Typed { uses: Uses { input: true, next: false }, ..Typed::plain(value, Sort::Bool) }
     }
 
-    fn variables(&mut self, role: Role, name: String, span: &Span, ty: &TypeExpr, scope: ScopeId) -> Result<Value> {
+    fn variables(&mut self, role: Role, name: String, span: &Span, ty: &TypeExpr, scope: ScopeId) -> Result<Meaning> {
         let domain = match ty {
             TypeExpr::Boolean => Domain::Bool,
             TypeExpr::Word { width, signed } => {
@@ -235,13 +231,13 @@ impl Flattener {
                     return Err(too_many_variables(indices.span()));
                 }
                 let declare = |index| self.variables(role, format!("{name}[{index}]"), span, element, scope);
-                return Ok(Value::Array(low, (low..=high).map(declare).collect::<Result<_>>()?));
+                return Ok(Meaning::Array(low, (low..=high).map(declare).collect::<Result<_>>()?));
             }
         };
-        self.variable(role, name, span, domain).map(Value::One)
+        self.variable(role, name, span, domain).map(Meaning::One)
     }
 
-    fn variable(&mut self, role: Role, name: String, span: &Span, domain: Domain) -> Result<Term> {
+    fn variable(&mut self, role: Role, name: String, span: &Span, domain: Domain) -> Result<Typed> {
         budget::tick(30)?;
         let (system, sort, input) = (self.nodes.edit(), Sort::of(&domain), role == Role::Input);
         let declared = if input { &mut system.inputs } else { &mut system.variables };
@@ -251,7 +247,7 @@ impl Flattener {
         }
         declared.push(Variable { name, domain, span: span.clone() });
         let value = self.nodes.variable(if input { Op::Input(id) } else { Op::Current(id) });
-        Ok(Term { uses: Uses { input, next: false }, ..Term::plain(value, sort) })
+        Ok(Typed { uses: Uses { input, next: false }, ..Typed::plain(value, sort) })
     }
 }
 

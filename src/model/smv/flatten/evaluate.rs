@@ -1,8 +1,8 @@
 //! Works out what an expression stands for: names, arrays, sets, `case` and `next`.
 
-use super::declare::shown;
-use super::value::{Members, Sort, Term, Uses, Value};
-use super::{Flattener, MAX_EXPANDED_NESTING, Member, ScopeId};
+use super::flattener::{Flattener, Member};
+use super::limits::MAX_EXPANDED_NESTING;
+use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Source, Span, budget};
 use crate::model::smv::nodes::Builder;
 use crate::model::smv::system::{NodeId, Op, Type, Word};
@@ -20,7 +20,7 @@ impl AsMut<Builder> for Flattener {
 }
 
 impl Flattener {
-    pub(super) fn evaluate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+    pub(super) fn evaluate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
         budget::tick(10)?;
         let too_deep = || {
             let message = format!("with its definitions, the expression nests more than {MAX_EXPANDED_NESTING} deep");
@@ -33,20 +33,22 @@ impl Flattener {
         let value = stacker::maybe_grow(STACK.0, STACK.1, || self.evaluate_operator(expr, scope));
         self.depth -= 1;
         match value? {
-            Value::One(term) if self.nodes.height(term.value) > MAX_EXPANDED_NESTING => too_deep(),
-            Value::Set(Term { value: Members::Cases(cases), .. }) if cases.len() > MAX_EXPANDED_NESTING => too_deep(),
+            Meaning::One(typed) if self.nodes.height(typed.value) > MAX_EXPANDED_NESTING => too_deep(),
+            Meaning::Set(Typed { value: Members::Cases(cases), .. }) if cases.len() > MAX_EXPANDED_NESTING => {
+                too_deep()
+            }
             value => Ok(value),
         }
     }
 
-    fn evaluate_operator(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+    fn evaluate_operator(&mut self, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
         use syntax::Op::*;
-        let term = match (expr.op(), expr.operands()) {
-            (Bool(value), _) => Term::plain(NodeId::new(usize::from(*value)), Sort::Bool),
-            (Int(value), _) => Term::plain(self.nodes.scalar(*value), Sort::Int),
+        let typed = match (expr.op(), expr.operands()) {
+            (Bool(value), _) => Typed::plain(NodeId::new(usize::from(*value)), Sort::Bool),
+            (Int(value), _) => Typed::plain(self.nodes.scalar(*value), Sort::Int),
             (Word(constant), _) => {
                 let word = self::Word { width: constant.width, signed: constant.signed };
-                Term::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
+                Typed::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
             }
             (Name(name), _) => return self.name(name, expr.span(), scope),
             (Field(field), [prefix]) => match self.dotted_symbol(expr) {
@@ -56,13 +58,13 @@ impl Flattener {
             (Index, [array, index]) => return self.index(array, index, expr, scope),
             (Array, elements) => {
                 let elements = elements.iter().map(|element| self.evaluate(element, scope));
-                return Ok(Value::Array(0, elements.collect::<Result<_>>()?));
+                return Ok(Meaning::Array(0, elements.collect::<Result<_>>()?));
             }
             (Set, [only]) => return self.evaluate(only, scope),
-            (Set | Infix(self::Infix::Union), parts) => return self.union(parts, scope).map(Value::Set),
+            (Set | Infix(self::Infix::Union), parts) => return self.union(parts, scope).map(Meaning::Set),
             (Infix(self::Infix::Range), _) => {
                 let (low, high) = self.range(expr, scope)?;
-                return Ok(Value::Set(Term::plain(NodeId::FALSE, Sort::Int).holding(Members::Range(low, high))));
+                return Ok(Meaning::Set(Typed::plain(NodeId::FALSE, Sort::Int).holding(Members::Range(low, high))));
             }
             (Infix(self::Infix::In), [part, whole]) => self.subset(part, whole, scope)?,
             (Conditional | Case, _) => return self.case(expr, scope),
@@ -72,37 +74,37 @@ impl Flattener {
             (Temporal(..), _) => return Err(Error::at(expr.span(), "a temporal operator cannot stand here")),
             _ => self.operate(expr, scope)?,
         };
-        Ok(Value::One(term))
+        Ok(Meaning::One(typed))
     }
 
     /// An expression that has one value.
-    pub(super) fn single(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+    pub(super) fn single(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         self.evaluate(expr, scope).and_then(|value| self.one(value, expr.span()))
     }
 
-    pub(super) fn one(&mut self, value: Value, span: &Span) -> Result<Term> {
+    pub(super) fn one(&mut self, value: Meaning, span: &Span) -> Result<Typed> {
         let refuse = || Error::at(span, format!("expected a single value, found {value}"));
         match value {
-            Value::One(term) => Ok(term),
-            Value::Instance(scope) => self.symbol_of(scope).map(|symbol| self.symbol(symbol)).ok_or_else(refuse),
-            Value::Set(_) => Err(refuse().with_help("a set may only be assigned, or stand after `in`")),
-            Value::Array(..) => Err(refuse()),
+            Meaning::One(typed) => Ok(typed),
+            Meaning::Instance(scope) => self.symbol_of(scope).map(|symbol| self.symbol(symbol)).ok_or_else(refuse),
+            Meaning::Set(_) => Err(refuse().with_help("a set may only be assigned, or stand after `in`")),
+            Meaning::Array(..) => Err(refuse()),
         }
     }
 
-    pub(super) fn of_sort(&mut self, sort: Sort, expr: &Expr, scope: ScopeId) -> Result<Term> {
-        let term = self.single(expr, scope)?;
-        if term.sort == sort { Ok(term) } else { Err(sort.expected(term.sort, expr.span())) }
+    pub(super) fn of_sort(&mut self, sort: Sort, expr: &Expr, scope: ScopeId) -> Result<Typed> {
+        let typed = self.single(expr, scope)?;
+        if typed.sort == sort { Ok(typed) } else { Err(sort.expected(typed.sort, expr.span())) }
     }
 
-    pub(super) fn boolean(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+    pub(super) fn boolean(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         self.of_sort(Sort::Bool, expr, scope)
     }
 
     /// An integer that is known without a state.
     pub(super) fn constant(&mut self, expr: &Expr, scope: ScopeId) -> Result<i64> {
-        let term = self.of_sort(Sort::Int, expr, scope)?;
-        let value = self.nodes.value_of(term.value).filter(|_| term.fails == NodeId::FALSE);
+        let typed = self.of_sort(Sort::Int, expr, scope)?;
+        let value = self.nodes.value_of(typed.value).filter(|_| typed.fails == NodeId::FALSE);
         value.ok_or_else(|| Error::at(expr.span(), format!("`{expr}` must be a constant")))
     }
 
@@ -113,16 +115,16 @@ impl Flattener {
     }
 
     /// A value as a set of one, or the set that it is.
-    pub(super) fn members(&mut self, value: Value, span: &Span) -> Result<Term<Members>> {
-        if let Value::Set(set) = value { Ok(set) } else { self.one(value, span).map(Term::singleton) }
+    pub(super) fn members(&mut self, value: Meaning, span: &Span) -> Result<Typed<Members>> {
+        if let Meaning::Set(set) = value { Ok(set) } else { self.one(value, span).map(Typed::singleton) }
     }
 
-    fn set(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term<Members>> {
+    fn set(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed<Members>> {
         self.evaluate(expr, scope).and_then(|value| self.members(value, expr.span()))
     }
 
-    fn symbol(&mut self, symbol: i64) -> Term {
-        Term::plain(self.nodes.scalar(symbol), Sort::Symbol)
+    fn symbol(&mut self, symbol: i64) -> Typed {
+        Typed::plain(self.nodes.scalar(symbol), Sort::Symbol)
     }
 
     /// The constant that has the name of an instance. A process has one, as a value of the selector.
@@ -140,24 +142,26 @@ impl Flattener {
         self.symbols.get(expr.span().text()).filter(|_| expr.span().text().contains('.')).copied()
     }
 
-    fn name(&mut self, name: &str, span: &Span, scope: ScopeId) -> Result<Value> {
+    fn name(&mut self, name: &str, span: &Span, scope: ScopeId) -> Result<Meaning> {
         let members = &self.scopes[scope.index()].members;
         match (members.contains_key(name), self.symbols.get(name)) {
-            _ if name == "self" => Ok(Value::Instance(scope)),
+            _ if name == "self" => Ok(Meaning::Instance(scope)),
             (true, None) => self.force(scope, name, span),
-            (false, Some(&symbol)) => Ok(Value::One(self.symbol(symbol))),
+            (false, Some(&symbol)) => Ok(Meaning::One(self.symbol(symbol))),
             (true, Some(&symbol)) => match self.force(scope, name, span)? {
                 // An instance is not a value, so each use shows which of the two is meant.
-                Value::Instance(instance) if self.symbol_of(instance) == Some(symbol) => Ok(Value::Instance(instance)),
+                Meaning::Instance(instance) if self.symbol_of(instance) == Some(symbol) => {
+                    Ok(Meaning::Instance(instance))
+                }
                 _ => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
             },
-            (false, None) if name == "main" && !self.processes.is_empty() => Ok(Value::Instance(ScopeId::default())),
+            (false, None) if name == "main" && !self.processes.is_empty() => Ok(Meaning::Instance(ScopeId::default())),
             (false, None) => self.quoted_path(name, scope).ok_or_else(|| self.unknown(name, span, scope)),
         }
     }
 
     /// What a whole path in quotes, such as `"p.queue[0]"`, stands for.
-    fn quoted_path(&mut self, name: &str, scope: ScopeId) -> Option<Value> {
+    fn quoted_path(&mut self, name: &str, scope: ScopeId) -> Option<Meaning> {
         let source = Source::new("", name);
         let (path, end) = syntax::comparison(&source, 0..source.text().len()).ok()?;
         let is_path = end == name.len() && matches!(path.op(), syntax::Op::Field(_) | syntax::Op::Index);
@@ -186,12 +190,12 @@ impl Flattener {
     }
 
     /// The member of `owner` that `expr` names by `key`.
-    fn member(&mut self, owner: ScopeId, key: &str, expr: &Expr) -> Result<Value> {
+    fn member(&mut self, owner: ScopeId, key: &str, expr: &Expr) -> Result<Meaning> {
         let members = &self.scopes[owner.index()].members;
         if members.contains_key(key) {
             return self.force(owner, key, expr.span());
         }
-        let error = Error::at(expr.span(), format!("`{}` is not declared", shown(expr)));
+        let error = Error::at(expr.span(), format!("`{}` is not declared", expr.shown()));
         if self.is_run_together(key, owner) {
             return Err(error.with_help(HYPHENS));
         }
@@ -205,7 +209,7 @@ impl Flattener {
     }
 
     /// The value of a declared name, which is worked out the first time.
-    pub(super) fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Value> {
+    pub(super) fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Meaning> {
         let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
         match self.scopes[owner.index()].members[key].clone() {
             Member::Known(value) => Ok(value),
@@ -219,10 +223,10 @@ impl Flattener {
         }
     }
 
-    fn index(&mut self, array: &Expr, index: &Expr, expr: &Expr, scope: ScopeId) -> Result<Value> {
+    fn index(&mut self, array: &Expr, index: &Expr, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
         let (low, elements) = match self.evaluate(array, scope)? {
-            Value::Array(low, elements) => (low, elements),
-            Value::Instance(owner) => {
+            Meaning::Array(low, elements) => (low, elements),
+            Meaning::Instance(owner) => {
                 let key = format!("[{}]", self.constant(index, scope)?);
                 return self.member(owner, &key, expr);
             }
@@ -243,7 +247,7 @@ impl Flattener {
     }
 
     /// The element at `position`, found by halving.
-    fn select(&mut self, position: NodeId, low: i64, elements: &[Value], span: &Span) -> Result<Value> {
+    fn select(&mut self, position: NodeId, low: i64, elements: &[Meaning], span: &Span) -> Result<Meaning> {
         budget::tick(20)?;
         let (before, after) = elements.split_at(elements.len() / 2);
         let middle = low + before.len() as i64;
@@ -256,18 +260,18 @@ impl Flattener {
             is_before => {
                 let before = self.select(position, low, before, span)?;
                 let after = self.select(position, middle, after, span)?;
-                let [first, second] = [is_before, NodeId::TRUE].map(|test| Term::plain(test, Sort::Bool));
+                let [first, second] = [is_before, NodeId::TRUE].map(|test| Typed::plain(test, Sort::Bool));
                 self.choose(&[(first, before, span), (second, after, span)], NodeId::FALSE)
             }
         }
     }
 
-    fn case(&mut self, expr: &Expr, scope: ScopeId) -> Result<Value> {
+    fn case(&mut self, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
         let mut branches = Vec::new();
         for branch in expr.operands().chunks(2) {
             let (condition, result) = match branch {
                 [condition, result] => (self.boolean(condition, scope)?, result),
-                _ => (Term::plain(NodeId::TRUE, Sort::Bool), &branch[0]),
+                _ => (Typed::plain(NodeId::TRUE, Sort::Bool), &branch[0]),
             };
             branches.push((condition, self.evaluate(result, scope)?, result.span()));
         }
@@ -279,20 +283,20 @@ impl Flattener {
     }
 
     /// The value after the first condition that holds. With none it is the last value, and fails where `gap` holds.
-    pub(super) fn choose(&mut self, branches: &[(Term, Value, &Span)], gap: NodeId) -> Result<Value> {
-        if let (_, Value::Array(low, first), _) = &branches[0] {
+    pub(super) fn choose(&mut self, branches: &[(Typed, Meaning, &Span)], gap: NodeId) -> Result<Meaning> {
+        if let (_, Meaning::Array(low, first), _) = &branches[0] {
             let column = |at: usize| {
-                let cell = |&(condition, ref value, span): &(Term, Value, _)| match value {
-                    Value::Array(start, row) if (start, row.len()) == (low, first.len()) => {
+                let cell = |&(condition, ref value, span): &(Typed, Meaning, _)| match value {
+                    Meaning::Array(start, row) if (start, row.len()) == (low, first.len()) => {
                         Ok((condition, row[at].clone(), span))
                     }
                     _ => Err(Error::at(span, format!("expected {}, found {value}", branches[0].1))),
                 };
                 self.choose(&branches.iter().map(cell).collect::<Result<Vec<_>>>()?, gap)
             };
-            return Ok(Value::Array(*low, (0..first.len()).map(column).collect::<Result<_>>()?));
+            return Ok(Meaning::Array(*low, (0..first.len()).map(column).collect::<Result<_>>()?));
         }
-        let mut cases: Vec<(Term, Term<Members>)> = Vec::new();
+        let mut cases: Vec<(Typed, Typed<Members>)> = Vec::new();
         for (condition, value, span) in branches {
             budget::tick(10)?;
             let mut set = self.members(value.clone(), span)?;
@@ -310,19 +314,19 @@ impl Flattener {
                 single = Some(single.map_or(value, |later| self.nodes.ite(condition.value, value, later)));
             }
         }
-        let term = Term { value: NodeId::FALSE, fails, sort: cases[cases.len() - 1].1.sort, uses };
+        let typed = Typed { value: NodeId::FALSE, fails, sort: cases[cases.len() - 1].1.sort, uses };
         Ok(match single.filter(|_| cases.iter().all(|(_, set)| matches!(set.value, Members::One(_)))) {
-            Some(value) => Value::One(term.holding(value)),
+            Some(value) => Meaning::One(typed.holding(value)),
             None => {
                 let cases = cases.into_iter().map(|(condition, set)| (condition.value, set.value));
-                Value::Set(term.holding(Members::Cases(cases.collect())))
+                Meaning::Set(typed.holding(Members::Cases(cases.collect())))
             }
         })
     }
 
-    fn union(&mut self, parts: &[Expr], scope: ScopeId) -> Result<Term<Members>> {
+    fn union(&mut self, parts: &[Expr], scope: ScopeId) -> Result<Typed<Members>> {
         let sets = parts.iter().map(|part| self.set(part, scope)).collect::<Result<Vec<_>>>()?;
-        Ok(Term {
+        Ok(Typed {
             value: Members::Union(sets.iter().map(|set| set.value.clone()).collect()),
             fails: self.nodes.or(sets.iter().map(|set| set.fails)),
             sort: sets
@@ -333,7 +337,7 @@ impl Flattener {
         })
     }
 
-    fn subset(&mut self, part: &Expr, whole: &Expr, scope: ScopeId) -> Result<Term> {
+    fn subset(&mut self, part: &Expr, whole: &Expr, scope: ScopeId) -> Result<Typed> {
         let (inner, outer) = (self.set(part, scope)?, self.set(whole, scope)?);
         inner.sort.meet(outer.sort, whole.span())?;
         let has_stray = inner.value.any(&mut self.nodes, &mut |nodes, members| {
@@ -352,7 +356,7 @@ impl Flattener {
             Ok(nodes.not(inside))
         })?;
         let fails = self.nodes.or([inner.fails, outer.fails]);
-        Ok(Term { value: self.nodes.not(has_stray), fails, sort: Sort::Bool, uses: inner.uses | outer.uses })
+        Ok(Typed { value: self.nodes.not(has_stray), fails, sort: Sort::Bool, uses: inner.uses | outer.uses })
     }
 
     /// The same about the next state.
@@ -365,18 +369,18 @@ impl Flattener {
     }
 
     /// `next(value)`.
-    pub(super) fn shift(&mut self, value: &Value, span: &Span) -> Result<Value> {
-        if let Value::Array(low, elements) = value {
+    pub(super) fn shift(&mut self, value: &Meaning, span: &Span) -> Result<Meaning> {
+        if let Meaning::Array(low, elements) = value {
             let elements = elements.iter().map(|element| self.shift(element, span));
-            return Ok(Value::Array(*low, elements.collect::<Result<_>>()?));
+            return Ok(Meaning::Array(*low, elements.collect::<Result<_>>()?));
         }
         let set = self.members(value.clone(), span)?;
         set.uses.forbid(span, "the operand of `next`")?;
-        let term =
-            Term { fails: self.shift_node(set.fails), uses: Uses { input: false, next: true }, ..set.holding(()) };
+        let typed =
+            Typed { fails: self.shift_node(set.fails), uses: Uses { input: false, next: true }, ..set.holding(()) };
         Ok(match set.value.map(&mut |id| self.shift_node(id))? {
-            Members::One(value) => Value::One(term.holding(value)),
-            members => Value::Set(term.holding(members)),
+            Members::One(value) => Meaning::One(typed.holding(value)),
+            members => Meaning::Set(typed.holding(members)),
         })
     }
 }

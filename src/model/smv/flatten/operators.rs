@@ -1,7 +1,7 @@
 //! The operators and functions on Booleans, integers and words.
 
-use super::value::{Sort, Term, Uses, Value};
-use super::{Flattener, ScopeId};
+use super::flattener::Flattener;
+use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span};
 use crate::model::smv::system::{Op, Test, Type, Word};
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
@@ -18,35 +18,35 @@ pub(super) fn word(width: i64, signed: bool, span: &Span) -> Result<Word> {
 }
 
 impl Flattener {
-    pub(super) fn operate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+    pub(super) fn operate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         use Infix::*;
         let span = expr.span();
         match (expr.op(), expr.operands()) {
             (syntax::Op::Not, [operand]) => {
-                let term = self.bits(operand, scope).map_err(|error| match operand.as_name() {
+                let typed = self.bits(operand, scope).map_err(|error| match operand.as_name() {
                     Some(name) if self.declares(name, scope) => {
                         error.with_help(format!("`!` binds tightly, so write `!({name} = ...)` or `{name} != ...`"))
                     }
                     _ => error,
                 })?;
-                Ok(self.complement(term))
+                Ok(self.complement(typed))
             }
-            (syntax::Op::Negate, [operand]) => self.number(operand, scope).map(|term| self.negate(term)),
+            (syntax::Op::Negate, [operand]) => self.number(operand, scope).map(|typed| self.negate(typed)),
             (syntax::Op::Slice, [operand, high, low]) => {
-                let (term, from) = self.word(operand, scope)?;
+                let (typed, from) = self.word(operand, scope)?;
                 let (high, low) = (self.constant(high, scope)?, self.constant(low, scope)?);
                 if low < 0 || high < low || high >= from.width.into() {
-                    return Err(Error::at(span, format!("{} has no bits [{high}:{low}]", term.sort)));
+                    return Err(Error::at(span, format!("{} has no bits [{high}:{low}]", typed.sort)));
                 }
-                let lowered = term.holding(self.nodes.with_constant(Op::ShiftRight, term.value, low));
+                let lowered = typed.holding(self.nodes.with_constant(Op::ShiftRight, typed.value, low));
                 Ok(self.as_word(lowered, word(high - low + 1, false, span)?))
             }
             (syntax::Op::Infix(op @ (And | Or | Xor | Xnor | Iff | Implies)), operands) => {
-                let mut terms = vec![self.bits(&operands[0], scope)?];
+                let mut parts = vec![self.bits(&operands[0], scope)?];
                 for operand in &operands[1..] {
-                    terms.push(self.of_sort(terms[0].sort, operand, scope)?);
+                    parts.push(self.of_sort(parts[0].sort, operand, scope)?);
                 }
-                Ok(self.logical(*op, terms))
+                Ok(self.logical(*op, parts))
             }
             (syntax::Op::Infix(op @ (Equal | Unequal)), [left, right]) => {
                 let values = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
@@ -57,16 +57,16 @@ impl Flattener {
                 let ((high, above), (low, below)) = (self.word(left, scope)?, self.word(right, scope)?);
                 let joined = word((above.width + below.width).into(), false, span)?;
                 let low = self.as_word(low, Word { signed: false, ..below });
-                let [high, low] = [high, low].map(|term| self.as_word(term, joined));
+                let [high, low] = [high, low].map(|typed| self.as_word(typed, joined));
                 let high = high.holding(self.nodes.with_constant(Op::ShiftLeft, high.value, below.width.into()));
                 Ok(self.binary(Op::BitOr, high, low))
             }
             (syntax::Op::Infix(op @ (ShiftLeft | ShiftRight)), [left, right]) => {
-                let ((term, word), amount) = (self.word(left, scope)?, self.number(right, scope)?);
+                let ((typed, word), amount) = (self.word(left, scope)?, self.number(right, scope)?);
                 let amount = self.integer(amount, right.span());
                 let message = || format!("a word of {} bits is shifted by {{}}", word.width);
                 let amount = self.within(amount, (0, word.width.into()), true, right.span(), message);
-                Ok(self.binary(if *op == ShiftLeft { Op::ShiftLeft } else { Op::ShiftRight }, term, amount))
+                Ok(self.binary(if *op == ShiftLeft { Op::ShiftLeft } else { Op::ShiftRight }, typed, amount))
             }
             (syntax::Op::Infix(op), [left, right]) => {
                 let left = self.number(left, scope)?;
@@ -79,29 +79,29 @@ impl Flattener {
     }
 
     /// An operand whose sort is a word's, or else `other`.
-    fn word_or(&mut self, other: Sort, expr: &Expr, scope: ScopeId) -> Result<Term> {
-        let term = self.single(expr, scope)?;
-        let fits = term.sort == other || matches!(term.sort, Sort::Word(_));
-        if fits { Ok(term) } else { Err(other.expected(term.sort, expr.span())) }
+    fn word_or(&mut self, other: Sort, expr: &Expr, scope: ScopeId) -> Result<Typed> {
+        let typed = self.single(expr, scope)?;
+        let fits = typed.sort == other || matches!(typed.sort, Sort::Word(_));
+        if fits { Ok(typed) } else { Err(other.expected(typed.sort, expr.span())) }
     }
 
-    fn bits(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+    fn bits(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         self.word_or(Sort::Bool, expr, scope)
     }
 
-    fn number(&mut self, expr: &Expr, scope: ScopeId) -> Result<Term> {
+    fn number(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         self.word_or(Sort::Int, expr, scope)
     }
 
-    fn word(&mut self, expr: &Expr, scope: ScopeId) -> Result<(Term, Word)> {
+    fn word(&mut self, expr: &Expr, scope: ScopeId) -> Result<(Typed, Word)> {
         match self.single(expr, scope)? {
-            term @ Term { sort: Sort::Word(word), .. } => Ok((term, word)),
-            term => Err(Error::at(expr.span(), format!("expected a word, found {}", term.sort))),
+            typed @ Typed { sort: Sort::Word(word), .. } => Ok((typed, word)),
+            typed => Err(Error::at(expr.span(), format!("expected a word, found {}", typed.sort))),
         }
     }
 
-    fn binary(&mut self, op: Op, left: Term, right: Term) -> Term {
-        Term {
+    fn binary(&mut self, op: Op, left: Typed, right: Typed) -> Typed {
+        Typed {
             value: self.nodes.binary(op, left.value, right.value),
             fails: self.nodes.or([left.fails, right.fails]),
             sort: if matches!(op, Op::Equal | Op::Less) { Sort::Bool } else { left.sort },
@@ -109,43 +109,43 @@ impl Flattener {
         }
     }
 
-    fn complement(&mut self, term: Term) -> Term {
-        term.holding(match term.sort {
-            Sort::Word(word) => self.nodes.with_constant(Op::BitXor, term.value, word.wrap(-1)),
-            _ => self.nodes.not(term.value),
+    fn complement(&mut self, typed: Typed) -> Typed {
+        typed.holding(match typed.sort {
+            Sort::Word(word) => self.nodes.with_constant(Op::BitXor, typed.value, word.wrap(-1)),
+            _ => self.nodes.not(typed.value),
         })
     }
 
-    fn negate(&mut self, term: Term) -> Term {
-        let zero = self.nodes.constant(0, self.nodes.node(term.value).ty);
-        term.holding(self.nodes.binary(Op::Subtract, zero, term.value))
+    fn negate(&mut self, typed: Typed) -> Typed {
+        let zero = self.nodes.constant(0, self.nodes.node(typed.value).ty);
+        typed.holding(self.nodes.binary(Op::Subtract, zero, typed.value))
     }
 
-    fn as_word(&mut self, term: Term, word: Word) -> Term {
-        Term { value: self.nodes.cast(term.value, Type::Word(word)), sort: Sort::Word(word), ..term }
+    fn as_word(&mut self, typed: Typed, word: Word) -> Typed {
+        Typed { value: self.nodes.cast(typed.value, Type::Word(word)), sort: Sort::Word(word), ..typed }
     }
 
-    /// `term`, which fails outside `low..=high`. The message shows the value if it is `to_blame`.
+    /// `typed`, which fails outside `low..=high`. The message shows the value if it is `to_blame`.
     fn within(
         &mut self,
-        term: Term,
+        typed: Typed,
         (low, high): (i64, i64),
         to_blame: bool,
         span: &Span,
         message: impl FnOnce() -> String,
-    ) -> Term {
-        let inside = self.nodes.between(term.value, low, high);
+    ) -> Typed {
+        let inside = self.nodes.between(typed.value, low, high);
         let outside = self.nodes.not(inside);
-        let fault = self.fault(outside, to_blame.then_some(term.value), span, message);
-        self.failing(term, fault)
+        let fault = self.fault(outside, to_blame.then_some(typed.value), span, message);
+        self.failing(typed, fault)
     }
 
     /// A number as an integer, which fails if it is too large for one.
-    pub(super) fn integer(&mut self, mut term: Term, span: &Span) -> Term {
-        let (low, high) = match self.nodes.node(term.value).ty {
+    pub(super) fn integer(&mut self, mut typed: Typed, span: &Span) -> Typed {
+        let (low, high) = match self.nodes.node(typed.value).ty {
             Type::Bool => {
                 let [zero, one] = [0, 1].map(|value| self.nodes.scalar(value));
-                return Term { value: self.nodes.ite(term.value, one, zero), sort: Sort::Int, ..term };
+                return Typed { value: self.nodes.ite(typed.value, one, zero), sort: Sort::Int, ..typed };
             }
             Type::Scalar(low, high) => (low, high),
             Type::Word(word @ Word { signed: true, .. }) => {
@@ -156,44 +156,45 @@ impl Flattener {
         };
         let fitting = (low.clamp(-MAX_INTEGER, MAX_INTEGER), high.clamp(-MAX_INTEGER, MAX_INTEGER));
         if fitting != (low, high) {
-            term = self.within(term, fitting, false, span, || format!("an integer passes the limit of {MAX_INTEGER}"));
-            if let Sort::Word(_) = term.sort {
-                term = self.as_word(term, Word { width: 32, signed: true });
+            typed =
+                self.within(typed, fitting, false, span, || format!("an integer passes the limit of {MAX_INTEGER}"));
+            if let Sort::Word(_) = typed.sort {
+                typed = self.as_word(typed, Word { width: 32, signed: true });
             }
         }
-        Term { value: self.nodes.cast(term.value, Type::Scalar(fitting.0, fitting.1)), sort: Sort::Int, ..term }
+        Typed { value: self.nodes.cast(typed.value, Type::Scalar(fitting.0, fitting.1)), sort: Sort::Int, ..typed }
     }
 
-    fn logical(&mut self, op: Infix, mut terms: Vec<Term>) -> Term {
+    fn logical(&mut self, op: Infix, mut parts: Vec<Typed>) -> Typed {
         if op == Infix::Implies {
-            terms[0] = self.complement(terms[0]);
+            parts[0] = self.complement(parts[0]);
         }
-        let is_bool = terms[0].sort == Sort::Bool;
+        let is_bool = parts[0].sort == Sort::Bool;
         match op {
             Infix::Xor | Infix::Xnor | Infix::Iff => {
-                let result = self.binary(if is_bool { Op::Equal } else { Op::BitXor }, terms[0], terms[1]);
+                let result = self.binary(if is_bool { Op::Equal } else { Op::BitXor }, parts[0], parts[1]);
                 if is_bool == (op == Infix::Xor) { self.complement(result) } else { result }
             }
             _ if is_bool => {
-                let tests: Vec<_> = terms.iter().map(|term| term.test()).collect();
+                let tests: Vec<_> = parts.iter().map(|typed| typed.test()).collect();
                 let Test { holds, fails } =
                     self.nodes.connect_tests(if op == Infix::And { Op::And } else { Op::Or }, &tests);
-                let uses = terms.iter().fold(Uses::default(), |uses, term| uses | term.uses);
-                Term { value: holds, fails, sort: Sort::Bool, uses }
+                let uses = parts.iter().fold(Uses::default(), |uses, typed| uses | typed.uses);
+                Typed { value: holds, fails, sort: Sort::Bool, uses }
             }
             _ => {
                 let op = if op == Infix::And { Op::BitAnd } else { Op::BitOr };
-                terms[1..].iter().fold(terms[0], |left, right| self.binary(op, left, *right))
+                parts[1..].iter().fold(parts[0], |left, right| self.binary(op, left, *right))
             }
         }
     }
 
-    fn equal(&mut self, values: (Value, Value), spans: (&Span, &Span)) -> Result<Term> {
+    fn equal(&mut self, values: (Meaning, Meaning), spans: (&Span, &Span)) -> Result<Typed> {
         match values {
-            (Value::Array(low, left), Value::Array(start, right)) if (low, left.len()) == (start, right.len()) => {
+            (Meaning::Array(low, left), Meaning::Array(start, right)) if (low, left.len()) == (start, right.len()) => {
                 let pairs = left.iter().cloned().zip(right.iter().cloned());
-                let terms = pairs.map(|pair| self.equal(pair, spans)).collect::<Result<_>>()?;
-                Ok(self.logical(Infix::And, terms))
+                let parts = pairs.map(|pair| self.equal(pair, spans)).collect::<Result<_>>()?;
+                Ok(self.logical(Infix::And, parts))
             }
             (left, right) => {
                 let (left, right) = (self.one(left, spans.0)?, self.one(right, spans.1)?);
@@ -203,7 +204,7 @@ impl Flattener {
         }
     }
 
-    fn numeric(&mut self, op: Infix, left: Term, mut right: Term, span: &Span) -> Term {
+    fn numeric(&mut self, op: Infix, left: Typed, mut right: Typed, span: &Span) -> Typed {
         let op = match op {
             Infix::Less => return self.binary(Op::Less, left, right),
             Infix::Greater => return self.binary(Op::Less, right, left),
@@ -227,18 +228,18 @@ impl Flattener {
     }
 
     /// `then` if `test`, else `other`, where `test` is made from those two.
-    fn pick(&mut self, test: Term, then: Term, other: Term) -> Term {
-        Term { value: self.nodes.ite(test.value, then.value, other.value), sort: then.sort, ..test }
+    fn pick(&mut self, test: Typed, then: Typed, other: Typed) -> Typed {
+        Typed { value: self.nodes.ite(test.value, then.value, other.value), sort: then.sort, ..test }
     }
 
-    fn call(&mut self, function: Function, operands: &[Expr], span: &Span, scope: ScopeId) -> Result<Term> {
+    fn call(&mut self, function: Function, operands: &[Expr], span: &Span, scope: ScopeId) -> Result<Typed> {
         use Function::*;
         Ok(match (function, operands) {
             (Init, _) => return Err(Error::at(span, "`init(...)` can only stand on the left of `:=`")),
             (Abs, [operand]) => {
-                let term = self.number(operand, scope)?;
-                let (opposite, is_negative) = (self.negate(term), self.nodes.with_constant(Op::Less, term.value, 0));
-                self.pick(term.holding(is_negative), opposite, term)
+                let typed = self.number(operand, scope)?;
+                let (opposite, is_negative) = (self.negate(typed), self.nodes.with_constant(Op::Less, typed.value, 0));
+                self.pick(typed.holding(is_negative), opposite, typed)
             }
             (Min | Max, [left, right]) => {
                 let left = self.number(left, scope)?;
@@ -247,45 +248,45 @@ impl Flattener {
                 if function == Min { self.pick(is_less, left, right) } else { self.pick(is_less, right, left) }
             }
             (Count, _) => {
-                let mut sum = Term::plain(self.nodes.scalar(0), Sort::Int);
+                let mut sum = Typed::plain(self.nodes.scalar(0), Sort::Int);
                 for operand in operands {
-                    let term = self.boolean(operand, scope).map(|term| self.integer(term, span))?;
-                    sum = self.binary(Op::Add, term, sum);
+                    let typed = self.boolean(operand, scope).map(|typed| self.integer(typed, span))?;
+                    sum = self.binary(Op::Add, typed, sum);
                 }
                 sum
             }
             (Bool, [operand]) => match self.single(operand, scope)? {
-                term @ Term { sort: Sort::Bool | Sort::Int | Sort::Word(Word { width: 1, .. }), .. } => {
-                    let is_zero = self.nodes.with_constant(Op::Equal, term.value, 0);
-                    Term { value: self.nodes.not(is_zero), sort: Sort::Bool, ..term }
+                typed @ Typed { sort: Sort::Bool | Sort::Int | Sort::Word(Word { width: 1, .. }), .. } => {
+                    let is_zero = self.nodes.with_constant(Op::Equal, typed.value, 0);
+                    Typed { value: self.nodes.not(is_zero), sort: Sort::Bool, ..typed }
                 }
-                term => return Err(Sort::Word(word(1, false, span)?).expected(term.sort, operand.span())),
+                typed => return Err(Sort::Word(word(1, false, span)?).expected(typed.sort, operand.span())),
             },
             (ToInt | Floor, [operand]) => match self.single(operand, scope)? {
-                Term { sort: sort @ (Sort::Symbol | Sort::Mixed), .. } => {
+                Typed { sort: sort @ (Sort::Symbol | Sort::Mixed), .. } => {
                     return Err(Sort::Int.expected(sort, operand.span()));
                 }
-                term => self.integer(term, span),
+                typed => self.integer(typed, span),
             },
             (Word1, [operand]) => {
-                let term = self.boolean(operand, scope).map(|term| self.integer(term, span))?;
-                self.as_word(term, word(1, false, span)?)
+                let typed = self.boolean(operand, scope).map(|typed| self.integer(typed, span))?;
+                self.as_word(typed, word(1, false, span)?)
             }
             (Signed | Unsigned, [operand]) => {
-                let (term, word) = self.word(operand, scope)?;
-                self.as_word(term, Word { signed: function == Signed, ..word })
+                let (typed, word) = self.word(operand, scope)?;
+                self.as_word(typed, Word { signed: function == Signed, ..word })
             }
             (SizeOf, [operand]) => {
                 let (_, word) = self.word(operand, scope)?;
-                Term::plain(self.nodes.scalar(word.width.into()), Sort::Int)
+                Typed::plain(self.nodes.scalar(word.width.into()), Sort::Int)
             }
             (Extend | Resize, [operand, size]) => {
-                let ((term, from), bits) = (self.word(operand, scope)?, self.constant(size, scope)?);
+                let ((typed, from), bits) = (self.word(operand, scope)?, self.constant(size, scope)?);
                 if function == Extend && bits < 0 {
                     return Err(Error::at(size.span(), "a word cannot be extended by less than 0 bits"));
                 }
                 let width = if function == Extend { bits + i64::from(from.width) } else { bits };
-                self.resize(term, from, word(width, from.signed, size.span())?)
+                self.resize(typed, from, word(width, from.signed, size.span())?)
             }
             (SignedConstant | UnsignedConstant, [number, size]) => {
                 let (value, width) = (self.constant(number, scope)?, self.constant(size, scope)?);
@@ -293,7 +294,7 @@ impl Flattener {
                 if word.wrap(value) != value || value < 0 && !word.signed {
                     return Err(Error::at(number.span(), format!("{value} does not fit in {}", Sort::Word(word))));
                 }
-                Term::plain(self.nodes.constant(value, Type::Word(word)), Sort::Word(word))
+                Typed::plain(self.nodes.constant(value, Type::Word(word)), Sort::Word(word))
             }
             _ => {
                 let takes_two = matches!(function, Min | Max | Extend | Resize | SignedConstant | UnsignedConstant);
@@ -304,13 +305,13 @@ impl Flattener {
     }
 
     /// A signed word keeps its sign bit when it is cut.
-    fn resize(&mut self, term: Term, from: Word, to: Word) -> Term {
-        let cut = self.as_word(term, to);
+    fn resize(&mut self, typed: Typed, from: Word, to: Word) -> Typed {
+        let cut = self.as_word(typed, to);
         if !from.signed || to.width >= from.width {
             return cut;
         }
         let sign = to.wrap(1 << (to.width - 1));
-        let is_negative = self.nodes.with_constant(Op::Less, term.value, 0);
+        let is_negative = self.nodes.with_constant(Op::Less, typed.value, 0);
         let negative = self.nodes.with_constant(Op::BitOr, cut.value, sign);
         let positive = self.nodes.with_constant(Op::BitAnd, cut.value, !sign);
         cut.holding(self.nodes.ite(is_negative, negative, positive))

@@ -1,7 +1,7 @@
 //! Turns assignments and constraints into the rules of the initial states and of a step.
 
-use super::value::{Members, Sort, Term, Uses, Value};
-use super::{Flattener, Items, ScopeId};
+use super::flattener::{Flattener, Items};
+use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
 use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
 use crate::syntax::smv::{Expr, Item, Moment, Role};
@@ -12,7 +12,7 @@ struct Assignment<'a> {
     moment: Moment,
     process: usize,
     /// The choices. It fails where one of them is out of range.
-    right: Term<Members>,
+    right: Typed<Members>,
     /// The place of the variable's name.
     span: &'a Span,
 }
@@ -27,7 +27,7 @@ impl Flattener {
         for &(scope, item) in items {
             match item {
                 Item::Define(name, _) => match self.evaluate(name, scope)? {
-                    Value::One(Term { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
+                    Meaning::One(Typed { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
                         if uses == Uses::default() =>
                     {
                         self.conditions.push((name.clone(), scope, value));
@@ -48,16 +48,16 @@ impl Flattener {
                     self.assign((*moment, Some(scope)), (&target, left), (&value, right), &mut assignments)?;
                 }
                 Item::Constraint(moment, expr) => {
-                    let term = self.boolean(expr, scope)?;
+                    let typed = self.boolean(expr, scope)?;
                     let always = *moment == Moment::Always;
-                    let rule = Rule { test: term.test(), assigns: None, value: None, always };
+                    let rule = Rule { test: typed.test(), assigns: None, value: None, always };
                     if *moment != Moment::Next {
-                        term.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
+                        typed.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
                         initial.push(rule);
                     }
                     if *moment != Moment::Initially {
                         let shifted = |id| if always { self.shift_node(id) } else { id };
-                        let [holds, fails] = [term.value, term.fails].map(shifted);
+                        let [holds, fails] = [typed.value, typed.fails].map(shifted);
                         step.push(Rule { test: Test { holds, fails }, ..rule });
                     }
                 }
@@ -76,21 +76,21 @@ impl Flattener {
     fn assign<'a>(
         &mut self,
         (moment, scope): (Moment, Option<ScopeId>),
-        (target, left): (&Value, &'a Expr),
-        (value, right): (&Value, &Expr),
+        (target, left): (&Meaning, &'a Expr),
+        (value, right): (&Meaning, &Expr),
         assignments: &mut [Vec<Assignment<'a>>],
     ) -> Result<()> {
         let refuse = |message: String| Err(Error::at(left.span(), message));
         let variable = match (target, value) {
-            (Value::Array(low, targets), Value::Array(start, values))
+            (Meaning::Array(low, targets), Meaning::Array(start, values))
                 if (low, targets.len()) == (start, values.len()) =>
             {
                 let mut pairs = targets.iter().zip(values.iter());
                 return pairs
                     .try_for_each(|(to, from)| self.assign((moment, scope), (to, left), (from, right), assignments));
             }
-            (Value::One(term), _) => match self.nodes.node(term.value).op {
-                Op::Current(variable) if term.fails == NodeId::FALSE => variable,
+            (Meaning::One(typed), _) => match self.nodes.node(typed.value).op {
+                Op::Current(variable) if typed.fails == NodeId::FALSE => variable,
                 Op::Current(_) => return refuse(format!("`{left}` has an index that can be out of range")),
                 Op::Input(_) => return refuse(format!("`{left}` is an input, and cannot be assigned")),
                 _ => return refuse(format!("`{left}` is not one state variable, and cannot be assigned")),
@@ -121,7 +121,7 @@ impl Flattener {
     }
 
     /// `set`, which fails where it has a value that `variable` cannot take.
-    fn checked(&mut self, variable: VarId, set: Term<Members>, span: &Span) -> Result<Term<Members>> {
+    fn checked(&mut self, variable: VarId, set: Typed<Members>, span: &Span) -> Result<Typed<Members>> {
         let declared = self.nodes.system.variables[variable.index()].clone();
         Sort::of(&declared.domain).meet(set.sort, span)?;
         let (domain, mut done) = (&declared.domain, Default::default());
@@ -144,7 +144,7 @@ impl Flattener {
             };
             Ok(this.fault(outside, Some(member), span, message))
         })?;
-        Ok(Term { fails: self.nodes.or([set.fails, stray]), ..set })
+        Ok(Typed { fails: self.nodes.or([set.fails, stray]), ..set })
     }
 
     fn step_assignments(&mut self, assignments: &[Vec<Assignment>]) -> Result<Vec<Rule>> {
@@ -174,14 +174,14 @@ impl Flattener {
         let define = |(variable, all): (usize, &Vec<Assignment<'a>>)| {
             let chosen: Vec<_> = all.iter().filter(applies).collect();
             let Some(first) = chosen.first() else { return Ok(None) };
-            let (variable, mut right) = (VarId::new(variable), Value::Set(first.right.clone()));
+            let (variable, mut right) = (VarId::new(variable), Meaning::Set(first.right.clone()));
             if moment == Moment::Next && first.moment == Moment::Always {
                 right = self.shift(&right, first.span)?;
             } else if moment == Moment::Next && !self.processes.is_empty() && first.process != EVERY_PROCESS {
-                let branch = |it: &&Assignment<'a>| (self.running(it.process), Value::Set(it.right.clone()), it.span);
+                let branch = |it: &&Assignment<'a>| (self.running(it.process), Meaning::Set(it.right.clone()), it.span);
                 let mut branches: Vec<_> = chosen.iter().map(branch).collect();
-                let kept = Term::plain(self.nodes.variable(Op::Current(variable)), first.right.sort);
-                branches.push((Term::plain(NodeId::TRUE, Sort::Bool), Value::One(kept), first.span));
+                let kept = Typed::plain(self.nodes.variable(Op::Current(variable)), first.right.sort);
+                branches.push((Typed::plain(NodeId::TRUE, Sort::Bool), Meaning::One(kept), first.span));
                 right = self.choose(&branches, NodeId::FALSE)?;
             }
             let right = self.members(right, first.span)?;

@@ -4,24 +4,28 @@ use std::fmt;
 use std::ops::BitOr;
 use std::sync::Arc;
 
-use super::ScopeId;
-use crate::base::{Error, Result, Span};
-use crate::model::smv::nodes::Builder;
+use crate::base::{Error, Result, Span, id_type};
+use crate::model::smv::nodes::{Builder, Substitution};
 use crate::model::smv::system::{Domain, FIRST_SYMBOL, NodeId, Op, Test, Word};
+
+id_type! {
+    /// An instance of a module, or a prefix that declared names share. The first is `main`.
+    pub ScopeId
+}
 
 /// The meaning of an expression.
 #[derive(Clone, Debug)]
-pub(super) enum Value {
-    One(Term),
-    Set(Term<Members>),
+pub(super) enum Meaning {
+    One(Typed),
+    Set(Typed<Members>),
     /// The first index, and the elements.
-    Array(i64, Arc<[Value]>),
+    Array(i64, Arc<[Meaning]>),
     Instance(ScopeId),
 }
 
 /// One value, or a set of them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Term<T = NodeId> {
+pub(super) struct Typed<T = NodeId> {
     pub value: T,
     /// Where working it out goes wrong.
     pub fails: NodeId,
@@ -29,7 +33,7 @@ pub(super) struct Term<T = NodeId> {
     pub uses: Uses,
 }
 
-impl Term {
+impl Typed {
     pub fn plain(value: NodeId, sort: Sort) -> Self {
         Self { value, fails: NodeId::FALSE, sort, uses: Uses::default() }
     }
@@ -38,15 +42,15 @@ impl Term {
         Test { holds: self.value, fails: self.fails }
     }
 
-    pub fn singleton(self) -> Term<Members> {
+    pub fn singleton(self) -> Typed<Members> {
         self.holding(Members::One(self.value))
     }
 }
 
-impl<T> Term<T> {
-    /// A term like this one but for its value.
-    pub fn holding<U>(&self, value: U) -> Term<U> {
-        Term { value, fails: self.fails, sort: self.sort, uses: self.uses }
+impl<T> Typed<T> {
+    /// One like this but for its value.
+    pub fn holding<U>(&self, value: U) -> Typed<U> {
+        Typed { value, fails: self.fails, sort: self.sort, uses: self.uses }
     }
 }
 
@@ -120,7 +124,7 @@ impl AsMut<Builder> for Builder {
 impl Builder {
     /// Whether a scalar has a value of `domain`. It looks into the branches of a `case`, where that is mostly plain.
     /// `done` is only for that domain.
-    pub(super) fn lies_in(&mut self, id: NodeId, domain: &Domain, done: &mut super::Substitution) -> NodeId {
+    pub(super) fn lies_in(&mut self, id: NodeId, domain: &Domain, done: &mut Substitution) -> NodeId {
         if let Some(&answer) = done.get(&id) {
             return answer;
         }
@@ -218,10 +222,10 @@ impl fmt::Display for Sort {
     }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for Meaning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::One(term) => term.sort.fmt(f),
+            Self::One(typed) => typed.sort.fmt(f),
             Self::Set(_) => f.write_str("a set"),
             Self::Array(low, elements) => write!(f, "an array {low}..{}", low + elements.len() as i64 - 1),
             Self::Instance(_) => f.write_str("an instance of a module"),

@@ -7,11 +7,11 @@ use crate::syntax::smv::Expr;
 
 /// An operator with its operands.
 #[derive(Debug)]
-pub struct Term {
+pub struct Ast {
     /// The operator.
     pub form: Form,
     /// The operands, in the order of the text.
-    pub parts: Vec<Term>,
+    pub parts: Vec<Ast>,
     /// Where it was written.
     pub span: Span,
 }
@@ -96,39 +96,39 @@ impl<'a> Leaf<'a> {
     }
 }
 
-impl Term {
+impl Ast {
     /// What is inside its parentheses, or else itself.
     pub fn ungrouped(&self) -> &Self {
-        let mut term = self;
-        while let Form::Group = term.form {
-            term = &term.parts[0];
+        let mut ast = self;
+        while let Form::Group = ast.form {
+            ast = &ast.parts[0];
         }
-        term
+        ast
     }
 
     /// Itself and all that it contains, in the order of the text, each with whether it is a bare part of a regex.
     fn walk(&self) -> impl Iterator<Item = (&Self, bool)> {
         let mut pending = vec![(self, false)];
         std::iter::from_fn(move || {
-            let (term, in_regex) = pending.pop()?;
-            let is_bare = |index: usize| match term.form {
+            let (ast, in_regex) = pending.pop()?;
+            let is_bare = |index: usize| match ast.form {
                 Form::Regex | Form::Sequence | Form::Choice | Form::Repeat(..) => true,
                 Form::Times | Form::TimesOrMore => index == 0,
                 Form::Not => in_regex,
                 _ => false,
             };
-            pending.extend(term.parts.iter().enumerate().rev().map(|(index, part)| (part, is_bare(index))));
-            Some((term, in_regex))
+            pending.extend(ast.parts.iter().enumerate().rev().map(|(index, part)| (part, is_bare(index))));
+            Some((ast, in_regex))
         })
     }
 
     /// Its names, in the order of the text. Those before an argument list and after a dot are left out.
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
         let mut leaves = Vec::new();
-        for (term, is_letter) in self.walk() {
-            match &term.form {
-                Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &term.span, is_letter }),
-                Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &term.span, is_letter }),
+        for (ast, is_letter) in self.walk() {
+            match &ast.form {
+                Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &ast.span, is_letter }),
+                Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &ast.span, is_letter }),
                 Form::Smv(expr) => {
                     let mut pending = vec![expr];
                     while let Some(expr) = pending.pop() {
@@ -144,14 +144,14 @@ impl Term {
 
     /// The names that it calls with arguments, and where.
     pub fn calls(&self) -> impl Iterator<Item = (&str, &Span)> {
-        self.walk().filter_map(|(term, _)| match &term.form {
-            Form::Call(name) => Some((&**name, &term.span)),
+        self.walk().filter_map(|(ast, _)| match &ast.form {
+            Form::Call(name) => Some((&**name, &ast.span)),
             _ => None,
         })
     }
 }
 
-impl Drop for Term {
+impl Drop for Ast {
     /// Uses no stack, as a macro outlives the deep stack that it was read on.
     fn drop(&mut self) {
         while let Some(mut part) = self.parts.pop() {

@@ -1,0 +1,172 @@
+//! The names of a flattened model, and the questions that are put to it.
+
+use std::sync::Arc;
+
+use super::limits::MAX_LABELLED_VALUES;
+use super::meaning::{Meaning, ScopeId, Typed, Uses};
+use crate::base::{AtomId, Error, HashMap, Result, Span};
+use crate::model::smv::nodes::{Builder, Substitution};
+use crate::model::smv::system::{Domain, Fault, NodeId, Op, Question, Test, Type, VarId, Variable};
+use crate::syntax::smv::{self as syntax, Expr, Item, Module};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scope {
+    /// How `main` refers to it.
+    pub(super) path: Option<Expr>,
+    /// What it declares. An element that is declared by itself, as in `p[0] : m`, is named `[0]`.
+    pub(super) members: HashMap<Arc<str>, Member>,
+    /// The process that makes its assignments.
+    pub(super) process: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Member {
+    Known(Meaning),
+    /// A definition or an argument that has not been used yet, and the scope to read it in.
+    Waiting(Expr, ScopeId),
+    /// One that is being worked out, so that meeting it again is a cycle.
+    Open,
+}
+
+/// The items of every instance, in the order in which NuSMV declares variables.
+pub type Items<'a> = Vec<(ScopeId, &'a Item)>;
+
+/// A flattened model, with the names that later questions may use.
+#[derive(Clone, Debug)]
+pub struct Flattener {
+    pub nodes: Builder,
+    pub(super) scopes: Vec<Scope>,
+    pub(super) symbols: HashMap<String, i64>,
+    /// Each process with the value of the selector that runs it. Empty in a model without processes.
+    pub(super) processes: Vec<(ScopeId, i64)>,
+    /// The definitions that are tests of one state and cannot fail.
+    pub(super) conditions: Vec<(Expr, ScopeId, NodeId)>,
+    /// Expressions, and the same about the next state.
+    pub(super) shifted: Substitution,
+    atoms: HashMap<(Test, bool), AtomId>,
+    /// How many expressions are being worked out.
+    pub(super) depth: usize,
+}
+
+impl Flattener {
+    pub fn new(modules: &[Module]) -> Result<(Self, Items<'_>)> {
+        let mut flattener = Self {
+            nodes: Builder::new(Arc::default()),
+            scopes: vec![Scope::default()],
+            symbols: HashMap::default(),
+            processes: Vec::new(),
+            conditions: Vec::new(),
+            shifted: Substitution::default(),
+            atoms: HashMap::default(),
+            depth: 0,
+        };
+        let items = flattener.declare_all(modules)?;
+        flattener.make_rules(&items)?;
+        Ok((flattener, items))
+    }
+
+    /// The atom of a Boolean expression, and whether it speaks of steps.
+    pub fn atom(&mut self, expr: &Expr, scope: ScopeId) -> Result<(AtomId, bool)> {
+        let typed = self.boolean(expr, scope)?;
+        let on_step = typed.uses != Uses::default();
+        Ok((self.ask(typed.test(), on_step), on_step))
+    }
+
+    pub(super) fn ask(&mut self, test: Test, on_step: bool) -> AtomId {
+        *self.atoms.entry((test, on_step)).or_insert_with(|| {
+            let atoms = &mut self.nodes.edit().atoms;
+            atoms.push(Question { test, on_step });
+            AtomId::new(atoms.len() - 1)
+        })
+    }
+
+    /// The atoms that [`Model::labels`](crate::model::smv::Model::labels) promises, with their names.
+    pub fn labels(&mut self) -> Vec<(String, AtomId)> {
+        let (system, mut tests) = (self.nodes.system.clone(), Vec::new());
+        for (index, Variable { name, domain, .. }) in system.variables.iter().enumerate() {
+            let read = self.nodes.variable(Op::Current(VarId::new(index)));
+            match domain {
+                Domain::Bool => tests.push((name.clone(), read)),
+                _ if domain.last_code() >= MAX_LABELLED_VALUES => {}
+                _ => tests.extend((0..=domain.last_code()).map(|code| domain.value(code)).map(|value| {
+                    let name = format!("{name} = {}", system.show(domain, value));
+                    (name, self.nodes.with_constant(Op::Equal, read, value))
+                })),
+            }
+        }
+        tests.extend(self.conditions.iter().map(|(name, scope, holds)| (self.path_of(name, *scope).shown(), *holds)));
+        tests.into_iter().map(|(name, holds)| (name, self.ask(Test { holds, fails: NodeId::FALSE }, false))).collect()
+    }
+
+    /// Whether `name` means something in `scope`.
+    pub fn declares(&self, name: &str, scope: ScopeId) -> bool {
+        self.scopes[scope.index()].members.contains_key(name) || self.symbols.contains_key(name)
+    }
+
+    /// An expression of `scope` as `main` would write it.
+    pub fn qualified(&self, expr: &Expr, scope: ScopeId) -> Result<Expr> {
+        let Scope { path: Some(path), members, .. } = &self.scopes[scope.index()] else { return Ok(expr.clone()) };
+        expr.substitute(&mut |part| {
+            Ok(match part.as_name() {
+                Some("self") => Some(path.clone()),
+                Some(name) if members.contains_key(name) => Some(self.path_of(part, scope)),
+                _ => None,
+            })
+        })
+    }
+
+    /// How `main` refers to what `scope` declares as `name`.
+    pub fn path_of(&self, name: &Expr, scope: ScopeId) -> Expr {
+        let (op, mut operands) = (name.op().clone(), name.operands().to_vec());
+        match (op, &self.scopes[scope.index()].path) {
+            (syntax::Op::Name(field), Some(path)) => {
+                Expr::new(syntax::Op::Field(field), vec![path.clone()], name.span().clone())
+            }
+            (op, Some(_)) if !operands.is_empty() => {
+                operands[0] = self.path_of(&operands[0], scope);
+                Expr::new(op, operands, name.span().clone())
+            }
+            _ => name.clone(),
+        }
+    }
+
+    /// How `main` refers to `scope`, unless it is `main`.
+    pub fn path(&self, scope: ScopeId) -> Option<&Expr> {
+        self.scopes[scope.index()].path.as_ref()
+    }
+
+    /// The instance that `expr` names.
+    pub fn instance(&mut self, expr: &Expr, scope: ScopeId) -> Result<ScopeId> {
+        let value = match expr.as_name().filter(|name| self.scopes[scope.index()].members.contains_key(*name)) {
+            Some(member) => self.force(scope, member, expr.span())?,
+            None => self.evaluate(expr, scope)?,
+        };
+        match value {
+            Meaning::Instance(instance) => Ok(instance),
+            other => Err(Error::at(expr.span(), format!("`{expr}` is {other}, not an instance of a module"))),
+        }
+    }
+
+    /// The condition `when`, marked as leading to a fault.
+    pub(super) fn fault(
+        &mut self,
+        when: NodeId,
+        blame: Option<NodeId>,
+        span: &Span,
+        message: impl FnOnce() -> String,
+    ) -> NodeId {
+        if when == NodeId::FALSE {
+            return when;
+        }
+        let faults = &mut self.nodes.edit().faults;
+        faults.push(Fault { span: span.clone(), message: message() });
+        let op = Op::Fault(faults.len() - 1);
+        let mark = self.nodes.intern(op, blame.as_slice(), Type::Bool);
+        self.nodes.and([when, mark])
+    }
+
+    /// `typed`, which also fails where `fails` holds.
+    pub(super) fn failing(&mut self, typed: Typed, fails: NodeId) -> Typed {
+        Typed { fails: self.nodes.or([typed.fails, fails]), ..typed }
+    }
+}
