@@ -8,14 +8,32 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Source(Arc<(String, String)>);
 
+/// The name of a formula from the command line.
+const ARGUMENT: &str = "-f";
+
 impl Source {
-    /// Wraps `text`, less any byte order mark. `name` appears in messages.
+    /// Wraps `text`, less any byte order mark, and with a line feed for each carriage return that has none: every
+    /// line then ends in a line feed. `name` appears in messages.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
+        let is_lone = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+        if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         Self(Arc::new((name.into(), text)))
+    }
+
+    /// A formula from the command line.
+    pub fn argument(text: impl Into<String>) -> Self {
+        Self::new(ARGUMENT, text)
+    }
+
+    /// Whether it is a formula from the command line, and so no file.
+    pub fn is_argument(&self) -> bool {
+        self.name() == ARGUMENT
     }
 
     /// The name shown in messages.
@@ -74,6 +92,6 @@ impl Span {
     pub fn position(&self) -> Position {
         let before = &self.source.text()[..self.bytes.start];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+        Position { line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column: line.chars().count() + 1 }
     }
 }

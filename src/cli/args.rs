@@ -1,13 +1,14 @@
 //! The groups of arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::progress::Progress;
-use super::{Failure, files, interrupt};
-use crate::base::{Error, Limits, Result, Source};
+use super::status::Failure;
+use super::{files, interrupt};
+use crate::base::{Error, Limits, Result, Source, WarningKind};
 use crate::checker::{Backend, Deadlock, Engine, Options};
 use crate::logic::{Property, Spec, SpecReader, Vocabulary};
 use crate::model::{Format, Model};
@@ -58,7 +59,7 @@ pub(super) struct ReadingArgs {
 }
 
 impl ReadingArgs {
-    pub fn load(&self, path: &std::path::Path, limits: &Limits) -> Result<Model> {
+    pub fn load(&self, path: &Path, limits: &Limits) -> Result<Model> {
         let format = self.format.or_else(|| Format::of_path(path)).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json; or use --format",
@@ -94,27 +95,61 @@ impl PropertyArgs {
     /// The model's own properties, and then those given.
     pub fn read_for(&self, model: &mut Model, limits: &Limits) -> Result<Spec> {
         let mut own = model.own_spec();
-        if self.files.is_empty() && !self.formulas.is_empty() {
+        if self.leaves_out_own() {
             own.properties.clear();
         }
         limits.enforce(|| self.read(model, own))
     }
 
+    /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.
+    pub fn leaves_out_own(&self) -> bool {
+        self.files.is_empty() && !self.formulas.is_empty()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
+    }
+
     /// The properties given, after those of `own`. Having none is an error.
     pub fn read(&self, vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
+        let is_smv = vocabulary.is_smv();
         let mut reader = SpecReader::new(vocabulary, own);
         for path in &self.files {
             reader.read_file(&files::read(path)?)?;
         }
         for formula in &self.formulas {
-            reader.read_argument(&Source::new("-f", formula))?;
+            reader.read_argument(&Source::argument(formula))?;
         }
         let mut spec = reader.finish();
-        self.select(&mut spec.properties)?;
         if spec.properties.is_empty() {
-            return Err(Error::input("there is nothing to check").with_help("give a file of properties, or -f FORMULA"));
+            return Err(self.nothing_to_check(&spec, is_smv));
         }
+        self.select(&mut spec.properties)?;
         Ok(spec)
+    }
+
+    fn nothing_to_check(&self, spec: &Spec, is_smv: bool) -> Error {
+        let (cause, cure) = match self.files.first() {
+            Some(file) => (
+                format!("`{}` has no property", files::name(file)),
+                "a property has a keyword, a colon and a semicolon, as in `invariant safe: !error;`",
+            ),
+            None if is_smv => (
+                "the model has no spec, and no property is given".into(),
+                "add a line such as `INVARSPEC x < 3` or `LTLSPEC G F done`, name an .itl file, or give -f FORMULA",
+            ),
+            None => (
+                "a model in this format has no specs, and no property is given".into(),
+                "name an .itl file after the model, or give -f FORMULA; `hscheck info` lists the propositions",
+            ),
+        };
+        let unread = spec.warnings.iter().find(|warning| warning.kind == WarningKind::UnreadSpec);
+        let message = format!("there is nothing to check: {}", unread.map_or(&cause, |warning| &warning.message));
+        match unread.and_then(|warning| warning.span.as_ref()) {
+            Some(span) => Error::at(span, message),
+            None => Error::input(message),
+        }
+        .with_help(cure)
     }
 
     fn select(&self, properties: &mut Vec<Property>) -> Result<()> {
@@ -142,7 +177,7 @@ pub(super) struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// The limits, with Ctrl-C.
+    /// The limits, with Ctrl-C and SIGTERM.
     pub fn limits(&self) -> Limits {
         Limits { timeout: self.timeout, max_memory: self.max_memory, interrupt: interrupt::flag() }
     }
@@ -185,8 +220,9 @@ pub(super) struct BackendArgs {
 
 impl BackendArgs {
     pub fn options(&self) -> Result<Options> {
-        let variable_order = self.order.as_deref().map(files::read).transpose()?;
-        Ok(Options { backend: self.backend, variable_order, limits: self.limits.limits(), ..Options::default() })
+        let limits = self.limits.limits();
+        let variable_order = limits.enforce(|| self.order.as_deref().map(files::read).transpose())?;
+        Ok(Options { backend: self.backend, variable_order, limits, ..Options::default() })
     }
 }
 
@@ -228,6 +264,10 @@ pub(super) struct DecisionArgs {
 }
 
 impl DecisionArgs {
+    pub fn order_file(&self) -> Option<&Path> {
+        self.backend.order.as_deref()
+    }
+
     pub fn options(&self) -> Result<Options> {
         let Self { strict, deadlock, engine, jobs, explain, .. } = *self;
         Ok(Options {

@@ -1,18 +1,20 @@
 //! `hscheck check`.
 
-use std::path::{Path, PathBuf};
-
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
+use super::console::Console;
+use super::output::Outputs;
 use super::progress::Progress;
-use super::{Console, Failure, Status, files};
+use super::reports::{ReportArgs, Reports};
+use super::status::{Failure, Status, catching_panics};
 use crate::base::budget::{MILLISECOND, within};
 use crate::base::{Error, HashSet, Result, Source, Stop, Warning};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
 use crate::model::Model;
 use crate::report::json::{self, Subject};
+use crate::report::style::counted;
 use crate::report::text::Text;
-use crate::report::{html, itf, junit, view};
+use crate::report::view;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,44 +53,53 @@ pub(super) struct Args {
     /// Show no counterexamples and no witnesses
     #[arg(short, long, help_heading = "Output")]
     quiet: bool,
-    /// Write a self-contained page with timelines and the state graph
-    #[arg(long, value_name = "FILE.html", help_heading = "Output")]
-    report: Option<PathBuf>,
-    /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    junit: Option<PathBuf>,
-    /// Write the first counterexample in the Informal Trace Format, and further ones beside it, numbered
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    itf: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
+        let console = &Console { aside: self.reports.takes_stdout(), ..*console };
+        let inputs = [&*self.model.path].into_iter().chain(self.properties.paths()).chain(self.decision.order_file());
+        let title = self.model.path.display().to_string();
+        let mut reports = self.reports.claim(Outputs::beside(inputs, console.json), title, self.deny_warnings)?;
+        catching_panics(|| self.read_and_check(&mut reports, console))
+            .inspect_err(|failure| reports.fail(&failure.error, failure.model.as_deref()))
+    }
+
+    fn read_and_check(&self, reports: &mut Reports, console: &Console) -> Result<Status, Failure> {
         let semantics = self.semantics.unwrap_or_default();
-        let (full_vacuity, list_intervals) = (self.vacuity, self.report.is_some());
+        let (full_vacuity, list_intervals) = (self.vacuity, self.reports.report.is_some());
         let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
-        for path in [&self.report, &self.junit, &self.itf].into_iter().flatten() {
-            if files::is_standard(path) {
-                return Err(Error::input("standard output has the results, so this needs the name of a file").into());
-            }
-            files::check_folder(path)?;
-        }
         let model = match self.model.load(&options.limits) {
-            Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, console)?),
+            Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, reports, console)?),
             model => model?,
         };
         using(model, |model| {
             let spec = match self.properties.read_for(model, &options.limits) {
-                Err(Error::Stopped(stop)) => return self.unread(stop, &options, console),
+                Err(Error::Stopped(stop)) => return self.unread(stop, &options, reports, console),
                 spec => spec?,
             };
+            reports.claim_traces(spec.properties.len() * if self.semantics.is_some() { 1 } else { 3 })?;
             let text = console.text(Some(model), self.decision.verbose);
-            let report = match self.semantics {
-                Some(_) => check(model, &spec, &options, |outcome| self.show(outcome, &text, &options, console))?,
+            let mut report = match self.semantics {
+                Some(_) => keeping_results(|keep| {
+                    check(model, &spec, &options, |outcome| {
+                        self.show(outcome, &text, &options, console);
+                        keep(outcome);
+                    })
+                })?,
                 None => self.check_all(model, &spec, &options, console)?,
             };
-            self.finish(report, &text, console)
+            report.notes.extend(self.note_on_own_specs(model));
+            self.finish(report, &text, reports, console)
         })
+    }
+
+    fn note_on_own_specs(&self, model: &Model) -> Option<String> {
+        let count = model.own_spec().properties.len();
+        (self.properties.leaves_out_own() && count > 0)
+            .then(|| format!("-f leaves out the {} of the model's file", counted(count, "spec", "specs")))
     }
 
     fn show(&self, outcome: &Outcome, text: &Text, options: &Options, console: &Console) {
@@ -133,7 +144,7 @@ impl Args {
 
     /// Reports every property as unknown, since reading was cut short. If their names need the model, its own stands
     /// for them.
-    fn unread(&self, stop: Stop, options: &Options, console: &Console) -> Result<Status> {
+    fn unread(&self, stop: Stop, options: &Options, reports: &mut Reports, console: &Console) -> Result<Status> {
         let (name, reason) = (self.model.path.display().to_string(), format!("{stop} while reading"));
         let listed =
             within(100 * MILLISECOND, || self.properties.read(&mut OpenVocabulary::default(), Spec::default()));
@@ -145,33 +156,23 @@ impl Args {
         let report = Report { outcomes: properties.iter().map(unknown).collect(), ..Report::default() };
         let text = console.text(None, false);
         report.outcomes.iter().for_each(|outcome| self.show(outcome, &text, options, console));
-        self.finish(report, &text, console)
+        self.finish(report, &text, reports, console)
     }
 
     /// Writes the files, and prints what follows the results.
-    fn finish(&self, mut report: Report, text: &Text, console: &Console) -> Result<Status> {
-        let name = self.model.path.display().to_string();
-        if let Some(path) = &self.itf {
-            let note = write_traces(path, &report, text.model, &name)?;
-            report.notes.extend(note);
-        }
-        if let Some(path) = &self.junit {
-            files::write(path, junit::document(&report, text, &name, self.deny_warnings))?;
-        }
-        if let Some(path) = &self.report {
-            files::write(path, html::page(&report, text.model, &name))?;
-        }
+    fn finish(&self, mut report: Report, text: &Text, reports: &mut Reports, console: &Console) -> Result<Status> {
+        reports.write(&mut report, text.model)?;
         let denied = self.deny_warnings && !report.warnings.is_empty();
         if console.json {
             console.print_json(json::report(&report, text.model, Subject::Model, text.verbose));
         } else {
-            console.print(text.remarks(&report));
+            console.print_remarks(&report, text);
             if report.outcomes.len() > 1 || denied {
                 let denial = if denied { "; warnings are denied" } else { "" };
                 console.print(format_args!("{}{denial}\n", view::summary(&report.outcomes)));
             }
         }
-        Ok(if denied { Status::NotOk } else { Status::of(&report) })
+        Ok(Status::of(&report).max(if denied { Status::NotOk } else { Status::Ok }))
     }
 }
 
@@ -187,22 +188,27 @@ fn check(model: &Model, spec: &Spec, options: &Options, mut show: impl FnMut(&Ou
     })
 }
 
-/// Writes each counterexample to a file of its own, since an ITF file holds one trace. Gives a note unless it was one.
-fn write_traces(path: &Path, report: &Report, model: Option<&Model>, source: &str) -> Result<Option<String>> {
-    let named = report.outcomes.iter().zip(view::distinct_names(&report.outcomes));
-    let refuted = named.filter(|(outcome, _)| view::is_refuted(outcome));
-    let traces: Vec<_> =
-        refuted.filter_map(|(outcome, name)| Some((model?, &outcome.evidence.as_ref()?.run, name))).collect();
-    let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let (stem, extensions) = file.split_at(file.find('.').unwrap_or(file.len()));
-    let nth_path = |nth| if nth == 1 { path.into() } else { path.with_file_name(format!("{stem}.{nth}{extensions}")) };
-    for (nth, (model, run, name)) in (1..).zip(&traces) {
-        let trace = itf::trace(model, run, source, &format!("a counterexample to {name}"));
-        files::write(&nth_path(nth), serde_json::to_string(&trace).expect("a trace has only strings as keys") + "\n")?;
+/// Runs `check`. If an internal error ends it, the report has the results that it was told to keep, beside the error.
+fn keeping_results(check: impl FnOnce(&mut dyn FnMut(&Outcome)) -> Result<Report>) -> Result<Report> {
+    let mut outcomes = Vec::new();
+    match catching_panics(|| check(&mut |outcome| outcomes.push(outcome.clone()))) {
+        Err(error @ Error::Internal(_)) => Ok(Report { outcomes, error: Some(error), ..Report::default() }),
+        result => result,
     }
-    Ok(match traces.len() {
-        0 => Some(format!("there is no counterexample, so `{}` was not written", path.display())),
-        1 => None,
-        last => Some(format!("the counterexamples are in `{}` to `{}`", path.display(), nth_path(last).display())),
-    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::sample::report_of;
+
+    #[test]
+    fn a_panic_keeps_the_results_so_far() {
+        let report = keeping_results(|keep| {
+            keep(&report_of(Answer::Fails).outcomes[0]);
+            panic!("on purpose")
+        });
+        let report = report.unwrap();
+        assert_eq!((report.outcomes.len(), Status::of(&report)), (1, Status::Internal));
+    }
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::args::LimitArgs;
+use super::console::Console;
+use super::files;
+use super::status::{Failure, Status};
 use super::table::TableArgs;
-use super::{Console, Failure, Status, files};
 use crate::base::{Error, Result, Source, budget};
 use crate::checker::{self, Options};
 use crate::logic::{Classification, OpenVocabulary, Property, Spec, SpecReader};
@@ -42,14 +44,14 @@ enum Input {
 }
 
 /// A property, or the name of a line with what is wrong there.
-type Reading = Result<Property, (String, BadLine)>;
+type Parsed = Result<Property, (String, BadLine)>;
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
-        let layout = self.table.layout(console)?;
+        let notation = self.table.notation(console)?;
         let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
         let entries = options.limits.enforce(|| {
-            let entry = |reading: Reading| match reading {
+            let entry = |item: Parsed| match item {
                 Ok(property) => {
                     let place = Classification::of(&property.claim, options.strict);
                     let plans = match checker::plans(&property.claim, &options) {
@@ -70,7 +72,7 @@ impl Args {
         if console.json {
             console.print_json(classification::json(&entries));
         } else {
-            console.print_table(&classification::table(&entries), layout);
+            console.print_table(&classification::table(&entries), notation)?;
             if let [BadLine { file, line, .. }, ..] = bad_lines[..] {
                 let message = format!("{} of the lines could not be read; the first is {file}:{line}", bad_lines.len());
                 console.error(&Error::input(message), None);
@@ -81,20 +83,20 @@ impl Args {
 
     fn inputs(&self) -> Result<Vec<Input>> {
         let files = self.files.iter().map(|path| {
-            let has_properties = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("itl"));
+            let has_properties = files::has_extension(path, "itl");
             files::read(path).map(if has_properties { Input::Properties } else { Input::List })
         });
-        files.chain(self.formulas.iter().map(|text| Ok(Input::Formula(Source::new("-f", text))))).collect()
+        files.chain(self.formulas.iter().map(|text| Ok(Input::Formula(Source::argument(text))))).collect()
     }
 }
 
 /// With no model to tell whether atoms are SMV expressions, the reading that gets further stands.
-fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Reading>> {
+fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Parsed>> {
     let plain = read(inputs, OpenVocabulary::default());
-    if plain.as_ref().is_ok_and(|readings| readings.iter().all(Result::is_ok)) {
+    if plain.as_ref().is_ok_and(|parsed| parsed.iter().all(Result::is_ok)) {
         return plain.map_err(|(_, error)| error);
     }
-    let reach = |reading: &Reading| reading.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
+    let reach = |item: &Parsed| item.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
     let offset = |error: &Error| match error {
         Error::Input(diagnostic) => diagnostic.span.as_ref().map(|span| span.bytes.start),
         _ => Some(usize::MAX),
@@ -105,7 +107,7 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Reading>> {
             .zip(smv)
             .map(|(plain, smv)| if reach(&smv) > reach(&plain) { smv } else { plain })
             .collect()),
-        (Ok(readings), _) | (_, Ok(readings)) => Ok(readings),
+        (Ok(parsed), _) | (_, Ok(parsed)) => Ok(parsed),
         (Err(plain), Err(smv)) => {
             Err(if (smv.0, offset(&smv.1)) > (plain.0, offset(&plain.1)) { smv.1 } else { plain.1 })
         }
@@ -113,21 +115,21 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Reading>> {
 }
 
 /// An error comes with the index of its input.
-fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<Reading>, (usize, Error)> {
-    let (mut reader, mut readings) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
+fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<Parsed>, (usize, Error)> {
+    let (mut reader, mut parsed) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
     for (index, input) in inputs.iter().enumerate() {
         let read = match input {
             Input::Properties(source) => reader.read_file(source),
             Input::Formula(source) => reader.read_argument(source),
-            Input::List(source) => read_list(&mut reader, source, &mut readings),
+            Input::List(source) => read_list(&mut reader, source, &mut parsed),
         };
         read.map_err(|error| (index, error))?;
-        readings.extend(reader.take_properties().into_iter().map(Ok));
+        parsed.extend(reader.take_properties().into_iter().map(Ok));
     }
-    Ok(readings)
+    Ok(parsed)
 }
 
-fn read_list(reader: &mut SpecReader, list: &Source, readings: &mut Vec<Reading>) -> Result<()> {
+fn read_list(reader: &mut SpecReader, list: &Source, parsed: &mut Vec<Parsed>) -> Result<()> {
     for (line, text) in (1..).zip(list.text().lines()) {
         budget::tick(10)?;
         if text.trim().is_empty() || text.trim_start().starts_with('#') {
@@ -135,12 +137,12 @@ fn read_list(reader: &mut SpecReader, list: &Source, readings: &mut Vec<Reading>
         }
         let name = format!("{}:{line}", list.name());
         match reader.read_named(&Source::new(&name, text), &name) {
-            Ok(()) => readings.extend(reader.take_properties().into_iter().map(Ok)),
+            Ok(()) => parsed.extend(reader.take_properties().into_iter().map(Ok)),
             Err(Error::Input(diagnostic)) => {
                 let own_span = diagnostic.span.filter(|span| span.source.name() == name);
                 let column = own_span.map_or(1, |span| span.position().column);
                 let (message, help) = (diagnostic.message, diagnostic.help);
-                readings.push(Err((name, BadLine { message, file: list.name().into(), line, column, help })));
+                parsed.push(Err((name, BadLine { message, file: list.name().into(), line, column, help })));
             }
             Err(error) => return Err(error),
         }

@@ -4,13 +4,16 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::args::{LimitArgs, ModelArgs, PropertyArgs, choice, using};
+use super::console::Console;
+use super::files;
+use super::output::Outputs;
 use super::progress::Progress;
-use super::{Console, Failure, Status, files};
+use super::status::{Failure, Status};
 use crate::base::{Error, Result};
 use crate::checker::{self, Options};
 use crate::logic::Claim;
 use crate::model::{Format, Model};
-use crate::report::graph::Scene;
+use crate::report::graph::{Scene, picture};
 use crate::report::mona::{self, Encoding};
 
 const EXAMPLES: &str = "\
@@ -46,7 +49,7 @@ const ENCODINGS: &[(&str, Encoding, &str)] = &[
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The file to write [default: standard output]
+    /// The file to write [default: -, which is standard output]
     #[arg(short, long, value_name = "FILE", required_unless_present = "to")]
     output: Option<PathBuf>,
     /// What to write [default: by the file's extension]
@@ -70,27 +73,27 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let target = self.target()?;
+        let format = if let Target::Model(format) = target { Some(format) } else { None };
+        let mut outputs = Outputs::beside([&*self.model.path].into_iter().chain(self.properties.paths()), false);
+        let output = outputs.claim("-o", self.output.as_deref().unwrap_or(Path::new("-")), format)?;
         let options = Options { limits: self.limits.limits(), ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
             let progress = Progress::start("converting");
-            let deliver = |content: &dyn Display| match self.output.as_deref().filter(|path| !files::is_standard(path))
-            {
-                Some(path) => files::write(path, content).map(|()| {
-                    if console.json {
-                        progress.step(None, || {
-                            console.print_json(serde_json::json!({"files": [path.display().to_string()]}))
-                        });
-                    }
-                }),
-                None => {
-                    progress.step(None, || console.print_file(content));
-                    Ok(())
+            let deliver = |content: &dyn Display| {
+                if output.is_standard() {
+                    return progress.step(None, || console.print_file(content));
                 }
+                output.write(content)?;
+                if console.json {
+                    let files = serde_json::json!({"files": [output.path.display().to_string()]});
+                    progress.step(None, || console.print_json(files));
+                }
+                Ok(())
             };
             let kripke = |model: &mut Model, fair: bool| model.to_kripke(fair, |model| checker::list(model, &options));
             options.limits.enforce(|| match target {
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
-                Target::Picture => deliver(&Scene::whole(&*kripke(model, false)?)?.svg()?),
+                Target::Picture => deliver(&(picture(&Scene::whole(&*kripke(model, false)?)?)?.into_string() + "\n")),
                 Target::Mona => deliver(&self.program(model, &options)?),
             })?;
             Ok(Status::Ok)
@@ -99,8 +102,7 @@ impl Args {
 
     fn target(&self) -> Result<Target> {
         let by_extension = |path: &Path| {
-            let known =
-                TARGETS.iter().find(|(word, ..)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(word)));
+            let known = TARGETS.iter().find(|(word, ..)| files::has_extension(path, word));
             known.map(|&(_, target, _)| target).or_else(|| Format::of_path(path).map(Target::Model))
         };
         let target = self.to.or_else(|| by_extension(self.output.as_deref()?)).ok_or_else(|| {

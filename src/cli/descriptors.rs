@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::args::{LimitArgs, PropertyArgs, ReadingArgs, choice, using};
+use super::console::Console;
+use super::files;
+use super::output::{Output, Outputs};
 use super::progress::Progress;
+use super::status::{Failure, Status};
 use super::table::TableArgs;
-use super::{Console, Failure, Status, files};
 use crate::base::{Error, Result};
 use crate::checker::{self, Answer, Engine, Options, Outcome};
 use crate::engine::descriptor::{Census, MAX_DEPTH, Sides, Tree};
@@ -15,7 +18,7 @@ use crate::model::formats::split_names;
 use crate::model::{Listing, Model};
 use crate::report::descriptor::Drawing;
 use crate::report::growth::{self, Growth, Need};
-use crate::report::table::Layout;
+use crate::report::table::Notation;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +62,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    layout: TableArgs,
+    notation: TableArgs,
     #[command(flatten)]
     reading: ReadingArgs,
     #[command(flatten)]
@@ -68,17 +71,13 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
-        let (layout, limits) = (self.layout.layout(console)?, self.limits.limits());
+        let (notation, limits) = (self.notation.notation(console)?, self.limits.limits());
         let options = Options { strict: self.strict, engine: Engine::Automata, limits, ..Options::default() };
         if let Some(trace) = &self.trace {
             return Ok(self.draw(trace, &options, console)?);
         }
-        if let Some(path) = &self.plot {
-            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-                return Err(Error::input("the plot is an SVG, so its file must end in .svg").into());
-            }
-            files::check_folder(path)?;
-        }
+        let plot = self.plot.as_ref().map(|path| self.claim_plot(path, console)).transpose()?;
+        let console = &Console { aside: self.plot.as_deref().is_some_and(files::is_standard), ..*console };
         // A fault in the last model should not wait for the census of the first.
         let mut listed = Vec::new();
         for path in &self.models {
@@ -87,14 +86,13 @@ impl Args {
         }
         let models = listed.into_iter().map(|(path, (needs, listing))| self.census(path, &*listing, needs, &options));
         let models: Vec<_> = models.collect();
-        let plotted =
-            self.plot.as_ref().map(|path| files::write(path, growth::plot(&models, self.sides, self.strict)?));
+        let plotted = plot.map(|output| output.write(growth::plot(&models, self.sides, self.strict)?));
         if console.json {
             plotted.transpose()?;
             console.print_json(growth::json(&models, self.sides, self.strict));
         } else {
-            console.print_table(&growth::table(&models, layout), layout);
-            if layout == Layout::Text {
+            console.print_table(&growth::table(&models, notation), notation)?;
+            if notation == Notation::Text {
                 console.print(growth::key(&models[0].formulas, console.width));
             }
             plotted.transpose()?;
@@ -102,6 +100,16 @@ impl Args {
         let is_whole =
             |it: &Growth| it.stopped.is_none() && it.formulas.iter().all(|need| need.monitor_states.is_some());
         Ok(if models.iter().all(is_whole) { Status::Ok } else { Status::Unknown })
+    }
+
+    /// Claims the file for the plot, and removes that of an earlier run.
+    fn claim_plot(&self, path: &Path, console: &Console) -> Result<Output> {
+        let mut outputs = Outputs::beside(self.models.iter().map(PathBuf::as_path), console.json);
+        let output = outputs.claim("--plot", path, None)?;
+        if output.file().is_some() && !files::has_extension(path, "svg") {
+            return Err(Error::input("the plot is an SVG, so its file must end in .svg"));
+        }
+        output.clear().map(|()| output)
     }
 
     fn needs(&self, model: &mut Model, options: &Options) -> Result<Vec<Need>> {
@@ -147,7 +155,7 @@ impl Args {
         let tree = options.limits.enforce(|| Tree::of(kripke.graph(), &states, depth, self.sides, self.strict))?;
         let drawing = Drawing { tree: &tree, name: &|state| kripke.name(state).to_owned() };
         match (self.dot, console.json) {
-            (true, _) => console.print_file(drawing.dot()),
+            (true, _) => console.print_file(drawing.dot())?,
             (false, true) => console.print_json(drawing.json()),
             (false, false) => console.print(drawing.text()?),
         }

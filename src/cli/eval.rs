@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
+use super::console::Console;
+use super::files;
 use super::progress::Progress;
-use super::{Console, Failure, Status, files};
+use super::status::{Failure, Status};
 use crate::base::{Error, Result, State};
 use crate::checker::{self, Options, Semantics};
 use crate::model::Model;
 use crate::model::formats::split_names;
 use crate::report::json::{self, Subject};
+use crate::report::saved;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,10 +31,10 @@ const SEMANTICS: &[(&str, Semantics, &str)] = &[
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The names of its states, or a .json file that `check` or `simulate` printed (- for standard input)
+    /// The names of its states, or a file with the JSON or ITF of `check` or `simulate` (- for standard input)
     #[arg(long, value_name = "STATES", allow_hyphen_values = true)]
     trace: String,
-    /// Take the run of this result in the .json file [default: the first]
+    /// Take the run of this result in that file [default: the first]
     #[arg(long, value_name = "NAME")]
     result: Option<String>,
     #[command(flatten)]
@@ -60,7 +63,7 @@ impl Args {
                     .outcomes
                     .iter()
                     .for_each(|outcome| console.print(text.verdict(outcome) + &text.evaluation(outcome)));
-                console.print(text.remarks(&report));
+                console.print_remarks(&report, &text);
             }
             Ok(Status::of(&report))
         })
@@ -68,11 +71,13 @@ impl Args {
 
     fn states(&self, model: &Model) -> Result<Vec<State>> {
         let path = Path::new(&self.trace);
-        let is_saved = files::is_standard(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let is_saved = files::is_standard(path)
+            || files::has_extension(path, "json")
+            || path.exists() && model.state_named(&self.trace).is_err();
         let states = if is_saved {
-            json::saved_trace(&files::read(path)?, self.result.as_deref(), model)?
+            saved::trace(&files::read(path)?, self.result.as_deref(), model)?
         } else if self.result.is_some() {
-            return Err(Error::input("--result needs --trace to be a .json file"));
+            return Err(Error::input("--result needs --trace to be a file"));
         } else {
             let names = split_names(&self.trace).ok_or_else(|| Error::input("a quote in --trace is not closed"))?;
             names.iter().map(|name| model.state_named(name)).collect::<Result<_>>()?

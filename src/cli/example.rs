@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{Console, Failure, Status, files};
+use super::console::Console;
+use super::output::Output;
+use super::status::{Failure, Status};
 use crate::base::{Error, Result};
 use crate::model::Format;
 use crate::report::style::{BOLD, clip, pad, paint};
@@ -85,7 +87,7 @@ fn write(name: &str, console: &Console) -> Result<()> {
     if let Some((file, _)) = own.iter().find(|(file, _)| Path::new(file).symlink_metadata().is_ok()) {
         return Err(Error::input(format!("`{file}` exists already, so nothing was written")));
     }
-    own.iter().try_for_each(|(file, text)| files::write(Path::new(file), text))?;
+    own.iter().try_for_each(|(file, text)| Output::at(Path::new(file))?.write(text))?;
     let names: Vec<_> = own.iter().map(|&(file, _)| file).collect();
     if console.json {
         console.print_json(serde_json::json!({"files": names}));

@@ -1,15 +1,20 @@
-//! Reading input files, and writing output files whole or not at all.
+//! Reading input files.
 
-use std::fs;
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::interrupt;
+use super::limited::{self, Polling};
 use crate::base::{Error, Result, Source, budget};
 
 /// Whether `path` stands for standard input or output.
 pub(super) fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether `path` ends in `extension`, in any letter case.
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// The text of a file, or of standard input for `-`.
@@ -30,71 +35,37 @@ pub(super) fn read_smv(path: &Path) -> Result<Source> {
     }
 }
 
-fn name(path: &Path) -> String {
+/// What messages call the input at `path`.
+pub(super) fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
 fn bytes(path: &Path) -> Result<Vec<u8>> {
-    let bytes = if is_standard(path) {
-        let mut bytes = Vec::new();
-        interrupt::fatal_during(|| io::stdin().read_to_end(&mut bytes)).map(|_| bytes)
-    } else {
-        budget::reserve(fs::metadata(path).map_or(0, |file| file.len()))?;
-        fs::read(path)
+    let bytes = match fs::metadata(path) {
+        _ if is_standard(path) => limited::blocking(|| drain(io::stdin())),
+        Ok(file) if file.is_file() => {
+            budget::reserve(file.len())?;
+            fs::read(path)
+        }
+        _ => {
+            let path = path.to_owned();
+            limited::blocking(|| drain(File::open(path)?))
+        }
     };
-    bytes.map_err(|error| Error::input(format!("cannot read `{}`: {error}", name(path))))
+    let bytes = bytes.map_err(|error| limited::cannot(format_args!("read `{}`", name(path)), error))?;
+    // A byte order mark, or an ASCII character in two bytes.
+    let encoding = match bytes[..] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16",
+        [1..0x80, 0, _, 0, ..] => "UTF-16LE",
+        [0, 1..0x80, 0, _, ..] => "UTF-16BE",
+        _ => return Ok(bytes),
+    };
+    let message = "this file is UTF-16 text, as `>` writes it in Windows PowerShell";
+    Err(Error::at(&Source::new(name(path), "").span(0..0), message)
+        .with_help(format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`")))
 }
 
-/// Writes `content` to `path`. A reader sees the old file or the new one, never a part.
-pub(super) fn write(path: &Path, content: impl std::fmt::Display) -> Result<()> {
-    let result = replace(path, |file| {
-        let mut out = BufWriter::with_capacity(1 << 16, Polling(file));
-        write!(out, "{content}").and_then(|()| out.flush())
-    });
-    result.map_err(|error| match error.downcast::<budget::Stop>() {
-        Ok(stop) => stop.into(),
-        Err(error) => cannot_write(path, &error),
-    })
-}
-
-/// Fails now if the folder of `path` is missing, and not after a long job.
-pub(super) fn check_folder(path: &Path) -> Result<()> {
-    fs::metadata(folder(path)).map(drop).map_err(|error| cannot_write(path, &error))
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Error::input(format!("cannot write `{}`: {error}", path.display()))
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // Renaming would put a file in the place of a device or a pipe.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fill(&fs::File::create(path)?);
-    }
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let draft = tempfile::Builder::new().make_in(folder(&path), |draft| fs::File::create_new(draft))?;
-    fill(draft.as_file())?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
-}
-
-/// Looks at the limits before each block, so that writing a large model can be stopped.
-struct Polling<'a>(&'a fs::File);
-
-impl Write for Polling<'_> {
-    fn write(&mut self, block: &[u8]) -> io::Result<usize> {
-        budget::poll().map_err(io::Error::other)?;
-        self.0.write(block)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+fn drain(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Polling(stream).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -1,8 +1,9 @@
 //! `hscheck info`.
 
 use super::args::{BackendArgs, ModelArgs, using};
+use super::console::Console;
 use super::progress::Progress;
-use super::{Console, Failure, Status};
+use super::status::{Failure, Status};
 use crate::checker;
 use crate::model::Model;
 use crate::report::json;

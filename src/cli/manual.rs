@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 
-use super::{Cli, Console, Failure, Status};
+use super::console::Console;
+use super::status::{Failure, Status};
 
 /// Print the script that completes hscheck's arguments in a shell
 #[derive(clap::Args)]
@@ -16,10 +16,10 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+    pub fn run(self, program: clap::Command, console: &Console) -> Result<Status, Failure> {
         let mut script = Vec::new();
-        self.shell.generate(&program(), &mut script);
-        console.print_file(String::from_utf8_lossy(&script));
+        self.shell.generate(&built(program), &mut script);
+        console.print_file(String::from_utf8_lossy(&script))?;
         Ok(Status::Ok)
     }
 }
@@ -30,28 +30,27 @@ impl Completions {
 pub(super) struct Man;
 
 impl Man {
-    pub fn run(self, console: &Console) -> Result<Status, Failure> {
+    pub fn run(self, program: clap::Command, console: &Console) -> Result<Status, Failure> {
         let mut page = Vec::new();
-        write_page(&mut page).expect("writing to memory does not fail");
-        console.print_file(String::from_utf8_lossy(&page));
+        write_page(&mut page, &built(program)).expect("writing to memory does not fail");
+        console.print_file(String::from_utf8_lossy(&page))?;
         Ok(Status::Ok)
     }
 }
 
-fn program() -> clap::Command {
-    let mut program = Cli::command().bin_name("hscheck").disable_help_subcommand(true);
+fn built(program: clap::Command) -> clap::Command {
+    let mut program = program.bin_name("hscheck").disable_help_subcommand(true);
     program.build();
     program
 }
 
 /// One page for the whole program, with a section for each command.
-fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
-    let program = program();
+fn write_page(page: &mut Vec<u8>, program: &clap::Command) -> io::Result<()> {
     let whole = clap_mangen::Man::new(program.clone());
     whole.render_title(page)?;
     whole.render_name_section(page)?;
     whole.render_synopsis_section(page)?;
-    write_verbatim(page, "DESCRIPTION", &program)?;
+    write_verbatim(page, "DESCRIPTION", program)?;
     for command in program.get_subcommands() {
         let (own, mut sections) = (clap_mangen::Man::new(command.clone()), Vec::new());
         own.render_synopsis_section(&mut sections)?;

@@ -11,22 +11,24 @@ mod example;
 mod files;
 mod info;
 mod interrupt;
+mod limited;
 mod manual;
+mod output;
 mod progress;
+mod reports;
 mod satisfy;
 mod simulate;
+mod status;
 mod table;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
+use self::reports::ReportArgs;
+use self::status::{Failure, Status, catching_panics};
 use crate::base::{Error, with_deep_stack};
-use crate::checker::Report;
-use crate::model::Model;
-use crate::report::view::Grade;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -39,7 +41,8 @@ Exit status:
   0  every property is ok
   1  some property is not
   2  the input or the call is wrong
-  3  no property is found wrong, but some is unknown";
+  3  no property is found wrong, but some is unknown, or the model may have a fault
+  4  an internal error";
 
 /// A model checker for Halpern and Shoham's interval temporal logic (HS)
 #[derive(Parser)]
@@ -81,41 +84,9 @@ impl Command {
             Self::Simulate(args) => args.run(console),
             Self::Convert(args) => args.run(console),
             Self::Example(args) => args.run(console),
-            Self::Completions(args) => args.run(console),
-            Self::Man(args) => args.run(console),
+            Self::Completions(args) => args.run(Cli::command(), console),
+            Self::Man(args) => args.run(Cli::command(), console),
         }
-    }
-}
-
-/// The exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Ok = 0,
-    NotOk = 1,
-    BadInput = 2,
-    Unknown = 3,
-}
-
-impl Status {
-    /// The status that the worst result of `report` calls for.
-    fn of(report: &Report) -> Self {
-        match report.outcomes.iter().map(Grade::of).max() {
-            Some(Grade::NotOk) => Self::NotOk,
-            Some(Grade::Unknown) => Self::Unknown,
-            Some(Grade::Ok) | None => Self::Ok,
-        }
-    }
-}
-
-/// An error, with the model that its run belongs to.
-struct Failure {
-    error: Error,
-    model: Option<Box<Model>>,
-}
-
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self { error: error.into(), model: None }
     }
 }
 
@@ -127,27 +98,30 @@ pub fn main() -> ExitCode {
     };
     let console = Console::new(cli.json);
     let status = with_deep_stack(|| {
-        let result = catch_unwind(AssertUnwindSafe(|| cli.command.run(&console)));
-        let result = result.unwrap_or_else(|_| Err(Error::internal("the program panicked").into()));
-        result.unwrap_or_else(|Failure { error, model }| {
+        catching_panics(|| cli.command.run(&console)).unwrap_or_else(|Failure { error, model }| {
             console.error(&error, model.as_deref());
-            if matches!(error, Error::Input(_)) { Status::BadInput } else { Status::Unknown }
+            Status::of_error(&error)
         })
     });
-    ExitCode::from(status as u8)
+    ExitCode::from(status.code())
 }
 
 /// Shows the help or the version, or what is wrong with the call.
-fn usage(error: &clap::Error) -> ExitCode {
-    let mut options = std::env::args_os().take_while(|argument| argument != "--");
-    if error.use_stderr() && options.any(|argument| argument == "--json") {
-        let text = error.to_string();
-        let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        Console::new(true).error(&Error::input(complaint.split_whitespace().collect::<Vec<_>>().join(" ")), None);
-    } else {
-        _ = error.print();
+fn usage(usage: &clap::Error) -> ExitCode {
+    if !usage.use_stderr() {
+        _ = usage.print();
+        return ExitCode::SUCCESS;
     }
-    ExitCode::from(if error.use_stderr() { Status::BadInput } else { Status::Ok } as u8)
+    let text = usage.to_string();
+    let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let error = Error::input(complaint.split_whitespace().collect::<Vec<_>>().join(" "));
+    let options: Vec<_> = std::env::args_os().take_while(|argument| argument != "--").collect();
+    ReportArgs::among(&options).refuse(&error);
+    match options.iter().any(|option| option == "--json") {
+        true => Console::new(true).error(&error, None),
+        false => _ = usage.print(),
+    }
+    ExitCode::from(Status::BadInput.code())
 }
 
 #[cfg(test)]

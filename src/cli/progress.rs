@@ -43,13 +43,13 @@ impl Progress {
     }
 
     /// Clears the line while `print` runs, and then goes on with the `next` task, if there is one.
-    pub fn step(&self, next: Option<String>, print: impl FnOnce()) {
+    pub fn step<T>(&self, next: Option<String>, print: impl FnOnce() -> T) -> T {
         let mut line = self.line.lock().unwrap_or_else(PoisonError::into_inner);
         if std::mem::take(&mut line.shown) {
             _ = write!(io::stderr(), "\r\x1b[K");
         }
         line.task = next;
-        print();
+        print()
     }
 }
 

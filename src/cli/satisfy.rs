@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::args::LimitArgs;
+use super::console::Console;
+use super::files;
 use super::progress::Progress;
-use super::{Console, Failure, Status, files};
+use super::status::{Failure, Status};
 use crate::base::{Error, Result, Source};
 use crate::checker::{self, Options};
 use crate::logic::{Comparison, Formula, Kind, OpenVocabulary, Spec, SpecReader};
@@ -101,7 +103,7 @@ impl Question {
         let mut vocabulary = OpenVocabulary::default();
         let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
         self.macros.iter().try_for_each(|path| reader.read_file(&files::read(path)?))?;
-        let sources = self.formulas.iter().map(|text| Source::new("-f", text));
+        let sources = self.formulas.iter().map(|text| Source::argument(text));
         sources.map(|source| reader.read_formula(&source.span(0..source.text().len()))).collect()
     }
 }

@@ -1,9 +1,10 @@
 //! `hscheck simulate`.
 
 use super::args::{LimitArgs, ModelArgs, using};
-use super::{Console, Failure, Status};
+use super::console::Console;
+use super::status::{Failure, Status};
 use crate::base::{Result, Run, budget};
-use crate::evidence::{Evidence, Row};
+use crate::evidence::Row;
 use crate::model::Model;
 use crate::report::json;
 use crate::report::style::counted;
@@ -34,20 +35,26 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let (limits, mut rng) = (self.limits.limits(), fastrand::Rng::with_seed(self.seed));
         using(self.model.load(&limits)?, |model| {
-            let runs = (0..self.runs).map(|_| limits.enforce(|| model.random_run(self.steps, &mut rng)));
-            if console.json {
-                console.print_json(json::runs(model, runs.collect::<Result<Vec<_>>>()?.iter()));
-                return Ok(Status::Ok);
-            }
-            for (number, run) in (1..).zip(runs) {
-                let run = run?;
-                let end = if run.states.len() <= self.steps { ", up to a dead end" } else { "" };
-                let heading = format!("run {number}: {}{end}", counted(run.states.len(), "state", "states"));
-                let evidence = Evidence { rows: limits.enforce(|| rows(model, &run))?, run, ..Evidence::default() };
-                console.print(format_args!("{heading}\n{}", console.text(Some(model), false).simulation(&evidence)));
-            }
+            limits.enforce(|| {
+                let runs = (0..self.runs).map(|_| model.random_run(self.steps, &mut rng));
+                match console.json {
+                    true => console.print_long_json(json::runs(model, &runs.collect::<Result<Vec<_>>>()?)),
+                    false => (1..).zip(runs).try_for_each(|(number, run)| self.print(number, run?, model, console)),
+                }
+            })?;
             Ok(Status::Ok)
         })
+    }
+
+    fn print(&self, number: usize, run: Run, model: &Model, console: &Console) -> Result<()> {
+        let end = if run.states.len() <= self.steps { ", up to a dead end" } else { "" };
+        let rows = rows(model, &run)?;
+        console.print(format_args!("run {number}: {}{end}\n", counted(run.states.len(), "state", "states")));
+        for page in console.text(Some(model), true).simulation(&run, &rows) {
+            budget::poll()?;
+            console.print(page);
+        }
+        Ok(())
     }
 }
 

@@ -1,26 +1,26 @@
 //! The option that chooses the notation of a table.
 
-use super::Console;
 use super::args::choice;
+use super::console::Console;
 use crate::base::{Error, Result};
-use crate::report::table::{Layout, Table};
+use crate::report::table::{Notation, Table};
 
-const LAYOUTS: &[(&str, Layout, &str)] = &[
-    ("text", Layout::Text, "For a terminal"),
-    ("markdown", Layout::Markdown, "GitHub's Markdown"),
-    ("csv", Layout::Csv, "Comma-separated values"),
-    ("latex", Layout::Latex, "A tabular environment"),
+const NOTATIONS: &[(&str, Notation, &str)] = &[
+    ("text", Notation::Text, "For a terminal"),
+    ("markdown", Notation::Markdown, "GitHub's Markdown"),
+    ("csv", Notation::Csv, "Comma-separated values"),
+    ("latex", Notation::Latex, "A tabular environment"),
 ];
 
 #[derive(clap::Args)]
 pub(super) struct TableArgs {
     /// The notation of the table [default: text]
-    #[arg(long, value_name = "NOTATION", value_parser = choice(LAYOUTS), help_heading = "Output")]
-    table: Option<Layout>,
+    #[arg(long, value_name = "NOTATION", value_parser = choice(NOTATIONS), help_heading = "Output")]
+    table: Option<Notation>,
 }
 
 impl TableArgs {
-    pub fn layout(&self, console: &Console) -> Result<Layout> {
+    pub fn notation(&self, console: &Console) -> Result<Notation> {
         if console.json && self.table.is_some() {
             return Err(Error::input("--table and --json cannot be used together"));
         }
@@ -29,8 +29,12 @@ impl TableArgs {
 }
 
 impl Console {
-    pub fn print_table(&self, table: &Table, layout: Layout) {
-        let text = table.render(layout, self.width);
-        if layout == Layout::Text { self.print(text) } else { self.print_file(text) }
+    pub fn print_table(&self, table: &Table, notation: Notation) -> Result<()> {
+        let text = table.render(notation, self.width);
+        if notation != Notation::Text && !self.aside {
+            return self.print_file(text);
+        }
+        self.print(text);
+        Ok(())
     }
 }

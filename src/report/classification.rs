@@ -10,13 +10,13 @@ use crate::logic::{Classification, Property};
 pub(crate) struct Entry {
     name: String,
     #[serde(flatten)]
-    place: Option<Place>,
+    classified: Option<Classified>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<BadLine>,
 }
 
 #[derive(Serialize)]
-struct Place {
+struct Classified {
     kind: &'static str,
     formula: String,
     fragment: String,
@@ -42,7 +42,7 @@ pub(crate) struct BadLine {
 impl Entry {
     pub fn classified(property: &Property, place: Option<Classification>, plans: Vec<&'static str>) -> Self {
         let claim = &property.claim;
-        let place = place.map(|Classification { fragment, nest_be, lower, upper, reasons, notes }| Place {
+        let classified = place.map(|Classification { fragment, nest_be, lower, upper, reasons, notes }| Classified {
             kind: claim.keyword(),
             formula: claim.to_string(),
             fragment,
@@ -53,16 +53,18 @@ impl Entry {
             reasons,
             notes,
         });
-        Self { name: property.name.clone(), place, error: None }
+        Self { name: property.name.clone(), classified, error: None }
     }
 
     pub fn unread(name: String, error: BadLine) -> Self {
-        Self { name, place: None, error: Some(error) }
+        Self { name, classified: None, error: Some(error) }
     }
 
     fn cells(&self) -> Vec<String> {
         let mut cells = vec![self.name.clone()];
-        if let Some(Place { formula, fragment, nest_be, lower, upper, plans, reasons, notes, .. }) = &self.place {
+        if let Some(Classified { formula, fragment, nest_be, lower, upper, plans, reasons, notes, .. }) =
+            &self.classified
+        {
             let nest_be = nest_be.map_or_else(String::new, |depth| depth.to_string());
             cells.extend([formula.clone(), fragment.clone(), nest_be, lower.clone(), upper.clone()]);
             cells.extend([reasons.join("; "), plans.join(", "), notes.join("; ")]);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::json::count;
 use super::style::clip;
-use super::table::{Align, Layout, Table};
+use super::table::{Align, Notation, Table};
 use crate::base::{Error, Result, Stop};
 use crate::engine::descriptor::{Count, Sides};
 
@@ -51,9 +51,9 @@ pub(crate) fn json(models: &[Growth], sides: Sides, strict: bool) -> Value {
     json!({"sides": sides.name(), "strict": strict, "depths": models.first().map(depths), "models": each.collect::<Value>()})
 }
 
-/// CSV has plain numbers, for programs; the other layouts are for people.
-pub(crate) fn table(models: &[Growth], layout: Layout) -> Table {
-    let is_plain = layout == Layout::Csv;
+/// CSV has plain numbers, for programs; the other notations are for people.
+pub(crate) fn table(models: &[Growth], notation: Notation) -> Table {
+    let is_plain = notation == Notation::Csv;
     let number = |number: u128| if is_plain { number.to_string() } else { grouped(number) };
     let seconds = |time: Duration| format!("{:.3}{}", time.as_secs_f64(), if is_plain { "" } else { " s" });
     let (memory, time) = if is_plain { ("bytes", "seconds") } else { ("memory", "time") };

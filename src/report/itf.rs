@@ -1,5 +1,7 @@
 //! Runs in the Informal Trace Format of Apalache and Quint.
 
+use std::fmt::{self, Display, from_fn};
+
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
@@ -7,44 +9,52 @@ use super::json::Object;
 use crate::base::Run;
 use crate::model::{Description, Model, Value};
 
-/// `run` as an ITF trace. A listed state has two variables: its name, and the set of its propositions.
-pub(crate) fn trace<'a>(model: &'a Model, run: &'a Run, source: &str, description: &str) -> impl Serialize + 'a {
+/// What the description of a trace has before the name of its property.
+pub(super) const DESCRIPTION: &str = "a counterexample to ";
+/// Every trace starts with this.
+pub(crate) const SIGNATURE: &str = r##"{"#meta":{"description":"a counterexample to "##;
+/// The variable that has the name of a listed state. The other, `labels`, has the set of its propositions.
+pub(super) const STATE: &str = "state";
+
+/// `run`, a counterexample to the property called `name`, as an ITF trace on one line.
+pub(crate) fn trace<'a>(model: &'a Model, run: &'a Run, source: &str, name: String) -> impl Display + use<'a> {
     #[derive(Serialize)]
     struct Trace<'a> {
         #[serde(rename = "#meta")]
         meta: Json,
         vars: Vec<&'a str>,
-        states: States<'a>,
+        states: ItfStates<'a>,
         #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
         loop_start: Option<usize>,
     }
-    let states = States { model, run };
-    Trace {
-        meta: json!({"format": "ITF", "source": source, "description": description}),
+    let states = ItfStates { model, run };
+    let trace = Trace {
+        meta: json!({"description": DESCRIPTION.to_owned() + &name, "format": "ITF", "source": source}),
         vars: states.variables(0).into_iter().map(|(name, _)| name).collect(),
         states,
         loop_start: run.loop_start,
-    }
+    };
+    from_fn(move |f| writeln!(f, "{}", serde_json::to_string(&trace).map_err(|_| fmt::Error)?))
 }
 
-struct States<'a> {
+struct ItfStates<'a> {
     model: &'a Model,
     run: &'a Run,
 }
 
-impl<'a> States<'a> {
+impl<'a> ItfStates<'a> {
     fn variables(&self, index: usize) -> Vec<(&'a str, Json)> {
         let state = &self.run.states[index];
         match self.model.describe(state) {
             Description::Name(name) => {
-                vec![("state", name.into()), ("labels", json!({"#set": self.model.labels(state)}))]
+                vec![(STATE, name.into()), ("labels", json!({"#set": self.model.labels(state)}))]
             }
             Description::Variables(variables) => variables.into_iter().map(entry).collect(),
         }
     }
 }
 
-impl Serialize for States<'_> {
+impl Serialize for ItfStates<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq((0..self.run.states.len()).map(|index| {
             // Every state must have every variable and the last has no inputs, so they go with the notes on the state.

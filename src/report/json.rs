@@ -1,14 +1,13 @@
-//! Results as JSON, which `docs/cli.md` describes, and the way back from a saved result to its run.
+//! Results as JSON, which `docs/cli.md` describes.
 
 use num_bigint::BigUint;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
 use super::style::clip;
 use super::view;
-use crate::base::{Error, Result, Run, Source, State, WarningKind};
-use crate::checker::{Answer, Info, Outcome, Report};
+use crate::base::{Error, Run, Span, State, WarningKind};
+use crate::checker::{Answer, Info, Outcome, Report, Unchecked};
 use crate::evidence::{Evidence, Interval};
-use crate::model::formats::located;
 use crate::model::{Description, Model, Value};
 
 /// The version of the layout. Keys may be added without a new one.
@@ -56,6 +55,10 @@ pub(crate) fn report<'a>(
         results: Vec<ResultJson<'a>>,
         warnings: Vec<WarningJson<'a>>,
         notes: &'a [String],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unverified: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<ErrorJson<'a>>,
     }
     #[derive(Serialize)]
     struct WarningJson<'a> {
@@ -63,6 +66,8 @@ pub(crate) fn report<'a>(
         #[serde(skip_serializing_if = "Option::is_none")]
         property: Option<&'a str>,
         message: &'a str,
+        #[serde(flatten)]
+        place: Option<Place<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         run: Option<RunJson<'a>>,
     }
@@ -70,10 +75,17 @@ pub(crate) fn report<'a>(
         kind: warning.kind,
         property: warning.property.as_deref(),
         message: &warning.message,
+        place: warning.span.as_ref().map(Place::of),
         run: model.zip(warning.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
     });
     let results = report.outcomes.iter().map(|outcome| ResultJson::new(outcome, model, subject, timed));
-    Results { results: results.collect(), warnings: warnings.collect(), notes: &report.notes }
+    Results {
+        results: results.collect(),
+        warnings: warnings.collect(),
+        notes: &report.notes,
+        unverified: report.unverified.as_deref(),
+        error: report.error.as_ref().map(|error| ErrorJson::new(error, model)),
+    }
 }
 
 /// The size of a model, with its `names` under `key`.
@@ -89,41 +101,50 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
 }
 
 /// Runs that `simulate` made.
-pub(crate) fn runs<'a>(model: &'a Model, runs: impl Iterator<Item = &'a Run>) -> impl Serialize + 'a {
-    Object(vec![("runs", runs.map(|run| RunJson::new(model, run)).collect::<Vec<_>>())])
+pub(crate) fn runs<'a>(model: &'a Model, runs: &'a [Run]) -> impl Serialize + 'a {
+    Object(vec![("runs", runs.iter().map(|run| RunJson::new(model, run)).collect::<Vec<_>>())])
 }
 
 /// An error. The run that leads to it needs the `model`.
 pub(crate) fn error<'a>(error: &'a Error, model: Option<&'a Model>) -> impl Serialize + 'a {
-    #[derive(Default, Serialize)]
-    struct ErrorJson<'a> {
-        message: String,
-        #[serde(flatten)]
-        place: Option<Place<'a>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        help: Option<&'a str>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        run: Option<RunJson<'a>>,
-    }
-    #[derive(Serialize)]
-    struct Place<'a> {
-        file: &'a str,
-        line: usize,
-        column: usize,
-    }
-    let error = match error {
-        Error::Input(diagnostic) => ErrorJson {
+    Object(vec![("error", ErrorJson::new(error, model))])
+}
+
+#[derive(Default, Serialize)]
+struct ErrorJson<'a> {
+    message: String,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunJson<'a>>,
+}
+
+impl<'a> ErrorJson<'a> {
+    fn new(error: &'a Error, model: Option<&'a Model>) -> Self {
+        let Error::Input(diagnostic) = error else { return Self { message: error.to_string(), ..Self::default() } };
+        Self {
             message: diagnostic.message.clone(),
-            place: diagnostic.span.as_ref().map(|span| {
-                let position = span.position();
-                Place { file: span.source.name(), line: position.line, column: position.column }
-            }),
+            place: diagnostic.span.as_ref().map(Place::of),
             help: diagnostic.help.as_deref(),
             run: model.zip(diagnostic.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
-        },
-        other => ErrorJson { message: other.to_string(), ..ErrorJson::default() },
-    };
-    Object(vec![("error", error)])
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Place<'a> {
+    fn of(span: &'a Span) -> Self {
+        let position = span.position();
+        Self { file: span.source.name(), line: position.line, column: position.column }
+    }
 }
 
 /// An object whose keys keep their order.
@@ -139,9 +160,16 @@ impl<T: Serialize> Serialize for Object<'_, T> {
 struct ResultJson<'a> {
     name: &'a str,
     kind: &'static str,
+    formula: String,
+    file: &'a str,
+    line: usize,
     #[serde(flatten)]
     answer: Object<'a, serde_json::Value>,
     ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    known: Option<Object<'a, usize>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unchecked: &'a [Unchecked],
     #[serde(skip_serializing_if = "Option::is_none")]
     expect: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -182,8 +210,13 @@ impl<'a> ResultJson<'a> {
         Self {
             name: &property.name,
             kind: property.claim.keyword(),
+            formula: view::formula(property).to_string(),
+            file: property.span.source.name(),
+            line: property.span.position().line,
             answer: Object(answer),
             ok: outcome.is_ok(),
+            known: outcome.known.none_up_to.map(|states| Object(vec![("none_up_to", states)])),
+            unchecked: &outcome.unchecked,
             expect: property.expect.map(|expect| expect.to_string()),
             semantics: view::is_about_intervals(&property.claim).then(|| view::semantics_name(outcome.semantics)),
             engine: &outcome.engine,
@@ -300,53 +333,4 @@ fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Value> {
         Value::Text(text) => text.into(),
     };
     Object(values.into_iter().map(|(name, value)| (name, json(value))).collect())
-}
-
-/// The states of a run in a saved document: of the result called `name`, or else the first run that it has.
-pub(crate) fn saved_trace(source: &Source, name: Option<&str>, model: &Model) -> Result<Vec<State>> {
-    #[derive(Deserialize)]
-    struct Saved {
-        #[serde(default)]
-        results: Vec<SavedResult>,
-        #[serde(default)]
-        runs: Vec<SavedRun>,
-        states: Option<Vec<serde_json::Value>>,
-    }
-    #[derive(Deserialize)]
-    struct SavedResult {
-        #[serde(default)]
-        name: String,
-        #[serde(alias = "counterexample", alias = "witness")]
-        trace: Option<SavedRun>,
-    }
-    #[derive(Deserialize)]
-    struct SavedRun {
-        states: Vec<serde_json::Value>,
-    }
-    let saved: Saved = serde_json::from_str(source.text()).map_err(|error| located(source, &error))?;
-    let traces = saved.results.iter().filter_map(|result| Some((&*result.name, &result.trace.as_ref()?.states)));
-    let states = match name {
-        Some(name) => traces.clone().find(|&(other, _)| other == name).map(|(_, states)| states).ok_or_else(|| {
-            let error = Error::input(format!("`{}` has no run for a result called `{name}`", source.name()));
-            error.suggesting(name, traces.map(|(other, _)| other))
-        })?,
-        None => {
-            let mut all =
-                traces.map(|(_, states)| states).chain(saved.runs.iter().map(|run| &run.states)).chain(&saved.states);
-            all.next()
-                .ok_or_else(|| Error::input(format!("`{}` has no counterexample, witness or run", source.name())))?
-        }
-    };
-    let text = |value: &serde_json::Value| match value {
-        serde_json::Value::String(text) => text.clone(),
-        serde_json::Value::Bool(value) => Value::Bool(*value).to_string(),
-        other => other.to_string(),
-    };
-    let state = |saved: &serde_json::Value| match saved.as_object() {
-        Some(variables) => {
-            model.state_with(&variables.iter().map(|(name, value)| (&**name, text(value))).collect::<Vec<_>>())
-        }
-        None => model.state_named(&text(saved)),
-    };
-    states.iter().map(state).collect()
 }

@@ -1,44 +1,100 @@
 //! Results as JUnit XML, which CI servers display.
 
-use super::markup::escaped;
-use super::text::Text;
-use super::view::{self, Grade};
-use crate::checker::Report;
+use std::io;
+use std::time::Duration;
 
-/// One suite, called `suite`, with a case for each result. An `unknown` is an error; with `deny_warnings`, the
-/// warnings are one more case.
-pub(crate) fn document(report: &Report, text: &Text, suite: &str, deny_warnings: bool) -> String {
-    let plain = |coloured: String| escaped(anstream::adapter::strip_str(&coloured));
-    let (suite, remarks) = (escaped(suite), plain(text.remarks(report)));
-    let case = |name: &str, seconds: f64, body: String| {
-        format!(
-            "    <testcase name=\"{}\" classname=\"{suite}\" time=\"{seconds:.3}\">{body}</testcase>\n",
-            escaped(name)
-        )
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::markup::without_controls;
+use super::text::{DEFAULT_WIDTH, Text};
+use super::view::{self, Grade};
+use crate::base::Span;
+use crate::checker::Report;
+use crate::model::Model;
+
+/// Every document has this near its start.
+pub(crate) const SIGNATURE: &str = r#"<testsuites name="hscheck""#;
+
+struct Case<'a> {
+    name: String,
+    grade: Grade,
+    message: String,
+    details: String,
+    span: Option<&'a Span>,
+    time: Duration,
+}
+
+/// One suite, called `suite`, with a case for each result. An `unknown` is an error. Whatever else keeps the exit
+/// status from 0 is a case too, so that the document is green only if the status is.
+pub(crate) fn document(report: &Report, model: Option<&Model>, suite: &str, deny_warnings: bool) -> String {
+    let text = Text { model, width: DEFAULT_WIDTH, verbose: false };
+    let remarks = text.remarks(report);
+    let results = report.outcomes.iter().zip(view::distinct_names(&report.outcomes)).map(|(outcome, name)| Case {
+        name,
+        grade: Grade::of(outcome),
+        message: view::verdict(outcome),
+        details: text.verdict(outcome) + &text.evidence(outcome, true),
+        span: Some(&outcome.property.span).filter(|span| !span.source.is_argument()),
+        time: outcome.time,
+    });
+    let mut cases: Vec<_> = results.collect();
+    let mut add = |name: &str, grade, message, details| {
+        cases.push(Case { name: name.into(), grade, message, details, span: None, time: Duration::ZERO });
     };
-    let mut cases = Vec::new();
-    for (outcome, name) in report.outcomes.iter().zip(view::distinct_names(&report.outcomes)) {
-        let (message, details) =
-            (escaped(view::verdict(outcome)), plain(text.verdict(outcome) + &text.evidence(outcome, true)));
-        let body = match Grade::of(outcome) {
-            Grade::Ok => format!("<system-out>{details}</system-out>"),
-            Grade::NotOk => format!("<failure message=\"{message}\">{details}</failure>"),
-            Grade::Unknown => format!("<error message=\"{message}\">{details}</error>"),
-        };
-        cases.push(case(&name, outcome.time.as_secs_f64(), body));
+    if let Some(error) = &report.error {
+        add("no errors", Grade::Unknown, error.to_string(), text.error(error));
     }
-    let count = |grade| report.outcomes.iter().filter(|outcome| Grade::of(outcome) == grade).count();
-    let denied = deny_warnings && !report.warnings.is_empty();
+    if let Some(doubt) = view::unverified(report) {
+        add("no faults in the model", Grade::Unknown, doubt.clone(), doubt);
+    }
     if deny_warnings {
-        let failure = denied.then(|| format!("<failure message=\"there are warnings\">{remarks}</failure>"));
-        cases.push(case("no warnings", 0.0, failure.unwrap_or_default()));
+        let grade = if report.warnings.is_empty() { Grade::Ok } else { Grade::NotOk };
+        add("no warnings", grade, "there are warnings".into(), remarks.clone());
     }
-    let seconds: f64 = report.outcomes.iter().map(|outcome| outcome.time.as_secs_f64()).sum();
-    let (tests, failures, errors) = (cases.len(), count(Grade::NotOk) + usize::from(denied), count(Grade::Unknown));
-    let totals = format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"");
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"hscheck\" {totals}>\n  \
-         <testsuite name=\"{suite}\" {totals}>\n{}    <system-err>{remarks}</system-err>\n  </testsuite>\n</testsuites>\n",
-        cases.concat()
-    )
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    write_suite(&mut xml, suite, &cases, &remarks).expect("writing to memory does not fail");
+    without_controls(&String::from_utf8_lossy(xml.get_ref())) + "\n"
+}
+
+fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &str, cases: &[Case], remarks: &str) -> io::Result<()> {
+    let count = |grade| cases.iter().filter(|case| case.grade == grade).count().to_string();
+    let (tests, failures, errors) = (cases.len().to_string(), count(Grade::NotOk), count(Grade::Unknown));
+    let time = seconds(cases.iter().map(|case| case.time).sum());
+    let totals =
+        |name| [("name", name), ("tests", &*tests), ("failures", &failures), ("errors", &errors), ("time", &time)];
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.create_element("testsuites").with_attributes(totals("hscheck")).write_inner_content(|xml| {
+        xml.create_element("testsuite").with_attributes(totals(suite)).write_inner_content(|xml| {
+            cases.iter().try_for_each(|case| write_case(xml, suite, case))?;
+            xml.create_element("system-err").write_text_content(plain(remarks)).map(drop)
+        })?;
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
+    let attributes = [("name", &*case.name), ("classname", suite), ("time", &seconds(case.time))];
+    let mut element = xml.create_element("testcase").with_attributes(attributes);
+    if let Some(span) = case.span {
+        element = element.with_attributes([("file", span.source.name()), ("line", &span.position().line.to_string())]);
+    }
+    element.write_inner_content(|xml| {
+        let body = match case.grade {
+            Grade::Ok => xml.create_element("system-out"),
+            Grade::NotOk => xml.create_element("failure").with_attribute(("message", &*case.message)),
+            Grade::Unknown => xml.create_element("error").with_attribute(("message", &*case.message)),
+        };
+        body.write_text_content(plain(&case.details)).map(drop)
+    })?;
+    Ok(())
+}
+
+fn plain(coloured: &str) -> BytesText<'static> {
+    BytesText::new(&anstream::adapter::strip_str(coloured).to_string()).into_owned()
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
 }

@@ -10,8 +10,13 @@ pub(crate) mod json;
 pub(crate) mod junit;
 mod markup;
 pub(crate) mod mona;
+#[cfg(test)]
+pub(crate) mod sample;
 pub(crate) mod satisfaction;
+pub(crate) mod saved;
 pub(crate) mod style;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 pub(crate) mod view;

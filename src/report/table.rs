@@ -4,7 +4,7 @@ use super::style::{BOLD, FAINT, clip, hang, paint, width, wrap};
 
 /// The notation of a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum Notation {
     #[default]
     Text,
     Markdown,
@@ -36,12 +36,12 @@ impl Table {
     }
 
     /// Text has colours, and fits its long cells to `room` columns.
-    pub fn render(&self, layout: Layout, room: usize) -> String {
-        match layout {
-            Layout::Text => self.text(room),
-            Layout::Markdown => self.markdown(),
-            Layout::Csv => self.csv(),
-            Layout::Latex => self.latex(),
+    pub fn render(&self, notation: Notation, room: usize) -> String {
+        match notation {
+            Notation::Text => self.text(room),
+            Notation::Markdown => self.markdown(),
+            Notation::Csv => self.csv(),
+            Notation::Latex => self.latex(),
         }
     }
 
@@ -136,20 +136,22 @@ fn replaced(cell: &str, escape: impl Fn(char) -> Option<String>) -> String {
 mod tests {
     use super::*;
 
-    fn render(layout: Layout) -> String {
+    fn render(notation: Notation) -> String {
         let mut table = Table::new([("name", Align::Left), ("n", Align::Right), ("formula", Align::Below)]);
         table.rows.push(vec!["=a_b".into(), "12".into(), "[E]\"x,\" | <~B>p".into()]);
-        anstream::adapter::strip_str(&table.render(layout, 80)).to_string()
+        anstream::adapter::strip_str(&table.render(notation, 80)).to_string()
     }
 
     #[test]
     fn cells_stay_text_in_each_layout() {
-        assert_eq!(render(Layout::Text), "name   n\n=a_b  12\n    formula: [E]\"x,\" | <~B>p\n");
-        assert_eq!(render(Layout::Csv), "name,n,formula\n'=a_b,12,\"[E]\"\"x,\"\" | <~B>p\"\n");
+        assert_eq!(render(Notation::Text), "name   n\n=a_b  12\n    formula: [E]\"x,\" | <~B>p\n");
+        assert_eq!(render(Notation::Csv), "name,n,formula\n'=a_b,12,\"[E]\"\"x,\"\" | <~B>p\"\n");
         assert!(
-            render(Layout::Markdown)
+            render(Notation::Markdown)
                 .ends_with("| --- | --: | --- |\n| =a\\_b | 12 | \\[E\\]\"x,\" \\| \\<\\~B\\>p |\n")
         );
-        assert!(render(Layout::Latex).contains(r#"=a\_b & 12 & {[}E{]}"x," \textbar{} \textless{}\textasciitilde{}B"#));
+        assert!(
+            render(Notation::Latex).contains(r#"=a\_b & 12 & {[}E{]}"x," \textbar{} \textless{}\textasciitilde{}B"#)
+        );
     }
 }

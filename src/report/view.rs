@@ -1,11 +1,14 @@
 //! What every kind of report says of a result, so that they all say the same.
 
 use std::collections::BTreeSet;
+use std::fmt::{Display, from_fn};
+use std::path::Path;
 
-use crate::base::{Run, State};
-use crate::checker::{Answer, Backend, Outcome, Semantics};
+use super::style::counted;
+use crate::base::{Run, State, Warning};
+use crate::checker::{Answer, Backend, Outcome, Report, Semantics, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
-use crate::logic::{Claim, Comparison, Expect};
+use crate::logic::{Claim, Comparison, Expect, Property};
 use crate::model::{Description, Model};
 
 /// How a result counts. The worse is the greater.
@@ -44,7 +47,8 @@ pub(crate) fn summary(outcomes: &[Outcome]) -> String {
         .into_iter()
         .filter_map(part)
         .collect();
-    format!("{}: {}", super::style::counted(outcomes.len(), "result", "results"), parts.join(", "))
+    let results = counted(outcomes.len(), "result", "results");
+    if parts.is_empty() { results } else { format!("{results}: {}", parts.join(", ")) }
 }
 
 /// The name of each result, with its semantics where the results differ in theirs.
@@ -85,6 +89,57 @@ pub(crate) fn verdict(outcome: &Outcome) -> String {
         }
         (Some(_), true) => format!("{answer}, as expected"),
         (Some(expect), false) => format!("{answer}, but expected: {expect}"),
+    }
+}
+
+/// What a property asks, as it was read; or as it is written, if it could not be.
+pub(crate) fn formula(property: &Property) -> impl Display {
+    from_fn(move |f| match &property.claim {
+        Claim::Unsupported(_) => f.write_str(property.span.text()),
+        claim => claim.fmt(f),
+    })
+}
+
+/// Where a property is written, in short: "lock.smv:12". None if that is in no file.
+pub(crate) fn origin(Property { span, .. }: &Property) -> Option<String> {
+    let file = Path::new(span.source.name()).file_name()?.display();
+    (!span.source.is_argument() && !span.bytes.is_empty()).then(|| format!("{file}:{}", span.position().line))
+}
+
+/// What is known of a property that was not decided, and what was not looked at in full.
+pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
+    let sought = if matches!(outcome.property.claim, Claim::Possible(_)) { "witness" } else { "counterexample" };
+    let known =
+        outcome.known.none_up_to.map(|up_to| format!("no {sought} has up to {}", counted(up_to, "state", "states")));
+    let subject = |unchecked: &Unchecked| match unchecked {
+        Unchecked::DeadEnds => "dead ends",
+        Unchecked::Vacuity => "vacuity",
+        Unchecked::Homogeneity => "homogeneity",
+    };
+    let subjects: Vec<_> = outcome.unchecked.iter().map(subject).collect();
+    known.into_iter().chain((!subjects.is_empty()).then(|| format!("not checked in full: {}", subjects.join(", "))))
+}
+
+/// Why no pass counts yet, if none does.
+pub(crate) fn unverified(report: &Report) -> Option<String> {
+    report.unverified.as_ref().map(|reason| format!("the model was not shown to be free of faults: {reason}"))
+}
+
+/// The message of a warning, after its place and its property.
+pub(crate) fn warning(warning: &Warning) -> String {
+    let place = warning.span.as_ref().filter(|span| !span.source.is_argument()).map(|span| {
+        let position = span.position();
+        format!("{}:{}:{}", span.source.name(), position.line, position.column)
+    });
+    place.iter().chain(&warning.property).chain([&warning.message]).map(String::as_str).collect::<Vec<_>>().join(": ")
+}
+
+/// "12 states", or "5 states, then back to 1 for ever".
+pub(crate) fn run_summary(run: &Run) -> String {
+    let states = counted(run.states.len(), "state", "states");
+    match run.loop_start {
+        Some(start) => format!("{states}, then back to {start} for ever"),
+        None => states,
     }
 }
 

@@ -6,7 +6,7 @@
 use crate::base::{HashMap, HashSet, Result, budget};
 
 /// An x and a y, or a width and a height.
-pub(super) type Point = [f64; 2];
+pub(super) type Xy = [f64; 2];
 
 const LAYER_GAP: f64 = 64.0;
 const NODE_GAP: f64 = 26.0;
@@ -17,11 +17,11 @@ const BEND: f64 = 5.0;
 const MARGIN: f64 = 40.0;
 const SWEEPS: usize = 8;
 
-pub(super) struct Layout {
-    pub size: Point,
-    pub centres: Vec<Point>,
+pub(super) struct Placement {
+    pub size: Xy,
+    pub centres: Vec<Xy>,
     /// For each edge, the points that it passes; none for a loop.
-    pub routes: Vec<Vec<Point>>,
+    pub routes: Vec<Vec<Xy>>,
 }
 
 /// A node, or a lane where it crosses a layer.
@@ -35,7 +35,7 @@ struct Slot {
 }
 
 /// Lays out nodes of the given `sizes`. The layers run along whichever axis makes the picture less tall.
-pub(super) fn layout(sizes: &[Point], edges: &[(usize, usize)], roots: &[usize]) -> Result<Layout> {
+pub(super) fn layout(sizes: &[Xy], edges: &[(usize, usize)], roots: &[usize]) -> Result<Placement> {
     let mut slots: Vec<_> =
         layers(sizes.len(), edges, roots).into_iter().map(|layer| Slot { layer, ..Slot::default() }).collect();
     let mut layers = vec![Vec::new(); slots.iter().map(|slot| slot.layer + 1).max().unwrap_or(0)];
@@ -114,7 +114,11 @@ pub(super) fn layout(sizes: &[Point], edges: &[(usize, usize)], roots: &[usize])
         vec![end(from, side, corner(source), -BEND), round[0], round[1], end(to, -side, corner(target), -BEND)]
     };
     let routes = edges.iter().map(route).collect();
-    Ok(Layout { size: point(end + MARGIN, high), centres: slots[..sizes.len()].iter().map(centre).collect(), routes })
+    Ok(Placement {
+        size: point(end + MARGIN, high),
+        centres: slots[..sizes.len()].iter().map(centre).collect(),
+        routes,
+    })
 }
 
 /// The distance of each node from the roots. A node that they do not reach starts where no edge skips a layer.
@@ -188,7 +192,7 @@ mod tests {
         for nodes in 1..40 {
             let sizes: Vec<_> = (0..nodes).map(|_| [f64::from(rng.u8(20..120)), 30.0]).collect();
             let edges: Vec<_> = (0..2 * nodes).map(|_| (rng.usize(..nodes), rng.usize(..nodes))).collect();
-            let Layout { size, centres, routes } = layout(&sizes, &edges, &[0]).unwrap();
+            let Placement { size, centres, routes } = layout(&sizes, &edges, &[0]).unwrap();
             for one in 0..nodes {
                 let apart = |other: usize, axis: usize| {
                     (centres[one][axis] - centres[other][axis]).abs() >= (sizes[one][axis] + sizes[other][axis]) / 2.0

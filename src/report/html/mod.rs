@@ -2,18 +2,22 @@
 
 mod timeline;
 
-use self::timeline::Timeline;
-use super::graph::Scene;
-use super::markup::escaped;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use self::timeline::{Timeline, chips};
+use super::graph::{Scene, picture};
+use super::markup::without_controls;
 use super::style::clip;
-use super::text::shape;
 use super::view::{self, Grade};
 use crate::base::budget::{MILLISECOND, within};
-use crate::base::{Run, Warning};
+use crate::base::{Error, Run};
 use crate::checker::{Outcome, Report};
 use crate::evidence::Evidence;
+use crate::logic::Property;
 use crate::model::Model;
 
+/// Every page has this near its start.
+pub(crate) const SIGNATURE: &str = r#"<meta name="generator" content="hscheck">"#;
 /// The most characters of a formula that are shown.
 const MAX_FORMULA: usize = 2_000;
 /// How many states of a run its graph shows.
@@ -21,80 +25,120 @@ const MAX_DRAWN: usize = 40;
 /// A graph that takes more work to find and lay out is left out.
 const GRAPH_WORK: u64 = 500 * MILLISECOND;
 
-/// The page for the results on the model called `name`.
-pub(crate) fn page(report: &Report, model: Option<&Model>, name: &str) -> String {
-    let names: Vec<_> = view::distinct_names(&report.outcomes).map(escaped).collect();
-    let (mut verdicts, mut sections) = (String::new(), String::new());
-    for (index, (outcome, name)) in report.outcomes.iter().zip(&names).enumerate() {
-        let (grade, claim) = (Grade::of(outcome), &outcome.property.claim);
-        let claim = escaped(clip(format_args!("{}: {claim}", claim.keyword()), MAX_FORMULA));
-        let verdict = format!("<span class=\"{}\">{}</span>", class(grade), escaped(view::verdict(outcome)));
-        let mut link = name.clone();
-        if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()) {
-            link = format!("<a href=\"#result-{index}\">{name}</a>");
-            sections += &format!(
-                "<section class=\"result\" id=\"result-{index}\">\n<h2>{name} {verdict}</h2>\n<p><code>{claim}</code></p>\n{}</section>\n",
-                section(model, outcome, evidence)
-            );
+/// The page for the results on the model called `title`.
+pub(crate) fn page(report: &Report, model: Option<&Model>, title: &str) -> String {
+    let results: Vec<_> = report.outcomes.iter().zip(view::distinct_names(&report.outcomes)).enumerate().collect();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                (PreEscaped(SIGNATURE))
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (title) ": hscheck" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (title) " " small { (view::summary(&report.outcomes)) } }
+                @if let Some(error) = &report.error { (error_block(error, model)) }
+                @if let Some(doubt) = view::unverified(report) { div.warning { "No pass counts, as " (doubt) } }
+                table.verdicts {
+                    @for (index, (outcome, name)) in &results {
+                        tr {
+                            td class=(class(outcome)) { (Grade::of(outcome).sign()) }
+                            th scope="row" {
+                                @if outcome.evidence.is_some() { a href={ "#result-" (index) } { (name) } }
+                                @else { (name) }
+                            }
+                            td { (verdict(outcome)) @for caveat in view::caveats(outcome) { small { (caveat) } } }
+                            td { (claim(&outcome.property)) }
+                        }
+                    }
+                }
+                @for warning in &report.warnings {
+                    div.warning { "Warning: " (view::warning(warning)) (run_of(model, warning.run.as_ref())) }
+                }
+                @for note in &report.notes { p.note { "Note: " (note) } }
+                @for (index, (outcome, name)) in &results {
+                    @if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()) {
+                        section.result id={ "result-" (index) } {
+                            h2 { (name) " " (verdict(outcome)) }
+                            p { (claim(&outcome.property)) }
+                            (section(model, outcome, evidence))
+                        }
+                    }
+                }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
         }
-        let sign = format!("<td class=\"{}\">{}</td>", class(grade), grade.sign());
-        verdicts +=
-            &format!("<tr>{sign}<th scope=\"row\">{link}</th><td>{verdict}</td><td><code>{claim}</code></td></tr>\n");
-    }
-    let warnings: String = report.warnings.iter().map(|warning| warning_block(warning, model)).collect();
-    let notes: String =
-        report.notes.iter().map(|note| format!("<p class=\"note\">Note: {}</p>\n", escaped(note))).collect();
-    format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
-         <title>{name}: hscheck</title>\n<style>\n{style}</style>\n</head>\n<body>\n<h1>{name} <small>{summary}</small></h1>\n\
-         <table class=\"verdicts\">\n{verdicts}</table>\n{warnings}{notes}{sections}<script>\n{script}</script>\n</body>\n</html>\n",
-        name = escaped(name),
-        summary = view::summary(&report.outcomes),
-        style = include_str!("page.css"),
-        script = include_str!("page.js"),
-    )
+    };
+    without_controls(&page.into_string()) + "\n"
 }
 
-fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> String {
+fn verdict(outcome: &Outcome) -> Markup {
+    html! { span class=(class(outcome)) { (view::verdict(outcome)) } }
+}
+
+fn claim(property: &Property) -> Markup {
+    html! {
+        code { (property.claim.keyword()) ": " (clip(view::formula(property), MAX_FORMULA)) }
+        @if let Some(origin) = view::origin(property) { " " small.origin { (origin) } }
+    }
+}
+
+fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
     let drawn = view::columns(&view::evidence_landmarks(evidence), MAX_DRAWN);
     let drawn = drawn.into_iter().filter(|(start, end)| start == end).map(|(position, _)| position);
     let graph =
-        within(GRAPH_WORK, || Scene::around(model, &evidence.run, drawn).and_then(|scene| Ok((scene.svg()?, scene))));
-    let title = if view::is_refuted(outcome) { "Counterexample" } else { "Witness" };
-    let hint =
-        if evidence.explanation.is_some() { " Click a subformula to see where it is true or false." } else { "" };
-    let timeline = Timeline::new(model, evidence, graph.as_ref().ok().map(|(_, scene)| scene)).table(outcome);
-    let mut html = format!("<p class=\"caption\">{title}: {}.{hint}</p>\n{timeline}", shape(&evidence.run));
-    if !evidence.exit.is_empty() {
-        let exit = timeline::chips(model, &Run { states: evidence.exit.clone(), ..Run::default() }, None);
-        html += &format!("<p class=\"caption\">… {}</p>{exit}\n", view::exit_heading(&evidence.run));
-    }
-    html + &match graph {
-        Ok((svg, scene)) => {
-            let caption = match scene.is_partial() {
-                true => "The states around the run, which is in blue. A dashed state has more successors.",
-                false => "The state graph, with the run in blue.",
-            };
-            let folded =
-                if evidence.run.states.len() > MAX_DRAWN { " Of so long a run, only parts are drawn." } else { "" };
-            let brief =
-                if scene.shows_changes() { " A state shows the variables that change on the way to it." } else { "" };
-            format!("<p class=\"caption\">{caption}{folded}{brief}</p>\n<div class=\"picture\">{svg}</div>\n")
+        within(GRAPH_WORK, || Scene::around(model, &evidence.run, drawn).and_then(|it| Ok((picture(&it)?, it))));
+    html! {
+        p.caption {
+            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::run_summary(&evidence.run)) "."
+            @if evidence.explanation.is_some() { " Click a subformula to see where it is true or false." }
         }
-        Err(error) => format!("<p class=\"caption\">The state graph is left out: {}.</p>\n", escaped(error)),
+        (Timeline::new(model, evidence, graph.as_ref().ok().map(|(_, scene)| scene)).table(outcome))
+        @if !evidence.exit.is_empty() {
+            p.caption { "… " (view::exit_heading(&evidence.run)) }
+            (chips(model, &Run { states: evidence.exit.clone(), ..Run::default() }, None))
+        }
+        @match &graph {
+            Ok((svg, scene)) => {
+                p.caption {
+                    @if scene.is_partial() {
+                        "The states around the run, which is in blue. A dashed state has more successors."
+                    } @else {
+                        "The state graph, with the run in blue."
+                    }
+                    @if evidence.run.states.len() > MAX_DRAWN { " Of so long a run, only parts are drawn." }
+                    @if scene.shows_changes() { " A state shows the variables that change on the way to it." }
+                }
+                div.picture { (svg) }
+            }
+            Err(error) => p.caption { "The state graph is left out: " (error) "." }
+        }
     }
 }
 
-fn warning_block(warning: &Warning, model: Option<&Model>) -> String {
-    let about = warning.property.as_ref().map_or_else(String::new, |name| format!("<b>{}</b>: ", escaped(name)));
-    let run =
-        model.zip(warning.run.as_ref()).map_or_else(String::new, |(model, run)| timeline::chips(model, run, None));
-    format!("<div class=\"warning\">Warning: {about}{}{run}</div>\n", escaped(&warning.message))
+fn error_block(error: &Error, model: Option<&Model>) -> Markup {
+    html! {
+        div.error {
+            "Error: " (error)
+            @if let Error::Input(diagnostic) = error {
+                (run_of(model, diagnostic.run.as_ref()))
+                @if let Some(help) = &diagnostic.help { p { "Help: " (help) } }
+            }
+        }
+    }
 }
 
-fn class(grade: Grade) -> &'static str {
-    match grade {
+fn run_of(model: Option<&Model>, run: Option<&Run>) -> Markup {
+    model.zip(run).map(|(model, run)| chips(model, run, None)).unwrap_or_default()
+}
+
+fn class(outcome: &Outcome) -> &'static str {
+    match Grade::of(outcome) {
         Grade::Ok => "ok",
         Grade::Unknown => "unknown",
         Grade::NotOk => "not-ok",

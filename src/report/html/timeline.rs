@@ -1,5 +1,6 @@
 //! A run as a table: states across; down, what holds in them, and a bar for each claim of the explanation.
 
+use maud::{Markup, html};
 use serde_json::json;
 
 use crate::base::Run;
@@ -7,7 +8,6 @@ use crate::checker::Outcome;
 use crate::evidence::{Evidence, Interval, LISTED_STATES};
 use crate::model::{Description, Model};
 use crate::report::graph::Scene;
-use crate::report::markup::escaped;
 use crate::report::style::clip;
 use crate::report::view::{self, Reason, index_at};
 
@@ -15,6 +15,7 @@ use crate::report::view::{self, Reason, index_at};
 const MAX_COLUMNS: usize = 200;
 const MAX_CHIPS: usize = 24;
 const MAX_CLAIMS: usize = 500;
+const MAX_SUBFORMULA: usize = 500;
 const MAX_NAME: usize = 24;
 const MAX_INDENT: usize = 12;
 
@@ -30,46 +31,45 @@ impl<'a> Timeline<'a> {
         Self { model, evidence, scene, columns: view::columns(&view::evidence_landmarks(evidence), MAX_COLUMNS) }
     }
 
-    pub fn table(&self, outcome: &Outcome) -> String {
-        let (evidence, run) = (self.evidence, &self.evidence.run);
-        let mut rows = vec![self.row("time", "time", |(start, end)| {
-            let node =
-                self.scene.and_then(|scene| scene.node_of(&run.states[index_at(run, start)])).filter(|_| start == end);
-            let node = node.map_or_else(String::new, |node| format!(" data-node=\"{node}\""));
-            let text = if start == end { start.to_string() } else { format!("{start}…{end}") };
-            format!("<td data-from=\"{start}\" data-to=\"{end}\"{node}>{text}</td>")
-        })];
-        rows.extend(self.state_rows());
-        rows.extend(evidence.rows.iter().map(|row| {
-            self.row("atom", &row.label, |column| match view::value_over(&row.values, run, column) {
-                Some(true) => "<td class=\"on\" title=\"true\"></td>".into(),
-                Some(false) => "<td title=\"false\"></td>".into(),
-                None => "<td class=\"mixed\" title=\"true in some of these states\"></td>".into(),
-            })
-        }));
-        let marked =
-            evidence.interval.map(|interval| (if view::is_refuted(outcome) { "blame" } else { "interval" }, interval));
-        for (label, interval) in
-            marked.into_iter().chain(run.loop_start.map(|start| ("loop", (start, run.states.len() - 1))))
-        {
-            let bar = self.bar(interval, label, &format!("[{},{}]", interval.0, interval.1));
-            rows.push(format!("<tr><th scope=\"row\">{label}</th>{bar}</tr>\n"));
+    pub fn table(&self, outcome: &Outcome) -> Markup {
+        let (evidence, run, reasons) = (self.evidence, &self.evidence.run, view::reasons(self.evidence));
+        let marked = evidence.interval.map(|it| (if view::is_refuted(outcome) { "blame" } else { "interval" }, it));
+        let looped = run.loop_start.map(|start| ("loop", (start, run.states.len() - 1)));
+        html! {
+            div.scroll {
+                table.timeline {
+                    (self.row("time", "time", |column| self.time_cell(column)))
+                    @for row in self.state_rows() { (row) }
+                    @for row in &evidence.rows {
+                        (self.row("atom", &row.label, |column| atom_cell(view::value_over(&row.values, run, column))))
+                    }
+                    @for (label, (start, end)) in marked.into_iter().chain(looped) {
+                        tr { th scope="row" { (label) } (self.bar((start, end), label, &format!("[{start},{end}]"))) }
+                    }
+                    @for reason in reasons.iter().take(MAX_CLAIMS) { (self.claim_row(reason, &reasons, outcome)) }
+                    @if reasons.len() > MAX_CLAIMS { tr { th { "… " (reasons.len() - MAX_CLAIMS) " more claims" } } }
+                }
+            }
         }
-        let reasons = view::reasons(evidence);
-        rows.extend(reasons.iter().take(MAX_CLAIMS).map(|reason| self.claim_row(reason, &reasons, outcome)));
-        if reasons.len() > MAX_CLAIMS {
-            rows.push(format!("<tr><th>… {} more claims</th></tr>\n", reasons.len() - MAX_CLAIMS));
-        }
-        format!("<div class=\"scroll\"><table class=\"timeline\">\n{}</table></div>\n", rows.concat())
     }
 
-    fn row(&self, class: &str, label: &str, cell: impl FnMut(Interval) -> String) -> String {
-        let cells: String = self.columns.iter().copied().map(cell).collect();
-        format!("<tr class=\"{class}\"><th scope=\"row\">{}</th>{cells}</tr>\n", escaped(clip(label, 3 * MAX_NAME)))
+    fn row(&self, class: &str, label: &str, mut cell: impl FnMut(Interval) -> Markup) -> Markup {
+        html! {
+            tr class=(class) {
+                th scope="row" { (clip(label, 3 * MAX_NAME)) }
+                @for &column in &self.columns { (cell(column)) }
+            }
+        }
+    }
+
+    fn time_cell(&self, (start, end): Interval) -> Markup {
+        let run = &self.evidence.run;
+        let node = self.scene.and_then(|it| it.node_of(&run.states[index_at(run, start)])).filter(|_| start == end);
+        html! { td data-from=(start) data-to=(end) data-node=[node] { (start) @if start < end { "…" (end) } } }
     }
 
     /// The names of the states, or a row for each variable and input, with its value where that is new.
-    fn state_rows(&self) -> Vec<String> {
+    fn state_rows(&self) -> Vec<Markup> {
         let run = &self.evidence.run;
         let values = |&(start, end): &Interval| {
             let index = index_at(run, start);
@@ -88,59 +88,65 @@ impl<'a> Timeline<'a> {
             let (mut cells, mut before) = (columns.iter().map(|column| column.get(index).map(|cell| &cell.2)), None);
             self.row(class, name, |_| {
                 let value = cells.next().flatten();
-                let same = if std::mem::replace(&mut before, value) == value && class == "variable" {
-                    " class=\"same\""
-                } else {
-                    ""
-                };
-                format!("<td{same}>{}</td>", value.map_or_else(String::new, |value| escaped(clip(value, MAX_NAME))))
+                let same = std::mem::replace(&mut before, value) == value && class == "variable";
+                html! { td class=[same.then_some("same")] { @if let Some(value) = value { (clip(value, MAX_NAME)) } } }
             })
         };
         columns[0].iter().enumerate().map(row).collect()
     }
 
     /// The cells of a row that is empty but for a bar over `interval`.
-    fn bar(&self, (start, end): Interval, class: &str, text: &str) -> String {
+    fn bar(&self, (start, end): Interval, class: &str, text: &str) -> Markup {
         let before = self.columns.partition_point(|column| column.1 < start);
         let over = self.columns.partition_point(|column| column.0 <= end).saturating_sub(before).max(1);
-        let gap = |span: usize| if span == 0 { String::new() } else { format!("<td colspan=\"{span}\"></td>") };
-        let after = gap(self.columns.len().saturating_sub(before + over));
-        format!("{}<td colspan=\"{over}\"><div class=\"bar {class}\">{text}</div></td>{after}", gap(before))
+        let gap = |span: usize| html! { @if span > 0 { td colspan=(span) {} } };
+        let after = self.columns.len().saturating_sub(before + over);
+        html! { (gap(before)) td colspan=(over) { div.bar.(class) { (text) } } (gap(after)) }
     }
 
-    fn claim_row(&self, reason: &Reason, reasons: &[Reason], outcome: &Outcome) -> String {
+    fn claim_row(&self, reason: &Reason, reasons: &[Reason], outcome: &Outcome) -> Markup {
         let claim = reason.claim;
         let (truth, place) = (claim.holds.to_string(), view::place(claim.interval, &outcome.property.claim));
-        let formula = escaped(clip(&claim.formula, super::MAX_FORMULA / 4));
-        let note = claim.note.as_ref().map_or_else(String::new, |note| format!("<small>{}</small>", escaped(note)));
-        let (data, cells) = match reason.side.and_then(|owner| reasons[owner].claim.side.as_ref()) {
-            None => {
-                let mut data = format!(" data-interval=\"{}\"", json!(claim.interval));
-                // An empty list may also mean that it was too much work, so it makes no map.
-                if !claim.holds_on.is_empty() {
-                    let mapped = LISTED_STATES.min(self.evidence.run.states.len());
-                    data += &format!(" data-mapped=\"{mapped}\" data-holds-on=\"{}\"", json!(claim.holds_on));
+        let formula = clip(&claim.formula, MAX_SUBFORMULA);
+        let side = reason.side.and_then(|owner| reasons[owner].claim.side.as_ref());
+        let interval = side.is_none().then(|| json!(claim.interval));
+        // An empty list may also mean that it was too much work, so it makes no map.
+        let holds_on = (side.is_none() && !claim.holds_on.is_empty()).then(|| json!(claim.holds_on));
+        let mapped = holds_on.as_ref().map(|_| LISTED_STATES.min(self.evidence.run.states.len()));
+        html! {
+            tr.claim data-truth=(truth) data-interval=[interval] data-mapped=[mapped] data-holds-on=[holds_on] {
+                th scope="row" style={ "--depth:" (reason.depth.min(MAX_INDENT)) } {
+                    button type="button" aria-pressed="false" title={ (formula) " is " (truth) " " (place) } {
+                        (formula)
+                    }
+                    @if let Some(note) = &claim.note { small { (note) } }
                 }
-                (data, self.bar(claim.interval, &truth, &truth))
+                @if let Some(side) = side {
+                    td.side colspan=(self.columns.len()) {
+                        (truth) " " (place) " of the side trace "
+                        (chips(self.model, side, Some((claim.interval, &truth))))
+                    }
+                } @else {
+                    (self.bar(claim.interval, &truth, &truth))
+                }
             }
-            Some(side) => {
-                let (span, chips) = (self.columns.len(), chips(self.model, side, Some((claim.interval, &truth))));
-                (
-                    String::new(),
-                    format!("<td colspan=\"{span}\" class=\"side\">{truth} {place} of the side trace {chips}</td>"),
-                )
-            }
-        };
-        format!(
-            "<tr class=\"claim\" data-truth=\"{truth}\"{data}><th scope=\"row\" style=\"--depth:{}\">\
-             <button type=\"button\" aria-pressed=\"false\" title=\"{formula} is {truth} {place}\">{formula}</button>{note}</th>{cells}</tr>\n",
-            reason.depth.min(MAX_INDENT)
-        )
+        }
+    }
+}
+
+fn atom_cell(value: Option<bool>) -> Markup {
+    match value {
+        Some(true) => html! { td.on title="true" {} },
+        Some(false) => html! { td title="false" {} },
+        None => html! { td.mixed title="true in some of these states" {} },
     }
 }
 
 /// A run as a line of states. Those in the `marked` interval get its class.
-pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) -> String {
+pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) -> Markup {
+    if run.states.is_empty() {
+        return Markup::default();
+    }
     let chip = |(start, end): Interval| {
         let class = marked.filter(|&((from, to), _)| from <= end && start <= to).map_or("", |(_, class)| class);
         let state = &run.states[index_at(run, start)];
@@ -148,12 +154,16 @@ pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) 
         let (brief, state) = (view::changes(model, state, before).to_string(), model.describe(state));
         let brief = if brief.is_empty() { "no change" } else { &brief };
         let (text, title) = match start == end {
-            true => (escaped(clip(brief, 2 * MAX_NAME)), escaped(clip(&state, 100 * MAX_NAME))),
+            true => (clip(brief, 2 * MAX_NAME), clip(&state, 100 * MAX_NAME)),
             false => ("…".into(), format!("{} states", end + 1 - start)),
         };
-        format!("<span class=\"chip {class}\" title=\"{title}\">{text}</span>")
+        html! { span.chip.(class) title=(title) { (text) } }
     };
     let columns = view::columns(&view::landmarks(run, marked.map(|(interval, _)| interval)), MAX_CHIPS);
-    let back = run.loop_start.map_or_else(String::new, |start| format!(" then back to {start}"));
-    format!("<span class=\"chips\">{}{back}</span>", columns.into_iter().map(chip).collect::<String>())
+    html! {
+        span.chips {
+            @for column in columns { (chip(column)) }
+            @if let Some(start) = run.loop_start { " then back to " (start) }
+        }
+    }
 }

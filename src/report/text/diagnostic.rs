@@ -3,7 +3,7 @@
 use annotate_snippets::renderer::Renderer;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Snippet};
 
-use super::Text;
+use super::page::{Text, indented};
 use crate::base::{Error, Span};
 use crate::report::style::clip;
 
@@ -25,7 +25,7 @@ impl Text<'_> {
         let mut text = render(group.elements(help));
         if let Some(run) = &diagnostic.run {
             text += "the run that leads there:\n";
-            text += &super::indented(self.run_lines(run, self.room()));
+            text += &indented(self.run_lines(run, self.room()));
         }
         text
     }
@@ -33,7 +33,7 @@ impl Text<'_> {
 
 fn with_source<'a>(group: Group<'a>, span: &'a Span) -> Group<'a> {
     let (text, at, position) = (span.source.text(), span.bytes.start, span.position());
-    let line_start = text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let line_start = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let line_end = text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length);
     let start = text.ceil_char_boundary(line_start.max(at.saturating_sub(CONTEXT)));
     let end = text.floor_char_boundary(line_end.min(at + CONTEXT));

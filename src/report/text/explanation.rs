@@ -1,6 +1,6 @@
 //! An explanation as a tree of sentences.
 
-use super::Text;
+use super::page::Text;
 use crate::evidence::Evidence;
 use crate::logic::Claim;
 use crate::report::style::{BAD, FAINT, GOOD, clip, paint, width, wrap};

@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 
-use super::Text;
+use super::page::{Text, indented};
 use super::timeline::{Bracket, Timeline};
 use crate::base::{Run, State};
-use crate::evidence::{Evidence, Interval};
+use crate::evidence::{Evidence, Interval, Row};
 use crate::model::{Description, Value};
 use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
 use crate::report::view::{changes, columns_from, evidence_landmarks, exit_heading, landmarks};
@@ -16,6 +16,8 @@ const MAX_HEADING: usize = 12;
 const MAX_BANDS: usize = 3;
 /// A list of more states is folded.
 const MAX_LISTED: usize = 40;
+/// How many bands of a simulation are drawn at a time.
+const BANDS_PER_PAGE: usize = 256;
 
 impl Text<'_> {
     /// The timeline of `evidence`, with its interval marked as `label`, and the states that do not fit in it.
@@ -27,21 +29,19 @@ impl Text<'_> {
         room: usize,
     ) -> Vec<String> {
         let run = &evidence.run;
-        let names = self.names(&run.states).filter(|names| names.iter().all(|name| width(name) <= MAX_HEADING));
         let marked = evidence.interval.map(|interval| Bracket { label, interval, style });
         let looped = run.loop_start.map(|start| Bracket {
             label: "loop",
             interval: (start, run.states.len() - 1),
             style: ACCENT,
         });
-        let timeline =
-            Timeline { run, names, rows: &evidence.rows, brackets: marked.into_iter().chain(looped).collect() };
+        let timeline = self.timeline(run, &evidence.rows, marked.into_iter().chain(looped).collect());
         let landmarks = evidence_landmarks(evidence);
         let last = landmarks.iter().copied().max().unwrap_or(0);
         let band = timeline.columns_in(room, last);
         let fold = if last < band * MAX_BANDS { band * MAX_BANDS } else { band.max(16 / band * band) };
         let mut lines = Vec::new();
-        if timeline.names.is_some() || !evidence.rows.is_empty() {
+        if timeline.has_rows() {
             lines = timeline.draw(&self.columns(&landmarks, 0, fold), room);
         }
         if timeline.names.is_none() {
@@ -54,6 +54,33 @@ impl Text<'_> {
             lines.extend(self.run_lines(&Run { states: evidence.exit.clone(), ..Run::default() }, room));
         }
         lines
+    }
+
+    /// A run, whole, with the propositions that hold along it. It comes in pages, as it may be too long to hold.
+    pub fn simulation<'a>(&'a self, run: &'a Run, rows: &'a [Row]) -> impl Iterator<Item = String> + 'a {
+        let (timeline, room, length) = (self.timeline(run, rows, Vec::new()), self.room(), run.states.len());
+        let page = BANDS_PER_PAGE * timeline.columns_in(room, length - 1);
+        let pages = move |wanted: bool| {
+            let starts = (0..if wanted { length } else { 0 }).step_by(page);
+            starts.map(move |start| Vec::from_iter((start..length.min(start + page)).map(|at| (at, at))))
+        };
+        let (is_drawn, is_listed) = (timeline.has_rows(), timeline.names.is_none());
+        let gap = |wanted: bool| if wanted { "\n" } else { "" }.to_owned();
+        let drawn =
+            pages(is_drawn).map(move |columns| gap(columns[0].0 > 0) + &indented(timeline.draw(&columns, room)));
+        let listed = pages(is_listed).map(move |columns| indented(self.steps(run, &columns, room)));
+        drawn.chain([gap(is_drawn && is_listed)]).chain(listed)
+    }
+
+    fn timeline<'a>(&'a self, run: &'a Run, rows: &'a [Row], brackets: Vec<Bracket>) -> Timeline<'a> {
+        let names = self.model.and_then(|model| {
+            let widest = run.states.iter().try_fold(0, |widest, state| match model.describe(state) {
+                Description::Name(name) => Some(width(name).max(widest)).filter(|&widest| widest <= MAX_HEADING),
+                Description::Variables(_) => None,
+            });
+            Some((model, widest?))
+        });
+        Timeline { run, names, rows, brackets }
     }
 
     /// A run on its own, as briefly as its states allow.

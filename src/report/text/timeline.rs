@@ -4,6 +4,7 @@ use anstyle::Style;
 
 use crate::base::Run;
 use crate::evidence::{Interval, Row};
+use crate::model::Model;
 use crate::report::style::{ACCENT, FAINT, clip, pad, paint, width};
 use crate::report::view::{index_at, value_over};
 
@@ -18,13 +19,18 @@ pub(super) struct Bracket {
 
 pub(super) struct Timeline<'a> {
     pub run: &'a Run,
-    /// The name of each state, if they are to head the columns.
-    pub names: Option<Vec<&'a str>>,
+    /// If the names of the states are to head the columns: the model that has them, and the width of the widest.
+    pub names: Option<(&'a Model, usize)>,
     pub rows: &'a [Row],
     pub brackets: Vec<Bracket>,
 }
 
 impl Timeline<'_> {
+    /// Whether it has more to show than the time.
+    pub fn has_rows(&self) -> bool {
+        self.names.is_some() || !self.rows.is_empty()
+    }
+
     /// How many columns surely fit in a band that is `room` wide, when `last` is the last position.
     pub fn columns_in(&self, room: usize, last: usize) -> usize {
         (room.saturating_sub(self.label_width()) / (self.cell_width(last) + 1)).max(4)
@@ -50,7 +56,7 @@ impl Timeline<'_> {
     }
 
     fn cell_width(&self, last: usize) -> usize {
-        self.names.iter().flatten().map(|name| width(name)).fold(last.to_string().len(), usize::max)
+        self.names.map_or(0, |(_, widest)| widest).max(last.to_string().len())
     }
 
     fn band(&self, columns: &[Interval], cell: usize) -> Vec<String> {
@@ -61,9 +67,9 @@ impl Timeline<'_> {
         };
         let heading = |(start, end): Interval, text: &str| pad(if start == end { text } else { "…" }, cell + 1);
         let mut lines = vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, column.0)))];
-        if let Some(names) = &self.names {
+        if let Some((model, _)) = self.names {
             lines.push(line("state", FAINT, &|column| {
-                heading(column, &clip(names[index_at(self.run, column.0)], cell))
+                heading(column, &clip(model.describe(&self.run.states[index_at(self.run, column.0)]), cell))
             }));
         }
         for row in self.rows {

@@ -1,0 +1,71 @@
+//! The way back from a saved result, as JSON or in the Informal Trace Format, to its run.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::itf;
+use crate::base::{Error, Result, Source, State, budget};
+use crate::model::formats::located;
+use crate::model::{Model, Value};
+
+/// What `check`, `eval` or `simulate` printed, a run on its own, or an ITF trace.
+#[derive(Deserialize)]
+struct Document {
+    #[serde(default)]
+    results: Vec<SavedResult>,
+    #[serde(default)]
+    runs: Vec<SavedRun>,
+    states: Option<Vec<Json>>,
+    #[serde(rename = "#meta", default)]
+    meta: Json,
+}
+
+#[derive(Deserialize)]
+struct SavedResult {
+    name: Option<String>,
+    #[serde(alias = "counterexample", alias = "witness")]
+    trace: Option<SavedRun>,
+}
+
+#[derive(Deserialize)]
+struct SavedRun {
+    states: Vec<Json>,
+}
+
+/// The states of a run in `source`: of the result called `name`, or else the first run that it has.
+pub(crate) fn trace(source: &Source, name: Option<&str>, model: &Model) -> Result<Vec<State>> {
+    let mut runs = Vec::new();
+    for document in serde_json::Deserializer::from_str(source.text()).into_iter() {
+        let Document { results, runs: unnamed, states, meta } = document.map_err(|error| located(source, &error))?;
+        runs.extend(results.into_iter().filter_map(|result| Some((result.name, result.trace?.states))));
+        runs.extend(unnamed.into_iter().map(|run| (None, run.states)));
+        let refuted = meta["description"].as_str().and_then(|description| description.strip_prefix(itf::DESCRIPTION));
+        runs.extend(states.map(|states| (refuted.map(String::from), states)));
+    }
+    let missing = || match name {
+        Some(name) => Error::input(format!("`{}` has no run for a result called `{name}`", source.name()))
+            .suggesting(name, runs.iter().filter_map(|(other, _)| other.as_deref())),
+        None => Error::input(format!("`{}` has no counterexample, witness or run", source.name())),
+    };
+    let (_, states) = runs.iter().find(|(other, _)| name.is_none() || other.as_deref() == name).ok_or_else(missing)?;
+    states.iter().map(|saved| state(saved, model)).collect()
+}
+
+fn state(saved: &Json, model: &Model) -> Result<State> {
+    budget::tick(10)?;
+    let Some(variables) = saved.as_object() else { return model.state_named(&text(saved)) };
+    if let (Model::Listed(_), Some(name)) = (model, variables.get(itf::STATE)) {
+        return model.state_named(&text(name));
+    }
+    let values = variables.iter().filter(|(name, _)| *name != "#meta").map(|(name, value)| (&**name, text(value)));
+    model.state_with(&values.collect::<Vec<_>>())
+}
+
+/// A value as SMV writes it.
+fn text(value: &Json) -> String {
+    match value.get("#bigint").unwrap_or(value) {
+        Json::String(text) => text.clone(),
+        Json::Bool(value) => Value::Bool(*value).to_string(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,132 @@
+//! Verdicts, their evidence, and the remarks on them.
+
+use anstyle::Style;
+
+use super::page::{Text, indented};
+use crate::checker::{Info, Outcome, Report, Semantics};
+use crate::evidence::Evidence;
+use crate::report::style::{BAD, BOLD, DOUBT, FAINT, GOOD, clip, counted, hang, pad, paint, width, wrap};
+use crate::report::view::{self, Grade};
+use crate::syntax::names::quote;
+
+impl Text<'_> {
+    /// The lines that give a property's result, its place and its formula.
+    pub fn verdict(&self, outcome: &Outcome) -> String {
+        let (grade, verdict) = (Grade::of(outcome), view::verdict(outcome));
+        let name = clip(&outcome.property.name, self.width.saturating_sub(width(&verdict) + 3).max(self.width / 2));
+        let verdict = clip(verdict, 8 * self.width);
+        let words = [paint(BOLD, name)].into_iter().chain(verdict.split(' ').map(|word| paint(colour(grade), word)));
+        let mut lines = hang(&(paint(colour(grade), grade.sign()) + " "), wrap(words, self.width - 2));
+        let origin = view::origin(&outcome.property).map_or_else(String::new, |origin| origin + ": ");
+        let formula = clip(format_args!("{origin}{}", view::formula(&outcome.property)), self.width - 2);
+        let aside = |text: &str| paint(FAINT, format_args!("  {text}"));
+        match &mut lines[..] {
+            _ if formula.is_empty() => {}
+            [line] if width(line) + 2 + width(&formula) <= self.width => *line += &aside(&formula),
+            _ => lines.push(aside(&formula)),
+        }
+        lines.extend(view::caveats(outcome).map(|caveat| aside(&caveat)));
+        if self.verbose {
+            let (backend, states) = (view::backend_name(outcome.backend), outcome.monitor_states);
+            let (engine, states) = (&outcome.engine, counted(states, "monitor state", "monitor states"));
+            lines.push(aside(&format!("{engine}, {backend} backend, {states}, {:.1?}", outcome.time)));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    /// The counterexample or the witness of a result, if it has one, and its explanation if `explained`.
+    pub fn evidence(&self, outcome: &Outcome, explained: bool) -> String {
+        let title = if view::is_refuted(outcome) { "counterexample" } else { "witness" };
+        outcome.evidence.as_ref().map_or_else(String::new, |evidence| self.titled(title, outcome, evidence, explained))
+    }
+
+    /// The user's own trace, with the explanation of a result on it.
+    pub fn evaluation(&self, outcome: &Outcome) -> String {
+        outcome.evidence.as_ref().map_or_else(String::new, |evidence| self.titled("trace", outcome, evidence, true))
+    }
+
+    fn titled(&self, title: &str, outcome: &Outcome, evidence: &Evidence, explained: bool) -> String {
+        let claim = &outcome.property.claim;
+        let (label, style) = if view::is_refuted(outcome) { ("blame", BAD) } else { ("interval", GOOD) };
+        let mut heading = format!("{title}: {}", view::run_summary(&evidence.run));
+        if let Some(interval) = evidence.interval {
+            heading += &format!("; {label} {}", view::place(interval, claim).trim_start_matches("on "));
+        }
+        let mut blocks = vec![self.evidence_run(evidence, label, style, self.room())];
+        if explained && evidence.explanation.is_some() {
+            blocks.push(self.explanation(evidence, claim, self.room()));
+        }
+        format!("  {heading}\n\n{}\n", indented(blocks.join(&String::new())))
+    }
+
+    /// A row for each property, and a column for each semantics. A property of points has one result for all.
+    pub fn side_by_side(&self, outcomes: &[Outcome]) -> String {
+        const CELL: usize = 13;
+        let semantics = [Semantics::State, Semantics::Tree, Semantics::Trace];
+        let names = outcomes.iter().map(|outcome| width(&outcome.property.name));
+        let margin = names.max().unwrap_or(0).min(self.width - 3 * CELL).max(1) + 2;
+        let row = |name: &str, cells: [String; 3]| {
+            let line = pad(&paint(BOLD, clip(name, margin - 2)), margin) + &cells.map(|cell| pad(&cell, CELL)).concat();
+            line.trim_end().to_owned() + "\n"
+        };
+        let mut text = row("", semantics.map(|semantics| paint(BOLD, view::semantics_name(semantics))));
+        let mut rest = outcomes;
+        while let Some(first) = rest.first() {
+            let own;
+            (own, rest) = rest.split_at(if view::is_about_intervals(&first.property.claim) { 3 } else { 1 });
+            let cell = |column: usize| {
+                let outcome = own.get(column).unwrap_or(first);
+                let grade = Grade::of(outcome);
+                paint(colour(grade), format_args!("{} {}", grade.sign(), view::answer_word(&outcome.answer)))
+            };
+            text += &row(&first.property.name, [0, 1, 2].map(cell));
+        }
+        text
+    }
+
+    /// The warnings, the notes, and any doubt about the model.
+    pub fn remarks(&self, report: &Report) -> String {
+        let remark = |head: &str, message: &str| {
+            hang(head, wrap(clip(message, 8 * self.width).split(' '), self.width - width(head))).join("\n") + "\n"
+        };
+        let mut text = String::new();
+        for warning in &report.warnings {
+            text += &remark(&paint(DOUBT.bold(), "warning: "), &view::warning(warning));
+            text.extend(warning.run.iter().map(|run| indented(self.run_lines(run, self.room()))));
+        }
+        text.extend(report.notes.iter().map(|note| remark(&paint(BOLD, "note: "), note)));
+        text.extend(view::unverified(report).map(|doubt| remark(&paint(DOUBT.bold(), "unknown: "), &doubt)));
+        text
+    }
+
+    /// The size of a model, and the `names` that formulas may use, under `heading`.
+    pub fn info(&self, info: &Info, heading: &str, names: &[&str]) -> String {
+        const MARGIN: usize = 16;
+        const MAX_NAMES: usize = 40;
+        let counts = [
+            ("states", &info.states),
+            ("transitions", &info.transitions),
+            ("initial states", &info.initial),
+            ("dead ends", &info.dead_ends),
+            ("unreachable", &info.unreachable),
+        ];
+        let mut lines = Vec::from(counts.map(|(label, count)| format!("{label:MARGIN$}{count}")));
+        let (room, shown) = (self.width - MARGIN, if self.verbose { names.len() } else { MAX_NAMES });
+        let count = format!("{}{}", names.len(), if names.is_empty() { "" } else { ":" });
+        let listed = names
+            .iter()
+            .take(shown)
+            .map(|name| clip(if name.contains(char::is_whitespace) { quote(name) } else { (*name).into() }, room));
+        let pieces = [count].into_iter().chain(listed).chain((names.len() > shown).then(|| "…".into()));
+        lines.extend(hang(&pad(heading, MARGIN), wrap(pieces, room)));
+        lines.join("\n") + "\n"
+    }
+}
+
+fn colour(grade: Grade) -> Style {
+    match grade {
+        Grade::Ok => GOOD,
+        Grade::Unknown => DOUBT,
+        Grade::NotOk => BAD,
+    }
+}
