@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::Result;
-use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
+use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
 /// A size at which a cluster is quick both to make and to use.
 const CLUSTER_NODES: usize = 2500;
@@ -29,17 +29,17 @@ pub fn keeping(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluste
     if named.is_empty() {
         return Ok(cluster);
     }
-    let diagrams = cluster.relation.diagrams();
-    let unchanged = diagrams.unchanged(named.iter().map(|var| var.bit()))?;
-    Ok(Cluster::new(cluster.relation.product(&unchanged, &diagrams.plan(named, []))?))
+    let manager = cluster.relation.manager();
+    let unchanged = manager.unchanged(named.iter().map(|var| var.bit()))?;
+    Ok(Cluster::new(cluster.relation.and_exists(&unchanged, &manager.quantification(named, []))?))
 }
 
 /// The same conjunction in fewer parts, at least one. Neighbours are joined while the result has at most
 /// [`CLUSTER_NODES`], or no more than they have apart.
-pub fn gather(diagrams: &Diagrams, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
+pub fn gather(manager: &Manager, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
     let sized: Vec<_> = relations.into_iter().filter(|one| !one.is_true()).map(|one| (one.size(), one)).collect();
     if sized.is_empty() {
-        return Ok(vec![diagrams.constant(true)]);
+        return Ok(vec![manager.constant(true)]);
     }
     Ok(gather_halves(&sized)?.into_iter().map(|(_, relation)| relation).collect())
 }

@@ -8,11 +8,11 @@ use super::moves::{Move, Way};
 use super::space::{Coding, Graph, Point, Symbolic, Truth};
 use crate::base::{AtomId, Result, State, StateId};
 use crate::model::Listing;
-use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
+use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
 struct Numbered {
     listing: Arc<dyn Listing>,
-    diagrams: Diagrams,
+    manager: Manager,
     /// From the lowest digit.
     digits: Vec<Bit>,
 }
@@ -22,12 +22,12 @@ impl Symbolic {
     pub fn listed(listing: Arc<dyn Listing>) -> Result<Self> {
         let states = listing.graph().states();
         let bits: Vec<Bit> = (0..states.next_power_of_two().ilog2().max(1) as usize).map(Bit::new).collect();
-        let diagrams = Diagrams::new(vec![bits.clone()]);
-        let coding = Numbered { listing, diagrams, digits: bits.iter().rev().copied().collect() };
+        let manager = Manager::new(vec![bits.clone()]);
+        let coding = Numbered { listing, manager, digits: bits.iter().rev().copied().collect() };
         let all = coding.states(0..states)?;
         let initial = coding.states(coding.listing.initial().iter().map(|state| state.index()))?;
         let edges = Cluster::new(coding.edges(coding.listing.graph().edges())?);
-        let step = Move::new(Some(coding.diagrams.constant(true)), bits.clone(), Arc::default(), &[edges]);
+        let step = Move::new(Some(coding.manager.constant(true)), bits.clone(), Arc::default(), &[edges]);
         Ok(Self::new(Graph {
             coding: Arc::new(coding),
             spare_bit: bits.len(),
@@ -49,13 +49,13 @@ impl Numbered {
     }
 
     fn states(&self, states: impl Iterator<Item = usize>) -> Result<Bdd> {
-        self.diagrams.table(&self.vars(Bit::now), &states.map(|state| state as u64).collect::<Vec<_>>())
+        self.manager.set_of(&self.vars(Bit::now), &states.map(|state| state as u64).collect::<Vec<_>>())
     }
 
     fn edges(&self, edges: impl Iterator<Item = (StateId, StateId)>) -> Result<Bdd> {
         let numbers =
             edges.map(|(source, target)| source.index() as u64 | (target.index() as u64) << self.digits.len());
-        self.diagrams.table(&[self.vars(Bit::now), self.vars(Bit::next)].concat(), &numbers.collect::<Vec<_>>())
+        self.manager.set_of(&[self.vars(Bit::now), self.vars(Bit::next)].concat(), &numbers.collect::<Vec<_>>())
     }
 }
 
@@ -70,10 +70,10 @@ impl Coding for Numbered {
             by_label.entry(label.clone()).or_default().push((source, target));
         })?;
         let steps = by_label.into_iter().map(|(label, edges)| {
-            let label = self.diagrams.cube(labels.iter().enumerate().map(|(at, bit)| (bit.now(), label[at])))?;
+            let label = self.manager.cube(labels.iter().enumerate().map(|(at, bit)| (bit.now(), label[at])))?;
             label.and(&self.edges(edges.into_iter())?)
         });
-        Ok(Truth { holds: self.diagrams.any_of(&steps.collect::<Result<Vec<_>>>()?)?, fails: Vec::new() })
+        Ok(Truth { holds: self.manager.any_of(&steps.collect::<Result<Vec<_>>>()?)?, fails: Vec::new() })
     }
 
     fn describe(&self, point: &Point) -> State {

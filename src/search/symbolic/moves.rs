@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::clusters::{Cluster, keeping};
 use crate::base::{HashMap, Result};
-use crate::solver::bdd::{Bdd, Bit, Plan, Var};
+use crate::solver::bdd::{Bdd, Bit, Quantification, Var};
 
 /// Which way an image goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Move {
     inputs: Arc<[Bit]>,
     /// For each way, the conjuncts in the order that an image takes them.
     clusters: [Vec<Cluster>; 2],
-    stages: [OnceLock<Vec<(Bdd, Plan)>>; 2],
+    stages: [OnceLock<Vec<(Bdd, Quantification)>>; 2],
 }
 
 impl Move {
@@ -67,7 +67,7 @@ impl Move {
 
     /// `set` as a condition on where the steps of this move arrive.
     pub fn arriving_in(&self, set: &Bdd) -> Result<Bdd> {
-        set.under(&set.diagrams().plan([], self.changed.iter().map(|bit| bit.now())))
+        set.rename(self.changed.iter().map(|bit| bit.now()))
     }
 
     /// The move that also changes `bits`, which are later than its own, and meets `conjunct`, which is about the state
@@ -112,30 +112,30 @@ impl Move {
     pub fn edges(&self, set: &Bdd, bits: &[Bit]) -> Result<Bdd> {
         let kept = bits.iter().copied().filter(|bit| self.changed.binary_search(bit).is_err());
         let steps = self.steps(set.clone(), std::iter::empty())?.and(&self.arriving_in(set)?)?;
-        steps.and(&set.diagrams().unchanged(kept)?)
+        steps.and(&set.manager().unchanged(kept)?)
     }
 }
 
 /// Each cluster, with the plan that forgets what no later one needs. The last also renames.
-fn stages(clusters: &[Cluster], forget: Vec<Var>, mut rename: Vec<Var>) -> Vec<(Bdd, Plan)> {
+fn stages(clusters: &[Cluster], forget: Vec<Var>, mut rename: Vec<Var>) -> Vec<(Bdd, Quantification)> {
     let uses = clusters.iter().enumerate().flat_map(|(at, cluster)| cluster.support.iter().map(move |&var| (var, at)));
     let last_use: HashMap<Var, usize> = uses.collect();
     let mut forgotten = vec![Vec::new(); clusters.len()];
     forget.into_iter().for_each(|var| forgotten[last_use.get(&var).copied().unwrap_or(0)].push(var));
     let backwards = clusters.iter().zip(forgotten).rev().map(|(cluster, forget)| {
-        (cluster.relation.clone(), cluster.relation.diagrams().plan(forget, std::mem::take(&mut rename)))
+        (cluster.relation.clone(), cluster.relation.manager().quantification(forget, std::mem::take(&mut rename)))
     });
     let mut stages: Vec<_> = backwards.collect();
     stages.reverse();
     stages
 }
 
-fn run(stages: &[(Bdd, Plan)], mut set: Bdd) -> Result<Bdd> {
+fn run(stages: &[(Bdd, Quantification)], mut set: Bdd) -> Result<Bdd> {
     for (relation, plan) in stages {
         if set.is_false() {
             break;
         }
-        set = set.product(relation, plan)?;
+        set = set.and_exists(relation, plan)?;
     }
     Ok(set)
 }

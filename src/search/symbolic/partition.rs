@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::clusters::{Cluster, gather, keeping};
 use super::moves::Move;
 use crate::base::{Result, budget};
-use crate::solver::bdd::{Bdd, Bit, Diagrams};
+use crate::solver::bdd::{Bdd, Bit, Manager};
 
 /// How many selectors are tried, and on how many of their values.
 const CANDIDATES: usize = 3;
@@ -31,7 +31,7 @@ pub struct Selector {
 
 /// The moves that make up the steps which meet `conjuncts`, on states that have `bits`.
 pub fn moves(
-    diagrams: &Diagrams,
+    manager: &Manager,
     conjuncts: &[Conjunct],
     selectors: &[Selector],
     bits: &[Bit],
@@ -43,8 +43,8 @@ pub fn moves(
         let part = Part::new(conjunct)?;
         if part.is_idle(&conjunct.cluster.relation)? { kept.extend(&conjunct.assigns) } else { parts.push(part) }
     }
-    let selector = best_selector(diagrams, &parts, selectors)?;
-    let choices = selector.map_or(Ok(vec![diagrams.constant(true)]), |selector| selector.choices(diagrams))?;
+    let selector = best_selector(manager, &parts, selectors)?;
+    let choices = selector.map_or(Ok(vec![manager.constant(true)]), |selector| selector.choices(manager))?;
     let build = |choice: Bdd| {
         let (mut kept, mut clusters) = (kept.clone(), Vec::new());
         if selector.is_some_and(|selector| !selector.is_input) {
@@ -65,7 +65,7 @@ pub fn moves(
         kept.sort_unstable();
         let is_kept = |bit| kept.binary_search(&bit).is_ok();
         let relations = clusters.into_iter().map(|cluster| Ok(keeping(cluster, is_kept)?.relation));
-        let relations = gather(diagrams, relations.collect::<Result<_>>()?)?;
+        let relations = gather(manager, relations.collect::<Result<_>>()?)?;
         let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
         let changed = bits.iter().copied().filter(|&bit| !is_kept(bit)).collect();
         Ok(Move::new(Some(choice), changed, inputs.clone(), &clusters))
@@ -74,8 +74,8 @@ pub fn moves(
 }
 
 impl Selector {
-    fn choices(&self, diagrams: &Diagrams) -> Result<Vec<Bdd>> {
-        (0..=self.last_code).map(|code| diagrams.spelling(self.bits.iter().map(|bit| bit.now()), code)).collect()
+    fn choices(&self, manager: &Manager) -> Result<Vec<Bdd>> {
+        (0..=self.last_code).map(|code| manager.cube_of(self.bits.iter().map(|bit| bit.now()), code)).collect()
     }
 }
 
@@ -87,7 +87,7 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn new(conjunct: &'a Conjunct) -> Result<Self> {
-        let unchanged = conjunct.valid.diagrams().unchanged(conjunct.assigns.iter().copied())?;
+        let unchanged = conjunct.valid.manager().unchanged(conjunct.assigns.iter().copied())?;
         Ok(Self { conjunct, idle: unchanged.and(&conjunct.valid)? })
     }
 
@@ -101,7 +101,7 @@ impl<'a> Part<'a> {
 }
 
 /// The selector whose average value leaves the most bits alone, if that is a good share of them.
-fn best_selector<'a>(diagrams: &Diagrams, parts: &[Part], selectors: &'a [Selector]) -> Result<Option<&'a Selector>> {
+fn best_selector<'a>(manager: &Manager, parts: &[Part], selectors: &'a [Selector]) -> Result<Option<&'a Selector>> {
     let bits = |part: &Part| part.conjunct.assigns.len();
     let readers = |selector: &'a Selector| parts.iter().filter(move |part| bits(part) > 0 && part.reads(selector));
     let mut candidates: Vec<_> = selectors.iter().map(|one| (readers(one).map(bits).sum::<usize>(), one)).collect();
@@ -112,7 +112,7 @@ fn best_selector<'a>(diagrams: &Diagrams, parts: &[Part], selectors: &'a [Select
         if read_by <= best.0 {
             break;
         }
-        let choices = selector.choices(diagrams)?;
+        let choices = selector.choices(manager)?;
         let samples = choices.iter().step_by(choices.len().div_ceil(SAMPLES));
         let mut idle = 0;
         for choice in samples.clone() {

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::moves::{Move, Way};
 use crate::base::{AtomId, Error, HashMap, Result, State};
 use crate::search::{FairSets, Guarded, SetwiseSpace, Space};
-use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
+use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
 /// A state: the bits that are set in it, sorted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,8 +101,8 @@ impl Symbolic {
         &self.0.graph
     }
 
-    fn diagrams(&self) -> &Diagrams {
-        self.graph().all.diagrams()
+    fn manager(&self) -> &Manager {
+        self.graph().all.manager()
     }
 
     fn known_atoms(&self) -> std::sync::MutexGuard<'_, HashMap<AtomId, Bdd>> {
@@ -120,7 +120,7 @@ impl Symbolic {
         let bits: Vec<Bit> = (graph.spare_bit..graph.spare_bit + count).map(Bit::new).collect();
         graph.spare_bit += count;
         graph.bits.extend(&bits);
-        self.diagrams().provide(graph.spare_bit);
+        self.manager().provide(graph.spare_bit);
         (graph, bits)
     }
 
@@ -128,7 +128,7 @@ impl Symbolic {
     pub(super) fn image(&self, way: Way, set: &Bdd) -> Result<Bdd> {
         let set = &self.relaxed(way, set)?;
         let images = self.graph().moves.iter().map(|one| one.image(way, set));
-        self.diagrams().any_of(&images.collect::<Result<Vec<_>>>()?)
+        self.manager().any_of(&images.collect::<Result<Vec<_>>>()?)
     }
 
     /// A set, mostly smaller, whose image has the same states of the space.
@@ -143,7 +143,7 @@ impl Symbolic {
         }
         let real = self.graph().moves.iter().filter(|one| one.is_real());
         let sources = real.map(|one| one.sources(condition)).collect::<Result<Vec<_>>>()?;
-        self.diagrams().any_of(&sources)?.and(&self.graph().all)
+        self.manager().any_of(&sources)?.and(&self.graph().all)
     }
 
     /// Fails with the path to the nearest of the `faulty` states, if there is one.
@@ -164,7 +164,7 @@ impl Space for Symbolic {
     }
 
     fn none(&self) -> Bdd {
-        self.diagrams().constant(false)
+        self.manager().constant(false)
     }
 
     fn initial(&self) -> Bdd {
@@ -186,7 +186,7 @@ impl Space for Symbolic {
     }
 
     fn singleton(&self, state: &Point) -> Result<Bdd> {
-        self.diagrams().cube(self.graph().bits.iter().map(|&bit| (bit.now(), state.has(bit))))
+        self.manager().cube(self.graph().bits.iter().map(|&bit| (bit.now(), state.has(bit))))
     }
 
     fn and(&self, a: &Bdd, b: &Bdd) -> Result<Bdd> {
@@ -221,7 +221,7 @@ impl Space for Symbolic {
     fn count_edges(&self) -> Result<BigUint> {
         let Graph { moves, all, bits, .. } = self.graph();
         let edges = moves.iter().map(|one| one.edges(all, bits)).collect::<Result<Vec<_>>>()?;
-        Ok(self.diagrams().any_of(&edges)?.count(2 * bits.len()))
+        Ok(self.manager().any_of(&edges)?.count(2 * bits.len()))
     }
 
     fn post(&self, set: &Bdd) -> Result<Bdd> {
@@ -277,17 +277,17 @@ impl Space for Symbolic {
         let (mut graph, labels) = self.widened(atoms.len());
         let truth = graph.coding.labelled(atoms, &labels)?;
         truth.fails.iter().try_for_each(|(atom, fails)| self.refuse(*atom, &self.sources(fails)?))?;
-        let unlabelled = self.diagrams().cube(labels.iter().map(|label| (label.now(), false)))?;
+        let unlabelled = self.manager().cube(labels.iter().map(|label| (label.now(), false)))?;
         let (targets, mut sources) = (self.relaxed(Way::Backward, &graph.all)?, Vec::new());
         for one in &mut graph.moves {
             let labelled = if one.is_real() { one.specialise(&truth.holds)? } else { unlabelled.clone() };
             *one = Arc::new(one.refined(&labels, labelled, Way::Backward));
             sources.push(one.image(Way::Backward, &targets)?);
         }
-        graph.all = graph.all.and(&self.diagrams().any_of(&sources)?)?;
+        graph.all = graph.all.and(&self.manager().any_of(&sources)?)?;
         graph.initial = graph.initial.and(&graph.all)?;
         let holding = atoms.iter().zip(&labels);
-        let holding = holding.map(|(&atom, label)| Ok((atom, graph.all.and(&self.diagrams().var(label.now())?)?)));
+        let holding = holding.map(|(&atom, label)| Ok((atom, graph.all.and(&self.manager().var(label.now())?)?)));
         let holding = holding.collect::<Result<_>>()?;
         Ok(Self::refining(Some(self.clone()), graph, holding))
     }
@@ -315,9 +315,9 @@ impl Space for Symbolic {
 
 impl SetwiseSpace for Symbolic {
     fn product(&self, automaton: &Guarded<Bdd>) -> Result<(Self, Vec<Bdd>)> {
-        let diagrams = self.diagrams();
+        let manager = self.manager();
         let (mut graph, bits) = self.widened(automaton.nodes.len().next_power_of_two().ilog2() as usize);
-        let code = |var: fn(Bit) -> Var, node: usize| diagrams.spelling(bits.iter().copied().map(var), node as u64);
+        let code = |var: fn(Bit) -> Var, node: usize| manager.cube_of(bits.iter().copied().map(var), node as u64);
         let paired = |node: usize, set: &Bdd| code(Bit::now, node)?.and(set);
 
         let pairs = automaton.nodes.iter().enumerate().map(|(node, set)| paired(node, set));
@@ -326,10 +326,10 @@ impl SetwiseSpace for Symbolic {
         let edges = automaton.edges.iter().map(|(source, guard, target)| {
             paired(*source, &code(Bit::next, *target)?.and(&guard.simplified(&graph.care)?)?)
         });
-        let edges = diagrams.any_of(&edges.collect::<Result<Vec<_>>>()?)?;
+        let edges = manager.any_of(&edges.collect::<Result<Vec<_>>>()?)?;
 
-        graph.all = diagrams.any_of(&pairs)?;
-        graph.initial = diagrams.any_of(&starts)?.and(&graph.all)?;
+        graph.all = manager.any_of(&pairs)?;
+        graph.initial = manager.any_of(&starts)?.and(&graph.all)?;
         (graph.is_reachable, graph.is_total) = (false, false);
         for one in &mut graph.moves {
             *one = Arc::new(one.refined(&bits, one.arriving_in(&edges)?, Way::Forward));

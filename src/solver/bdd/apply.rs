@@ -1,111 +1,112 @@
 //! The recursions that make diagrams. Each counts its steps and stops when the budget says so.
 
-use fixedbitset::FixedBitSet;
-
-use super::Var;
-use super::cache::Cache;
-use super::nodes::{Edge, Nodes, Split};
+use super::cache::{Cache, FIRST_CODE};
+use super::table::{Cofactors, Edge, Level, TERMINAL, Table};
+use super::tuning::ROOMY_CACHE;
+use super::var::Var;
 use crate::base::{Stop, budget};
 
-type Made = Result<Edge, Stop>;
+pub(super) type Made = Result<Edge, Stop>;
 
 /// What one step of a recursion costs when the cache does not have it.
-pub(super) const TICKS_PER_STEP: u64 = 7;
+const TICKS_PER_STEP: u64 = 7;
 const STEPS_PER_POLL: u64 = 256;
-/// Up to this many entries, the cache grows with the work done, however few the nodes.
-const ROOMY_CACHE: u64 = 1 << 18;
 
-/// Codes of operations share a word of the cache's keys with edges, so there must be fewer nodes than this.
-pub(super) const AND: u32 = 1 << 30;
+/// The codes of the operations in the cache. Each quantification has its own.
+const AND: u32 = FIRST_CODE;
 const RESTRICT: u32 = AND + 1;
-pub(super) const FIRST_PLAN: u32 = AND + 2;
+pub(super) const FIRST_QUANTIFICATION: u32 = AND + 2;
 
-/// What [`Apply::product`] does with a variable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Action {
+/// What [`Apply::and_exists`] does with a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Action {
     /// It stays.
-    #[default]
     Keep,
     /// It is quantified existentially.
-    Forget,
-    /// It becomes the other variable of its bit, which must be forgotten or absent.
+    Exists,
+    /// It becomes the other variable of its bit, which must be quantified or absent.
     Rename,
 }
 
-/// What the recursions keep from one operation to the next.
-pub(super) struct Workspace {
+/// The nodes, and what the recursions over them need.
+pub(super) struct Apply {
+    pub table: Table,
     pub cache: Cache,
-    /// The nodes in the store, garbage included.
-    pub stored: usize,
-    /// The steps of all operations so far.
-    pub steps: u64,
-    /// By level, for the running product.
-    pub actions: Vec<Action>,
-    /// By node, for the running walk.
-    pub visited: FixedBitSet,
+    /// The steps of all operations so far, and of those before the running one.
+    steps: u64,
+    earlier_steps: u64,
+    /// The running operation gives up after about this many steps.
+    pub most_steps: u64,
+    /// The running quantification: its code, its actions by level, and the lowest level that it does not keep.
+    code: u32,
+    actions: Vec<Action>,
+    lowest: Level,
 }
 
-/// One operation.
-pub(super) struct Apply<'a, 'id: 'a> {
-    pub nodes: Nodes<'a, 'id>,
-    space: &'a mut Workspace,
-    first_step: u64,
-    /// It gives up after about this many steps.
-    pub patience: u64,
-    plan: u32,
-    /// The plan keeps this level and all below.
-    plan_end: u32,
-}
+impl Apply {
+    pub fn new(table: Table) -> Self {
+        Self {
+            table,
+            cache: Cache::new(),
+            steps: 0,
+            earlier_steps: 0,
+            most_steps: u64::MAX,
+            code: FIRST_QUANTIFICATION,
+            actions: Vec::new(),
+            lowest: TERMINAL,
+        }
+    }
 
-impl<'a, 'id> Apply<'a, 'id> {
-    pub fn new(nodes: Nodes<'a, 'id>, space: &'a mut Workspace) -> Self {
-        Self { nodes, first_step: space.steps, patience: u64::MAX, space, plan: FIRST_PLAN, plan_end: 0 }
+    /// The work of all recursions so far.
+    pub fn ticks(&self) -> u64 {
+        self.steps * TICKS_PER_STEP
+    }
+
+    /// Runs one operation.
+    pub fn run(&mut self, operation: impl FnOnce(&mut Self) -> Made) -> Made {
+        (self.earlier_steps, self.most_steps) = (self.steps, u64::MAX);
+        operation(self)
     }
 
     #[inline(always)]
     fn step(&mut self) -> Result<(), Stop> {
-        self.space.steps += 1;
-        if self.space.steps.is_multiple_of(STEPS_PER_POLL) { self.poll() } else { Ok(()) }
+        self.steps += 1;
+        if self.steps.is_multiple_of(STEPS_PER_POLL) { self.poll() } else { Ok(()) }
     }
 
     #[cold]
     fn poll(&mut self) -> Result<(), Stop> {
         // An operation that forgets its own results takes exponential time, however few nodes it makes.
-        let own_steps = self.space.steps - self.first_step;
-        self.space.cache.grow_to(self.space.stored.max(own_steps.max(self.space.steps.min(ROOMY_CACHE)) as usize));
+        let own_steps = self.steps - self.earlier_steps;
+        self.cache.grow_to(self.table.used().max(own_steps.max(self.steps.min(ROOMY_CACHE)) as usize))?;
         budget::tick((STEPS_PER_POLL * TICKS_PER_STEP) as usize)?;
-        if own_steps > self.patience { Err(Stop::GaveUp) } else { Ok(()) }
+        if own_steps > self.most_steps { Err(Stop::GaveUp) } else { Ok(()) }
     }
 
+    /// The function with these `children`. It is often the operand `f` or `g`, which spares a search of the table.
     #[inline(always)]
-    fn join(&mut self, level: u32, high: Edge, low: Edge) -> Made {
-        self.nodes.join(level, high, low, &mut self.space.stored)
-    }
-
-    /// The same. The result is often one of the operands `f` and `g`, and then the store need not be asked.
-    #[inline(always)]
-    fn join_near(&mut self, level: u32, children: (Edge, Edge), f: Split, g: Split) -> Made {
+    fn make_near(&mut self, level: Level, children: (Edge, Edge), f: Cofactors, g: Cofactors) -> Made {
         if children == f.at(level) {
             Ok(f.edge)
         } else if children == g.at(level) {
             Ok(g.edge)
         } else {
-            self.join(level, children.0, children.1)
+            self.table.make(level, children.0, children.1)
         }
     }
 
     /// The conjunction of `literals`, which are of different variables.
     pub fn cube(&mut self, literals: &[(Var, bool)]) -> Made {
-        let mut literals: Vec<_> = literals.iter().map(|&(var, value)| (self.nodes.level_of(var), value)).collect();
+        let mut literals: Vec<_> = literals.iter().map(|&(var, value)| (self.table.level_of(var), value)).collect();
         literals.sort_unstable();
-        literals.into_iter().try_rfold(Edge::TRUE, |rest, (level, value)| {
+        literals.into_iter().try_fold(Edge::TRUE, |rest, (level, value)| {
             self.step()?;
-            if value { self.join(level, rest, Edge::FALSE) } else { self.join(level, Edge::FALSE, rest) }
+            if value { self.table.make(level, rest, Edge::FALSE) } else { self.table.make(level, Edge::FALSE, rest) }
         })
     }
 
     /// The set of `numbers`. `digits` has, from the top, each level with the digit that it stands for.
-    pub fn table(&mut self, digits: &[(u32, u32)], numbers: &mut [u64]) -> Made {
+    pub fn set_of(&mut self, digits: &[(Level, u32)], numbers: &mut [u64]) -> Made {
         let (false, Some((&(level, digit), rest))) = (numbers.is_empty(), digits.split_first()) else {
             return Ok(if numbers.is_empty() { Edge::FALSE } else { Edge::TRUE });
         };
@@ -118,8 +119,8 @@ impl<'a, 'id> Apply<'a, 'id> {
             }
         }
         let (high, low) = numbers.split_at_mut(set);
-        let (high, low) = (self.table(rest, high)?, self.table(rest, low)?);
-        self.join(level, high, low)
+        let (high, low) = (self.set_of(rest, high)?, self.set_of(rest, low)?);
+        self.table.make(level, high, low)
     }
 
     #[inline(always)]
@@ -137,16 +138,16 @@ impl<'a, 'id> Apply<'a, 'id> {
 
     fn and_of_nodes(&mut self, f: Edge, g: Edge) -> Made {
         let key = (f, g, AND);
-        let (f, g) = (self.nodes.split(f), self.nodes.split(g));
-        if let Some(known) = self.space.cache.get(key) {
+        let (f, g) = (self.table.cofactors(f), self.table.cofactors(g));
+        if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }
         self.step()?;
-        let level = f.level.min(g.level);
+        let level = f.level.max(g.level);
         let ((f1, f0), (g1, g0)) = (f.at(level), g.at(level));
         let (high, low) = (self.and(f1, g1)?, self.and(f0, g0)?);
-        let result = self.join_near(level, (high, low), f, g)?;
-        Ok(self.space.cache.put(key, result))
+        let result = self.make_near(level, (high, low), f, g)?;
+        Ok(self.cache.put(key, result))
     }
 
     #[inline(always)]
@@ -156,7 +157,7 @@ impl<'a, 'id> Apply<'a, 'id> {
 
     /// `g` where `f` holds, and `h` elsewhere.
     pub fn ite(&mut self, f: Edge, g: Edge, h: Edge) -> Made {
-        if f.is_complemented() {
+        if f.is_negated() {
             return self.ite(!f, h, g);
         } else if f == Edge::TRUE || g == h {
             return Ok(g);
@@ -170,34 +171,34 @@ impl<'a, 'id> Apply<'a, 'id> {
             return self.or(!f, g);
         }
         let sign = g;
-        let (g, h) = (g.regular(), h.signed_as(sign));
-        let key = (f, g, h.code());
-        if let Some(known) = self.space.cache.get(key) {
+        let (g, h) = (g.positive(), h.signed_as(sign));
+        let key = (f, g, h.0);
+        if let Some(known) = self.cache.get(key) {
             return Ok(known.signed_as(sign));
         }
         self.step()?;
-        let (f, g, h) = (self.nodes.split(f), self.nodes.split(g), self.nodes.split(h));
-        let level = f.level.min(g.level).min(h.level);
+        let (f, g, h) = (self.table.cofactors(f), self.table.cofactors(g), self.table.cofactors(h));
+        let level = f.level.max(g.level).max(h.level);
         let ((f1, f0), (g1, g0), (h1, h0)) = (f.at(level), g.at(level), h.at(level));
         let (high, low) = (self.ite(f1, g1, h1)?, self.ite(f0, g0, h0)?);
-        let result = self.join_near(level, (high, low), g, h)?;
-        Ok(self.space.cache.put(key, result).signed_as(sign))
+        let result = self.make_near(level, (high, low), g, h)?;
+        Ok(self.cache.put(key, result).signed_as(sign))
     }
 
     /// A function, mostly smaller, that agrees with `f` on `care` (Coudert and Madre).
     pub fn restrict(&mut self, f: Edge, care: Edge) -> Made {
         if f.is_constant() || care.is_constant() {
             return Ok(f);
-        } else if f.regular() == care.regular() {
+        } else if f.positive() == care.positive() {
             return Ok(if f == care { Edge::TRUE } else { Edge::FALSE });
         }
-        let key = (f.regular(), care, RESTRICT);
-        if let Some(known) = self.space.cache.get(key) {
+        let key = (f.positive(), care, RESTRICT);
+        if let Some(known) = self.cache.get(key) {
             return Ok(known.signed_as(f));
         }
         self.step()?;
-        let (node, care) = (self.nodes.split(f.regular()), self.nodes.split(care));
-        let result = if care.level < node.level {
+        let (node, care) = (self.table.cofactors(f.positive()), self.table.cofactors(care));
+        let result = if care.level > node.level {
             let either = self.or(care.high, care.low)?;
             self.restrict(node.edge, either)?
         } else {
@@ -206,59 +207,60 @@ impl<'a, 'id> Apply<'a, 'id> {
                 (high, Edge::FALSE) => self.restrict(node.high, high)?,
                 (high, low) => {
                     let (high, low) = (self.restrict(node.high, high)?, self.restrict(node.low, low)?);
-                    self.join_near(node.level, (high, low), node, node)?
+                    self.make_near(node.level, (high, low), node, node)?
                 }
             }
         };
-        Ok(self.space.cache.put(key, result).signed_as(f))
+        Ok(self.cache.put(key, result).signed_as(f))
     }
 
-    /// `f & g` with the variables treated by `actions`, which `plan` names in the cache.
-    pub fn product(&mut self, f: Edge, g: Edge, plan: u32, actions: &[(Var, Action)]) -> Made {
-        (self.plan, self.plan_end) = (plan, 0);
-        self.space.actions.fill(Action::Keep);
+    /// `f & g` with the variables treated by `actions`, which `code` names in the cache.
+    pub fn and_exists(&mut self, f: Edge, g: Edge, code: u32, actions: &[(Var, Action)]) -> Made {
+        (self.code, self.lowest) = (code, Level::MAX);
+        self.actions.clear();
+        self.actions.resize(self.table.vars.len(), Action::Keep);
         for &(var, action) in actions {
-            let level = self.nodes.level_of(var);
-            self.space.actions[level as usize] = action;
-            self.plan_end = self.plan_end.max(level + 1);
+            let level = self.table.level_of(var);
+            self.actions[level as usize] = action;
+            self.lowest = self.lowest.min(level);
         }
-        self.planned(f, g)
+        self.quantify(f, g)
     }
 
     #[inline(always)]
-    fn planned(&mut self, f: Edge, g: Edge) -> Made {
+    fn quantify(&mut self, f: Edge, g: Edge) -> Made {
         if f == Edge::FALSE || g == Edge::FALSE || f == !g {
             Ok(Edge::FALSE)
         } else {
-            self.planned_nodes(f.max(g), if f == g { Edge::TRUE } else { f.min(g) })
+            self.quantify_nodes(f.max(g), if f == g { Edge::TRUE } else { f.min(g) })
         }
     }
 
-    fn planned_nodes(&mut self, f: Edge, g: Edge) -> Made {
-        let key = (f, g, self.plan);
-        let (f, g) = (self.nodes.split(f), self.nodes.split(g));
-        let level = f.level.min(g.level);
-        if level >= self.plan_end {
+    fn quantify_nodes(&mut self, f: Edge, g: Edge) -> Made {
+        let key = (f, g, self.code);
+        let (f, g) = (self.table.cofactors(f), self.table.cofactors(g));
+        let level = f.level.max(g.level);
+        if level < self.lowest {
             return self.and(f.edge, g.edge);
         }
-        if let Some(known) = self.space.cache.get(key) {
+        if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }
         self.step()?;
         let ((f1, f0), (g1, g0)) = (f.at(level), g.at(level));
-        let action = self.space.actions[level as usize];
-        let low = self.planned(f0, g0)?;
-        let result = if action == Action::Forget && low == Edge::TRUE {
+        let action = self.actions[level as usize];
+        let low = self.quantify(f0, g0)?;
+        let result = if action == Action::Exists && low == Edge::TRUE {
             low
         } else {
-            let high = self.planned(f1, g1)?;
+            let high = self.quantify(f1, g1)?;
             match action {
-                Action::Forget => self.or(high, low)?,
-                Action::Keep => self.join_near(level, (high, low), f, g)?,
-                // The two variables of a bit are neighbours, the first on an even level.
-                Action::Rename => self.join(level ^ 1, high, low)?,
+                Action::Exists => self.or(high, low)?,
+                Action::Keep => self.make_near(level, (high, low), f, g)?,
+                // The two variables of a bit are neighbours, the lower on an even level.
+                Action::Rename => self.table.make(level ^ 1, high, low)?,
             }
         };
-        Ok(self.space.cache.put(key, result))
+        Ok(self.cache.put(key, result))
     }
 }

@@ -1,16 +1,19 @@
-//! The results of recent steps of the operations. It starts small, so that a small model starts at once.
+//! The computed table: results of recent steps of the operations. It starts small, so that a small job starts at once.
 
-use super::nodes::Edge;
+use fixedbitset::FixedBitSet;
+
+use super::table::{Edge, grow};
+use super::tuning::LARGEST_CACHE;
+use crate::base::Stop;
 
 const FIRST_SIZE: usize = 1 << 11;
-/// More entries than this miss the processor's caches too often to pay.
-const MAX_SIZE: usize = 1 << 23;
+/// The codes of operations start here, above all edges.
+pub(super) const FIRST_CODE: u32 = 1 << 31;
 
 /// Two operands, and a third or the code of an operation. The first is never true, which marks a free entry.
 pub(super) type Key = (Edge, Edge, u32);
 
 #[derive(Clone, Copy, Default)]
-#[repr(align(16))]
 struct Entry {
     key: Key,
     result: Edge,
@@ -19,19 +22,16 @@ struct Entry {
 /// A table in which a new result takes the place of an old one.
 pub(super) struct Cache {
     entries: Vec<Entry>,
-    max_size: usize,
 }
 
 impl Cache {
-    /// A cache that may grow to `bytes`.
-    pub fn new(bytes: u64) -> Self {
-        let max_size = (bytes / size_of::<Entry>() as u64).min(MAX_SIZE as u64) as usize;
-        Self { entries: vec![Entry::default(); FIRST_SIZE], max_size }
+    pub fn new() -> Self {
+        Self { entries: vec![Entry::default(); FIRST_SIZE] }
     }
 
     #[inline(always)]
     fn slot(&self, (a, b, c): Key) -> usize {
-        let operands = u64::from(a.code()) << 32 | u64::from(b.code());
+        let operands = u64::from(a.0) << 32 | u64::from(b.0);
         let mixed = operands.wrapping_add(u64::from(c).wrapping_mul(0xd6e8_feb8_6659_fd93));
         let mixed = (mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (mixed >> 40) as usize & (self.entries.len() - 1)
@@ -54,14 +54,26 @@ impl Cache {
         self.entries.fill(Entry::default());
     }
 
-    /// Grows towards `size` entries, keeping what it has.
-    pub fn grow_to(&mut self, size: usize) {
-        let old = self.entries.len();
-        if size < 2 * old || 2 * old > self.max_size {
-            return;
+    /// Drops the entries that name a node which is not `live`.
+    pub fn retain(&mut self, live: &FixedBitSet) {
+        let is_live = |edge: Edge| live.contains(edge.index());
+        for entry in &mut self.entries {
+            let Entry { key: (a, b, c), result } = *entry;
+            if !(is_live(result) && is_live(a) && is_live(b) && (c >= FIRST_CODE || is_live(Edge(c)))) {
+                *entry = Entry::default();
+            }
         }
-        self.entries.extend_from_within(..);
-        // One more bit of the hash now picks one of an entry's two copies. The other is merely never found.
-        self.grow_to(size);
+    }
+
+    /// Grows towards `size` entries, keeping what it has.
+    pub fn grow_to(&mut self, size: usize) -> Result<(), Stop> {
+        while let doubled = 2 * self.entries.len()
+            && doubled <= size.min(LARGEST_CACHE)
+        {
+            grow(&mut self.entries, doubled)?;
+            // One more bit of the hash now picks one of an entry's two copies. The other is merely never found.
+            self.entries.extend_from_within(..);
+        }
+        Ok(())
     }
 }

@@ -6,22 +6,22 @@ use super::layout::Layout;
 use super::number::Number;
 use crate::base::{Error, HashMap, Result};
 use crate::model::smv::system::{Domain, NodeId, Op, System, Type};
-use crate::solver::bdd::{Bdd, Bit, Diagrams, Var};
+use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
 /// Translates nodes, each once. What a node gives where a variable's bits spell no value is arbitrary.
 pub struct Circuit<'a> {
     system: &'a System,
     layout: &'a Layout,
-    diagrams: &'a Diagrams,
+    manager: &'a Manager,
     truths: HashMap<NodeId, Bdd>,
     numbers: HashMap<NodeId, Rc<Number>>,
     equalities: HashMap<(NodeId, NodeId), Bdd>,
 }
 
 impl<'a> Circuit<'a> {
-    pub fn new(system: &'a System, layout: &'a Layout, diagrams: &'a Diagrams) -> Self {
+    pub fn new(system: &'a System, layout: &'a Layout, manager: &'a Manager) -> Self {
         let (truths, numbers, equalities) = Default::default();
-        Self { system, layout, diagrams, truths, numbers, equalities }
+        Self { system, layout, manager, truths, numbers, equalities }
     }
 
     /// The domain and the digits of the variable that `op` reads, if it reads one.
@@ -36,11 +36,11 @@ impl<'a> Circuit<'a> {
     }
 
     fn code(&self, vars: &[Var]) -> Result<Number> {
-        Ok(Number::unsigned(self.diagrams, vars.iter().map(|&var| self.diagrams.var(var)).collect::<Result<_>>()?))
+        Ok(Number::unsigned(self.manager, vars.iter().map(|&var| self.manager.var(var)).collect::<Result<_>>()?))
     }
 
     fn constant(&self, value: impl Into<i128>) -> Number {
-        Number::constant(self.diagrams, value.into())
+        Number::constant(self.manager, value.into())
     }
 
     /// Where the bits of the variable that `op` reads spell a value.
@@ -49,7 +49,7 @@ impl<'a> Circuit<'a> {
             Some((domain, vars)) if domain.last_code().count_ones() < domain.bits() => {
                 Ok(self.constant(domain.last_code()).less(&self.code(&vars)?)?.not())
             }
-            _ => Ok(self.diagrams.constant(true)),
+            _ => Ok(self.manager.constant(true)),
         }
     }
 
@@ -60,16 +60,16 @@ impl<'a> Circuit<'a> {
         }
         let node = self.system.node(id);
         let truth = match (node.op, &node.operands[..]) {
-            (Op::Const(value), _) => self.diagrams.constant(value != 0),
-            (Op::Fault(_), _) => self.diagrams.constant(true),
+            (Op::Const(value), _) => self.manager.constant(value != 0),
+            (Op::Fault(_), _) => self.manager.constant(true),
             (Op::Not, &[operand]) => self.truth(operand)?.not(),
-            (Op::And, operands) => self.diagrams.all_of(&self.truths(operands)?)?,
-            (Op::Or, operands) => self.diagrams.any_of(&self.truths(operands)?)?,
+            (Op::And, operands) => self.manager.all_of(&self.truths(operands)?)?,
+            (Op::Or, operands) => self.manager.any_of(&self.truths(operands)?)?,
             (Op::Ite, _) => self.cases(id, |this, id| this.truths.contains_key(&id), Self::truth)?,
             (Op::Equal, &[a, b]) if self.system.node(a).ty == Type::Bool => self.truth(a)?.iff(&self.truth(b)?)?,
             (Op::Equal, &[a, b]) => self.equal(a, b)?,
             (Op::Less, &[a, b]) => self.number(a)?.less(&*self.number(b)?)?,
-            (op, _) => self.diagrams.var(self.read(op).ok_or_else(|| ill_typed(op))?.1[0])?,
+            (op, _) => self.manager.var(self.read(op).ok_or_else(|| ill_typed(op))?.1[0])?,
         };
         self.truths.insert(id, truth.clone());
         Ok(truth)
@@ -107,8 +107,8 @@ impl<'a> Circuit<'a> {
         let (left, right) = (self.system.node(a), self.system.node(b));
         let equal = match (self.read(left.op), right.op) {
             (Some((domain, vars)), Op::Const(value)) => match domain.code(value) {
-                Some(code) => self.diagrams.spelling(vars, code)?,
-                None => self.diagrams.constant(false),
+                Some(code) => self.manager.cube_of(vars, code)?,
+                None => self.manager.constant(false),
             },
             // One operation for each case, and not one for each digit of each.
             (_, Op::Ite) if left.operands.is_empty() => {
@@ -127,7 +127,7 @@ impl<'a> Circuit<'a> {
         }
         let node = self.system.node(id);
         let number = match (node.op, &node.operands[..]) {
-            _ if node.ty == Type::Bool => Number::unsigned(self.diagrams, vec![self.truth(id)?]),
+            _ if node.ty == Type::Bool => Number::unsigned(self.manager, vec![self.truth(id)?]),
             (Op::Const(value), _) => self.constant(value),
             (Op::Ite, &[condition, then, otherwise]) => {
                 self.number(then)?.when(&self.truth(condition)?, &*self.number(otherwise)?)?
@@ -156,13 +156,13 @@ impl<'a> Circuit<'a> {
                 self.code(&vars)?.add(&self.constant(*low), false, usize::MAX)
             }
             (Domain::Enum(values), vars) => {
-                let one = self.diagrams.constant(true);
+                let one = self.manager.constant(true);
                 Number::from_fn(width(Type::Scalar(values[0], values[values.len() - 1])), |digit| {
                     let has_digit = |&code: &u64| values[code as usize] >> digit & 1 == 1;
                     match (0..values.len() as u64).filter(has_digit).collect::<Vec<_>>() {
                         codes if codes.is_empty() => Ok(one.not()),
                         codes if codes.len() == values.len() => Ok(one.clone()),
-                        codes => self.diagrams.table(&vars, &codes),
+                        codes => self.manager.set_of(&vars, &codes),
                     }
                 })
             }
@@ -199,8 +199,8 @@ fn first_of(cases: &[(Bdd, Bdd)], default: Bdd) -> Result<Bdd> {
     }
     let (early, late) = cases.split_at(cases.len() / 2);
     let conditions: Vec<_> = early.iter().map(|(condition, _)| condition.clone()).collect();
-    let diagrams = default.diagrams().clone();
-    diagrams.any_of(&conditions)?.ite(&first_of(early, diagrams.constant(false))?, &first_of(late, default)?)
+    let manager = default.manager().clone();
+    manager.any_of(&conditions)?.ite(&first_of(early, manager.constant(false))?, &first_of(late, default)?)
 }
 
 /// How many digits tell the values of a type apart.

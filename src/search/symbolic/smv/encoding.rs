@@ -11,7 +11,7 @@ use crate::search::symbolic::clusters::Cluster;
 use crate::search::symbolic::moves::Move;
 use crate::search::symbolic::partition::{self, Conjunct, Selector};
 use crate::search::symbolic::space::{Coding, Point, Truth};
-use crate::solver::bdd::{Bdd, Bit, Diagrams};
+use crate::solver::bdd::{Bdd, Bit, Manager};
 
 /// Steps are not split by a variable with more values.
 const MAX_MOVES: u64 = 256;
@@ -20,7 +20,7 @@ const MAX_MOVES: u64 = 256;
 pub struct Encoding {
     pub system: Arc<System>,
     pub layout: Layout,
-    pub diagrams: Diagrams,
+    pub manager: Manager,
 }
 
 /// What a list of rules allows. A rule that goes wrong allows everything there.
@@ -38,17 +38,17 @@ impl Encoding {
         if let Some(file) = order {
             blocks = order_file::read(file, system, &layout, blocks)?;
         }
-        Ok(Self { system: system.clone(), layout, diagrams: Diagrams::new(blocks) })
+        Ok(Self { system: system.clone(), layout, manager: Manager::new(blocks) })
     }
 
     pub fn circuit(&self) -> Circuit<'_> {
-        Circuit::new(&self.system, &self.layout, &self.diagrams)
+        Circuit::new(&self.system, &self.layout, &self.manager)
     }
 
     /// Where the bits of each variable spell a value.
     pub fn valuations(&self) -> Result<Bdd> {
         let valid = (0..self.system.variables.len()).map(|id| self.circuit().valid(Op::Current(VarId::new(id))));
-        self.diagrams.all_of(&valid.collect::<Result<Vec<_>>>()?)
+        self.manager.all_of(&valid.collect::<Result<Vec<_>>>()?)
     }
 
     /// The initial states.
@@ -62,7 +62,7 @@ impl Encoding {
             faults.push(fails);
         }
         // Most variables start at one value, which leaves little of the rules about every state.
-        let allowed = tangled.iter().try_fold(self.diagrams.all_of(&simple)?, |so_far, rule| so_far.and(rule))?;
+        let allowed = tangled.iter().try_fold(self.manager.all_of(&simple)?, |so_far, rule| so_far.and(rule))?;
         Ok(Encoded { allowed, faults })
     }
 
@@ -80,7 +80,7 @@ impl Encoding {
 
     /// The steps.
     pub fn moves(&self, mut circuit: Circuit) -> Result<Encoded<Vec<Move>>> {
-        let (system, everywhere) = (&self.system, self.diagrams.constant(true));
+        let (system, everywhere) = (&self.system, self.manager.constant(true));
         let (mut conjuncts, mut faults) = (Vec::new(), Vec::new());
         let mut add = |relation: Bdd, assigns: &[Bit], valid: &Bdd| {
             conjuncts.push(Conjunct {
@@ -105,7 +105,7 @@ impl Encoding {
                 // The digits of a word may be far easier one by one, as when it is shifted.
                 let value = circuit.number(value)?;
                 for (digit, &bit) in bits.iter().enumerate() {
-                    add(self.diagrams.var(bit.next())?.iff(value.digit(digit))?.or(&fails)?, &[bit], &everywhere);
+                    add(self.manager.var(bit.next())?.iff(value.digit(digit))?.or(&fails)?, &[bit], &everywhere);
                 }
             } else {
                 let relation = circuit.truth(rule.test.holds)?.or(&fails)?.and(&circuit.valid(Op::Next(id))?)?;
@@ -128,14 +128,14 @@ impl Encoding {
         drop(circuit);
 
         // Clusters are made of neighbours, so those that change nearby bits come together.
-        let levels = self.diagrams.levels();
+        let levels = self.manager.depths();
         conjuncts.sort_by_cached_key(|conjunct| {
             let support = conjunct.cluster.support.iter().map(|var| (var.is_next(), levels[var.index()]));
             conjunct.assigns.first().map(|bit| levels[bit.next().index()]).or(support.max().map(|(_, level)| level))
         });
         let inputs: Arc<[Bit]> = flattened(self.layout.inputs()).into();
         let bits = flattened(self.layout.variables());
-        Ok(Encoded { allowed: partition::moves(&self.diagrams, &conjuncts, &selectors, &bits, &inputs)?, faults })
+        Ok(Encoded { allowed: partition::moves(&self.manager, &conjuncts, &selectors, &bits, &inputs)?, faults })
     }
 
     pub fn valuation(&self, point: &Point) -> Valuation {
@@ -160,10 +160,10 @@ impl Coding for Encoding {
         let (mut circuit, mut parts, mut fails) = (self.circuit(), Vec::new(), Vec::new());
         for (&atom, label) in atoms.iter().zip(labels) {
             let test = self.system.atom(atom).test;
-            parts.push(circuit.truth(test.holds)?.iff(&self.diagrams.var(label.now())?)?);
+            parts.push(circuit.truth(test.holds)?.iff(&self.manager.var(label.now())?)?);
             fails.push((atom, circuit.truth(test.fails)?));
         }
-        Ok(Truth { holds: self.diagrams.all_of(&parts)?, fails })
+        Ok(Truth { holds: self.manager.all_of(&parts)?, fails })
     }
 
     fn fault(&self, atom: AtomId, path: &[Point]) -> Error {

@@ -41,7 +41,7 @@ impl Exploration {
     /// Starts from the initial states. `order` is the text of a variable order file.
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
         let encoding = Arc::new(Encoding::new(system, order)?);
-        let diagrams = encoding.diagrams.clone();
+        let manager = encoding.manager.clone();
         let mut circuit = encoding.circuit();
         let initial = encoding.initial(&mut circuit)?;
         for fault in &initial.faults {
@@ -53,15 +53,15 @@ impl Exploration {
             return Err(no_initial_state());
         }
         let moves = encoding.moves(circuit)?;
-        let safe = gather(&diagrams, moves.faults.iter().map(Bdd::not).collect())?;
+        let safe = gather(&manager, moves.faults.iter().map(Bdd::not).collect())?;
         let universe = Symbolic::new(Graph {
             coding: encoding.clone(),
             bits: flattened(encoding.layout.variables()),
             spare_bit: encoding.layout.bits.iter().map(Vec::len).sum(),
             moves: moves.allowed.into_iter().map(Arc::new).collect(),
-            all: diagrams.constant(true),
+            all: manager.constant(true),
             initial: initial.allowed.clone(),
-            care: diagrams.constant(true),
+            care: manager.constant(true),
             is_reachable: false,
             is_total: system.step.iter().all(|rule| rule.assigns.is_some()),
             way: Way::Forward,
@@ -127,7 +127,7 @@ impl Exploration {
     /// Those of `states` from which a step goes wrong.
     fn faulty(&self, states: &Bdd) -> Result<Bdd> {
         let sources = self.faults.iter().map(|fault| self.universe.sources(&fault.and(states)?));
-        self.encoding.diagrams.any_of(&sources.collect::<Result<Vec<_>>>()?)
+        self.encoding.manager.any_of(&sources.collect::<Result<Vec<_>>>()?)
     }
 
     /// Fails, with the path to the nearest fault, if a step from one of `states` goes wrong.

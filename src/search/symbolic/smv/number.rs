@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::model::smv::system::Word;
-use crate::solver::bdd::{Bdd, Diagrams};
+use crate::solver::bdd::{Bdd, Manager};
 
 /// Digits in two's complement, from the lowest. The last is the sign, and stands for all that would follow.
 #[derive(Clone)]
@@ -21,13 +21,13 @@ impl Number {
         Ok(Self::new((0..width).map(digit).collect::<Result<_>>()?))
     }
 
-    pub fn constant(diagrams: &Diagrams, value: i128) -> Self {
-        let (one, width) = (diagrams.constant(true), 129 - (value ^ value >> 127).leading_zeros());
+    pub fn constant(manager: &Manager, value: i128) -> Self {
+        let (one, width) = (manager.constant(true), 129 - (value ^ value >> 127).leading_zeros());
         Self((0..width).map(|at| if value >> at & 1 == 1 { one.clone() } else { one.not() }).collect())
     }
 
-    pub fn unsigned(diagrams: &Diagrams, mut digits: Vec<Bdd>) -> Self {
-        digits.push(diagrams.constant(false));
+    pub fn unsigned(manager: &Manager, mut digits: Vec<Bdd>) -> Self {
+        digits.push(manager.constant(false));
         Self::new(digits)
     }
 
@@ -39,12 +39,12 @@ impl Number {
         self.digit(usize::MAX)
     }
 
-    fn diagrams(&self) -> &Diagrams {
-        self.0[0].diagrams()
+    fn manager(&self) -> &Manager {
+        self.0[0].manager()
     }
 
     fn zero(&self) -> Self {
-        Self::constant(self.diagrams(), 0)
+        Self::constant(self.manager(), 0)
     }
 
     fn width_with(&self, other: &Self) -> usize {
@@ -54,7 +54,7 @@ impl Number {
     /// The word with the low digits of this number.
     pub fn wrapped(&self, word: Word) -> Self {
         let digits = (0..word.width as usize).map(|at| self.digit(at).clone()).collect();
-        if word.signed { Self::new(digits) } else { Self::unsigned(self.diagrams(), digits) }
+        if word.signed { Self::new(digits) } else { Self::unsigned(self.manager(), digits) }
     }
 
     pub fn digitwise(&self, other: &Self, combine: impl Fn(&Bdd, &Bdd) -> Result<Bdd>) -> Result<Self> {
@@ -68,12 +68,12 @@ impl Number {
 
     pub fn equal(&self, other: &Self) -> Result<Bdd> {
         let same = |so_far: Bdd, at| so_far.and(&self.digit(at).iff(other.digit(at))?);
-        (0..self.width_with(other)).try_fold(self.diagrams().constant(true), same)
+        (0..self.width_with(other)).try_fold(self.manager().constant(true), same)
     }
 
     pub fn less(&self, other: &Self) -> Result<Bdd> {
         let sign = self.width_with(other) - 1;
-        (0..=sign).try_fold(self.diagrams().constant(false), |less, at| {
+        (0..=sign).try_fold(self.manager().constant(false), |less, at| {
             let (own, other) = (self.digit(at), other.digit(at));
             own.xor(other)?.ite(if at == sign { own } else { other }, &less)
         })
@@ -82,7 +82,7 @@ impl Number {
     /// The sum, or where `subtract` the difference, cut to `width` digits.
     pub fn add(&self, other: &Self, subtract: bool, width: usize) -> Result<Self> {
         let width = width.min(self.width_with(other) + 1);
-        let mut carry = self.diagrams().constant(subtract);
+        let mut carry = self.manager().constant(subtract);
         Self::from_fn(width, |at| {
             let other = if subtract { other.digit(at).not() } else { other.digit(at).clone() };
             let differ = self.digit(at).xor(&other)?;
@@ -112,7 +112,7 @@ impl Number {
             rest = rest.when(reduced.sign(), &reduced)?;
             digits.insert(0, reduced.sign().not());
         }
-        let quotient = Self::unsigned(self.diagrams(), digits).negated(&self.sign().xor(divisor.sign())?)?;
+        let quotient = Self::unsigned(self.manager(), digits).negated(&self.sign().xor(divisor.sign())?)?;
         let by_zero = divisor.equal(&zero)?;
         Ok((zero.when(&by_zero, &quotient)?, zero.when(&by_zero, &rest.negated(self.sign())?)?))
     }
@@ -125,7 +125,7 @@ impl Number {
     }
 
     pub fn shifted_left(&self, by: usize) -> Self {
-        Self::new(std::iter::repeat_n(self.diagrams().constant(false), by).chain(self.0.iter().cloned()).collect())
+        Self::new(std::iter::repeat_n(self.manager().constant(false), by).chain(self.0.iter().cloned()).collect())
     }
 
     pub fn shifted_right(&self, by: usize) -> Self {
@@ -140,8 +140,8 @@ mod tests {
 
     #[test]
     fn arithmetic_is_that_of_integers() {
-        let diagrams = Diagrams::new(vec![(0..7).map(Bit::new).collect()]);
-        let signed = |first, width| Number::from_fn(width, |at| diagrams.var(Bit::new(first + at).now())).unwrap();
+        let manager = Manager::new(vec![(0..7).map(Bit::new).collect()]);
+        let signed = |first, width| Number::from_fn(width, |at| manager.var(Bit::new(first + at).now())).unwrap();
         let (a, b) = (signed(0, 4), signed(4, 3));
         let (quotient, remainder) = a.divide(&b).unwrap();
         let (sum, difference) = (a.add(&b, false, 9).unwrap(), a.add(&b, true, 9).unwrap());
