@@ -1,5 +1,8 @@
 //! The readers and writers of the formats that list their states.
 
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use hscheck::base::{Error, Source};
@@ -25,12 +28,35 @@ fn hoa(header: &str, body: &str) -> String {
     format!("HOA: v1 Start: 0 AP: 2 \"a\" \"b\" {header}\n--BODY--\n{body}\n--END--\n")
 }
 
+/// A dump in which the initial state `1` has `x = 0` and `y = 0`.
+fn tlc(rest: &str) -> String {
+    let initial = r#"1 [label="/\\ x = 0\n/\\ y = 0",style = filled]"#;
+    format!("strict digraph DiskGraph {{ node [shape=box,style=rounded] {initial}\n{rest} }}")
+}
+
+/// `text` as Graphviz writes it back.
+fn through_graphviz(text: &str) -> String {
+    let dot = Command::new("dot").arg("-Tcanon").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut dot = dot.expect("`dot` is on the path");
+    dot.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    String::from_utf8(dot.wait_with_output().unwrap().stdout).unwrap()
+}
+
+/// All that `kripke` says, in an order that does not depend on its file's.
+fn facts(kripke: &Kripke) -> BTreeSet<String> {
+    let name = |state| kripke.name(state);
+    let states = kripke.states().map(|it| format!("{:?} {:?}", name(it), BTreeSet::from_iter(kripke.label_names(it))));
+    let edges = kripke.graph().edges().map(|(from, to)| format!("{:?} -> {:?}", name(from), name(to)));
+    let initial = kripke.initial().iter().map(|&state| format!("init {:?}", name(state)));
+    states.chain(edges).chain(initial).chain(kripke.propositions().map(|it| format!("props {it:?}"))).collect()
+}
+
 fn random_kripke(rng: &mut fastrand::Rng, fair: bool) -> Kripke {
-    const PIECES: [&str; 16] =
-        ["s", "0", "17", "init", "props", " ", "\"", "\\", "é", "状", "#", "->", "{", ",", "\\n", "node"];
+    const PIECES: [&str; 17] =
+        ["s", "0", "17", "init", "props", " ", "\"", "\\", "é", "状", "#", "->", "{", ",", "\\n", "node", "&amp;"];
     let mut names = |count: usize| {
         let name = |_| (0..rng.usize(0..4)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect::<String>();
-        Vec::from_iter((0..count).map(name).collect::<std::collections::BTreeSet<_>>())
+        Vec::from_iter((0..count).map(name).collect::<BTreeSet<_>>())
     };
     let (states, propositions) = (names(8), names(4));
     let mut builder = Kripke::builder();
@@ -114,7 +140,7 @@ fn each_format_means_what_its_page_says() {
         (
             Format::Dot,
             "digraph { i [shape=point]; i -> a; a -> a [label=\"g\" + \"o\"]; subgraph s { edge [label=x] } a -> b; b [label=<<b>B</b>>] }",
-            r#"props a "<b>B</b>" go; init a; a {a} -> "a:go" b; "a:go" {a go} -> "a:go" b; b {"<b>B</b>"}"#,
+            r#"props a B go; init a; a {a} -> "a:go" b; "a:go" {a go} -> "a:go" b; b {B}"#,
         ),
         (
             Format::Dot,
@@ -130,6 +156,91 @@ fn each_format_means_what_its_page_says() {
     for (format, text, expected) in cases {
         assert_eq!(summary(&read(text, format)), expected);
     }
+}
+
+/// Statements after `a [init=true]`, with the model that Graphviz draws for them.
+const DRAWINGS: [(&str, &str); 13] = [
+    ("node [shape=plaintext]; z -> a", "props a z; init a; a {a}; z {z} -> a"),
+    (r#""" [shape=none]; "" -> b; __start -> c"#, "props a b c; init a b c; a {a}; b {b}; c {c}"),
+    ("b -> a [dir=both]; edge [dir=back]; c -> a", "props a b c; init a; a {a} -> b c; b {b} -> a; c {c}"),
+    ("b -> a [dir=both, arrowhead=none]; a -> a [dir=none]", "props a b; init a; a {a} -> a b; b {b}"),
+    ("a -> b [key=k, label=x]; a -> b [key=k, label=y]", r#"props a b y; init a; a {a} -> "b:y"; "b:y" {b y}"#),
+    (
+        "subgraph s { node [label=p]; b } node [label=q]; subgraph s { c } d",
+        "props a p q; init a; a {a}; b {p}; c {p}; d {q}",
+    ),
+    (
+        "subgraph s { edge [label=x] } subgraph s { a -> a }",
+        r#"props a x; init a; a {a} -> "a:x"; "a:x" {a x} -> "a:x""#,
+    ),
+    (
+        "subgraph s { b } subgraph t { subgraph s { c } } a -> subgraph s {}",
+        "props a b c; init a; a {a} -> b; b {b}; c {c}",
+    ),
+    ("a [label=<<i>x</i> &lt; <!-- <td> -->1<br/>y>]", r#"props "x < 1 y"; init a; a {"x < 1 y"}"#),
+    ("a [label=<<table><tr><td port='l'>p</td> <td>q</td></tr></table>>]", r#"props "p q" p q; init a; a {"p q" p q}"#),
+    (
+        r#"a [shape=record, label="<l> p|{<r> x\|y|\N}"]"#,
+        r#"props "p|{ x|y|a}" p "x|y" a; init a; a {"p|{ x|y|a}" p "x|y" a}"#,
+    ),
+    (
+        r#"a [label="p &amp; q"]; a -> b [label="\T to \H"]"#,
+        r#"props "p & q" b "a to b"; init a; a {"p & q"} -> "b:a to b"; "b:a to b" {b "a to b"}"#,
+    ),
+    (r#"props=p; b [label="b {}"]"#, "props p a; init a; a {a}; b {}"),
+];
+const STRICT: &str = "strict digraph { a [init=true]; a -> b [label=x]; a -> b [label=y]; edge [label=z]; a -> b }";
+
+#[test]
+fn dot_means_what_graphviz_draws() {
+    for (statements, expected) in DRAWINGS {
+        assert_eq!(summary(&read(&format!("digraph {{ a [init=true]; {statements} }}"), Format::Dot)), expected);
+    }
+    assert_eq!(summary(&read(STRICT, Format::Dot)), r#"props a b y; init a; a {a} -> "b:y"; "b:y" {b y}"#);
+}
+
+#[test]
+#[ignore = "needs Graphviz"]
+fn dot_means_the_same_after_graphviz_has_rewritten_it() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let written = (0..60).map(|_| random_kripke(&mut rng, false).written(Format::Dot).unwrap().to_string());
+    let drawn = DRAWINGS.map(|(statements, _)| format!("digraph {{ a [init=true]; {statements} }}"));
+    for text in written.chain(drawn).chain([STRICT.into()]) {
+        let rewritten = through_graphviz(&text);
+        assert_eq!(facts(&read(&rewritten, Format::Dot)), facts(&read(&text, Format::Dot)), "{text}\n{rewritten}");
+    }
+}
+
+#[test]
+fn the_options_of_a_tlc_dump_do_not_change_its_model() {
+    let second = r#"1 -> 2 2 [label="/\\ x = 1\n/\\ y = 0"]"#;
+    let excluded = |state: u8, label: &str| {
+        let edge = format!("2 -> {state} [label=\"Next\nline 9, col 1 to line 9, col 5 of module M\"]");
+        format!(r#"{second} {edge} {state} [label="{label}",style = filled, fillcolor=lightyellow]"#)
+    };
+    for rest in [
+        r#"1 -> 2 2 [label="/\\ x = 1",tooltip="/\\ x = 1\n/\\ y = 0"]"#.into(),
+        r#"1 -> 2 2 [label="/\\ x = 1\n/\\ y = 0",tooltip="/\\ x = 1\n/\\ y = 0\n/\\ hidden = 5"]"#.into(),
+        excluded(3, r"/\\ x = 2\n/\\ y = 0"),
+        excluded(2, r"/\\ x = 1\n/\\ y = 0"),
+        excluded(1, r"/\\ x = 0\n/\\ y = 0"),
+    ] {
+        assert_eq!(read(&tlc(&rest), Format::Dot), read(&tlc(second), Format::Dot), "{rest}");
+    }
+    let two_actions = read(&tlc("1 -> 1 [label=A] 1 -> 1 [label=B]"), Format::Dot);
+    assert!(two_actions.state_named("1:A").is_ok() && two_actions.state_named("1:B").is_ok());
+}
+
+#[test]
+fn a_label_that_all_edges_of_a_state_share_is_the_states() {
+    let buchi = "Acceptance: 1 Inf(0)";
+    let on_edges = hoa(buchi, "State: 0 \"x\" [0&!1] 0 {0} [!1&0] 1 {0} State: 1 [!0&1] 0");
+    let on_states = hoa(buchi, "State: [0&!1] 0 \"x\" {0} 0 1 State: [!0&1] 1 0");
+    assert_eq!(read(&on_edges, Format::Hoa), read(&on_states, Format::Hoa));
+    let Err(Error::Input(refusal)) = try_read(&hoa(buchi, "State: 0 [0&1] 0 [!0&1] 0"), Format::Hoa, &[]) else {
+        panic!("edges with different labels are refused")
+    };
+    assert!(refusal.help.unwrap().contains("autfilt -Hk"));
 }
 
 #[test]
@@ -185,7 +296,11 @@ fn what_cannot_be_honoured_is_refused_at_its_place() {
         (Format::Hoa, &hoa(all, "State: [0] 0"), "m:3:8: this label leaves `b` open"),
         (Format::Hoa, &hoa(all, "State: [0&1 | !0&1] 0"), "m:3:8: this label leaves a choice"),
         (Format::Hoa, &hoa(all, "State: [0&1&!0] 0"), "m:3:8: this label is false"),
-        (Format::Hoa, &hoa(all, "State: 0 [0&1] 0"), "m:3:8: this state has no label"),
+        (Format::Hoa, &hoa(all, "State: 0"), "m:3:8: this state has no label"),
+        (Format::Hoa, &hoa(all, "State: 0 0 0 0 0"), "m:3:10: neither this edge nor its state"),
+        (Format::Hoa, &hoa(all, "State: 0 [0] 0"), "m:3:10: this label leaves `b` open"),
+        (Format::Hoa, &hoa(all, "State: 0 [0&1] 0 [0&!1] 0"), "m:3:18: the edges of this state differ in their labels"),
+        (Format::Hoa, &hoa(all, "State: [0&1] 0 [0&1] 0"), "m:3:16: this edge has a label, and so"),
         (Format::Hoa, &hoa(all, "State: [0&1] 0 1"), "m:3:16: the state `1` is used but never declared"),
         (Format::Hoa, &hoa(all, "State: [0&1] 0 0&0"), "m:3:17: alternating"),
         (Format::Hoa, &hoa(all, "State: [0&1] 0").repeat(2), "m:5:1: the file has several automata"),
@@ -196,6 +311,19 @@ fn what_cannot_be_honoured_is_refused_at_its_place() {
         (Format::Hoa, &hoa(&format!("Alias: @0 t {doubling}"), ""), "with its aliases written out"),
         (Format::Dot, "graph { a -- b }", "m:1:1: this graph is undirected"),
         (Format::Dot, "digraph { a -> b }", "no initial state"),
+        (Format::Dot, "digraph { s [shape=plaintext]; s -> b }", "no initial state"),
+        (Format::Dot, "digraph { node [label=\"\"]; a -> b [label=go] }", "no initial state"),
+        (Format::Dot, "digraph { a → b }", "m:1:13: this arrow or dash"),
+        (Format::Dot, "digraph { a⟶b }", "m:1:11: this arrow or dash"),
+        (Format::Dot, "digraph { a <- b; c -> d }", "m:1:13: an edge of a `digraph` is written `->`"),
+        (Format::Dot, "digraph { a [props=“p”] }", "m:1:20: this name has a curly quote"),
+        (Format::Dot, "digraph { a -> Node }", "m:1:16: this is a keyword"),
+        (Format::Dot, "digraph { a -> 1.2.3 }", "m:1:16: expected a node"),
+        (Format::Dot, "digraph { a -> b [dir=none] }", "m:1:23: this edge is drawn with no arrow"),
+        (Format::Dot, "digraph { a -> b [dir=up] }", "m:1:23: this is no direction"),
+        (Format::Dot, "digraph { a -> b [style=invis] }", "m:1:25: an invisible edge"),
+        (Format::Dot, r#"digraph { "a\b" -> "a\\b" }"#, "two nodes are called"),
+        (Format::Dot, &tlc(r#"1 -> 2 2 [label="/\\ x = 1"]"#), "m:2:17: this state gives `y` no value"),
         (Format::Dot, "digraph { a [init=maybe] }", "m:1:19: `init` is"),
         (Format::Dot, &format!("digraph {}", "{".repeat(100_000)), "may nest"),
         (Format::Json, r#"{"format": 2}"#, "only `\"format\": 1`"),

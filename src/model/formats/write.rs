@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
-use super::{Format, Quoted, json};
+use super::format::Format;
+use super::json;
+use super::native::Quoted;
 use crate::base::{Error, Result, StateId};
 use crate::model::{Kripke, Listing};
 use crate::syntax::names::quote;
@@ -21,15 +23,18 @@ impl Kripke {
             Format::Dot => write_dot,
             Format::Smv | Format::Aut => return refuse(format!("{format} is read, but not written")),
         };
-        if matches!(format, Format::Kripke | Format::Dot) {
-            if !self.fair_sets().is_empty() {
-                let error = Error::input(format!("{format} has no place for the model's fairness constraints"));
-                return Err(error.with_help("HOA and JSON have; --drop-fairness leaves the constraints out"));
-            }
-            let mut names = self.propositions().chain(self.states().map(|state| self.name(state)));
-            if let Some(name) = names.find(|name| name.contains(['\n', '\r'])) {
-                return refuse(format!("{format} cannot hold the line break in the name {name:?}"));
-            }
+        if matches!(format, Format::Kripke | Format::Dot) && !self.fair_sets().is_empty() {
+            let error = Error::input(format!("{format} has no place for the model's fairness constraints"));
+            return Err(error.with_help("HOA and JSON have; --drop-fairness leaves the constraints out"));
+        }
+        let breaks: &[char] = match format {
+            Format::Json => &[],
+            Format::Hoa => &['\r'],
+            _ => &['\n', '\r'],
+        };
+        let mut names = self.propositions().chain(self.states().map(|state| self.name(state)));
+        if let Some(name) = names.find(|name| name.contains(breaks)) {
+            return refuse(format!("{format} cannot hold the line break in the name {name:?}"));
         }
         if format == Format::Hoa && self.states().len() * self.propositions().len() > MAX_HOA_LITERALS {
             return refuse(format!("HOA lists each proposition at each state, and these are over {MAX_HOA_LITERALS}"));
@@ -136,7 +141,8 @@ fn write_dot(model: &Kripke, f: &mut Formatter) -> fmt::Result {
     for state in model.states() {
         let (name, props) = (model.name(state), name_list(model.label_names(state)).to_string());
         let init = if model.initial().binary_search(&state).is_ok() { ", init=true, peripheries=2" } else { "" };
-        let label = format!("{name} {{{props}}}");
+        // Graphviz reads entities in a label.
+        let label = format!("{name} {{{props}}}").replace('&', "&amp;");
         let [name, props, label] = [name, &props, &label].map(quote);
         writeln!(f, "  {name} [props={props}, label={label}{init}];")?;
     }

@@ -1,7 +1,8 @@
 //! A Kripke structure under construction, by the names of its states.
 
-use super::names::Directory;
-use super::{Draft, Key, Kripke, Names, no_such_state};
+use super::draft::Draft;
+use super::names::{Directory, Key, Names};
+use super::structure::{Kripke, no_such_state};
 use crate::base::{AtomId, Error, Result, Span, StateId};
 
 /// How many names are looked up together.
@@ -28,6 +29,13 @@ pub struct Builder {
     waiting_targets: Names,
     initial: Vec<Key>,
     fair_sets: Vec<Vec<Key>>,
+}
+
+impl Kripke {
+    /// Starts a structure with no states.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {

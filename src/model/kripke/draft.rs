@@ -1,10 +1,10 @@
 //! A Kripke structure under construction, by the numbers of its states.
 
-use std::sync::OnceLock;
-
 use fixedbitset::FixedBitSet;
 
-use super::{Interner, Kripke, Labels, Names};
+use super::labels::Labels;
+use super::names::{NameTable, Names};
+use super::structure::Kripke;
 use crate::base::{AtomId, Error, Result, StateId, budget};
 use crate::model::Graph;
 
@@ -12,7 +12,7 @@ use crate::model::Graph;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Draft {
     pub names: Names,
-    propositions: Interner,
+    propositions: NameTable,
     labels: Labels,
     pub edges: Vec<(StateId, StateId)>,
     pub initial: Vec<StateId>,
@@ -30,10 +30,7 @@ impl Draft {
 
     /// Adds the next state, and empties `labels` for the one after it.
     pub fn state(&mut self, name: &str, labels: &mut Vec<AtomId>) -> StateId {
-        labels.sort_unstable();
-        labels.dedup();
-        self.labels.atoms.append(labels);
-        self.labels.ends.push(self.labels.atoms.len());
+        self.labels.push(labels);
         self.names.push(name);
         StateId::new(self.names.len() - 1)
     }
@@ -63,7 +60,6 @@ impl Draft {
             set
         };
         let fair_sets = fair_sets.into_iter().map(as_set).collect();
-        let (labelled, by_name) = (OnceLock::new(), OnceLock::new());
-        Ok(Kripke { names, propositions, labels, graph, initial, fair_sets, labelled, by_name })
+        Ok(Kripke::new(names, propositions, labels, graph, initial, fair_sets))
     }
 }

@@ -44,13 +44,13 @@ impl Names {
 
 /// Numbers distinct strings in the order of their first mention.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Interner {
+pub(crate) struct NameTable {
     pub names: Names,
     /// Half of each hash is kept beside the index, so that growing the table reads no string.
     table: HashTable<(u32, u32)>,
 }
 
-impl Interner {
+impl NameTable {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.find_hashed(hash_of(name) as u32, name)
     }
@@ -117,7 +117,7 @@ const MAX_DIGITS: usize = 7;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Directory {
     stems: Vec<String>,
-    hashed: Interner,
+    hashed: NameTable,
     /// For each family and number, one more than the state's index; zero if it is not declared.
     states: [Vec<u32>; FAMILIES],
 }

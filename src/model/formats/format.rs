@@ -1,0 +1,49 @@
+//! The names of the formats.
+
+use std::fmt;
+use std::path::Path;
+
+/// A file format for models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A line for each state, with its labels and successors.
+    Kripke,
+    /// NuSMV's language.
+    Smv,
+    /// A Hanoi Omega-Automaton with labels on its states.
+    Hoa,
+    /// The Aldebaran format of CADP and mCRL2.
+    Aut,
+    /// Graphviz's language.
+    Dot,
+    /// A Kripke structure as JSON.
+    Json,
+}
+
+impl Format {
+    /// The format that the extension of `path` stands for, in any letter case.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "kripke" => Self::Kripke,
+            "smv" => Self::Smv,
+            "hoa" => Self::Hoa,
+            "aut" => Self::Aut,
+            "dot" | "gv" => Self::Dot,
+            "json" => Self::Json,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Kripke => "the .kripke format",
+            Self::Smv => "SMV",
+            Self::Hoa => "HOA",
+            Self::Aut => "the .aut format",
+            Self::Dot => "DOT",
+            Self::Json => "JSON",
+        })
+    }
+}
