@@ -44,14 +44,14 @@ enum Input {
 }
 
 /// A property, or the name of a line with what is wrong there.
-type Parsed = Result<Property, (String, BadLine)>;
+type PropertyOrFault = Result<Property, (String, BadLine)>;
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let notation = self.table.notation(console)?;
         let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
         let entries = options.limits.enforce(|| {
-            let entry = |item: Parsed| match item {
+            let entry = |item: PropertyOrFault| match item {
                 Ok(property) => {
                     let place = Classification::of(&property.claim, options.strict);
                     let plans = match checker::plans(&property.claim, &options) {
@@ -91,12 +91,12 @@ impl Args {
 }
 
 /// With no model to tell whether atoms are SMV expressions, the reading that gets further stands.
-fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Parsed>> {
+fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
     let plain = read(inputs, OpenVocabulary::default());
     if plain.as_ref().is_ok_and(|parsed| parsed.iter().all(Result::is_ok)) {
         return plain.map_err(|(_, error)| error);
     }
-    let reach = |item: &Parsed| item.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
+    let reach = |item: &PropertyOrFault| item.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
     let offset = |error: &Error| match error {
         Error::Input(diagnostic) => diagnostic.span.as_ref().map(|span| span.bytes.start),
         _ => Some(usize::MAX),
@@ -115,7 +115,7 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<Parsed>> {
 }
 
 /// An error comes with the index of its input.
-fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<Parsed>, (usize, Error)> {
+fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
     let (mut reader, mut parsed) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
     for (index, input) in inputs.iter().enumerate() {
         let read = match input {
@@ -129,7 +129,7 @@ fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<Parsed>,
     Ok(parsed)
 }
 
-fn read_list(reader: &mut SpecReader, list: &Source, parsed: &mut Vec<Parsed>) -> Result<()> {
+fn read_list(reader: &mut SpecReader, list: &Source, parsed: &mut Vec<PropertyOrFault>) -> Result<()> {
     for (line, text) in (1..).zip(list.text().lines()) {
         budget::tick(10)?;
         if text.trim().is_empty() || text.trim_start().starts_with('#') {

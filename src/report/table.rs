@@ -143,7 +143,7 @@ mod tests {
     }
 
     #[test]
-    fn cells_stay_text_in_each_layout() {
+    fn cells_stay_text_in_each_notation() {
         assert_eq!(render(Notation::Text), "name   n\n=a_b  12\n    formula: [E]\"x,\" | <~B>p\n");
         assert_eq!(render(Notation::Csv), "name,n,formula\n'=a_b,12,\"[E]\"\"x,\"\" | <~B>p\"\n");
         assert!(

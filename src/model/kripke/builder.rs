@@ -1,12 +1,9 @@
 //! A Kripke structure under construction, by the names of its states.
 
 use super::draft::Draft;
-use super::names::{Directory, Key, Names};
+use super::names::{Directory, Key};
 use super::structure::{Kripke, no_such_state};
 use crate::base::{AtomId, Error, Result, Span, StateId};
-
-/// How many names are looked up together.
-const BATCH: usize = 128;
 
 /// Builds a [`Kripke`]. A state may be mentioned before it is declared.
 ///
@@ -24,9 +21,6 @@ pub struct Builder {
     pub(crate) draft: Draft,
     directory: Directory,
     edges: Vec<(Key, Key)>,
-    /// The edges whose targets are still to be looked up, and the names of those.
-    waiting_edges: Vec<usize>,
-    waiting_targets: Names,
     initial: Vec<Key>,
     fair_sets: Vec<Vec<Key>>,
 }
@@ -99,29 +93,14 @@ impl Builder {
 
     #[inline(always)]
     pub(crate) fn edge_from(&mut self, source: Key, target: &str) {
-        let key = self.directory.numbered_key(target);
-        self.edges.push((source, key.unwrap_or_default()));
-        if key.is_none() {
-            self.waiting_edges.push(self.edges.len() - 1);
-            self.waiting_targets.push(target);
-            if self.waiting_edges.len() == BATCH {
-                self.look_up_targets();
-            }
-        }
-    }
-
-    fn look_up_targets(&mut self) {
-        for (edge, key) in self.waiting_edges.drain(..).zip(self.directory.keys(&self.waiting_targets)) {
-            self.edges[edge].1 = key;
-        }
-        self.waiting_targets.clear();
+        let target = self.key(target);
+        self.edges.push((source, target));
     }
 
     /// Like [`Self::build`]. Any `start` states replace the initial ones; `locate` finds the first mention of a name.
     pub(crate) fn finish(mut self, start: &[String], locate: impl Fn(&str) -> Option<Span>) -> Result<Kripke> {
-        self.look_up_targets();
         let start: Vec<_> = start.iter().map(|name| (name, self.key(name))).collect();
-        let Self { mut draft, directory, edges, initial, fair_sets, .. } = self;
+        let Self { mut draft, directory, edges, initial, fair_sets } = self;
         let undeclared = |key| {
             let name = directory.name(key);
             let message = format!("the state `{name}` is used but never declared");

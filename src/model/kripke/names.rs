@@ -17,11 +17,6 @@ impl Names {
         self.ends.push(self.text.len());
     }
 
-    pub fn clear(&mut self) {
-        self.text.clear();
-        self.ends.clear();
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -65,17 +60,6 @@ impl NameTable {
         })
     }
 
-    /// Brings what the lookups of `names` will read into the cache. A lookup is a chain of misses, and each loop here
-    /// takes one link of all the chains, so the processor can wait for many at once.
-    fn warm(&self, names: &Names) {
-        let hashes: Vec<_> = names.iter().map(|name| hash_of(name) as u32).collect();
-        let likely = hashes.iter().filter_map(|&hash| self.table.find(widen(hash), |_| true));
-        let indices: Vec<_> = likely.map(|&(_, index)| index as usize).collect();
-        let ends: Vec<_> = indices.iter().map(|&index| self.names.ends[index]).collect();
-        let last_bytes = ends.iter().filter_map(|&end| self.names.text.as_bytes().get(end.wrapping_sub(1)));
-        std::hint::black_box(last_bytes.fold(0, |all, byte| all ^ byte));
-    }
-
     fn find_hashed(&self, hash: u32, name: &str) -> Option<usize> {
         let same = |&(other, index): &(u32, u32)| other == hash && self.names.get(index as usize) == name;
         self.table.find(widen(hash), same).map(|&(_, index)| index as usize)
@@ -87,7 +71,7 @@ fn widen(hash: u32) -> u64 {
 }
 
 /// A state's name in 32 bits, whether or not the state is declared yet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Key(u32);
 
 impl Key {
@@ -112,8 +96,9 @@ const MAX_DIGITS: usize = 7;
 
 /// Finds states by name.
 ///
-/// Generated models number their states, as in `s123`. Such a name becomes a [`Key`] without touching memory, and the
-/// key indexes a dense array, so reading a large file does not wait on a cache miss for each edge.
+/// Generated models number their states: HOA always does, and so do automata learners and `convert`, as in `s123`. Such
+/// a name becomes a [`Key`] without touching memory, and the key indexes a dense array. At a million states that is 4
+/// times as fast as hashing where edges are regular, and 10 times where they are random.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Directory {
     stems: Vec<String>,
@@ -130,7 +115,7 @@ impl Directory {
 
     /// The key of `name`, unless that takes hashing.
     #[inline]
-    pub fn numbered_key(&mut self, name: &str) -> Option<Key> {
+    fn numbered_key(&mut self, name: &str) -> Option<Key> {
         let (stem, number) = numbered(name)?;
         // Stems are a letter or two, for which a loop beats a call to `memcmp`.
         let same = |known: &String| known.len() == stem.len() && known.bytes().zip(stem.bytes()).all(|(a, b)| a == b);
@@ -141,12 +126,6 @@ impl Directory {
             })
         });
         Some(Key::new(family?, number))
-    }
-
-    /// The keys of `names`, found faster than one by one.
-    pub fn keys(&mut self, names: &Names) -> impl Iterator<Item = Key> {
-        self.hashed.warm(names);
-        names.iter().map(|name| self.key(name))
     }
 
     pub fn name(&self, key: Key) -> String {
