@@ -103,7 +103,7 @@ impl Question {
         let mut vocabulary = OpenVocabulary::default();
         let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
         self.macros.iter().try_for_each(|path| reader.read_file(&files::read(path)?))?;
-        let sources = self.formulas.iter().map(|text| Source::argument(text));
+        let sources = self.formulas.iter().map(Source::argument);
         sources.map(|source| reader.read_formula(&source.span(0..source.text().len()))).collect()
     }
 }

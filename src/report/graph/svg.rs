@@ -44,7 +44,9 @@ pub(crate) fn picture(scene: &Scene) -> Result<Markup> {
                 @let path = if source == target { self_loop(centres[source], sizes[source]) } else { curve(route) };
                 path.edge.on-run[scene.run_edges.contains(edge)] d=(path) {}
             }
-            @for (index, node) in scene.nodes.iter().enumerate() { (node_box(index, node, centres[index], sizes[index])) }
+            @for (index, node) in scene.nodes.iter().enumerate() {
+                (node_box(index, node, centres[index], sizes[index]))
+            }
         }
     })
 }
