@@ -51,4 +51,6 @@ pub enum WarningKind {
     ConstantComparison,
     /// The model's file has what looks like a spec, and it is not checked.
     UnreadSpec,
+    /// A formula is written as in another notation, where it means something else.
+    Notation,
 }

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::{Answer, Backend, Options, Semantics};
 use crate::base::{Error, Warning};
 use crate::evidence::Evidence;
-use crate::logic::{Comparison, Expect, Property};
+use crate::logic::{Claim, Comparison, Expect, Extremum, Property};
 
 /// The results of checking a spec.
 #[derive(Clone, Debug, Default)]
@@ -93,8 +93,16 @@ impl Outcome {
             (Some(Expect::Value(comparison, _)), Answer::Unbounded) => {
                 matches!(comparison, Comparison::Greater | Comparison::AtLeast | Comparison::Unequal)
             }
+            (Some(Expect::Range(least, most)), Answer::Value(value)) => (least..=most).contains(value),
+            // Of no interval at all, it is true that each is within a limit, and false that some reaches one.
+            (Some(Expect::Value(comparison, _)), Answer::NoValue) => match self.property.claim {
+                Claim::Bound { extremum: Extremum::Max, .. } => {
+                    matches!(comparison, Comparison::Less | Comparison::AtMost)
+                }
+                _ => matches!(comparison, Comparison::Greater | Comparison::AtLeast),
+            },
             (Some(Expect::Holds), Answer::Holds) | (Some(Expect::Fails), Answer::Fails) => true,
-            (Some(Expect::Unbounded), Answer::Unbounded) => true,
+            (Some(Expect::Unbounded), Answer::Unbounded) | (Some(Expect::None), Answer::NoValue) => true,
             _ => false,
         }
     }

@@ -96,7 +96,7 @@ impl PropertyArgs {
     pub fn read_for(&self, model: &mut Model, limits: &Limits) -> Result<Spec> {
         let mut own = model.own_spec();
         if self.leaves_out_own() {
-            own.properties.clear();
+            own.clear_properties();
         }
         limits.enforce(|| self.read(model, own))
     }
@@ -124,7 +124,7 @@ impl PropertyArgs {
         if spec.properties.is_empty() {
             return Err(self.nothing_to_check(&spec, is_smv));
         }
-        self.select(&mut spec.properties)?;
+        self.select(&mut spec)?;
         Ok(spec)
     }
 
@@ -152,7 +152,8 @@ impl PropertyArgs {
         .with_help(cure)
     }
 
-    fn select(&self, properties: &mut Vec<Property>) -> Result<()> {
+    fn select(&self, spec: &mut Spec) -> Result<()> {
+        let properties = &spec.properties;
         let is_called = |property: &Property, name: &str| {
             property.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
         };
@@ -160,7 +161,7 @@ impl PropertyArgs {
             let known = properties.iter().map(|property| &*property.name);
             return Err(Error::input(format!("there is no property `{name}`")).suggesting(name, known));
         }
-        properties.retain(|property| self.only.is_empty() || self.only.iter().any(|name| is_called(property, name)));
+        spec.retain(|property| self.only.is_empty() || self.only.iter().any(|name| is_called(property, name)));
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod classify;
 pub mod complexity;
 pub mod core;
+mod doubts;
 mod expand;
 mod formula;
 mod print;
@@ -10,6 +11,8 @@ mod property;
 mod vocabulary;
 
 pub use classify::Classification;
+pub use doubts::Compared;
+pub(crate) use doubts::Doubts;
 pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS, SpecReader};
 pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Unary, Which};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};

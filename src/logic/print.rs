@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Atom, Binary, Claim, Comparison, Extremum, Formula, Kind, Modality, Quantifier, Regex, Relation};
 use super::{Expect, Unary, Which};
-use crate::syntax::names::{is_name_char, quoted};
+use crate::syntax::names::{is_word_char, quoted};
 
 /// Gives each variant of an enum its one spelling, for reading and for writing.
 macro_rules! spellings {
@@ -49,7 +49,7 @@ impl Atom {
     /// Whether it is a name, with or without fields and indices, and so needs no brackets anywhere.
     fn is_path(&self) -> bool {
         let is_quoted = || quoted(&self.text).is_ok_and(|(rest, _)| rest.is_empty());
-        self.text.starts_with(is_name_char) && self.text.chars().all(|c| is_name_char(c) || ".[]$-".contains(c))
+        self.text.starts_with(is_word_char) && self.text.chars().all(|c| is_word_char(c) || ".[]$-".contains(c))
             || is_quoted()
     }
 }
@@ -235,6 +235,8 @@ impl Display for Expect {
             Self::Holds => f.write_str("holds"),
             Self::Fails => f.write_str("fails"),
             Self::Unbounded => f.write_str("unbounded"),
+            Self::None => f.write_str("none"),
+            Self::Range(least, most) => write!(f, "{least}..{most}"),
             Self::Value(comparison, value) => write!(f, "{} {value}", comparison.text()),
         }
     }

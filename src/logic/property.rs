@@ -1,7 +1,7 @@
 //! Properties: what is asked of a model, and what answer is expected.
 
 use super::{Comparison, Formula};
-use crate::base::{Span, Warning};
+use crate::base::{HashSet, Span, Warning, WarningKind};
 
 /// Properties and the fairness constraints that stand beside them.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,21 @@ pub struct Spec {
     pub fairness: Fairness,
     /// What reading the model and the properties found doubtful.
     pub warnings: Vec<Warning>,
+}
+
+impl Spec {
+    /// Keeps only the properties that pass `keep`, and no warning about another.
+    pub fn retain(&mut self, keep: impl FnMut(&Property) -> bool) {
+        self.properties.retain(keep);
+        let kept: HashSet<_> = self.properties.iter().map(|property| &property.name).collect();
+        self.warnings.retain(|warning| warning.property.as_ref().is_none_or(|name| kept.contains(name)));
+    }
+
+    /// Leaves out every property, and with them the warnings that some were not read.
+    pub fn clear_properties(&mut self) {
+        self.retain(|_| false);
+        self.warnings.retain(|warning| warning.kind != WarningKind::UnreadSpec);
+    }
 }
 
 /// Which infinite runs count. Each constraint is a state test, whose atoms may speak of steps.
@@ -112,6 +127,10 @@ pub enum Expect {
     Fails,
     /// `expect <= 5` and the like.
     Value(Comparison, u64),
+    /// `expect 3..17`, with both ends.
+    Range(u64, u64),
     /// `expect unbounded`.
     Unbounded,
+    /// `expect none`: no interval qualifies.
+    None,
 }

@@ -2,11 +2,25 @@
 
 use std::sync::Arc;
 
-use super::{Atom, Formula};
+use super::{Atom, Compared, Formula};
 use crate::base::{AtomId, HashMap, Result, Span};
-use crate::syntax::names::{is_name_char, quote};
+use crate::syntax::names::{is_word_char, quote};
 use crate::syntax::property::{Logic, is_keyword};
 use crate::syntax::smv::Expr;
+
+/// How the papers write `()` in a regex. A model may take it for a name.
+pub(super) const EMPTY_WORD: &str = "ε";
+
+/// The constant that `word` is in some other notation, unless a model takes it for a name. With a model, which may
+/// number its propositions, a digit is more likely to be a wrong name.
+pub(super) fn constant(word: &str, is_open: bool) -> Option<bool> {
+    match word {
+        "TRUE" | "True" | "tt" => Some(true),
+        "FALSE" | "False" | "ff" => Some(false),
+        "0" | "1" if is_open => Some(word == "1"),
+        _ => None,
+    }
+}
 
 /// The names that formulas may use.
 pub trait Vocabulary {
@@ -17,6 +31,11 @@ pub trait Vocabulary {
     /// Whether `name` means something in the model, so that no macro may have it.
     fn declares(&self, name: &str) -> bool;
 
+    /// Whether there is no model, so that a name which is misread is not refused.
+    fn is_open(&self) -> bool {
+        false
+    }
+
     /// Whether formulas are read in the SMV dialect. Then every atom goes to [`Self::expression`].
     fn is_smv(&self) -> bool {
         false
@@ -26,7 +45,7 @@ pub trait Vocabulary {
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
         let text = expr.as_operand().to_string();
         let atom = self.proposition(&text, expr.span())?;
-        Ok(if expr.as_name() == Some(&text) && Logic::hint(&text).is_some() {
+        Ok(if expr.as_name() == Some(&text) && !text.contains(['-', '$', '#']) {
             atom
         } else {
             Atom { text: text.into(), ..atom }
@@ -37,6 +56,11 @@ pub trait Vocabulary {
     /// `on_interval` says whether it is an HS formula.
     fn guarded(&mut self, formula: Formula, _on_interval: bool) -> Result<Formula> {
         Ok(formula)
+    }
+
+    /// The comparisons in the expressions that were given to it since this was last asked.
+    fn take_comparisons(&mut self) -> Vec<Compared> {
+        Vec::new()
     }
 }
 
@@ -57,7 +81,14 @@ impl OpenVocabulary {
 impl Vocabulary for OpenVocabulary {
     fn proposition(&mut self, name: &str, _: &Span) -> Result<Atom> {
         let id = AtomId::new(self.atoms.len());
-        Ok(self.atoms.entry_ref(name).or_insert_with(|| Atom::named(id, name)).clone())
+        let is_notation = constant(name, true).is_some() || name == EMPTY_WORD;
+        let atom =
+            || if is_notation { Atom { id, text: quote(name).into(), on_step: false } } else { Atom::named(id, name) };
+        Ok(self.atoms.entry_ref(name).or_insert_with(atom).clone())
+    }
+
+    fn is_open(&self) -> bool {
+        true
     }
 
     fn declares(&self, _: &str) -> bool {
@@ -73,7 +104,7 @@ impl Atom {
     /// The proposition `name`, which is shown in quotes if it would not read back otherwise.
     pub fn named(id: AtomId, name: &str) -> Self {
         let is_reserved = is_keyword(name, false) || Logic::ALL.iter().any(|logic| logic.has(name));
-        let is_bare = !name.is_empty() && name.chars().all(is_name_char) && !is_reserved;
+        let is_bare = !name.is_empty() && name.chars().all(is_word_char) && !is_reserved;
         Self { id, text: if is_bare { Arc::from(name) } else { quote(name).into() }, on_step: false }
     }
 }

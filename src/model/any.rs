@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kripke::listed;
 use super::{Format, Kripke, formats, smv};
 use crate::base::{AtomId, Error, Result, Run, Source, Span, State, budget};
-use crate::logic::{Atom, Fairness, Formula, Spec, Vocabulary};
+use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
 use crate::syntax::smv::Expr;
 
 /// A model. It is also the [`Vocabulary`] against which its properties are read.
@@ -169,6 +169,13 @@ impl Vocabulary for Model {
         match self {
             Self::Listed(_) => Ok(formula),
             Self::Smv(model) => model.guarded(formula, on_interval),
+        }
+    }
+
+    fn take_comparisons(&mut self) -> Vec<Compared> {
+        match self {
+            Self::Listed(_) => Vec::new(),
+            Self::Smv(model) => model.take_comparisons(),
         }
     }
 }

@@ -11,15 +11,25 @@ use nom::sequence::delimited;
 use nom::{IResult, Parser};
 use unicode_width::UnicodeWidthChar;
 
-/// Whether `c` may stand in a bare name: a letter of any script with its marks, a digit or `_`.
+/// Whether `c` may stand in a model's bare name: a letter of any script with its marks, a digit or `_`.
 pub fn is_name_char(c: char) -> bool {
     let is_mark = || matches!(c, '\u{300}'..='\u{1fff}' | '\u{3099}' | '\u{309a}') && c.width() == Some(0);
     c.is_alphanumeric() || c == '_' || is_mark()
 }
 
-/// Reads a bare name.
+/// Whether `c` is a raised digit, letter or sign.
+pub fn is_superscript(c: char) -> bool {
+    matches!(c, '²' | '³' | '¹' | 'ʰ'..='ʸ' | 'ˡ'..='ˣ' | 'ᴬ'..='ᵡ' | 'ᶛ'..='ᶿ' | '⁰'..='ⁿ')
+}
+
+/// Whether `c` may stand in a bare name of a formula, where a superscript is a power.
+pub fn is_word_char(c: char) -> bool {
+    is_name_char(c) && !is_superscript(c)
+}
+
+/// Reads a bare name of a formula.
 pub fn bare(input: &str) -> IResult<&str, &str, ()> {
-    take_while1(is_name_char)(input)
+    take_while1(is_word_char)(input)
 }
 
 /// Reads a name in double quotes, on one line. `\"` and `\\` are escapes; any other backslash is itself.

@@ -2,7 +2,7 @@
 
 use super::limits::{MAX_EXPANSION, MAX_NUMBER};
 use super::macros::{Argument, Binding, Environment, Macro, Macros};
-use crate::base::{Error, HashMap, Result, Span, budget};
+use crate::base::{Error, HashMap, Result, Span, Warning, budget};
 use crate::logic::{Comparison, Formula, Vocabulary};
 use crate::syntax::property::{Ast, Dialect, Form, Logic, MAX_NESTING};
 
@@ -28,6 +28,8 @@ pub(super) struct Binder<'v> {
     pub vocabulary: &'v mut dyn Vocabulary,
     pub macros: Macros,
     pub dialect: Dialect,
+    /// What was doubtful in the formulas that were read since this was last emptied.
+    pub warnings: Vec<Warning>,
     pub logic: Logic,
     /// What is left of [`MAX_EXPANSION`].
     allowance: usize,
@@ -42,7 +44,17 @@ impl<'v> Binder<'v> {
     pub fn new(vocabulary: &'v mut dyn Vocabulary, macros: Macros) -> Self {
         let dialect = if vocabulary.is_smv() { Dialect::Smv } else { Dialect::Plain };
         let calls = HashMap::default();
-        Self { vocabulary, macros, dialect, logic: Logic::Hs, allowance: 0, depth: 0, deepest: 0, calls }
+        Self {
+            vocabulary,
+            macros,
+            dialect,
+            warnings: Vec::new(),
+            logic: Logic::Hs,
+            allowance: 0,
+            depth: 0,
+            deepest: 0,
+            calls,
+        }
     }
 
     /// Starts on a new text.

@@ -4,6 +4,7 @@ use super::binder::{Binder, Context, comparison, misplaced_count};
 use super::limits::{MAX_NUMBER, MAX_REPETITIONS};
 use super::macros::{Environment, Macro};
 use crate::base::{Error, HashMap, Result};
+use crate::logic::vocabulary::constant;
 use crate::logic::{Atom, Binary, Formula, Kind, Modality, Quantifier, Relation, Unary, Which};
 use crate::syntax::property::{Ast, Dialect, Form, Logic};
 
@@ -49,6 +50,7 @@ impl Binder<'_> {
             Form::Name(name) | Form::Call(name) if let Some(definition) = self.macros.get(name) => {
                 self.call(&definition, ast, env, context)?
             }
+            Form::Name(name) if let Some(value) = self.constant(name) => Kind::Const(value),
             Form::Name(_) | Form::Quoted(_) | Form::Call(_) | Form::Smv(_) | Form::Conditional => {
                 Kind::Atom(self.atom(ast, env, context)?)
             }
@@ -57,6 +59,10 @@ impl Binder<'_> {
             _ if context == Context::Interval => self.interval_kind(ast, env)?,
             _ => return Err(self.misplaced(ast, context)),
         })
+    }
+
+    fn constant(&self, name: &str) -> Option<bool> {
+        constant(name, self.vocabulary.is_open()).filter(|_| !self.vocabulary.declares(name))
     }
 
     /// The operators that only HS has.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::base::{Error, HashMap, HashSet, Result, Span};
 use crate::logic::Vocabulary;
-use crate::syntax::names::is_name_char;
+use crate::syntax::names::is_word_char;
 use crate::syntax::property::{self as syntax, Ast, Dialect, Form, Logic, MacroDefinition, is_keyword};
 use crate::syntax::smv::Op;
 
@@ -94,7 +94,7 @@ fn push_on_one_line(line: &mut String, text: &str) {
         in_comment = c == '#' && !in_quotes && !in_name || in_comment && c != '\n' && c != '\r';
         in_quotes ^= c == '"' && !in_comment && !escaped;
         escaped = in_quotes && c == '\\' && !escaped;
-        in_name = !in_comment && (is_name_char(c) || in_name && matches!(c, '#' | '$' | '-'));
+        in_name = !in_comment && (is_word_char(c) || in_name && matches!(c, '#' | '$' | '-'));
         if in_quotes || !in_comment && !c.is_whitespace() {
             line.push(c);
         } else if !line.ends_with(' ') {

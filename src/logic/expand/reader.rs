@@ -3,8 +3,8 @@
 use super::binder::{Binder, Context, comparison};
 use super::limits::{MAX_ITERATIONS, MAX_NUMBER};
 use super::macros::{Binding, Environment, Macros};
-use crate::base::{Error, HashSet, Result, Source, Span, with_deep_stack};
-use crate::logic::{Claim, Expect, Extremum, Formula, Property, Spec, Vocabulary};
+use crate::base::{Error, HashSet, Result, Source, Span, Warning, with_deep_stack};
+use crate::logic::{Claim, Doubts, Expect, Extremum, Formula, Property, Spec, Vocabulary};
 use crate::syntax::property::{self as syntax, Expectation, Form, Item, Logic, Loop, Statement, StatementKind};
 use crate::syntax::property::{Ast, Values};
 
@@ -24,6 +24,7 @@ use crate::syntax::property::{Ast, Values};
 pub struct SpecReader<'v> {
     binder: Binder<'v>,
     spec: Spec,
+    doubts: Doubts,
     names: HashSet<String>,
     unnamed: usize,
     iterations: u64,
@@ -33,7 +34,8 @@ impl<'v> SpecReader<'v> {
     /// A reader that adds to `spec`, which is empty or holds the model's own properties.
     pub fn new(vocabulary: &'v mut dyn Vocabulary, spec: Spec) -> Self {
         let names = spec.properties.iter().map(|property| property.name.clone()).collect();
-        Self { binder: Binder::new(vocabulary, Macros::default()), spec, names, unnamed: 0, iterations: 0 }
+        let binder = Binder::new(vocabulary, Macros::default());
+        Self { binder, spec, doubts: Doubts::default(), names, unnamed: 0, iterations: 0 }
     }
 
     /// Reads a property file.
@@ -82,17 +84,32 @@ impl<'v> SpecReader<'v> {
         })
     }
 
+    /// Takes out the warnings about what [`Self::read_formula`] has read.
+    pub(crate) fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.binder.warnings)
+    }
+
     /// Takes out the properties that were read so far. Their names stay taken.
     pub fn take_properties(&mut self) -> Vec<Property> {
         std::mem::take(&mut self.spec.properties)
     }
 
     /// All that was read.
-    pub fn finish(self) -> Spec {
+    pub fn finish(mut self) -> Spec {
+        self.spec.warnings.extend(self.doubts.into_warnings());
         self.spec
     }
 
+    /// Notes the doubts about what was just read: `property`, or with none a fairness constraint.
+    fn note_doubts(&mut self, property: Option<&str>) {
+        let warnings = self.take_warnings();
+        self.doubts.add(property, warnings, self.binder.vocabulary.take_comparisons());
+    }
+
     fn add_text(&mut self, items: &[Item], span: &Span) -> Result<()> {
+        // A text that was refused, or a formula by itself, may have left some behind.
+        self.binder.warnings.clear();
+        self.binder.vocabulary.take_comparisons();
         self.iterations = 0;
         self.binder.allow_for(span);
         self.add(items, &Environment::default())
@@ -104,6 +121,7 @@ impl<'v> SpecReader<'v> {
                 Item::Macro(_) => return Err(Error::internal("a macro was not defined before its file was read")),
                 Item::Fair(test) => {
                     let test = self.binder.whole(test, env, Logic::Hs, Context::Step)?;
+                    self.note_doubts(None);
                     self.spec.fairness.justice.push(test);
                 }
                 Item::Statement(statement) => self.add_property(statement, env)?,
@@ -130,17 +148,25 @@ impl<'v> SpecReader<'v> {
                 Claim::Bound { extremum, counted, when: bind(ast, Context::Interval)? }
             }
         };
-        let expect = match &statement.expect {
-            None => None,
-            Some(Expectation::Holds) => Some(Expect::Holds),
-            Some(Expectation::Fails) => Some(Expect::Fails),
-            Some(Expectation::Unbounded) => Some(Expect::Unbounded),
-            Some(Expectation::Value(sign, number)) => {
-                Some(Expect::Value(comparison(sign), self.binder.natural(number, env, MAX_NUMBER)?.into()))
-            }
-        };
+        let expect = statement.expect.as_ref().map(|it| self.expect(it, env)).transpose()?;
+        self.note_doubts(Some(&name));
         self.spec.properties.push(Property { name, span: statement.span.clone(), claim, expect });
         Ok(())
+    }
+
+    fn expect(&mut self, expectation: &Expectation, env: &Environment) -> Result<Expect> {
+        let mut number = |ast| self.binder.natural(ast, env, MAX_NUMBER).map(u64::from);
+        Ok(match expectation {
+            Expectation::Holds => Expect::Holds,
+            Expectation::Fails => Expect::Fails,
+            Expectation::Unbounded => Expect::Unbounded,
+            Expectation::None => Expect::None,
+            Expectation::Value(sign, limit) => Expect::Value(comparison(sign), number(limit)?),
+            Expectation::Range(first, last) => match (number(first)?, number(last)?) {
+                (least, most) if least <= most => Expect::Range(least, most),
+                (least, most) => return Err(Error::at(&first.span, format!("no value is in {least}..{most}"))),
+            },
+        })
     }
 
     /// The property's own name with the values of the loops around it, or its keyword and a number.

@@ -75,6 +75,12 @@ fn the_notation_of_the_papers_is_read() {
         plain("[E](⟨E⟩^10 ⊤ → ⟨E⟩⟨Ā⟩p ∨ ¬⟨B\u{305}⟩⊥ ∧ [A\u{304}]q)"),
         "[E](<E>^10 true -> <E><~A>p | !<~B>false & [~A]q)"
     );
+    assert_eq!(plain("⟨B⟩²p ∧ [E]¹⁰q ∧ ⟨B⟩^{3}p₁"), "<B>^2 p & [E]^10 q & <B>^3 p₁");
+    assert_eq!(
+        plain("TRUE & True & tt & 1 | FALSE & False & ff & 0"),
+        "true & true & true & true | false & false & false & false"
+    );
+    assert_eq!(plain(r#""FALSE" & "m²" & /ε | "ε" p+ (q+) p+/"#), r#""FALSE" & "m²" & /() | "ε" p+ q+ p+/"#);
     assert_eq!(plain("a && b || (c ↔ len ≤ 2)"), "a & b | (c <-> len <= 2)");
     assert_eq!(plain("/req(!ack){0,3}[a|b]()|.+/"), "/req (!ack){0,3} [a | b] () | .+/");
 }
@@ -135,6 +141,12 @@ fn faults_are_refused_at_their_place() {
         ("hs a expect <= 2: p;", "1:13: expected `holds` or `fails`"),
         ("max a expect fails: len when p;", "1:14: expected `unbounded`"),
         ("hs a: /p | /;", "1:12: a regex, or an alternative"),
+        ("hs a: /p + q/;", "1:8: `+` repeats"),
+        ("hs a: /(a+b)*/;", "1:9: `+` repeats"),
+        ("hs a: /p +(q)/;", "1:8: `+` repeats"),
+        ("hs a: p²;", "1:8: expected an operator"),
+        ("hs a: ⟨B⟩ᵏp;", "1:10: expected a formula"),
+        ("max a expect 3..2: len when p;", "1:14: no value is in 3..2"),
         ("hs a: /p{3,2}/;", "1:8: no number of times"),
         ("hs a: p\nhs b: q;", "1:8: expected an operator or `;`"),
         ("hs a: p;\r\nhs a: q;", "2:4: there is already"),
@@ -237,8 +249,19 @@ fn printed_formulas_read_back() {
         ("ctl", &["AX @", "EG @", "A[@ U @]", "E[@ R @]"]),
         ("ctlstar", &["A (@)", "E (@)", "F @", "EG @", "((@) U (@))"]),
     ];
-    let names = ["p", "true", "false", "\"G\"", "\"a \\\"b\\\"\"", "len", "7", "\"true\""];
-    let expressions = ["p", "TRUE", "a.b[1]", "x - 1 < y", "(a | b) = c", "e-1 in {1, 2}", "\"len\" = 2", "-x = 1"];
+    let names = ["p", "true", "false", "\"G\"", "\"a \\\"b\\\"\"", "len", "7", "\"true\"", "\"tt\"", "\"ε\""];
+    let expressions = [
+        "p",
+        "TRUE",
+        "a.b[1]",
+        "x - 1 < y",
+        "(a | b) = c",
+        "e-1 in {1, 2}",
+        "\"len\" = 2",
+        "-x = 1",
+        "\"tt\"",
+        "\"m²\"",
+    ];
     let mut rng = fastrand::Rng::with_seed(1);
     for case in 0..4000 {
         let (keyword, own) = logics[case % 4];

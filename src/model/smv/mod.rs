@@ -23,8 +23,8 @@ pub(crate) use steps::no_initial_state;
 use system::System;
 
 use crate::base::{AtomId, Result, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Fairness, Formula, Spec, Vocabulary};
-use crate::syntax::smv::{self as syntax, Expr};
+use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
+use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
 #[derive(Clone, Debug)]
@@ -38,9 +38,9 @@ impl Model {
     /// Reads a model.
     pub fn parse(source: &Source) -> Result<Self> {
         with_deep_stack(|| {
-            let modules = syntax::modules(source)?;
-            let (mut flattener, items) = Flattener::new(&modules)?;
-            let (spec, fairness) = specs::read(&mut flattener, &items)?;
+            let file = File::parse(source)?;
+            let (mut flattener, items) = Flattener::new(&file)?;
+            let (spec, fairness) = specs::read(&mut flattener, &file, &items)?;
             Ok(Self { flattener, spec, fairness })
         })
     }
@@ -97,5 +97,9 @@ impl Vocabulary for Model {
 
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
         self.flattener.guarded(formula, on_interval)
+    }
+
+    fn take_comparisons(&mut self) -> Vec<Compared> {
+        self.names().take_comparisons()
     }
 }

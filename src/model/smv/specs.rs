@@ -1,11 +1,12 @@
 //! The properties and fairness constraints that an SMV file states, as formulas.
 
 use super::flatten::{Flattener, Items, ScopeId};
-use crate::base::{Error, HashSet, Result, Span, budget};
+use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind, budget};
 use crate::logic::{
-    Atom, Binary, Claim, Extremum, Fairness, Formula, Kind, Property, Quantifier, Spec, SpecReader, Unary, Vocabulary,
+    Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Property, Quantifier, Spec, SpecReader,
+    Unary, Vocabulary,
 };
-use crate::syntax::smv::{Expr, Infix, Item, Op, SpecKind, Specification, Temporal};
+use crate::syntax::smv::{Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
 /// How many steps a bounded operator may look ahead or back.
 pub const MAX_BOUND: u32 = 10_000;
@@ -35,6 +36,7 @@ impl Vocabulary for InstanceNames<'_> {
     }
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
+        let expr = &self.0.twins.restore(expr);
         let (id, on_step) = self.0.atom(expr, self.1)?;
         Ok(Atom { id, text: self.0.qualified(expr, self.1)?.as_operand().to_string().into(), on_step })
     }
@@ -42,10 +44,14 @@ impl Vocabulary for InstanceNames<'_> {
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
         self.0.guarded(formula, on_interval)
     }
+
+    fn take_comparisons(&mut self) -> Vec<Compared> {
+        std::mem::take(&mut self.0.comparisons)
+    }
 }
 
 /// The specs of all instances in the order of the file, and the fairness constraints.
-pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fairness)> {
+pub(super) fn read(flattener: &mut Flattener, file: &File, items: &Items) -> Result<(Spec, Fairness)> {
     let (mut fairness, mut specifications) = (Fairness::default(), Vec::new());
     for &(scope, item) in items {
         let mut test = |expr| InstanceNames(flattener, scope).whole(expr, Section::Step);
@@ -56,6 +62,8 @@ pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fa
             _ => {}
         }
     }
+    let mut doubts = Doubts::default();
+    doubts.add(None, Vec::new(), std::mem::take(&mut flattener.comparisons));
     specifications.sort_by_key(|(_, specification)| specification.span.bytes.start);
     let (mut spec, mut names) = (Spec::default(), HashSet::default());
     let copies = specifications.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
@@ -67,15 +75,35 @@ pub(super) fn read(flattener: &mut Flattener, items: &Items) -> Result<(Spec, Fa
                 return Err(Error::at(name.span(), format!("two specs are named `{shown}`")));
             }
             let scope = context.as_ref().map_or(Ok(scope), |instance| flattener.instance(instance, scope))?;
-            let claim = InstanceNames(flattener, scope).claim(kind, span)?;
+            let (mut instance, mut warnings) = (InstanceNames(flattener, scope), Vec::new());
+            let claim = instance.claim(kind, span, &mut warnings)?;
+            doubts.add(Some(&shown), warnings, instance.take_comparisons());
             spec.properties.push(Property { name: shown, span: span.clone(), claim, expect: None });
         }
     }
+    spec.warnings = [file.warnings.clone(), unread(file, &specifications), doubts.into_warnings()].concat();
     Ok((spec, fairness))
 }
 
+/// A warning for each spec of `file` that is not among those that were `read`.
+fn unread(file: &File, read: &[(ScopeId, &Specification)]) -> Vec<Warning> {
+    let (read, mut warnings) = (HashSet::from_iter(read.iter().map(|(_, it)| it.span.bytes.start)), Vec::new());
+    for module in &file.modules {
+        for item in &module.items {
+            if let Item::Specification(Specification { span, .. }) = item
+                && !read.contains(&span.bytes.start)
+            {
+                let name = &module.name;
+                let message = format!("this spec is not checked, as the module `{name}` has no instance");
+                warnings.push(Warning::at(WarningKind::UnreadSpec, span, message));
+            }
+        }
+    }
+    warnings
+}
+
 impl InstanceNames<'_> {
-    fn claim(&mut self, kind: &SpecKind, span: &Span) -> Result<Claim> {
+    fn claim(&mut self, kind: &SpecKind, span: &Span, warnings: &mut Vec<Warning>) -> Result<Claim> {
         Ok(match kind {
             SpecKind::Ctl(expr) => Claim::Ctl(self.whole(expr, Section::Ctl)?),
             SpecKind::Ltl(expr) => Claim::Ltl(self.whole(expr, Section::Ltl)?),
@@ -85,7 +113,12 @@ impl InstanceNames<'_> {
                 from: self.whole(from, Section::Ctl)?,
                 to: self.whole(to, Section::Ctl)?,
             },
-            SpecKind::Hs => Claim::Hs(SpecReader::new(self, Spec::default()).read_formula(span)?),
+            SpecKind::Hs => {
+                let mut reader = SpecReader::new(self, Spec::default());
+                let formula = reader.read_formula(span)?;
+                *warnings = reader.take_warnings();
+                Claim::Hs(formula)
+            }
             SpecKind::Psl => Claim::Unsupported("PSL is not supported".into()),
         })
     }
@@ -132,7 +165,7 @@ impl InstanceNames<'_> {
                     (Err(binary), None) => quantified(Kind::Binary(binary, first, last)),
                     (op, Some(steps)) => {
                         let step = |unary, formula| make(quantified(Kind::Unary(unary, formula)));
-                        let unrolled = unroll(op.ok(), steps, (&first, &last), expr.span(), step)?;
+                        let unrolled = unroll(op, steps, (&first, &last), expr.span(), step)?;
                         Kind::Macro(format!("({})", self.0.qualified(expr, self.1)?), unrolled)
                     }
                 }
@@ -161,10 +194,9 @@ fn check_logic(expr: &Expr, is_ctl: bool, section: Section) -> Result<()> {
     Err(Error::at(expr.span(), message).with_help(help))
 }
 
-/// A bounded operator as nested steps. With no `unary` operator it is until, and as in NuSMV it asks `before` from
-/// the very first state.
+/// A bounded operator as nested steps. As in NuSMV, until and since ask `before` from the very first state.
 fn unroll(
-    unary: Option<Unary>,
+    op: Result<Unary, Binary>,
     (first, last): (u32, u32),
     (before, goal): (&Formula, &Formula),
     span: &Span,
@@ -174,15 +206,15 @@ fn unroll(
         return Err(Error::at(span, format!("a bound is at most {MAX_BOUND}")));
     }
     budget::tick(20 * last as usize)?;
-    let (direction, join): (_, fn(_) -> _) = match unary {
-        Some(Unary::Globally) => (Unary::Next, Kind::And),
-        Some(Unary::Historically) => (Unary::WeakYesterday, Kind::And),
-        Some(Unary::Once) => (Unary::Yesterday, Kind::Or),
+    let (direction, join): (_, fn(_) -> _) = match op {
+        Ok(Unary::Globally) => (Unary::Next, Kind::And),
+        Ok(Unary::Historically) => (Unary::WeakYesterday, Kind::And),
+        Ok(Unary::Once) | Err(Binary::Since) => (Unary::Yesterday, Kind::Or),
         _ => (Unary::Next, Kind::Or),
     };
     Ok((0..last).rev().fold(goal.clone(), |later, now| {
         let mut formula = step(direction, later);
-        if unary.is_none() {
+        if op.is_err() {
             formula = Formula::new(Kind::And(vec![before.clone(), formula]), span.clone());
         }
         if now < first { formula } else { Formula::new(join(vec![goal.clone(), formula]), span.clone()) }

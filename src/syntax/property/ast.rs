@@ -72,6 +72,8 @@ pub enum Form {
     Choice,
     /// A regex with `*`, `+` or `?`: at least and at most so many times.
     Repeat(u32, Option<u32>),
+    /// The `r +` of `r + s` or `r+s`. It repeats `r`, but is spaced like the union of the papers.
+    InfixPlus,
     /// `r{n}` or `r{n,m}`.
     Times,
     /// `r{n,}`.
@@ -112,7 +114,7 @@ impl Ast {
         std::iter::from_fn(move || {
             let (ast, in_regex) = pending.pop()?;
             let is_bare = |index: usize| match ast.form {
-                Form::Regex | Form::Sequence | Form::Choice | Form::Repeat(..) => true,
+                Form::Regex | Form::Sequence | Form::Choice | Form::Repeat(..) | Form::InfixPlus => true,
                 Form::Times | Form::TimesOrMore => index == 0,
                 Form::Not => in_regex,
                 _ => false,

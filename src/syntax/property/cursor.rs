@@ -10,7 +10,7 @@ use nom::{IResult, Parser};
 
 use super::{Ast, Form};
 use crate::base::{Error, HashMap, Result, Source, Span, budget};
-use crate::syntax::names::{bare, is_name_char, quoted};
+use crate::syntax::names::{bare, is_word_char, quoted};
 
 /// How deep operators and parentheses may nest. It leaves room for 5,000 levels of three each, as in `!<B>(f & ...)`.
 pub const MAX_NESTING: usize = 16_000;
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
         self.end = end.min(self.limit);
         let (before, rest) = self.source.text()[..self.limit].split_at(self.end);
         // A `#` that touches a name may be meant as a part of it, so it starts no comment.
-        self.rest = if rest.starts_with('#') && before.ends_with(is_name_char) { rest } else { skip_blanks(rest) };
+        self.rest = if rest.starts_with('#') && before.ends_with(is_word_char) { rest } else { skip_blanks(rest) };
     }
 
     /// Whether the next token follows the last without a blank.
@@ -222,13 +222,13 @@ impl<'a> Cursor<'a> {
         let here = self.here();
         let found = match here.text().chars().next() {
             None => "the end of the text".into(),
-            Some(odd) if !odd.is_ascii_graphic() && !is_name_char(odd) => {
+            Some(odd) if !odd.is_ascii_graphic() && !is_word_char(odd) => {
                 format!("`{}` (U+{:04X})", odd.escape_debug(), u32::from(odd))
             }
             Some(_) => format!("`{}`", here.text()),
         };
         let before = &self.source.text()[..self.end];
-        let last_word = &before[before.trim_end_matches(is_name_char).len()..];
+        let last_word = &before[before.trim_end_matches(is_word_char).len()..];
         let foreign = |word: &str| Logic::hint(word).filter(|_| !self.logic.has(word));
         let help = match here.text() {
             "--" | "//" => Some("a comment starts with `#`".into()),
@@ -282,7 +282,7 @@ pub(super) fn skip_blanks(input: &str) -> &str {
 /// A word as SMV has them: a hyphen joins it, unless `>` follows.
 pub(super) fn hyphenated(input: &str) -> Lexed<'_> {
     let inner = alt((bare, tag("$"), tag("#"), terminated(tag("-"), not(char('>')))));
-    let name = recognize((satisfy(|c| c.is_alphabetic() || c == '_'), many0_count(inner)));
+    let name = recognize((satisfy(|c| c.is_alphabetic() && is_word_char(c) || c == '_'), many0_count(inner)));
     alt((name, bare)).parse(input)
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use nom::branch::alt;
-use nom::character::complete::{char, digit1};
+use nom::bytes::complete::tag;
+use nom::character::complete::{char, digit1, multispace0};
 use nom::combinator::recognize;
 
 use super::cursor::{Cursor, comparison, hyphenated};
@@ -105,8 +106,12 @@ pub enum Expectation {
     Fails,
     /// `unbounded`.
     Unbounded,
+    /// `none`.
+    None,
     /// A comparison and a number.
     Value(&'static str, Ast),
+    /// `m..n`.
+    Range(Ast, Ast),
 }
 
 /// `for a, b in ... { ... }`.
@@ -226,10 +231,16 @@ impl Cursor<'_> {
             false if self.eat_word("fails") => Ok(Expectation::Fails),
             false => Err(self.expected("`holds` or `fails`").suggesting(self.here().text(), ["holds", "fails"])),
             true if self.eat_word("unbounded") => Ok(Expectation::Unbounded),
+            true if self.eat_word("none") => Ok(Expectation::None),
             true if self.peek(comparison).is_some() => {
                 self.limit().map(|(sign, number)| Expectation::Value(sign, number))
             }
-            true => Err(self.expected("`unbounded` or a comparison, such as `<= 2`")),
+            true if self.peek((self.word(), multispace0, tag(".."))).is_some() => {
+                let least = self.number()?;
+                self.expect("..")?;
+                Ok(Expectation::Range(least, self.number()?))
+            }
+            true => Err(self.expected("`unbounded`, `none`, a comparison such as `<= 2`, or a range such as `3..17`")),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Reads formulas of every logic.
 
 use nom::branch::alt;
+use nom::bytes::complete::is_a;
 use nom::character::complete::digit1;
 
 use super::cursor::{Cursor, comparison, continues_smv, modality, skip_blanks};
@@ -124,7 +125,7 @@ impl<'a> Cursor<'a> {
             return self.ast(Form::Not, vec![operand], start);
         }
         if let Some(form) = self.take(modality) {
-            let mut parts = if self.eat("^") { vec![self.number()?] } else { Vec::new() };
+            let mut parts = Vec::from_iter(self.power()?);
             parts.push(self.nested(Self::prefixed)?);
             return self.ast(form, parts, start);
         }
@@ -133,6 +134,26 @@ impl<'a> Cursor<'a> {
             Some(word) => Err(self.expected("a formula").with_help(format!("as a name, write \"{word}\" in quotes"))),
             None => self.primary(),
         }
+    }
+
+    /// The `n` of `^n`, `^{n}` or a superscript, if one comes next.
+    fn power(&mut self) -> Result<Option<Ast>> {
+        const DIGITS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+        let start = self.start();
+        if let Some(raised) = self.take(is_a(DIGITS)) {
+            let digits = raised.chars().filter_map(|c| DIGITS.chars().position(|digit| digit == c));
+            let number: String = digits.map(|digit| digit.to_string()).collect();
+            return self.ast(Form::Name(number.into()), Vec::new(), start).map(Some);
+        }
+        if !self.eat("^") {
+            return Ok(None);
+        }
+        let is_braced = self.eat("{");
+        let number = self.number()?;
+        if is_braced {
+            self.expect("}")?;
+        }
+        Ok(Some(number))
     }
 
     /// A unary temporal operator or a path quantifier, or one of each, with the operand.

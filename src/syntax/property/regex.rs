@@ -1,6 +1,6 @@
 //! Reads regular expressions over states.
 
-use nom::character::complete::{char, one_of};
+use nom::character::complete::{char, none_of, one_of};
 use nom::sequence::preceded;
 
 use super::cursor::Cursor;
@@ -45,9 +45,11 @@ impl Cursor<'_> {
     fn repeated(&mut self) -> Result<Ast> {
         let start = self.start();
         let mut parts = vec![self.unit()?];
+        let is_attached = self.touches();
         let form = match self.take(one_of("*+?{")) {
             None => return Ok(parts.remove(0)),
             Some('*') => Form::Repeat(0, None),
+            Some('+') if self.peek(none_of("|)/")).is_some() && (self.touches() || !is_attached) => Form::InfixPlus,
             Some('+') => Form::Repeat(1, None),
             Some('?') => Form::Repeat(0, Some(1)),
             Some(_) => {

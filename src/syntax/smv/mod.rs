@@ -1,11 +1,18 @@
 //! The syntax of SMV: nom reads the tokens, and operators are grouped by their precedence.
 
 mod expr;
-mod modules;
+mod file;
+mod module;
 mod operators;
 mod print;
+mod remarks;
+mod sections;
 mod tokens;
+mod twins;
 
 pub use expr::{Expr, Function, Infix, Op, Temporal, WordConstant};
-pub(crate) use modules::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr, infinite_type, modules};
+pub(crate) use file::File;
+pub(crate) use module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
 pub use operators::{MAX_NESTING, comparison};
+pub(crate) use sections::infinite_type;
+pub(crate) use twins::Twins;

@@ -43,10 +43,14 @@ impl<'a> Tokens<'a> {
         }
         let start = self.start;
         let mut left = self.prefixed()?;
-        while let Some(op) = self.infix(with_until).filter(|op| op.levels().0 >= loosest) {
+        while let Some(mut op) = self.infix(with_until).filter(|op| op.levels().0 >= loosest) {
             let sign = self.advance()?;
-            if matches!(op, Op::Temporal(..)) && self.text == "[" {
-                return Err(Error::at(&self.here(), format!("bounds on `{sign}` are not supported")));
+            match &mut op {
+                Op::Temporal(Temporal::Until | Temporal::Since, steps) => *steps = self.bounds()?,
+                Op::Temporal(..) if self.text == "[" => {
+                    return Err(Error::at(&self.here(), format!("`{sign}` takes no bounds")));
+                }
+                _ => {}
             }
             let mut operands = vec![left];
             if op == Op::Conditional {
@@ -114,8 +118,8 @@ impl<'a> Tokens<'a> {
                 self.advance()?;
                 let steps = if bounded.is_some() {
                     Some(self.steps("..")?)
-                } else if matches!(op, Finally | Globally | Once | Historically) && self.eat("[")? {
-                    Some(self.steps(",").and_then(|steps| self.expect("]").map(|()| steps))?)
+                } else if matches!(op, Finally | Globally | Once | Historically) {
+                    self.bounds()?
                 } else {
                     None
                 };
@@ -143,6 +147,15 @@ impl<'a> Tokens<'a> {
         let right = self.expression()?;
         self.expect("]")?;
         self.build(Op::Temporal(op, steps), vec![left, right], start)
+    }
+
+    /// `[m,n]`, if it comes next.
+    fn bounds(&mut self) -> Result<Option<(u32, u32)>> {
+        if !self.eat("[")? {
+            return Ok(None);
+        }
+        let steps = self.steps(",")?;
+        self.expect("]").map(|()| Some(steps))
     }
 
     fn steps(&mut self, separator: &str) -> Result<(u32, u32)> {
@@ -266,6 +279,7 @@ impl<'a> Tokens<'a> {
         match self.class {
             Class::Name if self.is_reserved() => Err(self.reserved()),
             Class::Name => self.advance(),
+            Class::Quoted if self.twins.contains(self.text.trim_matches('"')) => self.advance(),
             Class::Quoted => Ok(self.advance()?.trim_matches('"')),
             _ => Err(self.expected("a name")),
         }

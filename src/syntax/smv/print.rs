@@ -41,7 +41,7 @@ impl Display for Expr {
             }
             f.write_str(close)
         };
-        let quote = |name: &str| if is_plain_name(name) { "" } else { "\"" };
+        let quote = |name: &str| if is_plain_name(name) || name.starts_with('"') { "" } else { "\"" };
         match (self.op(), self.operands()) {
             (Op::Bool(value), _) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
             (Op::Int(value), _) => write!(f, "{value}"),
@@ -74,7 +74,10 @@ impl Display for Expr {
                 Some((first, last)) => write!(f, "{}[{left} BU {first}..{last} {right}]", op.text()),
                 None => write!(f, "{}[{left} U {right}]", op.text()),
             },
-            (Op::Temporal(op, _), [left, other]) => write!(f, "{} {} {}", At(left, own), op.text(), At(other, right)),
+            (Op::Temporal(op, steps), [left, other]) => {
+                let bounds = steps.map(|(first, last)| format!("[{first},{last}]")).unwrap_or_default();
+                write!(f, "{} {}{bounds} {}", At(left, own), op.text(), At(other, right))
+            }
             (Op::Temporal(op, steps), [operand]) => match (op.text().split_at(1), steps) {
                 (_, None) => write!(f, "{} {}", op.text(), At(operand, right)),
                 ((letter, ""), Some((first, last))) => write!(f, "{letter}[{first},{last}] {}", At(operand, right)),

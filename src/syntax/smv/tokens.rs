@@ -9,8 +9,10 @@ use nom::combinator::{all_consuming, not, opt, recognize, verify};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use super::twins::Twins;
 use super::{Infix, Temporal, WordConstant};
 use crate::base::{Error, Result, Source, Span, budget};
+use crate::syntax::names::is_superscript;
 
 type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
@@ -46,15 +48,28 @@ pub(super) struct Tokens<'a> {
     pub end: usize,
     /// How many expressions are open.
     pub depth: usize,
-    /// What follows `--@` in each such comment that was passed.
+    /// The comments that were passed and that start with `@`, whole.
     pub remarks: Vec<&'a str>,
+    /// The names whose quotes count, as the file declares them both with and without.
+    pub twins: Twins,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a Source, bytes: Range<usize>, placement: Placement) -> Self {
-        let (readable, start, remarks) = (&source.text()[..bytes.end], bytes.start, Vec::new());
-        let mut tokens =
-            Self { source, readable, placement, class: Class::End, text: "", start, end: start, depth: 0, remarks };
+        let (readable, start) = (&source.text()[..bytes.end], bytes.start);
+        let (remarks, twins) = Default::default();
+        let mut tokens = Self {
+            source,
+            readable,
+            placement,
+            class: Class::End,
+            text: "",
+            start,
+            end: start,
+            depth: 0,
+            remarks,
+            twins,
+        };
         tokens.read();
         tokens
     }
@@ -62,8 +77,10 @@ impl<'a> Tokens<'a> {
     fn read(&mut self) {
         let whole = self.readable;
         let mut input = &whole[self.end..];
-        while let Ok((rest, passed)) = blank(input, self.placement) {
-            self.remarks.extend(passed.strip_prefix("--@"));
+        let starts_line =
+            |rest: &str| whole[..whole.len() - rest.len()].chars().next_back().is_none_or(|c| "\n\r".contains(c));
+        while let Ok((rest, passed)) = blank(input, self.placement, starts_line(input)) {
+            self.remarks.extend(Some(passed).filter(|comment| remark(comment).is_some()));
             input = rest;
         }
         self.start = whole.len() - input.len();
@@ -123,8 +140,8 @@ impl<'a> Tokens<'a> {
             return Error::at(&here, "this comment is never closed with `--/`");
         }
         if self.placement == Placement::File && self.text == "#" {
-            return Error::at(&here, "preprocessor lines are not supported")
-                .with_help("run the file through `cpp -P` first; a comment starts with `--`");
+            return Error::at(&here, "preprocessor directives are not supported")
+                .with_help("run the file through `cpp` first; a comment starts with `--`");
         }
         let found = match self.text.chars().next() {
             None => "the end of the text".into(),
@@ -144,15 +161,21 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// White space, or a comment.
-fn blank(input: &str, placement: Placement) -> Lexed<'_> {
+/// What follows the `@` that a comment starts with.
+pub(super) fn remark(comment: &str) -> Option<&str> {
+    comment.trim_start_matches(['/', '-']).trim_start().strip_prefix('@')
+}
+
+/// White space, a comment, or a line such as `# 1 "model.smv"` that the C preprocessor has left.
+fn blank(input: &str, placement: Placement, starts_line: bool) -> Lexed<'_> {
     // Old editors end a file with Ctrl-Z.
     let space = take_while1(|c: char| c.is_whitespace() || c == '\u{1a}');
     let line = || take_till(|c| c == '\n' || c == '\r');
     match placement {
         Placement::File => {
             let block = recognize((tag("/--"), take_until("--/"), tag("--/")));
-            alt((space, recognize((tag("--"), line())), block)).parse(input)
+            let marker = verify(recognize((tag("# "), digit1, line())), |_: &str| starts_line);
+            alt((space, recognize((tag("--"), line())), block, marker)).parse(input)
         }
         Placement::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
     }
@@ -175,8 +198,10 @@ fn token(input: &str, placement: Placement) -> Lexed<'_, (Class, &str)> {
 }
 
 fn name(input: &str, placement: Placement) -> Lexed<'_> {
-    let first = satisfy(|c| c.is_alphabetic() || c == '_');
-    let is_inner = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#' | '\u{300}'..='\u{36f}');
+    let is_power = |c| placement == Placement::Embedded && is_superscript(c);
+    let first = satisfy(|c| c.is_alphabetic() && !is_power(c) || c == '_');
+    let is_inner =
+        |c: char| c.is_alphanumeric() && !is_power(c) || matches!(c, '_' | '$' | '#' | '\u{300}'..='\u{36f}');
     match placement {
         Placement::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
         Placement::Embedded => {

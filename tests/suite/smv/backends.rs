@@ -135,14 +135,12 @@ fn a_model_too_deep_to_explore_is_checked_backwards() {
 }
 
 #[test]
-fn an_order_file_changes_no_run_and_its_mistakes_are_placed() {
+fn an_order_file_changes_no_run_and_may_be_stale() {
     let text = format!("{TOGGLE}VAR x : 0..7; y : 0..7; idle : 0..3; ASSIGN next(y) := x; INVARSPEC !p | x + y != 9");
     let states = |order: &str| -> Result<Vec<State>> {
         let options = Options { variable_order: Some(Source::new("o.ord", order)), ..Options::default() };
         Ok(check(&text, &options)?.outcomes.remove(0).evidence.unwrap().run.states)
     };
     assert_eq!(states("y.0 -- the lowest bit\r\nx.0\r\nidle.1\r\ny\r\nx.2").unwrap(), states("").unwrap());
-    let complaint = |order| states(order).unwrap_err().to_string();
-    assert_eq!(complaint("x\n x.3"), "o.ord:2:2: `x.3` is not a variable of the model, nor a bit of one");
-    assert_eq!(complaint("x\ny\nx.1"), "o.ord:3:1: `x.1` already has a place in the order");
+    assert_eq!(states("x\ngone\nx.3\ny\nx.1\nx").unwrap(), states("").unwrap());
 }

@@ -4,6 +4,7 @@ use hscheck::base::{Error, Result, Source, WarningKind};
 use hscheck::checker::{self, Answer, Backend, Options, Report};
 
 use super::parse;
+use crate::program::Sandbox;
 
 /// `n` goes round 0, 1, 2. `yes` and `no` have no element 2.
 const RING: &str = "MODULE main IVAR go : boolean;
@@ -101,4 +102,111 @@ fn a_guard_is_needed_and_still_a_premise() {
     };
     assert_eq!(vacuous("invariant: n < 2 -> yes[n]; invariant: n < 2 -> !no[n];"), [""; 0]);
     assert!(vacuous("invariant: no[0] -> yes[n];")[0].starts_with("the premise no[0] never holds"));
+}
+
+const TYPED: &str = "MODULE main VAR n : 0..3; a : {red, green}; b : {on, off}; even : {0, 2}; w : word[2]; one : 1..1;
+    DEFINE size := 4; mode := n = 9 ? red : off; light := n = 0 ? red : off;";
+
+/// The property and the text of each warning of that kind from reading.
+fn doubts(model: &str, properties: &str, kind: WarningKind) -> Vec<String> {
+    let spec = hscheck::read_properties(&mut parse(model).unwrap(), &Source::new("p.itl", properties)).unwrap();
+    let found = spec.warnings.into_iter().filter(|it| it.kind == kind);
+    found.map(|it| format!("{}: {}", it.property.unwrap_or_default(), it.span.unwrap().text())).collect()
+}
+
+#[test]
+fn a_comparison_that_the_types_settle_is_a_warning() {
+    let settled = |model: &str, properties: &str| doubts(model, properties, WarningKind::ConstantComparison);
+    for test in [
+        "n != 7",
+        "n < size",
+        "n + 1 > 0",
+        "a != on",
+        "a = b",
+        "even = 1",
+        "next(a) = on",
+        "light = green",
+        "a in {on, off}",
+        "n in 5..6",
+        "w >= 0ud2_0",
+        "w <= 0ud2_3",
+    ] {
+        assert_eq!(settled(TYPED, &format!("invariant p: n = 1 | {test};")), [format!("p: {test}")]);
+        assert_eq!(settled(&format!("{TYPED} LTLSPEC G (n = 1 | {test})"), ""), [format!("spec1: {test}")]);
+    }
+    for test in ["n != 3", "size > 2", "one = 1", "mode = off", "n = n", "a = light", "a in {red, on}", "w > 0ud2_0"] {
+        assert_eq!(settled(TYPED, &format!("invariant: {test};")), [""; 0], "{test}");
+    }
+    assert_eq!(settled(TYPED, "for i in 0..3 { invariant: n <= i; } let is(v) = n = v; hs: is(1) | is(4);"), [""; 0]);
+    assert_eq!(settled(TYPED, "fair n < 9; for i in 4..5 { hs p: n < i; }"), [": n < 9", "p[4]: n < i", "p[5]: n < i"]);
+    let cells = "MODULE cell(k) VAR x : 0..3; SPEC x < k HSSPEC x < 2 * k MODULE main VAR a : cell(2); b : cell(4);";
+    assert_eq!(settled(cells, ""), ["spec2[a]: x < 2 * k", "spec2[b]: x < 2 * k"]);
+    let spec = parse(&format!("{TYPED} SPEC a != on")).unwrap().own_spec();
+    assert_eq!(spec.warnings[0].message, "`a != on` is always true, as `a` is in {red, green}");
+}
+
+#[test]
+fn what_looks_like_a_spec_and_is_not_checked_is_a_warning() {
+    let unread = |text: &str| doubts(&format!("MODULE main VAR x : boolean;\n{text}"), "", WarningKind::UnreadSpec);
+    for comment in [
+        "-- @ HSSPEC x",
+        "--@ hsspec x",
+        "---@HSSPEC x",
+        "/--@ HSSPEC x --/",
+        "--@ HSPEC x",
+        "--@ HS SPEC x",
+        "--@ HSSPECx",
+        "--@@ HSSPEC x",
+        "--@ LTLSPEC G x",
+        "-- @SPEC x",
+    ] {
+        assert_eq!(unread(comment), [format!(": {comment}")]);
+    }
+    assert_eq!(unread("--@ HSSPEC x\n\n--@ & !x"), [": --@ & !x"]);
+    assert_eq!(unread("MODULE outer VAR i : inner; SPEC TRUE MODULE inner\n--@ HSSPEC false"), [": TRUE", ": false"]);
+    for text in
+        ["-- HSSPEC x", "-- --@ HSSPEC x", "--@ spec of the door", "--@ HSSPEC x\n--@ & x", "ISA m MODULE m SPEC x"]
+    {
+        assert_eq!(unread(text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_warning_is_left_out_with_its_property() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.smv", "MODULE main VAR n : 0..3; FAIRNESS n < 5\nSPEC n < 6 SPEC n < 2\n-- @ HSSPEC false\n");
+    let kinds = |options: &str| {
+        let (_, document) = sandbox.json(&format!("hscheck check m.smv {options}"));
+        Vec::from_iter(
+            document["warnings"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap().to_owned()),
+        )
+    };
+    assert_eq!(kinds(""), ["unread-spec", "constant-comparison", "constant-comparison"]);
+    assert_eq!(kinds("--only spec2"), ["unread-spec", "constant-comparison"]);
+    assert_eq!(kinds("-f 'ctl: n < 2'"), ["constant-comparison"]);
+}
+
+#[test]
+fn a_model_has_the_last_word_on_the_notation_of_the_papers() {
+    let model = "MODULE main VAR ff : boolean; ASSIGN ff := TRUE;";
+    assert_eq!(answer(model, "hs: ff & tt & !False;"), Some(Answer::Holds));
+    assert_eq!(answer(model, "hs: len = 1 | /ff + ff/;"), Some(Answer::Holds));
+    assert_eq!(doubts(model, "hs p: /ff + ff/; hs q: /ff+ ff/;", WarningKind::Notation), ["p: ff +"]);
+    assert_eq!(doubts(&format!("{model} HSSPEC /ff+ff/"), "", WarningKind::Notation), ["spec1: ff+"]);
+}
+
+#[test]
+fn a_bound_meets_the_expectations_that_are_true_of_it() {
+    let expectations = ["<= 2", "< 2", ">= 2", "> 2", "= 2", "!= 2", "2..3", "0..1", "none", "unbounded"];
+    for (keyword, when, expected) in [
+        ("max", "n < 2", vec!["<= 2", ">= 2", "= 2", "2..3"]),
+        ("max", "true", vec![">= 2", "> 2", "!= 2", "unbounded"]),
+        ("max", "no[0]", vec!["<= 2", "< 2", "none"]),
+        ("min", "no[0]", vec![">= 2", "> 2", "none"]),
+    ] {
+        let properties = expectations.map(|it| format!("{keyword} expect {it}: len when {when};")).concat();
+        let outcomes = report(RING, &properties, &Options::default()).unwrap().outcomes;
+        let met = outcomes.iter().filter(|it| it.is_ok()).map(|it| it.property.expect.unwrap().to_string());
+        assert_eq!(Vec::from_iter(met), expected, "{keyword} when {when}");
+    }
 }

@@ -59,6 +59,11 @@ fn specs_have_their_verdicts() {
         ("LTLSPEC F[1,2] n = 2 LTLSPEC F[0,1] n = 2 LTLSPEC G[1,2] n > 0 LTLSPEC G[0,2] n > 0", "tftf"),
         ("LTLSPEC H[1,5] FALSE LTLSPEC O[1,5] TRUE LTLSPEC G (n = 2 -> O[2,2] n = 0 & H[0,1] n > 0)", "tft"),
         ("SPEC E [n > 0 BU 1..3 n = 3] SPEC A [n < 3 BU 2..3 n = 3] SPEC E [TRUE BU 2..3 n = 1]", "ftf"),
+        ("LTLSPEC n < 3 U[1,3] n = 3 LTLSPEC n < 3 U[1,2] n = 3 LTLSPEC n > 0 U[1,3] n = 3", "tff"),
+        ("LTLSPEC TRUE U[2,3] n = 1 LTLSPEC FALSE U [0, 0] n = 0 LTLSPEC TRUE S[1,4] TRUE", "ftf"),
+        ("LTLSPEC X X (n > 0 S[1,2] n = 0) LTLSPEC X X (n = 1 S[1,2] n = 0) LTLSPEC X X (TRUE S[0,1] n = 0)", "tff"),
+        ("\n# 7 \"a.smv\" 2\nSPEC n = 0 &\n# 9\nn < 1 HSSPEC first(n = 0) &\r# 12 \"b\"\rn < 3", "tf"),
+        ("\n--@ spec of the door\n--@ LTLSPEC FALSE\n--@param x\nSPEC TRUE", "t"),
         ("INVARSPEC next(n) >= n INVARSPEC next(n) > n LTLSPEC F next(n) = n", "tft"),
         (
             "COMPUTE MIN [n = 1, n = 3] COMPUTE NAME slow := MAX [n < 2, n = 3]; PSLSPEC always {a; b[*]} SPEC TRUE",
@@ -76,6 +81,13 @@ fn modules_have_their_meaning() {
     for (text, expected) in [
         ("MODULE m(p) DEFINE a := 1; y := p; MODULE main DEFINE a := 0; VAR i : m(a); SPEC i.y = 0 SPEC y = 0 IN i", "tt"),
         ("MODULE m(k) SPEC k > 1 HSSPEC k = 1 MODULE main SPEC FALSE VAR a : m(1); b : m(2);", "fttff"),
+        ("MODULE main VAR top : 3..3; k : {2}; x : 0..top mod k; q : array 0..k of word[top]; SPEC x < 2 SPEC x < 1", "tf"),
+        ("MODULE main VAR c : boolean; c[1] : boolean; c.d : boolean; INIT c & !c[1] & c.d SPEC c SPEC c[1] SPEC c.d", "tft"),
+        ("MODULE m VAR c[0] : 0..1; c : 2..2; c[1] : 3..3; MODULE main VAR t : m; SPEC t.c[0] < t.c & t.c[1] = 3", "t"),
+        ("MODULE main VAR a : array 0..1 of 1..1; a[2] : 2..2; i : 0..1; DEFINE d := 4; d[0] := 5; SPEC a[i] + a[2] + d + d[0] = 12", "t"),
+        ("MODULE main VAR s : {\"a\", a}; INIT s = \"a\" SPEC s = a SPEC s = \"a\" HSSPEC first(s = \"a\") HSSPEC first(s = a)", "fttf"),
+        ("MODULE m VAR x : 0..0; \"x\" : 1..1; MODULE main VAR t : m; SPEC t.x < t.\"x\" HSSPEC t.x < t.\"x\"", "tt"),
+        ("MODULE main VAR s : {\"a\", b}; INIT s = a SPEC s = \"a\" & s != \"b\"", "t"),
         ("MODULE m(up) DEFINE up.gift := 7; MODULE main VAR a : m(self); SPEC gift = 7", "t"),
         ("MODULE main VAR x : 0..c.top - 1; c : sizes; SPEC x < 3 SPEC x < 2 MODULE sizes DEFINE top := 3;", "tf"),
         ("MODULE clock VAR t : 0..1; MODULE floor(n) MODULE main VAR c : clock; f : floor(1); SPEC 7mod 2 = 1", "t"),
@@ -108,6 +120,10 @@ fn complaints_point_at_the_cause() {
         ("VAR s : {A, B};", "A", "reserved word"),
         ("VAR s : {n};", "n", "both a variable and a symbolic constant"),
         ("VAR n : boolean;", "n", "declared twice"),
+        ("VAR a : array 0..1 of boolean; a[1] : boolean;", "a[1]", "declared twice"),
+        ("VAR a[1] : boolean; a : array 0..1 of boolean;", "a[1]", "declared twice"),
+        ("VAR m : 0..n;", "n", "must be a constant"),
+        ("LTLSPEC n = 0 V[1,2] n = 1", "[", "takes no bounds"),
         ("VAR i : integer;", "integer", "infinite type"),
         ("VAR a : array 0..1 of main;", "main", "arrays of modules"),
         ("VAR me : main;", "main", "contains itself"),
@@ -230,7 +246,8 @@ fn a_shown_test_reads_back_with_its_meaning() {
 
 #[test]
 fn atoms_and_states_read_back() {
-    let text = "MODULE m(k) VAR x : -2..1; a#b : {on, 5}; w : signed word[3]; SPEC x - k < -(k - 1) | a#b = on
+    let text =
+        "MODULE m(k) VAR x : -2..1; a#b : {on, \"on\", 5, \"5\"}; w : signed word[3]; SPEC x - k < -(k - 1) | a#b = on
         MODULE main VAR p : m(1); q : array 0..1 of boolean; SPEC (!q[0]) = q[1] SPEC !q[0]";
     let mut model = parse(text).unwrap();
     for property in model.own_spec().properties {
@@ -258,7 +275,6 @@ fn an_interval_spec_ends_before_the_comments_after_it() {
     for (specs, expected) in cases {
         assert_eq!(verdicts(&format!("{COUNTER} {specs}")).unwrap(), expected, "{specs}");
     }
-    assert!(complaint(&format!("{COUNTER}\n--@ hsspec false\nSPEC TRUE")).message.contains("only `HSSPEC`"));
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Instantiates modules and declares their names.
 
-use std::sync::Arc;
-
-use super::flattener::{Flattener, Items, Member, Scope};
+use super::flattener::{Flattener, Items, Member};
 use super::limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, HashMap, Result, Span, budget};
@@ -59,6 +57,7 @@ impl Flattener {
                 self.declare(name, scope, Member::Known(value))?;
             }
         }
+        self.refuse_hidden_elements(&walk.items)?;
         Ok(walk.items)
     }
 
@@ -106,9 +105,10 @@ impl Flattener {
                     self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
                 }
                 Item::Constant(name) => self.enum_value(name).map(drop)?,
-                Item::Variable(_, _, ty) => self.declare_constants(ty)?,
+                Item::Variable(_, _, ty) => ty.constants().iter().try_for_each(|it| self.enum_value(it).map(drop))?,
                 Item::Instance { name, module, arguments, is_process } => {
-                    let instance = self.declare_scope(name, scope)?;
+                    let instance = self.new_scope(name, scope, false);
+                    self.declare(name, scope, Member::Known(Meaning::Instance(instance)))?;
                     if *is_process {
                         self.scopes[instance.index()].process = walk.processes.len();
                         walk.processes.push(instance);
@@ -120,46 +120,6 @@ impl Flattener {
         }
         walk.open.pop();
         Ok(())
-    }
-
-    fn declare_scope(&mut self, name: &Expr, parent: ScopeId) -> Result<ScopeId> {
-        let (path, process) = (Some(self.path_of(name, parent)), self.scopes[parent.index()].process);
-        let scope = ScopeId::new(self.scopes.len());
-        self.scopes.push(Scope { path, members: HashMap::default(), process });
-        self.declare(name, parent, Member::Known(Meaning::Instance(scope))).map(|()| scope)
-    }
-
-    fn declare(&mut self, name: &Expr, scope: ScopeId, member: Member) -> Result<()> {
-        let (owner, key) = self.place(name, scope)?;
-        match self.scopes[owner.index()].members.insert(key, member) {
-            None => Ok(()),
-            Some(_) => Err(Error::at(name.span(), format!("`{name}` is declared twice"))),
-        }
-    }
-
-    /// The scope that a declared name belongs to, and its key there. A prefix that is new becomes a scope.
-    fn place(&mut self, name: &Expr, scope: ScopeId) -> Result<(ScopeId, Arc<str>)> {
-        let (prefix, key) = match (name.op(), name.operands()) {
-            (syntax::Op::Name(key), _) if &**key != "self" => return Ok((scope, key.clone())),
-            (syntax::Op::Field(key), [prefix]) => (prefix, key.clone()),
-            (syntax::Op::Index, [prefix, index]) => (prefix, format!("[{}]", self.constant(index, scope)?).into()),
-            _ => return Err(Error::at(name.span(), format!("expected a name to declare, found `{name}`"))),
-        };
-        if prefix.as_name() != Some("self") {
-            let (owner, prefix_key) = self.place(prefix, scope)?;
-            if !self.scopes[owner.index()].members.contains_key(&prefix_key) {
-                return Ok((self.declare_scope(prefix, scope)?, key));
-            }
-        }
-        Ok((self.instance(prefix, scope)?, key))
-    }
-
-    fn declare_constants(&mut self, ty: &TypeExpr) -> Result<()> {
-        match ty {
-            TypeExpr::Array(_, element) => self.declare_constants(element),
-            TypeExpr::Enum(values) => values.iter().try_for_each(|value| self.enum_value(value).map(drop)),
-            _ => Ok(()),
-        }
     }
 
     fn new_symbol(&mut self, name: String) -> i64 {

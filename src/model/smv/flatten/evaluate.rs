@@ -1,17 +1,15 @@
 //! Works out what an expression stands for: names, arrays, sets, `case` and `next`.
 
-use super::flattener::{Flattener, Member};
+use super::flattener::Flattener;
 use super::limits::MAX_EXPANDED_NESTING;
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
-use crate::base::{Error, Result, Source, Span, budget};
-use crate::model::smv::nodes::Builder;
+use crate::base::{Error, Result, Span, budget};
+use crate::model::smv::nodes::{Builder, Substitution};
 use crate::model::smv::system::{NodeId, Op, Type, Word};
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
 /// The stack that one level of an expression may need, and how much to add when less is left.
 const STACK: (usize, usize) = (64 << 20, crate::base::DEEP_STACK);
-
-const HYPHENS: &str = "a hyphen is part of a name, so put a blank before `-`, `->` and `--`";
 
 impl AsMut<Builder> for Flattener {
     fn as_mut(&mut self) -> &mut Builder {
@@ -51,6 +49,9 @@ impl Flattener {
                 Typed::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
             }
             (Name(name), _) => return self.name(name, expr.span(), scope),
+            (Field(_) | Index, _) if let Some((owner, key)) = self.beside(expr, scope) => {
+                return self.force(owner, &key, expr.span());
+            }
             (Field(field), [prefix]) => match self.dotted_symbol(expr) {
                 Some(symbol) => self.symbol(symbol),
                 None => return self.instance(prefix, scope).and_then(|owner| self.member(owner, field, expr)),
@@ -66,7 +67,7 @@ impl Flattener {
                 let (low, high) = self.range(expr, scope)?;
                 return Ok(Meaning::Set(Typed::plain(NodeId::FALSE, Sort::Int).holding(Members::Range(low, high))));
             }
-            (Infix(self::Infix::In), [part, whole]) => self.subset(part, whole, scope)?,
+            (Infix(self::Infix::In), [part, whole]) => self.subset(part, whole, expr, scope)?,
             (Conditional | Case, _) => return self.case(expr, scope),
             (Call(Function::Next), [operand]) => {
                 return self.evaluate(operand, scope).and_then(|value| self.shift(&value, operand.span()));
@@ -101,10 +102,16 @@ impl Flattener {
         self.of_sort(Sort::Bool, expr, scope)
     }
 
-    /// An integer that is known without a state.
+    /// An integer that is known without a state. As in NuSMV, a variable with one value is that value.
     pub(super) fn constant(&mut self, expr: &Expr, scope: ScopeId) -> Result<i64> {
         let typed = self.of_sort(Sort::Int, expr, scope)?;
-        let value = self.nodes.value_of(typed.value).filter(|_| typed.fails == NodeId::FALSE);
+        let only_value = |nodes: &mut Builder, op| {
+            let value = nodes.system.domain(op).filter(|domain| domain.last_code() == 0)?.value(0);
+            Some(nodes.scalar(value))
+        };
+        let mut done = Substitution::default();
+        let [value, fails] = [typed.value, typed.fails].map(|id| self.nodes.substitute(id, &only_value, &mut done));
+        let value = self.nodes.value_of(value).filter(|_| fails == NodeId::FALSE);
         value.ok_or_else(|| Error::at(expr.span(), format!("`{expr}` must be a constant")))
     }
 
@@ -121,106 +128,6 @@ impl Flattener {
 
     fn set(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed<Members>> {
         self.evaluate(expr, scope).and_then(|value| self.members(value, expr.span()))
-    }
-
-    fn symbol(&mut self, symbol: i64) -> Typed {
-        Typed::plain(self.nodes.scalar(symbol), Sort::Symbol)
-    }
-
-    /// The constant that has the name of an instance. A process has one, as a value of the selector.
-    fn symbol_of(&self, instance: ScopeId) -> Option<i64> {
-        let as_process = || self.processes.iter().find(|(process, _)| *process == instance).map(|(_, symbol)| symbol);
-        let own_name = self.path(instance).and_then(|path| match path.op() {
-            syntax::Op::Name(name) | syntax::Op::Field(name) => self.symbols.get(&**name),
-            _ => None,
-        });
-        own_name.or_else(as_process).copied()
-    }
-
-    /// The constant that a name such as `full.stop` stands for.
-    fn dotted_symbol(&self, expr: &Expr) -> Option<i64> {
-        self.symbols.get(expr.span().text()).filter(|_| expr.span().text().contains('.')).copied()
-    }
-
-    fn name(&mut self, name: &str, span: &Span, scope: ScopeId) -> Result<Meaning> {
-        let members = &self.scopes[scope.index()].members;
-        match (members.contains_key(name), self.symbols.get(name)) {
-            _ if name == "self" => Ok(Meaning::Instance(scope)),
-            (true, None) => self.force(scope, name, span),
-            (false, Some(&symbol)) => Ok(Meaning::One(self.symbol(symbol))),
-            (true, Some(&symbol)) => match self.force(scope, name, span)? {
-                // An instance is not a value, so each use shows which of the two is meant.
-                Meaning::Instance(instance) if self.symbol_of(instance) == Some(symbol) => {
-                    Ok(Meaning::Instance(instance))
-                }
-                _ => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
-            },
-            (false, None) if name == "main" && !self.processes.is_empty() => Ok(Meaning::Instance(ScopeId::default())),
-            (false, None) => self.quoted_path(name, scope).ok_or_else(|| self.unknown(name, span, scope)),
-        }
-    }
-
-    /// What a whole path in quotes, such as `"p.queue[0]"`, stands for.
-    fn quoted_path(&mut self, name: &str, scope: ScopeId) -> Option<Meaning> {
-        let source = Source::new("", name);
-        let (path, end) = syntax::comparison(&source, 0..source.text().len()).ok()?;
-        let is_path = end == name.len() && matches!(path.op(), syntax::Op::Field(_) | syntax::Op::Index);
-        is_path.then(|| self.evaluate(&path, scope).ok())?
-    }
-
-    fn unknown(&self, name: &str, span: &Span, scope: ScopeId) -> Error {
-        let error = Error::at(span, format!("`{name}` is not declared"));
-        if self.is_run_together(name, scope) {
-            return error.with_help(HYPHENS);
-        }
-        if name == "running" {
-            return error.with_help("only an instance that is declared with `process` has `running`");
-        }
-        let variables = &self.nodes.system.variables;
-        if let Some(inner) = variables.iter().find(|it| it.name.rsplit_once('.').is_some_and(|(_, last)| last == name))
-            && scope == ScopeId::default()
-        {
-            return error.with_help(format!("did you mean `{}`?", inner.name));
-        }
-        if scope != ScopeId::default() && self.declares(name, ScopeId::default()) {
-            return error.with_help("a module sees only its own names, so pass it as an argument");
-        }
-        let members = self.scopes[scope.index()].members.keys().map(|name| &**name);
-        error.suggesting(name, members.chain(self.symbols.keys().map(String::as_str)).chain(["TRUE", "FALSE"]))
-    }
-
-    /// The member of `owner` that `expr` names by `key`.
-    fn member(&mut self, owner: ScopeId, key: &str, expr: &Expr) -> Result<Meaning> {
-        let members = &self.scopes[owner.index()].members;
-        if members.contains_key(key) {
-            return self.force(owner, key, expr.span());
-        }
-        let error = Error::at(expr.span(), format!("`{}` is not declared", expr.shown()));
-        if self.is_run_together(key, owner) {
-            return Err(error.with_help(HYPHENS));
-        }
-        Err(error.suggesting(key, members.keys().map(|name| &**name)))
-    }
-
-    /// Whether an unknown name is a known one that has swallowed a hyphen.
-    fn is_run_together(&self, name: &str, scope: ScopeId) -> bool {
-        name.split_once('-')
-            .is_some_and(|(before, _)| self.declares(before, scope) || matches!(before, "TRUE" | "FALSE"))
-    }
-
-    /// The value of a declared name, which is worked out the first time.
-    pub(super) fn force(&mut self, owner: ScopeId, key: &str, span: &Span) -> Result<Meaning> {
-        let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
-        match self.scopes[owner.index()].members[key].clone() {
-            Member::Known(value) => Ok(value),
-            Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself"))),
-            Member::Waiting(body, scope) => {
-                set(self, Member::Open);
-                let value = self.evaluate(&body, scope);
-                set(self, value.clone().map_or(Member::Waiting(body, scope), Member::Known));
-                value
-            }
-        }
     }
 
     fn index(&mut self, array: &Expr, index: &Expr, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
@@ -337,7 +244,7 @@ impl Flattener {
         })
     }
 
-    fn subset(&mut self, part: &Expr, whole: &Expr, scope: ScopeId) -> Result<Typed> {
+    fn subset(&mut self, part: &Expr, whole: &Expr, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         let (inner, outer) = (self.set(part, scope)?, self.set(whole, scope)?);
         inner.sort.meet(outer.sort, whole.span())?;
         let has_stray = inner.value.any(&mut self.nodes, &mut |nodes, members| {
@@ -356,7 +263,11 @@ impl Flattener {
             Ok(nodes.not(inside))
         })?;
         let fails = self.nodes.or([inner.fails, outer.fails]);
-        Ok(Typed { value: self.nodes.not(has_stray), fails, sort: Sort::Bool, uses: inner.uses | outer.uses })
+        let result = Typed { value: self.nodes.not(has_stray), fails, sort: Sort::Bool, uses: inner.uses | outer.uses };
+        if let Members::One(value) = inner.value {
+            self.note_comparison(expr, &[inner.holding(value)], result);
+        }
+        Ok(result)
     }
 
     /// The same about the next state.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
 use crate::base::{AtomId, Error, HashMap, Result, Span};
+use crate::logic::Compared;
 use crate::model::smv::nodes::{Builder, Substitution};
 use crate::model::smv::system::{Domain, Fault, NodeId, Op, Question, Test, Type, VarId, Variable};
-use crate::syntax::smv::{self as syntax, Expr, Item, Module};
+use crate::syntax::smv::{self as syntax, Expr, File, Item, Twins};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {
@@ -17,6 +18,8 @@ pub(super) struct Scope {
     pub(super) members: HashMap<Arc<str>, Member>,
     /// The process that makes its assignments.
     pub(super) process: usize,
+    /// Whether it is no instance, but only a prefix.
+    pub(super) is_prefix: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +38,10 @@ pub type Items<'a> = Vec<(ScopeId, &'a Item)>;
 #[derive(Clone, Debug)]
 pub struct Flattener {
     pub nodes: Builder,
+    pub twins: Twins,
     pub(super) scopes: Vec<Scope>,
+    /// The scopes of prefixes that are also names of their own, as `cell` is beside `cell[1]`, by their paths.
+    pub(super) namesakes: HashMap<String, ScopeId>,
     pub(super) symbols: HashMap<String, i64>,
     /// Each process with the value of the selector that runs it. Empty in a model without processes.
     pub(super) processes: Vec<(ScopeId, i64)>,
@@ -44,30 +50,41 @@ pub struct Flattener {
     /// Expressions, and the same about the next state.
     pub(super) shifted: Substitution,
     atoms: HashMap<(Test, bool), AtomId>,
+    /// The comparisons in the atoms that were asked for, until they are taken.
+    pub comparisons: Vec<Compared>,
+    /// Whether what is being worked out was written in an atom, and not in a definition or a rule.
+    pub(super) in_atom: bool,
     /// How many expressions are being worked out.
     pub(super) depth: usize,
 }
 
 impl Flattener {
-    pub fn new(modules: &[Module]) -> Result<(Self, Items<'_>)> {
+    pub fn new(file: &File) -> Result<(Self, Items<'_>)> {
         let mut flattener = Self {
             nodes: Builder::new(Arc::default()),
+            twins: file.twins.clone(),
             scopes: vec![Scope::default()],
+            namesakes: HashMap::default(),
             symbols: HashMap::default(),
             processes: Vec::new(),
             conditions: Vec::new(),
             shifted: Substitution::default(),
             atoms: HashMap::default(),
+            comparisons: Vec::new(),
+            in_atom: false,
             depth: 0,
         };
-        let items = flattener.declare_all(modules)?;
+        let items = flattener.declare_all(&file.modules)?;
         flattener.make_rules(&items)?;
         Ok((flattener, items))
     }
 
     /// The atom of a Boolean expression, and whether it speaks of steps.
     pub fn atom(&mut self, expr: &Expr, scope: ScopeId) -> Result<(AtomId, bool)> {
-        let typed = self.boolean(expr, scope)?;
+        self.in_atom = true;
+        let typed = self.boolean(expr, scope);
+        self.in_atom = false;
+        let typed = typed?;
         let on_step = typed.uses != Uses::default();
         Ok((self.ask(typed.test(), on_step), on_step))
     }

@@ -1,11 +1,13 @@
 //! From modules to one transition system: names are resolved, types checked, and assignments become rules.
 
+mod comparisons;
 mod declare;
 mod evaluate;
 mod flattener;
 mod guards;
 mod limits;
 mod meaning;
+mod names;
 mod operators;
 mod rules;
 

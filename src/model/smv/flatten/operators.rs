@@ -50,8 +50,12 @@ impl Flattener {
             }
             (syntax::Op::Infix(op @ (Equal | Unequal)), [left, right]) => {
                 let values = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
-                let equal = self.equal(values, (left.span(), right.span()))?;
-                Ok(if *op == Equal { equal } else { self.complement(equal) })
+                let equal = self.equal(values.clone(), (left.span(), right.span()))?;
+                let result = if *op == Equal { equal } else { self.complement(equal) };
+                if let (Meaning::One(left), Meaning::One(right)) = values {
+                    self.note_comparison(expr, &[left, right], result);
+                }
+                Ok(result)
             }
             (syntax::Op::Infix(Concat), [left, right]) => {
                 let ((high, above), (low, below)) = (self.word(left, scope)?, self.word(right, scope)?);
@@ -71,7 +75,11 @@ impl Flattener {
             (syntax::Op::Infix(op), [left, right]) => {
                 let left = self.number(left, scope)?;
                 let right = self.of_sort(left.sort, right, scope)?;
-                Ok(self.numeric(*op, left, right, span))
+                let result = self.numeric(*op, left, right, span);
+                if result.sort == Sort::Bool {
+                    self.note_comparison(expr, &[left, right], result);
+                }
+                Ok(result)
             }
             (syntax::Op::Call(function), operands) => self.call(*function, operands, span, scope),
             _ => Err(Error::internal(format!("`{expr}` has the wrong number of operands"))),

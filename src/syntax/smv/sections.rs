@@ -1,110 +1,14 @@
-//! Reads an SMV file into its modules.
-
-use std::ops::Range;
+//! Reads the sections of a module.
 
 use super::expr::Level;
+use super::module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
 use super::operators::starts_section;
-use super::tokens::{Class, Placement, Tokens};
+use super::tokens::{Class, Tokens};
 use super::{Expr, Function, Infix, Op};
 use crate::base::{Error, Result, Source, Span};
 
 /// How many dimensions an array may have.
 const MAX_DIMENSIONS: usize = 64;
-
-/// `MODULE name(parameters)` and what follows it.
-pub(crate) struct Module {
-    pub name: Expr,
-    pub parameters: Vec<Expr>,
-    pub items: Vec<Item>,
-}
-
-/// One declaration, assignment, constraint or spec.
-pub(crate) enum Item {
-    Variable(Role, Expr, TypeExpr),
-    Instance {
-        name: Expr,
-        module: Expr,
-        arguments: Vec<Expr>,
-        is_process: bool,
-    },
-    Define(Expr, Expr),
-    Constant(Expr),
-    Assign(Moment, Expr, Expr),
-    /// `INIT`, `TRANS` or `INVAR`.
-    Constraint(Moment, Expr),
-    Justice(Expr),
-    Compassion(Expr, Expr),
-    Isa(Expr),
-    Specification(Specification),
-}
-
-/// The section that declares a variable.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    State,
-    Frozen,
-    Input,
-}
-
-/// What an assignment or a constraint is about.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Moment {
-    Initially,
-    Next,
-    Always,
-}
-
-/// The type of a variable, with its sizes yet to be worked out.
-pub(crate) enum TypeExpr {
-    Boolean,
-    Word { width: Expr, signed: bool },
-    Enum(Vec<Expr>),
-    Range(Expr),
-    Array(Expr, Box<TypeExpr>),
-}
-
-/// A spec of any kind.
-pub(crate) struct Specification {
-    pub name: Option<Expr>,
-    pub kind: SpecKind,
-    /// The instance after `IN`.
-    pub context: Option<Expr>,
-    pub span: Span,
-}
-
-/// What a spec asks. The last two are the text at [`Specification::span`], unread.
-pub(crate) enum SpecKind {
-    Ctl(Expr),
-    Ltl(Expr),
-    Invariant(Expr),
-    Compute { is_max: bool, from: Expr, to: Expr },
-    Hs,
-    Psl,
-}
-
-/// Reads a whole file.
-pub(crate) fn modules(source: &Source) -> Result<Vec<Module>> {
-    let mut tokens = Tokens::new(source, 0..source.text().len(), Placement::File);
-    let mut modules = Vec::new();
-    while modules.is_empty() || tokens.class != Class::End {
-        tokens.expect("MODULE")?;
-        let name = tokens.name()?;
-        let parameters = tokens.parenthesised(Tokens::name)?;
-        let mut items = Vec::new();
-        while tokens.class != Class::End && tokens.text != "MODULE" {
-            tokens.section(&mut items)?;
-        }
-        modules.push(Module { name, parameters, items });
-    }
-    for specification in remarked_specifications(source, &tokens.remarks)? {
-        let start = specification.span.bytes.start;
-        let enclosing = modules.iter().rposition(|module| module.name.span().bytes.start < start);
-        let main = || modules.iter().position(|module| module.name.as_name() == Some("main"));
-        let module = enclosing.or_else(main).unwrap_or(0);
-        modules[module].items.push(Item::Specification(specification));
-    }
-    Ok(modules)
-}
 
 /// The complaint about `integer` or `real`.
 pub(crate) fn infinite_type(name: &Span) -> Error {
@@ -112,34 +16,18 @@ pub(crate) fn infinite_type(name: &Span) -> Error {
         .with_help("give a range, such as `0..100`")
 }
 
-/// The specs in `--@ HSSPEC` comments. Each goes on over the `--@` lines right below it.
-fn remarked_specifications(source: &Source, remarks: &[&str]) -> Result<Vec<Specification>> {
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for remark in remarks {
-        let bytes = source.span_of(remark).bytes;
-        if let Some(formula) = remark.trim_start().strip_prefix("HSSPEC") {
-            found.push(source.span_of(formula).bytes);
-        } else if remark.split_whitespace().next().is_some_and(|word| word.to_uppercase().ends_with("SPEC")) {
-            return Err(crate::base::Error::at(&source.span_of(remark.trim()), "only `HSSPEC` may follow `--@`"));
-        } else if let Some(last) = found.last_mut() {
-            let between = &source.text()[last.end..bytes.start];
-            if between.trim_start() == "--@" && between.matches('\n').count().max(between.matches('\r').count()) == 1 {
-                last.end = bytes.end;
-            }
-        }
-    }
-    let read = |bytes: Range<usize>| {
-        let (before, formula) = source.text()[..bytes.end].split_at(bytes.start);
-        let joined = || Source::new(source.name(), [before, &formula.replace("--@", "   ")].concat());
-        let source = if formula.contains("--@") { joined() } else { source.clone() };
-        let mut tokens = Tokens::new(&source, bytes, Placement::File);
-        let specification = tokens.specification("HSSPEC")?;
-        if tokens.class == Class::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
-    };
-    found.into_iter().map(read).collect()
-}
-
 impl Tokens<'_> {
+    pub(super) fn module(&mut self) -> Result<Module> {
+        self.expect("MODULE")?;
+        let name = self.name()?;
+        let parameters = self.parenthesised(Self::name)?;
+        let mut items = Vec::new();
+        while self.class != Class::End && self.text != "MODULE" {
+            self.section(&mut items)?;
+        }
+        Ok(Module { name, parameters, items })
+    }
+
     fn name(&mut self) -> Result<Expr> {
         let span = self.here();
         Ok(Expr::new(Op::Name(self.identifier()?.into()), Vec::new(), span))
@@ -299,7 +187,7 @@ impl Tokens<'_> {
         Err(Error::at(range.span(), "expected a type, such as `boolean`, `0..3` or `{idle, busy}`"))
     }
 
-    fn specification(&mut self, keyword: &str) -> Result<Specification> {
+    pub(super) fn specification(&mut self, keyword: &str) -> Result<Specification> {
         let name = if self.eat("NAME")? { Some(self.reference()?) } else { None };
         if name.is_some() {
             self.expect(":=")?;

@@ -1,0 +1,41 @@
+//! Reads an SMV file.
+
+use super::module::{Item, Module};
+use super::remarks::Remarks;
+use super::tokens::{Class, Placement, Tokens};
+use super::twins::Twins;
+use crate::base::{Result, Source, Warning};
+
+/// An SMV file as it was written.
+pub(crate) struct File {
+    pub modules: Vec<Module>,
+    pub twins: Twins,
+    /// About the comments that look like specs.
+    pub warnings: Vec<Warning>,
+}
+
+impl File {
+    pub fn parse(source: &Source) -> Result<Self> {
+        let file = Self::with_twins(source, Twins::default())?;
+        let twins = Twins::among(file.modules.iter().flat_map(Module::declared));
+        if twins.is_empty() { Ok(file) } else { Self::with_twins(source, twins) }
+    }
+
+    fn with_twins(source: &Source, twins: Twins) -> Result<Self> {
+        let mut tokens = Tokens::new(source, 0..source.text().len(), Placement::File);
+        tokens.twins = twins;
+        let mut modules = vec![tokens.module()?];
+        while tokens.class != Class::End {
+            modules.push(tokens.module()?);
+        }
+        let Remarks { specifications, warnings } = Remarks::read(source, &tokens.remarks)?;
+        for specification in specifications {
+            let start = specification.span.bytes.start;
+            let enclosing = modules.iter().rposition(|module| module.name.span().bytes.start < start);
+            let main = || modules.iter().position(|module| module.name.as_name() == Some("main"));
+            let module = enclosing.or_else(main).unwrap_or(0);
+            modules[module].items.push(Item::Specification(specification));
+        }
+        Ok(Self { modules, twins: tokens.twins, warnings })
+    }
+}

@@ -1,0 +1,101 @@
+//! The modules of an SMV file as they were written.
+
+use super::Expr;
+use crate::base::Span;
+
+/// `MODULE name(parameters)` and what follows it.
+pub(crate) struct Module {
+    pub name: Expr,
+    pub parameters: Vec<Expr>,
+    pub items: Vec<Item>,
+}
+
+impl Module {
+    /// The names that it declares, its own and those of constants among them.
+    pub(super) fn declared(&self) -> Vec<&Expr> {
+        let mut names = Vec::from_iter(self.parameters.iter().chain([&self.name]));
+        for item in &self.items {
+            match item {
+                Item::Variable(_, name, ty) => names.extend(ty.constants().iter().chain([name])),
+                Item::Instance { name, .. } | Item::Define(name, _) | Item::Constant(name) => names.push(name),
+                _ => {}
+            }
+        }
+        names
+    }
+}
+
+/// One declaration, assignment, constraint or spec.
+pub(crate) enum Item {
+    Variable(Role, Expr, TypeExpr),
+    Instance {
+        name: Expr,
+        module: Expr,
+        arguments: Vec<Expr>,
+        is_process: bool,
+    },
+    Define(Expr, Expr),
+    Constant(Expr),
+    Assign(Moment, Expr, Expr),
+    /// `INIT`, `TRANS` or `INVAR`.
+    Constraint(Moment, Expr),
+    Justice(Expr),
+    Compassion(Expr, Expr),
+    Isa(Expr),
+    Specification(Specification),
+}
+
+/// The section that declares a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    State,
+    Frozen,
+    Input,
+}
+
+/// What an assignment or a constraint is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Moment {
+    Initially,
+    Next,
+    Always,
+}
+
+/// The type of a variable, with its sizes yet to be worked out.
+pub(crate) enum TypeExpr {
+    Boolean,
+    Word { width: Expr, signed: bool },
+    Enum(Vec<Expr>),
+    Range(Expr),
+    Array(Expr, Box<TypeExpr>),
+}
+
+impl TypeExpr {
+    /// The values that it lists, if it is an enumeration or an array of them.
+    pub fn constants(&self) -> &[Expr] {
+        match self {
+            Self::Array(_, element) => element.constants(),
+            Self::Enum(values) => values,
+            _ => &[],
+        }
+    }
+}
+
+/// A spec of any kind.
+pub(crate) struct Specification {
+    pub name: Option<Expr>,
+    pub kind: SpecKind,
+    /// The instance after `IN`.
+    pub context: Option<Expr>,
+    pub span: Span,
+}
+
+/// What a spec asks. The last two are the text at [`Specification::span`], unread.
+pub(crate) enum SpecKind {
+    Ctl(Expr),
+    Ltl(Expr),
+    Invariant(Expr),
+    Compute { is_max: bool, from: Expr, to: Expr },
+    Hs,
+    Psl,
+}
