@@ -52,6 +52,11 @@ impl Error {
         self.amended(|diagnostic| diagnostic.help = Some(help.into()))
     }
 
+    /// Adds advice, if there is any.
+    pub(crate) fn with_any_help(self, help: Option<impl Into<String>>) -> Self {
+        help.into_iter().fold(self, Self::with_help)
+    }
+
     /// Adds the run that leads to the fault.
     pub fn with_run(self, run: Run) -> Self {
         self.amended(|diagnostic| diagnostic.run = Some(run))

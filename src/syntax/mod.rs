@@ -1,5 +1,6 @@
 //! nom parsers for formulas, property files and SMV. Knows no model.
 
+pub(crate) mod hints;
 pub mod names;
 pub mod property;
 pub mod smv;

@@ -6,7 +6,8 @@ use super::macros::{Environment, Macro};
 use crate::base::{Error, HashMap, Result};
 use crate::logic::vocabulary::constant;
 use crate::logic::{Atom, Binary, Formula, Kind, Modality, Quantifier, Relation, Unary, Which};
-use crate::syntax::property::{Ast, Dialect, Form, Logic};
+use crate::syntax::hints;
+use crate::syntax::property::{Ast, Dialect, Form, Logic, on_word};
 
 impl Binder<'_> {
     /// The formula of a property or a constraint.
@@ -114,7 +115,10 @@ impl Binder<'_> {
             _ => self.smv_atom(ast, env, context),
         };
         let atom = atom.map_err(|error| match &ast.form {
-            Form::Name(name) => error.suggesting(name, self.macros.names()),
+            Form::Name(name) => {
+                let is_known = |rest: &str| self.vocabulary.declares(rest) || self.macros.get(rest).is_some();
+                error.suggesting(name, self.macros.names()).with_any_help(hints::run_together(name, is_known))
+            }
             _ => error,
         })?;
         if atom.on_step && !matches!(context, Context::Step | Context::Run) {
@@ -127,7 +131,7 @@ impl Binder<'_> {
     pub fn no_macro(&self, name: &str, ast: &Ast) -> Error {
         let error = Error::at(&ast.span, format!("there is no macro `{name}`"));
         let sugar = ["all", "some", "none", "first", "last", "count", "everywhere"];
-        match Logic::hint(name) {
+        match Logic::hint(name).or_else(|| on_word(name)) {
             Some(hint) => error.with_help(hint),
             None => error.suggesting(name, self.macros.names().chain(sugar)),
         }

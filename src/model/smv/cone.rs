@@ -227,6 +227,7 @@ impl<'a> Needs<'a> {
             step: rules(&whole.step),
             atoms: questions,
             faults: whole.faults.clone(),
+            origins: whole.origins.clone(),
         }
     }
 }

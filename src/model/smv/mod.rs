@@ -1,5 +1,6 @@
 //! SMV models: flattening to one typed transition system.
 
+mod clash;
 mod clauses;
 mod cone;
 mod flatten;
@@ -19,7 +20,7 @@ use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
 use specs::InstanceNames;
 pub use specs::MAX_BOUND;
-pub(crate) use steps::no_initial_state;
+
 use system::System;
 
 use crate::base::{AtomId, Result, Source, Span, with_deep_stack};

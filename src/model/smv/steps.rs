@@ -159,8 +159,3 @@ impl System {
         Ok(Some(point.complaint(fails).with_help(format!("this happens {moment}{values}"))))
     }
 }
-
-pub(crate) fn no_initial_state() -> Error {
-    Error::input("the model has no initial state")
-        .with_help("`INIT`, `INVAR` and the initial values contradict each other")
-}

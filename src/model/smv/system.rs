@@ -57,6 +57,8 @@ pub struct System {
     pub atoms: Vec<Question>,
     /// What each [`Op::Fault`] stands for.
     pub faults: Vec<Fault>,
+    /// Where the assignments and constraints were written, by [`Rule::origin`].
+    pub origins: Vec<Span>,
 }
 
 impl System {
@@ -289,6 +291,8 @@ pub struct Rule {
     pub value: Option<NodeId>,
     /// Whether it is about every state (`INVAR`, or `x := e`), and so stands in both lists.
     pub always: bool,
+    /// Its position in [`System::origins`]. Of the assignments of several processes, it is the first.
+    pub origin: usize,
 }
 
 /// What an atom asks.

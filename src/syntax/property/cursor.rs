@@ -10,7 +10,8 @@ use nom::{IResult, Parser};
 
 use super::{Ast, Form};
 use crate::base::{Error, HashMap, Result, Source, Span, budget};
-use crate::syntax::names::{bare, is_word_char, quoted};
+use crate::syntax::hints;
+use crate::syntax::names::{bare, is_superscript, is_word_char, quoted};
 
 /// How deep operators and parentheses may nest. It leaves room for 5,000 levels of three each, as in `!<B>(f & ...)`.
 pub const MAX_NESTING: usize = 16_000;
@@ -227,24 +228,43 @@ impl<'a> Cursor<'a> {
             }
             Some(_) => format!("`{}`", here.text()),
         };
+        Error::at(&here, format!("expected {wanted}, found {found}")).with_any_help(self.hint(wanted, here.text()))
+    }
+
+    /// The advice on a `token` that is not `wanted`.
+    fn hint(&self, wanted: &str, token: &str) -> Option<String> {
         let before = &self.source.text()[..self.end];
         let last_word = &before[before.trim_end_matches(is_word_char).len()..];
         let foreign = |word: &str| Logic::hint(word).filter(|_| !self.logic.has(word));
-        let help = match here.text() {
-            "--" | "//" => Some("a comment starts with `#`".into()),
-            "=>" => Some("implication is written `->`".into()),
-            "==" => Some("equality is written `=`".into()),
-            "~" | "not" => Some("negation is written `!`".into()),
-            "and" | "or" => Some("the connectives are `&` and `|`".into()),
-            "\"" => Some("this quote is not closed on its line".into()),
-            "“" | "”" | "'" => Some("a name is quoted with straight double quotes".into()),
-            "=" | "!=" | "." | "-" if self.dialect == Dialect::Plain && !last_word.is_empty() => {
-                Some("only SMV models have expressions; put any other name with signs in double quotes".into())
+        let help = match token {
+            "--" | "//" => "a comment starts with `#`",
+            "=>" => "implication is written `->`",
+            "==" => "equality is written `=`",
+            ":" | "=" if self.rest.starts_with(":=") || before.ends_with(':') || wanted == "`:`" => {
+                "a property is written `hs name: f;`, a macro `let name = f;` and a comparison `x = 1`"
             }
-            word => foreign(last_word).or_else(|| foreign(word)),
+            "~" => "negation is written `!`",
+            "∪" | "·" => "in a regex, a union is written `r | s`, and one after the other `r s`",
+            "\"" => "this quote is not closed on its line",
+            "“" | "”" | "'" => "a name is quoted with straight double quotes",
+            "V" if self.logic != Logic::Hs => "release is written `R` outside SMV files",
+            "W" if self.logic != Logic::Hs => hints::WEAK_UNTIL,
+            _ if token == "^" || token.starts_with(is_superscript) => {
+                "a power is a number after a modality, as in `<B>²` or `<B>^n`; in a regex write `r{2}`, and quote a name"
+            }
+            _ if let Some(help) = hints::on_bare_modality(self.rest) => help,
+            "<" | "<=" | ">" | ">=" | "≤" | "≥" if last_word.parse::<u64>().is_ok() => hints::LIMITS,
+            "=" | "!=" | "." | "-" if self.dialect == Dialect::Plain && !last_word.is_empty() => {
+                "only SMV models have expressions; put any other name with signs in double quotes"
+            }
+            _ => {
+                return foreign(last_word)
+                    .or_else(|| foreign(token))
+                    .or_else(|| on_word(token))
+                    .or_else(|| on_word(last_word));
+            }
         };
-        let error = Error::at(&here, format!("expected {wanted}, found {found}"));
-        help.into_iter().fold(error, Error::with_help)
+        Some(help.into())
     }
 
     /// Where the parenthesis that starts `text` ends, if it is an operand of SMV's, as in `(x + 1) < 3`. One look
@@ -270,6 +290,14 @@ impl<'a> Cursor<'a> {
             self.surveyed = self.limit - rest.len();
         }
         self.operands.get(&start).copied()
+    }
+}
+
+/// The advice on a word that means nothing in a property.
+pub fn on_word(word: &str) -> Option<String> {
+    match word {
+        "if" | "then" | "else" => Some("write `if c then f else g` as `(c -> f) & (!c -> g)`".into()),
+        _ => hints::on_word(word),
     }
 }
 

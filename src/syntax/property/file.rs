@@ -170,7 +170,9 @@ impl Cursor<'_> {
         let is_known = |word| StatementKind::ALL.iter().any(|kind| kind.keyword() == word);
         let is_operator = |word| matches!(word, "mod" | "in" | "union" | "xor" | "xnor");
         let name = self.take(alt((hyphenated, recognize(quoted))));
-        let found = self.rest.starts_with(':') && !self.rest.starts_with("::") && keyword.is_some()
+        let found = self.rest.starts_with(':')
+            && !self.rest.starts_with("::")
+            && keyword.is_some_and(|it| is_known(it) || !self.rest.starts_with(":="))
             || name.is_some_and(|name| !is_operator(name)) && keyword.is_some_and(|it| it == "fair" || is_known(it));
         self.seek(start);
         found

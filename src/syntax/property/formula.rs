@@ -7,6 +7,7 @@ use nom::character::complete::digit1;
 use super::cursor::{Cursor, comparison, continues_smv, modality, skip_blanks};
 use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, Result, Span};
+use crate::syntax::hints;
 use crate::syntax::names::quoted;
 use crate::syntax::smv::{self, Expr, Infix, Op};
 
@@ -195,7 +196,8 @@ impl<'a> Cursor<'a> {
         }
         if self.rest.starts_with(['<', '[', '⟨']) && !self.rest.starts_with("<->") {
             return Err(Error::at(&self.here(), "this is not a modality")
-                .with_help("a modality is `<X>` or `[X]`, where X is one of A B E D L O, or `~` and one of them"));
+                .with_help("a modality is `<X>` or `[X]`, where X is one of A B E D L O, or `~` and one of them")
+                .with_any_help(hints::on_bare_modality(self.rest)));
         }
         if let Some(ast) = self.keyword_or_call()? {
             return Ok(ast);

@@ -9,6 +9,6 @@ mod formula;
 mod regex;
 
 pub use ast::{Ast, Form, Leaf};
-pub use cursor::{Dialect, Logic, MAX_NESTING};
+pub use cursor::{Dialect, Logic, MAX_NESTING, on_word};
 pub use file::{Expectation, Item, Loop, MacroDefinition, Statement, StatementKind, Values, argument, file};
 pub use formula::{formula, is_keyword};

@@ -2,6 +2,7 @@
 
 mod expr;
 mod file;
+pub(crate) mod hints;
 mod module;
 mod operators;
 mod print;

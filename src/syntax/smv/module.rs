@@ -36,9 +36,10 @@ pub(crate) enum Item {
     },
     Define(Expr, Expr),
     Constant(Expr),
-    Assign(Moment, Expr, Expr),
-    /// `INIT`, `TRANS` or `INVAR`.
-    Constraint(Moment, Expr),
+    /// The variable, its value, and the place of the whole.
+    Assign(Moment, Expr, Expr, Span),
+    /// `INIT`, `TRANS` or `INVAR`, and its place with the keyword.
+    Constraint(Moment, Expr, Span),
     Justice(Expr),
     Compassion(Expr, Expr),
     Isa(Expr),

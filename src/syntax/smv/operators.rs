@@ -1,6 +1,7 @@
 //! Reads expressions, with the precedence of NuSMV's grammar.
 
 use super::expr::Level;
+use super::hints;
 use super::tokens::{Class, Placement, Tokens, word_constant};
 use super::{Expr, Function, Infix, Op, Temporal};
 use crate::base::{Error, Result, Source};
@@ -161,6 +162,9 @@ impl<'a> Tokens<'a> {
     fn steps(&mut self, separator: &str) -> Result<(u32, u32)> {
         let start = self.start;
         let number = |tokens: &mut Self| match tokens.text.parse() {
+            _ if tokens.text == "+" && tokens.second() == "oo" => {
+                Err(tokens.expected("a number of steps").with_help("write `F[2,+oo) p` as `X X F p`"))
+            }
             Ok(number) => tokens.advance().map(|_| number),
             Err(_) => Err(tokens.expected("a number of steps")),
         };
@@ -219,7 +223,8 @@ impl<'a> Tokens<'a> {
                         "READ" | "WRITE" | "CONSTARRAY" | "typeof" => {
                             Error::at(&self.here(), format!("`{name}` is not supported"))
                         }
-                        _ => Error::at(&self.here(), format!("there is no function `{name}`")),
+                        _ => Error::at(&self.here(), format!("there is no function `{name}`"))
+                            .with_any_help(hints::on_word(name, "(")),
                     });
                 };
                 self.advance()?;
@@ -235,13 +240,24 @@ impl<'a> Tokens<'a> {
     }
 
     fn branches(&mut self) -> Result<Vec<Expr>> {
+        let keyword = self.here();
+        let unclosed = |error: Error| {
+            error.with_help(format!("the `case` on line {} must end with `esac` before this", keyword.position().line))
+        };
         self.advance()?;
         let mut operands = Vec::new();
         while operands.is_empty() || !self.eat("esac")? {
-            if self.class == Class::End || starts_section(self.text) {
-                return Err(self.expected("`esac`"));
+            if self.class == Class::End
+                || starts_section(self.text)
+                || !operands.is_empty() && matches!(self.text, ";" | ")")
+            {
+                return Err(unclosed(self.expected("`esac`")));
             }
-            operands.push(self.expression()?);
+            let condition = self.expression()?;
+            if self.text == ":=" && !operands.is_empty() {
+                return Err(unclosed(Error::at(condition.span(), "expected `esac`, found an assignment")));
+            }
+            operands.push(condition);
             self.expect(":")?;
             operands.push(self.expression()?);
             self.expect(";")?;
@@ -272,7 +288,15 @@ impl<'a> Tokens<'a> {
     }
 
     fn reserved(&self) -> Error {
-        Error::at(&self.here(), format!("`{}` is a reserved word of SMV, and cannot be a name", self.text))
+        Error::at(&self.here(), format!("`{}` is a reserved word of SMV, and cannot be a name", self.text)).with_help(
+            match self.text {
+                letter if letter.len() == 1 => format!(
+                    "the letters A E F G H O S T U V X Y Z are temporal operators; choose another name, such as `{}`",
+                    letter.to_lowercase()
+                ),
+                word => format!("choose another name, such as `{word}_`"),
+            },
+        )
     }
 
     pub(super) fn identifier(&mut self) -> Result<&'a str> {

@@ -51,13 +51,16 @@ impl Tokens<'_> {
     fn section(&mut self, items: &mut Vec<Item>) -> Result<()> {
         if !starts_section(self.text) {
             let known = ["VAR", "DEFINE", "ASSIGN", "INIT", "TRANS", "SPEC", "CTLSPEC", "LTLSPEC", "INVARSPEC"];
-            return Err(self.expected("a section, such as `VAR` or `ASSIGN`").suggesting(self.text, known));
+            let error = self.expected("a section, such as `VAR` or `ASSIGN`");
+            let is_explained = matches!(&error, Error::Input(diagnostic) if diagnostic.help.is_some());
+            return Err(if is_explained { error } else { error.suggesting(self.text, known) });
         }
+        let start = self.start;
         let keyword = self.advance()?;
         let item = match keyword {
-            "INIT" => Item::Constraint(Moment::Initially, self.expression()?),
-            "TRANS" => Item::Constraint(Moment::Next, self.expression()?),
-            "INVAR" => Item::Constraint(Moment::Always, self.expression()?),
+            "INIT" => Item::Constraint(Moment::Initially, self.expression()?, self.since(start)),
+            "TRANS" => Item::Constraint(Moment::Next, self.expression()?, self.since(start)),
+            "INVAR" => Item::Constraint(Moment::Always, self.expression()?, self.since(start)),
             "FAIRNESS" | "JUSTICE" => Item::Justice(self.expression()?),
             "COMPASSION" => self.pair("(", ")").map(|(often, then)| Item::Compassion(often, then))?,
             "ISA" => Item::Isa(self.name()?),
@@ -92,6 +95,7 @@ impl Tokens<'_> {
         if self.text == "FUN" && self.second() != ":" {
             return Err(Error::at(&self.here(), "uninterpreted functions are not supported"));
         }
+        let start = self.start;
         let name = self.reference()?;
         let role = match section {
             "VAR" => Role::State,
@@ -100,11 +104,14 @@ impl Tokens<'_> {
             _ => {
                 self.expect(":=")?;
                 let value = self.expression()?;
+                let span = self.since(start);
                 return Ok(match (name.op(), name.operands()) {
                     _ if section != "ASSIGN" => Item::Define(name, value),
-                    (Op::Call(Function::Init), [target]) => Item::Assign(Moment::Initially, target.clone(), value),
-                    (Op::Call(Function::Next), [target]) => Item::Assign(Moment::Next, target.clone(), value),
-                    _ => Item::Assign(Moment::Always, name, value),
+                    (Op::Call(Function::Init), [target]) => {
+                        Item::Assign(Moment::Initially, target.clone(), value, span)
+                    }
+                    (Op::Call(Function::Next), [target]) => Item::Assign(Moment::Next, target.clone(), value, span),
+                    _ => Item::Assign(Moment::Always, name, value, span),
                 });
             }
         };

@@ -9,6 +9,7 @@ use nom::combinator::{all_consuming, not, opt, recognize, verify};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use super::hints;
 use super::twins::Twins;
 use super::{Infix, Temporal, WordConstant};
 use crate::base::{Error, Result, Source, Span, budget};
@@ -151,13 +152,7 @@ impl<'a> Tokens<'a> {
             Some(_) => format!("`{}`", self.text),
         };
         let error = Error::at(&here, format!("expected {wanted}, found {found}"));
-        let before = &self.source.text()[..self.end];
-        match self.text {
-            "/" if rest.starts_with("//") || rest.starts_with("/*") => error.with_help("a comment starts with `--`"),
-            "=" if before.ends_with('=') => error.with_help("equality is written `=`"),
-            "&" | "|" if before.ends_with(self.text) => error.with_help(format!("write one `{}`", self.text)),
-            _ => error,
-        }
+        error.with_any_help(hints::on_token(wanted, &self.source.text()[..self.start], self.text, rest))
     }
 }
 

@@ -3,6 +3,7 @@
 mod backends;
 mod gallery;
 mod generator;
+mod messages;
 mod nusmv;
 mod properties;
 mod random;

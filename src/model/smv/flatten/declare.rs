@@ -76,7 +76,10 @@ impl Flattener {
             return Err(match key {
                 "integer" | "real" => syntax::infinite_type(name.span()),
                 "bool" => error.with_help("did you mean `boolean`?"),
-                _ => error.suggesting(key, walk.modules.keys().copied().chain(["boolean"])),
+                "int" | "Integer" | "nat" => error.with_help("an integer type is a range, such as `0..100`"),
+                _ => error
+                    .suggesting(key, walk.modules.keys().copied().chain(["boolean"]))
+                    .with_any_help(syntax::hints::on_word(key, "")),
             });
         };
         let complaint = match (module.parameters.len(), arguments.len()) {
@@ -94,6 +97,10 @@ impl Flattener {
         }
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
             self.declare(parameter, scope, Member::Waiting(argument.clone(), caller))?;
+            let is_numeral = matches!(argument.op(), syntax::Op::Int(0 | 1));
+            if let Some(numeral) = if is_numeral { Some(argument) } else { self.numeral(argument, caller) }.cloned() {
+                self.scopes[scope.index()].numerals.insert(parameter.shown(), numeral);
+            }
         }
         walk.open.push(key);
         for item in &module.items {

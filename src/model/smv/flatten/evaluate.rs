@@ -94,6 +94,7 @@ impl Flattener {
     }
 
     pub(super) fn of_sort(&mut self, sort: Sort, expr: &Expr, scope: ScopeId) -> Result<Typed> {
+        self.refuse_numeral(sort, expr, scope)?;
         let typed = self.single(expr, scope)?;
         if typed.sort == sort { Ok(typed) } else { Err(sort.expected(typed.sort, expr.span())) }
     }

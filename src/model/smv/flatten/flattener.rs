@@ -18,6 +18,8 @@ pub(super) struct Scope {
     pub(super) members: HashMap<Arc<str>, Member>,
     /// The process that makes its assignments.
     pub(super) process: usize,
+    /// The parameters that were given a plain 0 or 1, which old models write for Booleans, and those arguments.
+    pub(super) numerals: HashMap<String, Expr>,
     /// Whether it is no instance, but only a prefix.
     pub(super) is_prefix: bool,
 }

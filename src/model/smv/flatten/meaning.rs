@@ -8,6 +8,8 @@ use crate::base::{Error, Result, Span, id_type};
 use crate::model::smv::nodes::{Builder, Substitution};
 use crate::model::smv::system::{Domain, FIRST_SYMBOL, NodeId, Op, Test, Word};
 
+pub(super) const NUMERALS: &str = "Booleans are not integers since NuSMV 2.5.1: write `TRUE` for 1 and `FALSE` for 0";
+
 id_type! {
     /// An instance of a module, or a prefix that declared names share. The first is `main`.
     pub ScopeId
@@ -196,10 +198,11 @@ impl Sort {
         let error = Error::at(span, format!("expected {self}, found {found}"));
         match (self, found) {
             (Self::Bool, Self::Int) if matches!(span.text(), "0" | "1") || span.text().starts_with('{') => {
-                error.with_help("Booleans are not integers since NuSMV 2.5.1: write `TRUE` for 1 and `FALSE` for 0")
+                error.with_help(NUMERALS)
             }
-            (Self::Bool, Self::Int | Self::Symbol | Self::Mixed) => error.with_help("compare it with a value"),
-            (Self::Int, Self::Bool) => error.with_help("`toint(b)` turns a Boolean into 0 or 1"),
+            (Self::Bool, Self::Int) => error.with_help(format!("compare it with a value. {NUMERALS}")),
+            (Self::Bool, Self::Symbol | Self::Mixed) => error.with_help("compare it with a value"),
+            (Self::Int, Self::Bool) => error.with_help(format!("`toint(b)` turns a Boolean into 0 or 1. {NUMERALS}")),
             (Self::Word(Word { width, signed }), Self::Int) => {
                 let sign = if signed { 's' } else { 'u' };
                 error.with_help(format!("a constant of that type is written like `0{sign}d{width}_1`"))

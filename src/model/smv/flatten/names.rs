@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::flattener::{Flattener, Items, Member, Scope};
-use super::meaning::{Meaning, ScopeId, Sort, Typed};
+use super::meaning::{Meaning, NUMERALS, ScopeId, Sort, Typed};
 use crate::base::{Error, Result, Source, Span};
+use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Item};
 
 const HYPHENS: &str = "a hyphen is part of a name, so put a blank before `-`, `->` and `--`";
@@ -19,12 +20,15 @@ impl Flattener {
 
     pub(super) fn declare(&mut self, name: &Expr, scope: ScopeId, member: Member) -> Result<()> {
         let (owner, key) = self.place(name, scope)?;
+        let is_variable = matches!(member, Member::Known(Meaning::One(_)));
         match self.scopes[owner.index()].members.insert(key, member) {
             None => Ok(()),
             Some(Member::Known(Meaning::Instance(prefix))) if self.scopes[prefix.index()].is_prefix => {
                 self.namesakes.insert(self.path_of(name, scope).shown(), prefix);
                 Ok(())
             }
+            Some(Member::Waiting(..)) if is_variable => Err(declared_twice(name)
+                .with_help("it is a parameter or a definition too; a variable gets its values under `ASSIGN`")),
             Some(_) => Err(declared_twice(name)),
         }
     }
@@ -144,6 +148,14 @@ impl Flattener {
         if self.is_run_together(name, scope) {
             return error.with_help(HYPHENS);
         }
+        if name == "len" {
+            return error.with_help(hints::LIMITS);
+        }
+        let after = &span.source.text()[span.bytes.end..];
+        let is_operand = |rest: &str| self.declares(rest, scope);
+        if let Some(help) = hints::run_together(name, is_operand).or_else(|| syntax::hints::on_word(name, after)) {
+            return error.with_help(help);
+        }
         if name == "running" {
             return error.with_help("only an instance that is declared with `process` has `running`");
         }
@@ -173,6 +185,19 @@ impl Flattener {
         Err(error.suggesting(key, members.keys().map(|name| &**name)))
     }
 
+    /// Fails if `expr`, where a value of sort `wanted` is due, is a parameter that was given 0 or 1 for a Boolean.
+    pub(super) fn refuse_numeral(&self, wanted: Sort, expr: &Expr, scope: ScopeId) -> Result<()> {
+        let Some(numeral) = self.numeral(expr, scope).filter(|_| wanted == Sort::Bool) else { return Ok(()) };
+        let line = expr.span().position().line;
+        let message = format!("expected a Boolean, found an integer: this is `{expr}` on line {line}");
+        Err(Error::at(numeral.span(), message).with_help(NUMERALS))
+    }
+
+    /// The argument, if `expr` is a parameter that stands for a plain 0 or 1.
+    pub(super) fn numeral(&self, expr: &Expr, scope: ScopeId) -> Option<&Expr> {
+        self.scopes[scope.index()].numerals.get(expr.as_name()?)
+    }
+
     /// Whether an unknown name is a known one that has swallowed a hyphen.
     fn is_run_together(&self, name: &str, scope: ScopeId) -> bool {
         name.split_once('-')
@@ -184,7 +209,9 @@ impl Flattener {
         let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
         match self.scopes[owner.index()].members[key].clone() {
             Member::Known(value) => Ok(value),
-            Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself"))),
+            Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself")).with_help(format!(
+                "a definition has no memory; for that, declare `{key}` under `VAR` and assign `next({key})`"
+            ))),
             Member::Waiting(body, scope) => {
                 set(self, Member::Open);
                 let in_atom = std::mem::take(&mut self.in_atom);

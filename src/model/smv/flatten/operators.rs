@@ -4,6 +4,7 @@ use super::flattener::Flattener;
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span};
 use crate::model::smv::system::{Op, Test, Type, Word};
+use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
 /// The greatest integer. The least is its negation.
@@ -17,12 +18,35 @@ pub(super) fn word(width: i64, signed: bool, span: &Span) -> Result<Word> {
     }
 }
 
+/// Fails if `expr` compares the result of a comparison, as `0 <= n <= 3` does.
+fn refuse_chain(expr: &Expr) -> Result<()> {
+    use Infix::*;
+    let sign = |expr: &Expr| match *expr.op() {
+        syntax::Op::Infix(op @ (Equal | Unequal | Less | AtMost | Greater | AtLeast)) => Some(op.text()),
+        _ => None,
+    };
+    let (first, last) = (&expr.operands()[0], &expr.operands()[1]);
+    let (Some(_), Some(second)) = (sign(first), sign(expr)) else { return Ok(()) };
+    if first.span().bytes.start != expr.span().bytes.start {
+        // It is in parentheses, so its truth was meant.
+        return Ok(());
+    }
+    let middle = &first.operands()[1];
+    let error =
+        Error::at(expr.span(), format!("comparisons do not chain: this compares the truth of `{first}` with `{last}`"));
+    Err(error.with_help(match middle.as_name() {
+        Some("len") => hints::LIMITS.into(),
+        _ => format!("write `{first} & {middle} {second} {last}`"),
+    }))
+}
+
 impl Flattener {
     pub(super) fn operate(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         use Infix::*;
         let span = expr.span();
         match (expr.op(), expr.operands()) {
             (syntax::Op::Not, [operand]) => {
+                self.refuse_numeral(Sort::Bool, operand, scope)?;
                 let typed = self.bits(operand, scope).map_err(|error| match operand.as_name() {
                     Some(name) if self.declares(name, scope) => {
                         error.with_help(format!("`!` binds tightly, so write `!({name} = ...)` or `{name} != ...`"))
@@ -50,6 +74,13 @@ impl Flattener {
             }
             (syntax::Op::Infix(op @ (Equal | Unequal)), [left, right]) => {
                 let values = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
+                if let (Meaning::One(first), Meaning::One(second)) = &values {
+                    self.refuse_numeral(first.sort, right, scope)?;
+                    self.refuse_numeral(second.sort, left, scope)?;
+                    if second.sort != Sort::Bool {
+                        refuse_chain(expr)?;
+                    }
+                }
                 let equal = self.equal(values.clone(), (left.span(), right.span()))?;
                 let result = if *op == Equal { equal } else { self.complement(equal) };
                 if let (Meaning::One(left), Meaning::One(right)) = values {
@@ -73,6 +104,7 @@ impl Flattener {
                 Ok(self.binary(if *op == ShiftLeft { Op::ShiftLeft } else { Op::ShiftRight }, typed, amount))
             }
             (syntax::Op::Infix(op), [left, right]) => {
+                refuse_chain(expr)?;
                 let left = self.number(left, scope)?;
                 let right = self.of_sort(left.sort, right, scope)?;
                 let result = self.numeric(*op, left, right, span);
@@ -88,6 +120,7 @@ impl Flattener {
 
     /// An operand whose sort is a word's, or else `other`.
     fn word_or(&mut self, other: Sort, expr: &Expr, scope: ScopeId) -> Result<Typed> {
+        self.refuse_numeral(other, expr, scope)?;
         let typed = self.single(expr, scope)?;
         let fits = typed.sort == other || matches!(typed.sort, Sort::Word(_));
         if fits { Ok(typed) } else { Err(other.expected(typed.sort, expr.span())) }

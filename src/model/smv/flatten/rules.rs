@@ -15,6 +15,8 @@ struct Assignment<'a> {
     right: Typed<Members>,
     /// The place of the variable's name.
     span: &'a Span,
+    /// See [`Rule::origin`].
+    origin: usize,
 }
 
 /// The rule that assigns a variable, and the nodes that its right side is made of.
@@ -36,21 +38,27 @@ impl Flattener {
                 },
                 Item::Variable(Role::Frozen, name, _) => {
                     let value = self.evaluate(name, scope)?;
-                    self.assign((Moment::Next, None), (&value, name), (&value, name), &mut assignments)?;
+                    let origin = self.origin(name.span());
+                    self.assign((Moment::Next, None, origin), (&value, name), (&value, name), &mut assignments)?;
                 }
                 _ => {}
             }
         }
         for &(scope, item) in items {
             match item {
-                Item::Assign(moment, left, right) => {
+                Item::Assign(moment, left, right, span) => {
                     let (target, value) = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
-                    self.assign((*moment, Some(scope)), (&target, left), (&value, right), &mut assignments)?;
+                    if let Meaning::One(target) = &target {
+                        self.refuse_numeral(target.sort, right, scope)?;
+                    }
+                    let origin = self.origin(span);
+                    self.assign((*moment, Some(scope), origin), (&target, left), (&value, right), &mut assignments)?;
                 }
-                Item::Constraint(moment, expr) => {
+                Item::Constraint(moment, expr, span) => {
                     let typed = self.boolean(expr, scope)?;
                     let always = *moment == Moment::Always;
-                    let rule = Rule { test: typed.test(), assigns: None, value: None, always };
+                    let rule =
+                        Rule { test: typed.test(), assigns: None, value: None, always, origin: self.origin(span) };
                     if *moment != Moment::Next {
                         typed.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
                         initial.push(rule);
@@ -72,10 +80,16 @@ impl Flattener {
         Ok(())
     }
 
+    fn origin(&mut self, span: &Span) -> usize {
+        let origins = &mut self.nodes.edit().origins;
+        origins.push(span.clone());
+        origins.len() - 1
+    }
+
     /// Notes an assignment that is made in a scope, or else by `FROZENVAR`.
     fn assign<'a>(
         &mut self,
-        (moment, scope): (Moment, Option<ScopeId>),
+        how @ (moment, scope, origin): (Moment, Option<ScopeId>, usize),
         (target, left): (&Meaning, &'a Expr),
         (value, right): (&Meaning, &Expr),
         assignments: &mut [Vec<Assignment<'a>>],
@@ -86,8 +100,7 @@ impl Flattener {
                 if (low, targets.len()) == (start, values.len()) =>
             {
                 let mut pairs = targets.iter().zip(values.iter());
-                return pairs
-                    .try_for_each(|(to, from)| self.assign((moment, scope), (to, left), (from, right), assignments));
+                return pairs.try_for_each(|(to, from)| self.assign(how, (to, left), (from, right), assignments));
             }
             (Meaning::One(typed), _) => match self.nodes.node(typed.value).op {
                 Op::Current(variable) if typed.fails == NodeId::FALSE => variable,
@@ -112,11 +125,18 @@ impl Flattener {
                 }
                 (Moment::Initially, Moment::Next) | (Moment::Next, Moment::Initially) => {}
                 (Moment::Next, Moment::Next) if earlier.process != process => {}
-                _ => return refuse(format!("`{name}` is assigned twice: here, and on line {}", line())),
+                _ => {
+                    let help = match (earlier.moment, moment) {
+                        (Moment::Always, _) | (_, Moment::Always) if earlier.moment != moment => in_every_state(name),
+                        _ => "join the two with `case`, or for a choice with `{a, b}`".into(),
+                    };
+                    let message = format!("`{name}` is assigned twice: here, and on line {}", line());
+                    return Err(Error::at(left.span(), message).with_help(help));
+                }
             }
         }
         let right = self.checked(variable, set, right.span())?;
-        assignments[variable.index()].push(Assignment { moment, process, right, span: left.span() });
+        assignments[variable.index()].push(Assignment { moment, process, right, span: left.span(), origin });
         Ok(())
     }
 
@@ -190,11 +210,19 @@ impl Flattener {
             let value = if let Members::One(value) = right.value { Some(value) } else { None };
             let mut parts = vec![right.fails];
             right.value.map(&mut |id| *parts.push_mut(id))?;
-            let rule = Rule { test, assigns: Some(variable), value, always: first.moment == Moment::Always };
+            let always = first.moment == Moment::Always;
+            let rule = Rule { test, assigns: Some(variable), value, always, origin: first.origin };
             Ok(Some((rule, parts, first.span)))
         };
         assignments.iter().enumerate().map(define).collect()
     }
+}
+
+/// The advice to someone who may have taken `x := e` for the assignment of a program.
+fn in_every_state(name: &str) -> String {
+    format!(
+        "`{name} := e` is an equation that holds in every state; to change `{name}` in a step, write `next({name}) := e`"
+    )
 }
 
 /// The process of what holds whichever process moves.
@@ -227,10 +255,16 @@ fn in_order(system: &System, definitions: &[Definition], read: fn(VarId) -> Op) 
             }
             Step::Close(id) => is_closed[id.index()] = true,
             Step::Enter(variable) if !is_left[variable] => {
-                let Some((_, parts, span)) = &definitions[variable] else { continue };
+                let Some((rule, parts, span)) = &definitions[variable] else { continue };
                 if std::mem::replace(&mut is_entered[variable], true) {
                     let name = &system.variables[variable].name;
-                    return Err(Error::at(span, format!("the value of `{name}` depends on itself within one state")));
+                    let help = match read(VarId::new(variable)) {
+                        _ if rule.always => in_every_state(name),
+                        Op::Next(_) => format!("on the right of `:=`, the value before the step is plain `{name}`"),
+                        _ => "an initial value has no earlier one to be made from; for a choice, write `{a, b}`".into(),
+                    };
+                    let message = format!("the value of `{name}` depends on itself within one state");
+                    return Err(Error::at(span, message).with_help(help));
                 }
                 steps.push(Step::Leave(variable));
                 steps.extend(parts.iter().copied().map(Step::Visit));

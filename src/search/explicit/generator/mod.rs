@@ -21,7 +21,6 @@ use self::plan::Plan;
 use self::store::Store;
 use crate::base::budget::{self, Budget};
 use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
-use crate::model::smv::no_initial_state;
 use crate::model::smv::system::System;
 use crate::model::{Graph, Listing};
 
@@ -67,7 +66,7 @@ impl Generator {
             let (mut store, mut numbers) = (Store::new(layout.width, Vec::new()), Vec::new());
             store.number(if has_zeros { &zeros } else { &batch.successors }, &mut numbers)?;
             if numbers.is_empty() {
-                return Err(no_initial_state());
+                return Err(system.no_initial_state());
             }
             let found =
                 Found { system: system.clone(), layout, initial: store.len(), store, graph: Graph::default(), numbers };

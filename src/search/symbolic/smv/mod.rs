@@ -19,7 +19,6 @@ use super::clusters::gather;
 use super::moves::Way;
 use super::space::{Graph, Symbolic};
 use crate::base::{Error, Result, Source};
-use crate::model::smv::no_initial_state;
 use crate::model::smv::system::System;
 use crate::search::Space;
 use crate::solver::bdd::Bdd;
@@ -50,7 +49,7 @@ impl Exploration {
             }
         }
         if initial.allowed.is_false() {
-            return Err(no_initial_state());
+            return Err(system.no_initial_state());
         }
         let moves = encoding.moves(circuit)?;
         let safe = gather(&manager, moves.faults.iter().map(Bdd::not).collect())?;
