@@ -2,7 +2,7 @@
 
 use super::cache::{Cache, FIRST_CODE};
 use super::table::{Cofactors, Edge, Level, TERMINAL, Table};
-use super::tuning::ROOMY_CACHE;
+use super::tuning::{NODES_PER_CACHE_ENTRY, ROOMY_CACHE};
 use super::var::Var;
 use crate::base::{Stop, budget};
 
@@ -78,7 +78,8 @@ impl Apply {
     fn poll(&mut self) -> Result<(), Stop> {
         // An operation that forgets its own results takes exponential time, however few nodes it makes.
         let own_steps = self.steps - self.earlier_steps;
-        self.cache.grow_to(self.table.used().max(own_steps.max(self.steps.min(ROOMY_CACHE)) as usize))?;
+        let for_steps = own_steps.max(self.steps.min(ROOMY_CACHE)) as usize;
+        self.cache.grow_to(for_steps.max(self.table.used() / NODES_PER_CACHE_ENTRY))?;
         budget::tick((STEPS_PER_POLL * TICKS_PER_STEP) as usize)?;
         if own_steps > self.most_steps { Err(Stop::GaveUp) } else { Ok(()) }
     }

@@ -29,12 +29,15 @@ impl Cache {
         Self { entries: vec![Entry::default(); FIRST_SIZE] }
     }
 
+    /// The greater operand is added, not mixed in. A recursion mostly goes on to nodes that were made next to it, and
+    /// so to entries that the processor has just fetched.
     #[inline(always)]
     fn slot(&self, (a, b, c): Key) -> usize {
-        let operands = u64::from(a.0) << 32 | u64::from(b.0);
-        let mixed = operands.wrapping_add(u64::from(c).wrapping_mul(0xd6e8_feb8_6659_fd93));
+        let (greater, lesser) = (a.max(b), a.min(b));
+        let rest = u64::from(greater.is_negated()) << 32 | u64::from(lesser.0);
+        let mixed = rest.wrapping_add(u64::from(c).wrapping_mul(0xd6e8_feb8_6659_fd93));
         let mixed = (mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed >> 40) as usize & (self.entries.len() - 1)
+        ((mixed >> 40) as usize + greater.index()) & (self.entries.len() - 1)
     }
 
     #[inline(always)]

@@ -107,7 +107,7 @@ impl<'a> Swapper<'a> {
                 let Node { high, low, .. } = self.table.nodes[edge.index()];
                 let [(a, b), (c, d)] = [high, low].map(|child| self.table.cofactors(child).at(rising.name));
                 let [new_high, new_low] = [(a, c), (b, d)].map(|pair| self.refer_to(&mut sinking, &mut unique, pair));
-                self.table.nodes[edge.index()] = Node { level: rising.name, high: new_high, low: new_low };
+                self.table.nodes[edge.index()] = Node::new(rising.name, new_high, new_low);
                 self.references[high.index()] -= 1;
                 self.references[low.index()] -= 1;
             }
@@ -121,7 +121,7 @@ impl<'a> Swapper<'a> {
 
     /// Counts a reference to the function with these cofactors by the variable of `row`.
     fn refer_to(&mut self, row: &mut Row, unique: &mut Unique, (high, low): (Edge, Edge)) -> Edge {
-        let node = Node { level: row.name, high: high.positive(), low: low.signed_as(high) };
+        let node = Node::new(row.name, high.positive(), low.signed_as(high));
         let allocate = || {
             self.references[high.index()] += 1;
             self.references[low.index()] += 1;

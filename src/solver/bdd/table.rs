@@ -1,14 +1,17 @@
 //! The nodes, the unique table that finds each by its contents, and the order of the variables.
+//!
+//! Making a node is mostly waiting for memory. So the first node that is made on top of a child is found through that
+//! child, which was just in use. Only the others go in the hash table.
 
 use fixedbitset::FixedBitSet;
 
 use super::var::{Bit, Var};
-use crate::base::{Stop, budget, prefetch, signed_id_type};
+use crate::base::{Stop, budget, signed_id_type};
 
 const FIRST_CAPACITY: usize = 1 << 10;
 /// With no more nodes than this, no edge has its top bit set, which the cache relies on.
 const MOST_NODES: usize = 1 << 30;
-/// The unique table is at most half full, so that most searches end at their first slot.
+/// The hash table is at most half full, so that most searches end at their first slot.
 const SLOTS_PER_NODE: usize = 2;
 
 signed_id_type! {
@@ -36,14 +39,32 @@ pub(super) const TERMINAL: Level = -1;
 
 /// The function that is `high` where the variable at `level` is set, and `low` elsewhere.
 /// So that each function has one form, `high` is never complemented.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Node {
     pub level: Level,
     pub high: Edge,
     pub low: Edge,
+    /// The first node that was made with this one as its [`Self::anchor`]. A constant if there is none.
+    parent: Edge,
 }
 
 impl Node {
+    #[inline(always)]
+    pub fn new(level: Level, high: Edge, low: Edge) -> Self {
+        Self { level, high, low, parent: Edge::TRUE }
+    }
+
+    #[inline(always)]
+    fn is(self, other: Self) -> bool {
+        (self.level, self.high, self.low) == (other.level, other.high, other.low)
+    }
+
+    /// The index of the child at which the search for this node starts.
+    #[inline(always)]
+    fn anchor(self) -> usize {
+        self.high.max(self.low).index()
+    }
+
     #[inline(always)]
     fn hash(self) -> u64 {
         let children = u64::from(self.high.0) << 32 | u64::from(self.low.0);
@@ -74,7 +95,7 @@ impl Cofactors {
 pub(super) struct Table {
     /// The first is the constant.
     pub nodes: Vec<Node>,
-    /// The unique table, with linear probing. A slot has zero, or a node's index with part of the node's hash in the
+    /// The hash table, with linear probing. A slot has zero, or a node's index with part of the node's hash in the
     /// high bits that no index needs. So a search reads hardly any node but the one that it finds.
     slots: Vec<u32>,
     /// The first free node, whose `low` is the next. A constant ends the list.
@@ -91,7 +112,7 @@ pub(super) struct Table {
 impl Table {
     pub fn new() -> Self {
         Self {
-            nodes: vec![Node { level: TERMINAL, high: Edge::TRUE, low: Edge::TRUE }],
+            nodes: vec![Node::new(TERMINAL, Edge::TRUE, Edge::TRUE)],
             slots: vec![0; SLOTS_PER_NODE * FIRST_CAPACITY],
             free: Edge::TRUE,
             used: 1,
@@ -102,10 +123,12 @@ impl Table {
     }
 
     /// How many nodes are in use, garbage included.
+    #[inline]
     pub fn used(&self) -> usize {
         self.used
     }
 
+    #[inline]
     fn capacity(&self) -> usize {
         self.slots.len() / SLOTS_PER_NODE
     }
@@ -131,7 +154,7 @@ impl Table {
 
     #[inline(always)]
     pub fn cofactors(&self, edge: Edge) -> Cofactors {
-        let Node { level, high, low } = self.nodes[edge.index()];
+        let Node { level, high, low, .. } = self.nodes[edge.index()];
         Cofactors { edge, level, high: high.signed_as(edge), low: low.signed_as(edge) }
     }
 
@@ -144,18 +167,31 @@ impl Table {
         if self.used == self.capacity() {
             self.reserve(1)?;
         }
-        let node = Node { level, high: high.positive(), low: low.signed_as(high) };
+        Ok(self.find_or_add(Node::new(level, high.positive(), low.signed_as(high))).signed_as(high))
+    }
+
+    #[inline(always)]
+    fn find_or_add(&mut self, node: Node) -> Edge {
+        let parent = self.nodes[node.anchor()].parent;
+        if parent.is_constant() {
+            let edge = self.allocate(node);
+            self.nodes[node.anchor()].parent = edge;
+            return edge;
+        }
+        if self.nodes[parent.index()].is(node) {
+            return parent;
+        }
         let ((mut at, tag), mask) = (self.home(node), self.slots.len() - 1);
         loop {
             let slot = self.slots[at];
             if slot == 0 {
                 let edge = self.allocate(node);
                 self.slots[at] = tag | edge.index() as u32;
-                return Ok(edge.signed_as(high));
+                return edge;
             }
             let index = (slot ^ tag) as usize;
-            if index <= mask && self.nodes[index] == node {
-                return Ok(Edge::new(index).signed_as(high));
+            if index <= mask && self.nodes[index].is(node) {
+                return Edge::new(index);
             }
             at = (at + 1) & mask;
         }
@@ -168,7 +204,7 @@ impl Table {
         ((hash >> 32) as usize & mask, hash as u32 & !(mask as u32))
     }
 
-    /// Stores a node in room that has been reserved, and does not enter it in the unique table.
+    /// Stores a node in room that has been reserved, where no search finds it until [`Self::reindex`].
     #[inline(always)]
     pub fn allocate(&mut self, node: Node) -> Edge {
         self.used += 1;
@@ -181,9 +217,9 @@ impl Table {
         edge
     }
 
-    /// Frees a node, and does not take it out of the unique table.
+    /// Frees a node. Searches may still find it until [`Self::reindex`].
     pub fn release(&mut self, edge: Edge) {
-        self.nodes[edge.index()] = Node { level: TERMINAL, high: Edge::TRUE, low: self.free };
+        self.nodes[edge.index()] = Node::new(TERMINAL, Edge::TRUE, self.free);
         self.free = edge;
         self.used -= 1;
     }
@@ -232,15 +268,18 @@ impl Table {
         self.rehash(self.capacity());
     }
 
-    /// Fills the unique table afresh.
+    /// Makes each node findable afresh, with room for `capacity`.
     fn rehash(&mut self, capacity: usize) {
-        /// How many nodes ahead the slots are fetched.
-        const AHEAD: usize = 16;
         self.slots.clear();
         self.slots.resize(SLOTS_PER_NODE * capacity, 0);
-        for (index, &node) in self.nodes.iter().enumerate().filter(|(_, node)| node.level != TERMINAL) {
-            if let Some(&later) = self.nodes.get(index + AHEAD) {
-                prefetch(&self.slots, self.home(later).0);
+        self.nodes.iter_mut().for_each(|node| node.parent = Edge::TRUE);
+        for index in 0..self.nodes.len() {
+            let node = self.nodes[index];
+            if node.level == TERMINAL {
+                continue;
+            } else if self.nodes[node.anchor()].parent.is_constant() {
+                self.nodes[node.anchor()].parent = Edge::new(index);
+                continue;
             }
             let (mut at, tag) = self.home(node);
             while self.slots[at] != 0 {

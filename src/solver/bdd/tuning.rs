@@ -21,7 +21,9 @@ pub const WORTHWHILE_SAVING: usize = 20;
 /// later diagrams may gain more.
 pub const MOST_HALVINGS: u32 = 3;
 
-/// Up to this many entries the cache grows with the work done, however few the nodes: it takes only 4 MB.
-pub const ROOMY_CACHE: u64 = 1 << 18;
+/// Up to this many entries the cache grows with the work done, however few the nodes: it takes only 2 MB.
+pub const ROOMY_CACHE: u64 = 1 << 17;
+/// Beyond that it has an entry for this many nodes. A larger one saves fewer steps than its slower reads cost.
+pub const NODES_PER_CACHE_ENTRY: usize = 2;
 /// More entries than this miss the processor's caches too often to pay.
 pub const LARGEST_CACHE: usize = 1 << 22;
