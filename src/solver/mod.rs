@@ -1,4 +1,15 @@
 //! Solvers for Boolean and bit-vector constraints, on the budget's clock. Knows no model.
+//!
+//! [`expr`] has the expressions. `propagation` solves them as they are. `blast` turns them into bits over any `gates`,
+//! which are those of `bdd` or of `sat`; `clauses` solves them that way with the latter.
 
 pub(crate) mod bdd;
+pub(crate) mod bit_vector;
+pub(crate) mod blast;
+pub(crate) mod clauses;
+pub mod expr;
+pub(crate) mod gates;
+pub(crate) mod propagation;
 pub(crate) mod sat;
+#[cfg(test)]
+mod tests;

@@ -1,9 +1,9 @@
 //! Names the assignments and constraints that leave a model with no initial state.
 
-use super::solver::{Goal, Solver};
 use super::system::{Rule, System};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Span};
+use crate::solver::propagation::{Goal, Solver};
 
 /// The work for finding the rules that are not to blame.
 const WORK: u64 = 200 * MILLISECOND;

@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use super::runs::valuation;
-use super::solver::{Goal, Solver};
-use super::system::{Domain, NodeId, Op, Question, Rule, System, Test, VarId};
+use super::system::{Dag, Domain, NodeId, Op, Question, Rule, System, Test, VarId};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{AtomId, Error, HashMap, Result, Run, State, Stop, Valuation};
+use crate::solver::propagation::{Goal, Solver};
 
 /// The most states that are added to a lasso for its dropped variables to repeat.
 pub const MAX_UNROLLED: usize = 100_000;
@@ -219,10 +219,8 @@ impl<'a> Needs<'a> {
             variable.domain = Domain::Range(0, 0);
         }
         System {
-            variables,
-            inputs: whole.inputs.clone(),
+            dag: Dag { variables, inputs: whole.inputs.clone(), nodes },
             symbols: whole.symbols.clone(),
-            nodes,
             initial: rules(&whole.initial),
             step: rules(&whole.step),
             atoms: questions,

@@ -1,13 +1,11 @@
 //! SMV models: flattening to one typed transition system.
 
 mod clash;
-mod clauses;
 mod cone;
 mod flatten;
 pub(crate) mod nodes;
 mod point;
 mod runs;
-pub(crate) mod solver;
 mod specs;
 mod steps;
 pub mod system;

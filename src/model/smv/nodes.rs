@@ -5,10 +5,9 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::system::{Node, NodeId, Op, System, Test, Type, Word};
+use super::system::{Node, NodeId, Op, System, Test, Type};
 use crate::base::{HashMap, hash_of};
-
-const UNSIGNED_64: Type = Type::Word(Word { width: 64, signed: false });
+use crate::solver::expr::{apply, cast};
 
 /// A system that is being added to.
 #[derive(Clone, Debug)]
@@ -256,40 +255,4 @@ fn bounds(op: Op, (a, b): (i64, i64), (c, d): (i64, i64)) -> Type {
             Type::Scalar(a.clamp(-most, 0), b.clamp(0, most))
         }
     }
-}
-
-/// The value of [`Op::Cast`].
-pub(crate) fn cast(value: i64, to: Type) -> i64 {
-    match to {
-        Type::Bool => value,
-        Type::Scalar(low, high) => value.clamp(low, high),
-        Type::Word(word) => word.wrap(value),
-    }
-}
-
-/// The value of a binary operator whose left operand has type `ty`.
-#[inline]
-pub(crate) fn apply(op: Op, ty: Type, left: i64, right: i64) -> i64 {
-    let (unsigned_left, unsigned_right) = (left as u64, right as u64);
-    let exact = match op {
-        Op::Equal => return i64::from(left == right),
-        Op::Less if ty == UNSIGNED_64 => return i64::from(unsigned_left < unsigned_right),
-        Op::Less => return i64::from(left < right),
-        Op::Add => left.wrapping_add(right),
-        Op::Subtract => left.wrapping_sub(right),
-        Op::Multiply => left.wrapping_mul(right),
-        Op::Divide | Op::Remainder if right == 0 => 0,
-        Op::Divide if ty == UNSIGNED_64 => (unsigned_left / unsigned_right) as i64,
-        Op::Divide => left.wrapping_div(right),
-        Op::Remainder if ty == UNSIGNED_64 => (unsigned_left % unsigned_right) as i64,
-        Op::Remainder => left.wrapping_rem(right),
-        Op::BitAnd => left & right,
-        Op::BitOr => left | right,
-        Op::BitXor => left ^ right,
-        Op::ShiftLeft => left.unbounded_shl(unsigned_right.min(64) as u32),
-        Op::ShiftRight if ty == UNSIGNED_64 => unsigned_left.unbounded_shr(unsigned_right.min(64) as u32) as i64,
-        Op::ShiftRight => left.unbounded_shr(unsigned_right.min(64) as u32),
-        _ => unreachable!("{op:?} is not a binary operator"),
-    };
-    if let Type::Word(word) = ty { word.wrap(exact) } else { exact }
 }

@@ -1,8 +1,8 @@
 //! Evaluates expressions where everything that they read is known.
 
-use super::nodes::{apply, cast};
 use super::system::{NodeId, Op, System};
 use crate::base::{Error, HashMap, HashSet, Result, budget};
+use crate::solver::expr::{apply, cast};
 
 /// A value for everything that nodes may read. It evaluates them by the book, sharing nothing with any search.
 pub(super) struct Point<'a> {

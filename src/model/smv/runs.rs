@@ -1,9 +1,9 @@
 //! Questions about given runs of a system: whether they are real, and what holds on them.
 
 use super::point::Point;
-use super::solver::{Goal, Solver};
 use super::system::{Op, System, VarId};
 use crate::base::{AtomId, Error, Result, Run, State, budget};
+use crate::solver::propagation::{Goal, Solver};
 
 /// The values of a state of an SMV model.
 pub(super) fn valuation(state: &State) -> Result<&[i64]> {

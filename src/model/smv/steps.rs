@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::clauses::Circuit;
 use super::point::Point;
 use super::runs::valuation;
-use super::solver::{Goal, Solver};
 use super::system::{NodeId, Op, Rule, System, Test, VarId, Variable};
 use crate::base::{AtomId, Error, HashSet, Result, Run, State, Stop, Valuation, budget};
+use crate::solver::clauses::Clauses;
+use crate::solver::propagation::{Goal, Solver};
 
 /// How many values the advice on a fault lists.
 const MOST_SHOWN: usize = 8;
@@ -42,8 +42,8 @@ impl System {
         }
         budget::poll()?;
         solver.with_fixed(&fixed, |solver| {
-            let mut circuit = Circuit::new(self, |op| solver.interval(self, op));
-            Ok(circuit.solve(goals)?.then(|| self.with_codes(|op| circuit.code(op))))
+            let mut clauses = Clauses::new(self, |op| solver.interval(self, op));
+            Ok(clauses.solve(goals)?.then(|| self.with_codes(|op| clauses.code(op))))
         })
     }
 

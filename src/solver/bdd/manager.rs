@@ -13,6 +13,7 @@ use super::table::{Edge, Table};
 use super::tuning::{FIRST_COLLECTION, GROWTH_BETWEEN_COLLECTIONS};
 use super::var::{Bit, Var};
 use crate::base::{Error, HashMap, Result, Stop, budget};
+use crate::solver::gates::Gates;
 
 const TICKS_PER_OPERATION: usize = 25;
 /// What a collection costs for each node, live or not.
@@ -268,10 +269,6 @@ impl Bdd {
         self.and(&other.not())
     }
 
-    pub fn xor(&self, other: &Self) -> Result<Self> {
-        self.ite(&other.not(), other)
-    }
-
     pub fn iff(&self, other: &Self) -> Result<Self> {
         self.ite(other, &other.not())
     }
@@ -315,5 +312,25 @@ impl Bdd {
     /// This function with each of `vars` turned into the other variable of its bit, which it must not depend on.
     pub fn rename(&self, vars: impl IntoIterator<Item = Var>) -> Result<Self> {
         self.and_exists(self, &self.manager.quantification([], vars))
+    }
+}
+
+impl Gates for Manager {
+    type Signal = Bdd;
+
+    fn constant(&self, value: bool) -> Bdd {
+        self.constant(value)
+    }
+
+    fn not(&self, a: &Bdd) -> Bdd {
+        a.not()
+    }
+
+    fn ite(&mut self, condition: &Bdd, then: &Bdd, otherwise: &Bdd) -> Result<Bdd> {
+        condition.ite(then, otherwise)
+    }
+
+    fn any(&mut self, parts: &[Bdd]) -> Result<Bdd> {
+        self.any_of(parts)
     }
 }

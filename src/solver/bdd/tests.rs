@@ -53,7 +53,7 @@ fn random_operation(pool: &[(Bdd, Vec<bool>)], rng: &mut Rng) -> Result<(Bdd, Ve
     Ok(match rng.u8(..7) {
         0 => (f.minus(g)?, truth_table(|row| a[row] & !b[row])),
         1 => (f.or(g)?, truth_table(|row| a[row] | b[row])),
-        2 => (f.xor(g)?, truth_table(|row| a[row] ^ b[row])),
+        2 => (f.iff(g)?, truth_table(|row| a[row] == b[row])),
         3 | 4 => (f.ite(g, h)?, truth_table(|row| if a[row] { b[row] } else { c[row] })),
         5 => (f.restrict(g)?.and(g)?, truth_table(|row| a[row] & b[row])),
         _ => {

@@ -6,8 +6,8 @@ use super::layout::same;
 use super::memory::Memory;
 use super::plan::{Part, Plan};
 use crate::base::{Result, budget};
-use crate::model::smv::solver::Solver;
 use crate::model::smv::system::Op;
+use crate::solver::propagation::Solver;
 
 /// The successors of some states.
 #[derive(Default)]

@@ -10,9 +10,9 @@ use super::memory::Memory;
 use super::plan::Plan;
 use super::store::Store;
 use crate::base::{AtomId, Error, Result, State, StateId, budget, with_deep_stack};
-use crate::model::smv::solver::Solver;
 use crate::model::smv::system::{Op, System, Test};
 use crate::model::{Graph, Listing};
+use crate::solver::propagation::Solver;
 
 /// How many values of an atom are remembered while it is evaluated, at most.
 const REMEMBERED: usize = 1 << 12;

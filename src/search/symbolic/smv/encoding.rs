@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::circuit::Circuit;
 use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
@@ -12,9 +11,13 @@ use crate::search::symbolic::moves::Move;
 use crate::search::symbolic::partition::{self, Conjunct, Selector};
 use crate::search::symbolic::space::{Coding, Point, Truth};
 use crate::solver::bdd::{Bdd, Bit, Manager};
+use crate::solver::blast::Blaster;
 
 /// Steps are not split by a variable with more values.
 const MAX_MOVES: u64 = 256;
+
+/// Turns the expressions of a system into diagrams.
+type Circuit<'a> = Blaster<'a, Manager, &'a Layout>;
 
 /// A system with bits for its variables.
 pub struct Encoding {
@@ -42,7 +45,7 @@ impl Encoding {
     }
 
     pub fn circuit(&self) -> Circuit<'_> {
-        Circuit::new(&self.system, &self.layout, &self.manager)
+        Blaster::new(&self.system, self.manager.clone(), &self.layout)
     }
 
     /// Where the bits of each variable spell a value.

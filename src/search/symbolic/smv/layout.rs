@@ -1,7 +1,9 @@
 //! Which bits stand for which variable of an SMV system.
 
+use crate::base::Result;
 use crate::model::smv::system::{Op, System, VarId, Variable};
-use crate::solver::bdd::Bit;
+use crate::solver::bdd::{Bdd, Bit, Manager, Var};
+use crate::solver::blast::Codes;
 
 /// The bits of each variable, from the lowest digit. They are numbered so that the least string of bits is the
 /// least valuation.
@@ -41,12 +43,29 @@ impl Layout {
         }
     }
 
+    /// The variables of the diagrams that `op` reads, from the lowest digit.
+    fn vars(&self, op: Op) -> impl Iterator<Item = Var> {
+        let var = if matches!(op, Op::Next(_)) { Bit::next } else { Bit::now };
+        self.position(op).into_iter().flat_map(|position| &self.bits[position]).copied().map(var)
+    }
+
     /// What reads the variable at `position` before a step.
     pub fn reader(&self, position: usize) -> Op {
         match position.checked_sub(self.state_variables) {
             Some(input) => Op::Input(VarId::new(input)),
             None => Op::Current(VarId::new(position)),
         }
+    }
+}
+
+impl Codes<Manager> for &Layout {
+    fn digits(&mut self, manager: &mut Manager, op: Op) -> Result<Vec<Bdd>> {
+        self.vars(op).map(|var| manager.var(var)).collect()
+    }
+
+    /// In one operation, and not one for each digit of each code.
+    fn is_among(&mut self, manager: &mut Manager, op: Op, codes: &[u64]) -> Result<Bdd> {
+        manager.set_of(&Vec::from_iter(self.vars(op)), codes)
     }
 }
 

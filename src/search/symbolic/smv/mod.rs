@@ -1,9 +1,7 @@
 //! The reachable states of an SMV model, found a layer at a time.
 
-mod circuit;
 mod encoding;
 mod layout;
-mod number;
 mod order;
 mod order_file;
 mod prover;

@@ -7,8 +7,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::nodes::{apply, cast};
-use super::system::{Domain, NodeId, Op, System, Test, Type, Word};
+use super::expr::{Dag, Domain, NodeId, Op, Test, Type, Word, apply, cast};
 use crate::base::{Result, budget};
 
 /// What is asked of a Boolean expression.
@@ -57,7 +56,7 @@ struct Cell {
 /// The stamp of a value that lasts until the search backtracks.
 const ON_TRAIL: u64 = u64::MAX;
 
-/// The working memory of searches in one system.
+/// The working memory of searches over one set of expressions.
 pub(crate) struct Solver {
     /// The current state, or none if it is unknown too.
     current: Option<Vec<i64>>,
@@ -80,9 +79,9 @@ pub(crate) struct Solver {
 
 impl Solver {
     /// With `has_current`, the current state is given through [`Self::current`].
-    pub fn new(system: &System, has_current: bool) -> Self {
-        let mut cells: Vec<Cell> = Vec::with_capacity(system.nodes.len());
-        for node in &system.nodes {
+    pub fn new(dag: &Dag, has_current: bool) -> Self {
+        let mut cells: Vec<Cell> = Vec::with_capacity(dag.nodes.len());
+        for node in &dag.nodes {
             let is_given = match node.op {
                 Op::Current(_) => has_current,
                 Op::Next(_) | Op::Input(_) => false,
@@ -90,9 +89,9 @@ impl Solver {
             };
             cells.push(Cell { is_given, ..Cell::default() });
         }
-        let unknowns = system.variables.iter().chain(&system.variables).chain(&system.inputs);
+        let unknowns = dag.variables.iter().chain(&dag.variables).chain(&dag.inputs);
         Self {
-            current: has_current.then(|| vec![0; system.variables.len()]),
+            current: has_current.then(|| vec![0; dag.variables.len()]),
             intervals: unknowns.map(|variable| (0, variable.domain.last_code())).collect(),
             stuck_on: vec![Split::default(); cells.len()],
             cells,
@@ -113,8 +112,8 @@ impl Solver {
     }
 
     /// A code that is left to the unknown that `op` reads: the first, or a random one.
-    pub fn pick(&mut self, system: &System, op: Op) -> u64 {
-        let (first, last) = self.interval(system, op);
+    pub fn pick(&mut self, dag: &Dag, op: Op) -> u64 {
+        let (first, last) = self.interval(dag, op);
         self.rng.as_mut().map_or(first, |rng| rng.u64(first..=last))
     }
 
@@ -125,17 +124,17 @@ impl Solver {
     }
 
     /// The first and last code left to the variable that `op` reads.
-    pub fn interval(&self, system: &System, op: Op) -> (u64, u64) {
+    pub fn interval(&self, dag: &Dag, op: Op) -> (u64, u64) {
         if let (Op::Current(variable), Some(current)) = (op, &self.current) {
-            let code = system.variables[variable.index()].domain.code(current[variable.index()]).unwrap_or_default();
+            let code = dag.variables[variable.index()].domain.code(current[variable.index()]).unwrap_or_default();
             return (code, code);
         }
-        self.unknown(system, op).map_or((0, 0), |(unknown, _)| self.intervals[unknown as usize])
+        self.unknown(dag, op).map_or((0, 0), |(unknown, _)| self.intervals[unknown as usize])
     }
 
     /// Gives an unknown one code, for the next search only.
-    pub fn fix(&mut self, system: &System, op: Op, code: u64) {
-        if let Some((unknown, _)) = self.unknown(system, op) {
+    pub fn fix(&mut self, dag: &Dag, op: Op, code: u64) {
+        if let Some((unknown, _)) = self.unknown(dag, op) {
             self.narrow(unknown, (code, code));
         }
     }
@@ -154,8 +153,8 @@ impl Solver {
     }
 
     /// Whether a Boolean node is known to be true.
-    pub fn is_true(&mut self, system: &System, id: NodeId) -> bool {
-        matches!(self.evaluate(system, id), Ok(1))
+    pub fn is_true(&mut self, dag: &Dag, id: NodeId) -> bool {
+        matches!(self.evaluate(dag, id), Ok(1))
     }
 
     /// Charges the evaluations so far to the budget.
@@ -166,12 +165,12 @@ impl Solver {
     /// Calls `visit` at each solution, until it breaks.
     pub fn solve(
         &mut self,
-        system: &System,
+        dag: &Dag,
         goals: &[Goal],
         mut visit: impl FnMut(&mut Self) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.goals.extend_from_slice(goals);
-        let result = self.search(system, &mut visit);
+        let result = self.search(dag, &mut visit);
         self.undo((0, 0));
         self.goals.clear();
         self.choices.clear();
@@ -179,10 +178,10 @@ impl Solver {
         result
     }
 
-    fn search(&mut self, system: &System, visit: &mut impl FnMut(&mut Self) -> Result<ControlFlow<()>>) -> Result<()> {
+    fn search(&mut self, dag: &Dag, visit: &mut impl FnMut(&mut Self) -> Result<ControlFlow<()>>) -> Result<()> {
         let mut start = 0;
         loop {
-            match self.propagate(system, start)? {
+            match self.propagate(dag, start)? {
                 ControlFlow::Continue(Some(split)) => self.open(split, start..self.goals.len()),
                 ControlFlow::Continue(None) if visit(self)?.is_break() => return Ok(()),
                 _ => {}
@@ -241,13 +240,13 @@ impl Solver {
 
     /// Works on the goals from `start` until nothing more follows, and leaves those that wait there.
     /// Breaks at a contradiction. Otherwise gives the best split, or none if no goal is left.
-    fn propagate(&mut self, system: &System, start: usize) -> Result<ControlFlow<(), Option<Split>>> {
+    fn propagate(&mut self, dag: &Dag, start: usize) -> Result<ControlFlow<(), Option<Split>>> {
         loop {
             self.stuck += 2;
             let (mut best, mut kept, mut next, bound) = (None::<Split>, start, start, self.narrowed.len());
             while let Some(&goal) = self.goals.get(next) {
                 next += 1;
-                match self.pursue(system, goal) {
+                match self.pursue(dag, goal) {
                     Ok(true) => {}
                     Ok(false) => return self.tick().map(ControlFlow::Break),
                     Err(split) => {
@@ -266,25 +265,25 @@ impl Solver {
     }
 
     /// Whether `goal` is met, by binding a variable or handing over to new goals if need be.
-    fn pursue(&mut self, system: &System, goal: Goal) -> Result<bool, Split> {
+    fn pursue(&mut self, dag: &Dag, goal: Goal) -> Result<bool, Split> {
         let (id, wanted) = match goal {
-            Goal::Passes(Test { holds, fails }) => match self.evaluate(system, fails) {
+            Goal::Passes(Test { holds, fails }) => match self.evaluate(dag, fails) {
                 Ok(1) => return Ok(true),
                 Ok(_) => (holds, true),
-                Err(split) => match self.evaluate(system, holds) {
+                Err(split) => match self.evaluate(dag, holds) {
                     Ok(0) => (fails, true),
                     other => return Err(other.err().map_or(split, |other| other.or_better(split))),
                 },
             },
             Goal::Is(id, wanted) => (id, wanted),
         };
-        let split = match self.evaluate(system, id) {
+        let split = match self.evaluate(dag, id) {
             Ok(value) => return Ok((value == 1) == wanted),
             Err(split) => split,
         };
-        let node = system.node(id);
+        let node = dag.node(id);
         match (node.op, &*node.operands, wanted) {
-            (Op::Not, &[operand], _) => self.pursue(system, Goal::Is(operand, !wanted)),
+            (Op::Not, &[operand], _) => self.pursue(dag, Goal::Is(operand, !wanted)),
             (Op::And, operands, true) | (Op::Or, operands, false) => {
                 // Each is settled on the spot, or a part that goals share would be asked for once by each path to it.
                 self.settle(id, wanted.into());
@@ -294,51 +293,49 @@ impl Solver {
             (Op::And | Op::Or, operands, _) => {
                 let mut open = None;
                 for &operand in operands {
-                    match self.evaluate(system, operand) {
+                    match self.evaluate(dag, operand) {
                         Ok(value) if (value == 1) == wanted => return Ok(true),
                         Err(_) if open.replace(operand).is_some() => return Err(split),
                         _ => {}
                     }
                 }
-                open.map_or(Ok(false), |only| self.pursue(system, Goal::Is(only, wanted)))
+                open.map_or(Ok(false), |only| self.pursue(dag, Goal::Is(only, wanted)))
             }
             (Op::Ite, &[test, then, other], _) => {
-                let branch = if self.evaluate(system, test)? == 1 { then } else { other };
-                self.pursue(system, Goal::Is(branch, wanted))
+                let branch = if self.evaluate(dag, test)? == 1 { then } else { other };
+                self.pursue(dag, Goal::Is(branch, wanted))
             }
             (Op::Equal, &[left, right], _) => {
-                let (open, value) = match (self.evaluate(system, left), self.evaluate(system, right)) {
+                let (open, value) = match (self.evaluate(dag, left), self.evaluate(dag, right)) {
                     (_, Ok(value)) => (left, value),
                     (Ok(value), _) => (right, value),
                     _ => return Err(split),
                 };
-                match system.node(open) {
-                    open_node if open_node.ty == Type::Bool => {
-                        self.pursue(system, Goal::Is(open, (value == 1) == wanted))
-                    }
-                    open_node if wanted => self.bind(system, open_node.op, value).ok_or(split),
+                match dag.node(open) {
+                    open_node if open_node.ty == Type::Bool => self.pursue(dag, Goal::Is(open, (value == 1) == wanted)),
+                    open_node if wanted => self.bind(dag, open_node.op, value).ok_or(split),
                     _ => Err(split),
                 }
             }
-            (op, ..) => self.bind(system, op, wanted.into()).ok_or(split),
+            (op, ..) => self.bind(dag, op, wanted.into()).ok_or(split),
         }
     }
 
     /// Whether the unknown that `op` reads could take `value`, which it then has. None if `op` reads no unknown.
-    fn bind(&mut self, system: &System, op: Op, value: i64) -> Option<bool> {
-        let (unknown, domain) = self.unknown(system, op)?;
+    fn bind(&mut self, dag: &Dag, op: Op, value: i64) -> Option<bool> {
+        let (unknown, domain) = self.unknown(dag, op)?;
         let (first, last) = self.intervals[unknown as usize];
         let code = domain.code(value).filter(|code| (first..=last).contains(code));
         Some(code.inspect(|&code| self.narrow(unknown, (code, code))).is_some())
     }
 
     #[inline]
-    fn unknown<'a>(&self, system: &'a System, op: Op) -> Option<(u32, &'a Domain)> {
-        let count = system.variables.len();
+    fn unknown<'a>(&self, dag: &'a Dag, op: Op) -> Option<(u32, &'a Domain)> {
+        let count = dag.variables.len();
         let (index, variable) = match op {
-            Op::Current(id) if self.current.is_none() => (id.index(), &system.variables[id.index()]),
-            Op::Next(id) => (count + id.index(), &system.variables[id.index()]),
-            Op::Input(id) => (2 * count + id.index(), &system.inputs[id.index()]),
+            Op::Current(id) if self.current.is_none() => (id.index(), &dag.variables[id.index()]),
+            Op::Next(id) => (count + id.index(), &dag.variables[id.index()]),
+            Op::Input(id) => (2 * count + id.index(), &dag.inputs[id.index()]),
             _ => return None,
         };
         Some((index as u32, &variable.domain))
@@ -353,26 +350,26 @@ impl Solver {
     }
 
     #[inline]
-    fn evaluate(&mut self, system: &System, id: NodeId) -> Result<i64, Split> {
+    fn evaluate(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Split> {
         let cell = self.cells[id.index()];
         if cell.stamp == self.given || cell.stamp == ON_TRAIL {
             Ok(cell.value)
         } else if cell.stamp == self.stuck {
             Err(self.stuck_on[id.index()])
         } else {
-            self.evaluate_afresh(system, id)
+            self.evaluate_afresh(dag, id)
         }
     }
 
-    fn evaluate_afresh(&mut self, system: &System, id: NodeId) -> Result<i64, Split> {
+    fn evaluate_afresh(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Split> {
         self.work += 1;
-        let node = system.node(id);
+        let node = dag.node(id);
         let result = match (node.op, &*node.operands) {
             (Op::Const(value), _) => Ok(value),
             (Op::Fault(_), _) => Ok(1),
             (Op::Current(variable), _) if let Some(current) = &self.current => Ok(current[variable.index()]),
             (op, []) => {
-                let (unknown, domain) = self.unknown(system, op).expect("every other leaf is an unknown");
+                let (unknown, domain) = self.unknown(dag, op).expect("every other leaf is an unknown");
                 let (first, last) = self.intervals[unknown as usize];
                 let branches = (last - first).min(u64::from(u32::MAX - 1)) as u32 + 1;
                 return if first == last {
@@ -381,13 +378,13 @@ impl Solver {
                     Err(Split { unknown, branches, pivot: None })
                 };
             }
-            (Op::Not, &[operand]) => self.evaluate(system, operand).map(|value| value ^ 1),
-            (Op::Cast, &[operand]) => self.evaluate(system, operand).map(|value| cast(value, node.ty)),
-            (Op::And | Op::Or, operands) => self.connect(system, operands, (node.op == Op::Or).into()),
+            (Op::Not, &[operand]) => self.evaluate(dag, operand).map(|value| value ^ 1),
+            (Op::Cast, &[operand]) => self.evaluate(dag, operand).map(|value| cast(value, node.ty)),
+            (Op::And | Op::Or, operands) => self.connect(dag, operands, (node.op == Op::Or).into()),
             (Op::Ite, &[test, then, other]) => {
-                self.evaluate(system, test).and_then(|test| self.evaluate(system, if test == 1 { then } else { other }))
+                self.evaluate(dag, test).and_then(|test| self.evaluate(dag, if test == 1 { then } else { other }))
             }
-            (op, operands) => self.binary(system, op, operands[0], operands[1]),
+            (op, operands) => self.binary(dag, op, operands[0], operands[1]),
         };
         match result {
             Ok(value) => self.settle(id, value),
@@ -397,11 +394,11 @@ impl Solver {
     }
 
     #[inline]
-    fn connect(&mut self, system: &System, operands: &[NodeId], decisive: i64) -> Result<i64, Split> {
+    fn connect(&mut self, dag: &Dag, operands: &[NodeId], decisive: i64) -> Result<i64, Split> {
         let mut result = Ok(decisive ^ 1);
         for &operand in operands {
             self.work += 1;
-            match self.evaluate(system, operand) {
+            match self.evaluate(dag, operand) {
                 Ok(value) if value == decisive => return Ok(decisive),
                 Ok(_) => {}
                 Err(split) => result = Err(result.err().map_or(split, |best: Split| best.or_better(split))),
@@ -411,17 +408,17 @@ impl Solver {
     }
 
     #[inline]
-    fn binary(&mut self, system: &System, op: Op, left: NodeId, right: NodeId) -> Result<i64, Split> {
-        let (open, value, split) = match (self.evaluate(system, left), self.evaluate(system, right)) {
-            (Ok(a), Ok(b)) => return Ok(apply(op, system.node(left).ty, a, b)),
+    fn binary(&mut self, dag: &Dag, op: Op, left: NodeId, right: NodeId) -> Result<i64, Split> {
+        let (open, value, split) = match (self.evaluate(dag, left), self.evaluate(dag, right)) {
+            (Ok(a), Ok(b)) => return Ok(apply(op, dag.node(left).ty, a, b)),
             // In an assignment, the variable on one side is what the other side will determine.
-            (Err(_), Err(split)) if system.node(left).operands.is_empty() && op == Op::Equal => return Err(split),
-            (Err(split), Err(_)) if system.node(right).operands.is_empty() && op == Op::Equal => return Err(split),
+            (Err(_), Err(split)) if dag.node(left).operands.is_empty() && op == Op::Equal => return Err(split),
+            (Err(split), Err(_)) if dag.node(right).operands.is_empty() && op == Op::Equal => return Err(split),
             (Err(a), Err(b)) => return Err(a.or_better(b)),
             (Err(split), Ok(value)) => (left, value, split),
             (Ok(value), Err(split)) => (right, value, split),
         };
-        let Some((unknown, domain)) = self.unknown(system, system.node(open).op) else { return Err(split) };
+        let Some((unknown, domain)) = self.unknown(dag, dag.node(open).op) else { return Err(split) };
         let (first, last) = self.intervals[unknown as usize];
         let pivot = domain.code(value).filter(|code| (first..=last).contains(code));
         match (op, pivot, domain) {
@@ -430,7 +427,7 @@ impl Solver {
             (Op::Less, _, Domain::Word(Word { signed: true, .. })) => Err(split),
             (Op::Equal | Op::Less, Some(_), _) => Err(Split { unknown, branches: split.branches.min(3), pivot }),
             (Op::Less, None, _) => {
-                let compare = |code| match (domain.value(code), system.node(left).ty) {
+                let compare = |code| match (domain.value(code), dag.node(left).ty) {
                     (end, ty) if open == left => apply(op, ty, end, value),
                     (end, ty) => apply(op, ty, value, end),
                 };
