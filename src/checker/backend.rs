@@ -11,7 +11,7 @@ use super::preview::Previews;
 use super::{Backend, Options};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Stop};
-use crate::model::smv::system::System;
+use crate::model::system::System;
 use crate::model::{Listing, Model};
 use crate::search::Searchable;
 use crate::search::explicit::Explicit;

@@ -7,6 +7,7 @@ mod graph;
 mod kripke;
 mod listing;
 pub mod smv;
+pub mod system;
 mod walk;
 
 pub use any::{Description, Model, Value};

@@ -1,8 +1,8 @@
 //! Names the assignments and constraints that leave a model with no initial state.
 
-use super::system::{Rule, System};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Span};
+use crate::model::system::{Rule, System};
 use crate::solver::propagation::{Goal, Solver};
 
 /// The work for finding the rules that are not to blame.

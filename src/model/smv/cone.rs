@@ -6,10 +6,9 @@
 
 use std::sync::Arc;
 
-use super::runs::valuation;
-use super::system::{Dag, Domain, NodeId, Op, Question, Rule, System, Test, VarId};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{AtomId, Error, HashMap, Result, Run, State, Stop, Valuation};
+use crate::model::system::{Dag, Domain, NodeId, Op, Question, Rule, System, Test, VarId, valuation};
 use crate::solver::propagation::{Goal, Solver};
 
 /// The most states that are added to a lasso for its dropped variables to repeat.

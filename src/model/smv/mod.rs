@@ -3,12 +3,8 @@
 mod clash;
 mod cone;
 mod flatten;
-pub(crate) mod nodes;
-mod point;
 mod runs;
 mod specs;
-mod steps;
-pub mod system;
 mod values;
 
 use std::sync::Arc;
@@ -19,10 +15,9 @@ pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, M
 use specs::InstanceNames;
 pub use specs::MAX_BOUND;
 
-use system::System;
-
 use crate::base::{AtomId, Result, Source, Span, with_deep_stack};
 use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
+use crate::model::system::{Builder, System};
 use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -68,7 +63,7 @@ impl Model {
     /// This model with only the variables of `cone`. Its names are still the whole model's, so it takes no new atoms.
     pub(crate) fn within(&self, cone: &Cone) -> Self {
         let mut part = self.clone();
-        part.flattener.nodes = nodes::Builder::new(cone.system.clone());
+        part.flattener.nodes = Builder::new(cone.system.clone());
         part
     }
 

@@ -1,17 +1,8 @@
 //! Questions about given runs of a system: whether they are real, and what holds on them.
 
-use super::point::Point;
-use super::system::{Op, System, VarId};
 use crate::base::{AtomId, Error, Result, Run, State, budget};
+use crate::model::system::{Op, Point, System, VarId, valuation};
 use crate::solver::propagation::{Goal, Solver};
-
-/// The values of a state of an SMV model.
-pub(super) fn valuation(state: &State) -> Result<&[i64]> {
-    match state {
-        State::Valuation(values) => Ok(values),
-        State::Listed(_) => Err(Error::internal("a listed state was taken for a state of an SMV model")),
-    }
-}
 
 impl System {
     /// Whether `atom` holds at a position of `run`. An atom about a step holds only where [`Self::replay`] found one.

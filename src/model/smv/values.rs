@@ -1,12 +1,12 @@
 //! Values as text, and back.
 
-use super::system::{Domain, FIRST_SYMBOL, System, Variable};
 use crate::base::{Error, HashMap, Result, State};
 use crate::model::Value;
+use crate::model::system::{Domain, FIRST_SYMBOL, System, Variable, valuation};
 
 impl System {
     /// An integer or a symbolic constant.
-    pub(super) fn scalar(&self, value: i64) -> Value {
+    pub(crate) fn scalar(&self, value: i64) -> Value {
         let symbol = usize::try_from(value.saturating_sub(FIRST_SYMBOL)).ok().and_then(|index| self.symbols.get(index));
         symbol.map_or(Value::Integer(value), |name| Value::Text(name.clone()))
     }
@@ -28,7 +28,7 @@ impl System {
     /// # Panics
     /// If the state is a listed model's.
     pub fn describe(&self, state: &State) -> Vec<(&str, Value)> {
-        self.named(&self.variables, super::runs::valuation(state).expect("the state is this model's"))
+        self.named(&self.variables, valuation(state).expect("the state is this model's"))
     }
 
     /// Each input with its value in one of a run's `inputs`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use hscheck::base::{AtomId, Error, Result, Run, State, StateId, Stop, budget};
-use hscheck::model::smv::system::{NodeId, Op, Rule, System, Type, Variable};
+use hscheck::model::system::{NodeId, Op, Rule, System, Type, Variable};
 use hscheck::model::{Listing, Model};
 use hscheck::search::explicit::Generator;
 

@@ -4,8 +4,8 @@ use super::flattener::Flattener;
 use super::meaning::{Sort, Typed};
 use crate::base::HashSet;
 use crate::logic::Compared;
-use crate::model::smv::nodes::apply;
-use crate::model::smv::system::{Domain, FIRST_SYMBOL, NodeId, Op, System, Type};
+use crate::model::system::{Domain, FIRST_SYMBOL, NodeId, Op, System, Type};
+use crate::solver::expr::apply;
 use crate::syntax::smv::Expr;
 
 /// How many nodes of a `case` are looked at for its values.

@@ -4,7 +4,7 @@ use super::flattener::{Flattener, Items, Member};
 use super::limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, HashMap, Result, Span, budget};
-use crate::model::smv::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
+use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
 
 /// The input that says which process moves.

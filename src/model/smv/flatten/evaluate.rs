@@ -4,8 +4,7 @@ use super::flattener::Flattener;
 use super::limits::MAX_EXPANDED_NESTING;
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
-use crate::model::smv::nodes::{Builder, Substitution};
-use crate::model::smv::system::{NodeId, Op, Type, Word};
+use crate::model::system::{Builder, NodeId, Op, Substitution, Type, Word};
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
 /// The stack that one level of an expression may need, and how much to add when less is left.

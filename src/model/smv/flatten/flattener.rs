@@ -6,8 +6,7 @@ use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
 use crate::base::{AtomId, Error, HashMap, Result, Span};
 use crate::logic::Compared;
-use crate::model::smv::nodes::{Builder, Substitution};
-use crate::model::smv::system::{Domain, Fault, NodeId, Op, Question, Test, Type, VarId, Variable};
+use crate::model::system::{Builder, Domain, Fault, NodeId, Op, Question, Substitution, Test, Type, VarId, Variable};
 use crate::syntax::smv::{self as syntax, Expr, File, Item, Twins};
 
 #[derive(Clone, Debug, Default)]

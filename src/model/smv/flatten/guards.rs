@@ -6,7 +6,7 @@
 use super::flattener::Flattener;
 use crate::base::{HashMap, Result, budget};
 use crate::logic::{Atom, Formula, Kind, Modality, Relation, Which};
-use crate::model::smv::system::{NodeId, Op, Test};
+use crate::model::system::{NodeId, Op, Test};
 
 /// The states that settle a formula. On an interval, one such state anywhere in it is enough.
 #[derive(Clone, Copy)]

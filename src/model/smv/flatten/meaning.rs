@@ -5,8 +5,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use crate::base::{Error, Result, Span, id_type};
-use crate::model::smv::nodes::{Builder, Substitution};
-use crate::model::smv::system::{Domain, FIRST_SYMBOL, NodeId, Op, Test, Word};
+use crate::model::system::{Builder, Domain, FIRST_SYMBOL, NodeId, Op, Substitution, Test, Word};
 
 pub(super) const NUMERALS: &str = "Booleans are not integers since NuSMV 2.5.1: write `TRUE` for 1 and `FALSE` for 0";
 

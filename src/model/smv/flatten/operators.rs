@@ -3,7 +3,7 @@
 use super::flattener::Flattener;
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span};
-use crate::model::smv::system::{Op, Test, Type, Word};
+use crate::model::system::{Op, Test, Type, Word};
 use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 

@@ -3,7 +3,7 @@
 use super::flattener::{Flattener, Items};
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
-use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
+use crate::model::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
 use crate::syntax::smv::{Expr, Item, Moment, Role};
 
 /// `x := e`, `init(x) := e` or `next(x) := e` for one variable.

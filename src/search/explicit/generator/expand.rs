@@ -6,7 +6,7 @@ use super::layout::same;
 use super::memory::Memory;
 use super::plan::{Part, Plan};
 use crate::base::{Result, budget};
-use crate::model::smv::system::Op;
+use crate::model::system::Op;
 use crate::solver::propagation::Solver;
 
 /// The successors of some states.

@@ -1,7 +1,7 @@
 //! States packed into machine words.
 
 use crate::base::Valuation;
-use crate::model::smv::system::{Domain, VarId, Variable};
+use crate::model::system::{Domain, VarId, Variable};
 
 /// Where the code of each variable lies. None lies across two words.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use super::memory::Memory;
 use super::plan::Plan;
 use super::store::Store;
 use crate::base::{AtomId, Error, Result, State, StateId, budget, with_deep_stack};
-use crate::model::smv::system::{Op, System, Test};
+use crate::model::system::{Op, System, Test};
 use crate::model::{Graph, Listing};
 use crate::solver::propagation::Solver;
 

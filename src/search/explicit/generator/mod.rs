@@ -21,7 +21,7 @@ use self::plan::Plan;
 use self::store::Store;
 use crate::base::budget::{self, Budget};
 use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
-use crate::model::smv::system::System;
+use crate::model::system::System;
 use crate::model::{Graph, Listing};
 
 /// The ticks that a chunk of states should take, and how many chunks are expanded at a time.

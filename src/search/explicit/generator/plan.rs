@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use super::layout::{Key, Layout};
 use crate::base::{AtomId, HashMap, HashSet, Result, Source, budget};
-use crate::model::smv::nodes::{Builder, Substitution};
-use crate::model::smv::system::{Domain, NodeId, Op, System, Test, Type, VarId, Variable};
+use crate::model::system::{Builder, Domain, NodeId, Op, Substitution, System, Test, Type, VarId, Variable};
 use crate::solver::propagation::Goal;
 
 /// Parts that leave no choice are merged while they read no more bits than this.

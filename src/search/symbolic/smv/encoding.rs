@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
-use crate::model::smv::system::{Domain, NodeId, Op, Rule, System, VarId};
+use crate::model::system::{Domain, NodeId, Op, Rule, System, VarId};
 use crate::search::symbolic::clusters::Cluster;
 use crate::search::symbolic::moves::Move;
 use crate::search::symbolic::partition::{self, Conjunct, Selector};

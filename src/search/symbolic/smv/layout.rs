@@ -1,7 +1,7 @@
 //! Which bits stand for which variable of an SMV system.
 
 use crate::base::Result;
-use crate::model::smv::system::{Op, System, VarId, Variable};
+use crate::model::system::{Op, System, VarId, Variable};
 use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 use crate::solver::blast::Codes;
 

@@ -17,7 +17,7 @@ use super::clusters::gather;
 use super::moves::Way;
 use super::space::{Graph, Symbolic};
 use crate::base::{Error, Result, Source};
-use crate::model::smv::system::System;
+use crate::model::system::System;
 use crate::search::Space;
 use crate::solver::bdd::Bdd;
 

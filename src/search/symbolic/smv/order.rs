@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::layout::Layout;
 use crate::base::{Result, budget};
-use crate::model::smv::system::{Op, System, Type};
+use crate::model::system::{Op, System, Type};
 use crate::solver::bdd::Bit;
 
 /// Variables with this many bits are interleaved with those that they are compared with, added to or copied to.

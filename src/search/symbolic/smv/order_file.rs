@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, declared};
 use crate::base::{HashMap, HashSet, Result, Source, budget};
-use crate::model::smv::system::System;
+use crate::model::system::System;
 use crate::solver::bdd::Bit;
 
 /// The blocks of bits that `file` names, then what is left of those of `rest`. As in NuSMV, a name that the model

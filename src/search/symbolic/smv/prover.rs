@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::encoding::Encoding;
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Stop};
-use crate::model::smv::system::{NodeId, System};
+use crate::model::system::{NodeId, System};
 
 /// The work for one expression.
 const PROOF_WORK: u64 = 5 * MILLISECOND;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::system::{Node, NodeId, Op, System, Test, Type};
+use super::definition::System;
 use crate::base::{HashMap, hash_of};
-use crate::solver::expr::{apply, cast};
+use crate::solver::expr::{Node, NodeId, Op, Test, Type, apply, cast};
 
 /// A system that is being added to.
 #[derive(Clone, Debug)]

@@ -1,24 +1,9 @@
-//! A transition system: typed variables, and rules for the initial states and the steps. Front ends lower to it.
-//!
-//! # Values
-//! They are those of [`crate::solver::expr`]. A symbolic constant is [`FIRST_SYMBOL`] plus its index.
-//!
-//! # Faults
-//! Every node has a value under every valuation. What can go wrong in an expression (a gap in a `case`, a division by
-//! zero, a bad index, a value out of range) is a second, Boolean node: see [`Test`]. So all backends agree on it.
-//!
-//! # Meaning
-//! A list of rules is *met* where each one holds. It is *faulty* where each one holds or fails, and some rule fails.
-//! All variables and inputs range over their domains.
-//! - The initial states are the valuations that meet [`System::initial`].
-//! - There is a step from `s` to `t` if some inputs meet [`System::step`] with `s` as current and `t` as next.
-//! - The model is in error if `initial` is faulty anywhere, or `step` is faulty with a reachable `s`.
-//! - An atom is in error if it fails in a reachable state, or, if it speaks of steps, on a step from one.
+//! What a system consists of.
 
 use std::ops::{Deref, DerefMut};
 
-use crate::base::{AtomId, Span};
-pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};
+use crate::base::{AtomId, Error, Result, Span, State};
+use crate::solver::expr::{Dag, NodeId, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
 pub const FIRST_SYMBOL: i64 = 1 << 32;
@@ -98,4 +83,12 @@ pub struct Fault {
     pub span: Span,
     /// What went wrong. `{}` stands for the value that is to blame.
     pub message: String,
+}
+
+/// The values of a state of a system.
+pub(crate) fn valuation(state: &State) -> Result<&[i64]> {
+    match state {
+        State::Valuation(values) => Ok(values),
+        State::Listed(_) => Err(Error::internal("a listed state was taken for a state of a system")),
+    }
 }

@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::definition::{Rule, System, valuation};
 use super::point::Point;
-use super::runs::valuation;
-use super::system::{NodeId, Op, Rule, System, Test, VarId, Variable};
 use crate::base::{AtomId, Error, HashSet, Result, Run, State, Stop, Valuation, budget};
 use crate::solver::clauses::Clauses;
+use crate::solver::expr::{NodeId, Op, Test, VarId, Variable};
 use crate::solver::propagation::{Goal, Solver};
 
 /// How many values the advice on a fault lists.
@@ -28,7 +28,7 @@ impl System {
     }
 
     /// A solution of `goals`, with a value for everything. Where propagation does not find it soon, a SAT solver does.
-    pub(super) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
+    pub(crate) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
         let fixed = solver.fixed();
         let mut found = None;
         let propagated = budget::within(PATIENCE * (self.nodes.len() as u64 + 500), || {

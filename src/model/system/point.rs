@@ -1,11 +1,11 @@
 //! Evaluates expressions where everything that they read is known.
 
-use super::system::{NodeId, Op, System};
+use super::definition::System;
 use crate::base::{Error, HashMap, HashSet, Result, budget};
-use crate::solver::expr::{apply, cast};
+use crate::solver::expr::{NodeId, Op, apply, cast};
 
 /// A value for everything that nodes may read. It evaluates them by the book, sharing nothing with any search.
-pub(super) struct Point<'a> {
+pub(crate) struct Point<'a> {
     system: &'a System,
     current: &'a [i64],
     inputs: &'a [i64],

@@ -1,0 +1,28 @@
+//! A transition system: typed variables, and rules for the initial states and the steps. Front ends lower to it.
+//!
+//! # Values
+//! They are those of [`crate::solver::expr`]. A symbolic constant is [`FIRST_SYMBOL`] plus its index.
+//!
+//! # Faults
+//! Every node has a value under every valuation. What can go wrong in an expression (a gap in a `case`, a division by
+//! zero, a bad index, a value out of range) is a second, Boolean node: see [`Test`]. So all backends agree on it.
+//!
+//! # Meaning
+//! A list of rules is *met* where each one holds. It is *faulty* where each one holds or fails, and some rule fails.
+//! All variables and inputs range over their domains.
+//! - The initial states are the valuations that meet [`System::initial`].
+//! - There is a step from `s` to `t` if some inputs meet [`System::step`] with `s` as current and `t` as next.
+//! - The model is in error if `initial` is faulty anywhere, or `step` is faulty with a reachable `s`.
+//! - An atom is in error if it fails in a reachable state, or, if it speaks of steps, on a step from one.
+
+mod builder;
+mod definition;
+mod point;
+mod steps;
+
+pub(crate) use builder::{Builder, Substitution};
+pub(crate) use definition::valuation;
+pub use definition::{FIRST_SYMBOL, Fault, Question, Rule, System};
+pub(crate) use point::Point;
+
+pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};
