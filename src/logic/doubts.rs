@@ -16,15 +16,15 @@ pub struct Compared {
 pub(crate) struct Doubts {
     warnings: Vec<Warning>,
     /// The comparisons that some use leaves open. Where others are settled, that is the edge of a family and no slip.
-    open: HashSet<Place>,
-    /// Keeps the texts of those places from being freed, and their addresses from being used again.
+    open: HashSet<Address>,
+    /// Keeps the texts of those comparisons from being freed, and their addresses from being used again.
     spans: Vec<Span>,
 }
 
 /// The address and the length of a stretch of text.
-type Place = (usize, usize);
+type Address = (usize, usize);
 
-fn place(span: &Span) -> Place {
+fn address(span: &Span) -> Address {
     (span.text().as_ptr() as usize, span.bytes.len())
 }
 
@@ -34,18 +34,18 @@ impl Doubts {
         for Compared { span, settled } in comparisons {
             match settled {
                 Some(message) => warnings.push(Warning::at(WarningKind::ConstantComparison, &span, message)),
-                None if self.open.insert(place(&span)) => self.spans.push(span),
+                None if self.open.insert(address(&span)) => self.spans.push(span),
                 None => {}
             }
         }
         let mut seen = HashSet::default();
-        warnings.retain(|warning| seen.insert(warning.span.as_ref().map(place)));
+        warnings.retain(|warning| seen.insert(warning.span.as_ref().map(address)));
         self.warnings.extend(warnings.into_iter().map(|it| Warning { property: property.map(Into::into), ..it }));
     }
 
     /// One warning for each property and each doubtful place in it.
     pub fn into_warnings(mut self) -> Vec<Warning> {
-        self.warnings.retain(|warning| !warning.span.as_ref().is_some_and(|span| self.open.contains(&place(span))));
+        self.warnings.retain(|warning| !warning.span.as_ref().is_some_and(|span| self.open.contains(&address(span))));
         self.warnings
     }
 }

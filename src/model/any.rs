@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::kripke::listed;
-use super::{Format, Kripke, formats, smv};
+use super::{Format, Kripke, Value, formats, smv};
 use crate::base::{AtomId, Error, Result, Run, Source, Span, State, budget};
 use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
 use crate::syntax::smv::Expr;
@@ -25,17 +25,6 @@ pub enum Description<'a> {
     Name(&'a str),
     /// SMV variables with their values, in the order of their declaration.
     Variables(Vec<(&'a str, Value)>),
-}
-
-/// The value of an SMV variable or input.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
-    /// A Boolean.
-    Bool(bool),
-    /// An integer.
-    Integer(i64),
-    /// A symbolic constant or a word, as SMV writes it.
-    Text(String),
 }
 
 impl Model {
@@ -187,16 +176,6 @@ impl fmt::Display for Description<'_> {
             Self::Variables(variables) => {
                 formats::joined(variables.iter().map(|(name, value)| format!("{name} = {value}")), ", ").fmt(f)
             }
-        }
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool(value) => f.pad(if *value { "TRUE" } else { "FALSE" }),
-            Self::Integer(value) => value.fmt(f),
-            Self::Text(text) => f.pad(text),
         }
     }
 }

@@ -8,10 +8,12 @@ mod kripke;
 mod listing;
 pub mod smv;
 pub mod system;
+mod value;
 mod walk;
 
-pub use any::{Description, Model, Value};
+pub use any::{Description, Model};
 pub use formats::Format;
 pub use graph::Graph;
 pub use kripke::{Builder, Kripke};
 pub use listing::Listing;
+pub use value::Value;

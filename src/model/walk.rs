@@ -2,7 +2,7 @@
 
 use super::kripke::listed;
 use super::{Listing, Model};
-use crate::base::{Error, Result, Run, State, budget};
+use crate::base::{Result, Run, State, budget};
 
 impl Model {
     /// At most `limit` successors of `from`; of none, initial states.
@@ -33,8 +33,9 @@ impl Model {
             let Some(next) = next else { break };
             run.states.push(next);
         }
-        if run.states.is_empty() {
-            return Err(Error::input("the model has no initial state"));
+        // A listed model with no initial state is refused when it is read.
+        if let (Self::Smv(model), []) = (self, &run.states[..]) {
+            return Err(model.system().no_initial_state());
         }
         self.replay(&mut run, &[])?;
         Ok(run)

@@ -1,4 +1,4 @@
-//! From text to a [`Spec`](super::Spec): expands macros and loops, binds names, and refuses what a logic does not allow.
+//! From text to a spec: expands macros and loops, binds names, and refuses what a logic does not allow.
 
 mod binder;
 mod formula;

@@ -6,7 +6,7 @@ use super::macros::{Binding, Environment, Macros};
 use crate::base::{Error, HashSet, Result, Source, Span, Warning, with_deep_stack};
 use crate::logic::{Claim, Doubts, Expect, Extremum, Formula, Property, Spec, Vocabulary};
 use crate::syntax::property::{self as syntax, Expectation, Form, Item, Logic, Loop, Statement, StatementKind};
-use crate::syntax::property::{Ast, Values};
+use crate::syntax::property::{Ast, LoopValues};
 
 /// Reads properties against the names of one model. The macros of a file stay defined for what is read later.
 ///
@@ -195,8 +195,8 @@ impl<'v> SpecReader<'v> {
         let Loop { variables, head, .. } = repetition;
         let numbers;
         let (asts, combinations) = match &repetition.values {
-            Values::Set(asts) => (asts, self.count_iterations(asts.len() as u64, repetition)?),
-            Values::Range(first, last) => {
+            LoopValues::Set(asts) => (asts, self.count_iterations(asts.len() as u64, repetition)?),
+            LoopValues::Range(first, last) => {
                 let (first, last) = (self.binder.integer(first, env)?, self.binder.integer(last, env)?);
                 let combinations = self.count_iterations((last - first + 1).max(0) as u64, repetition)?;
                 let ast =

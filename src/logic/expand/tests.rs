@@ -81,6 +81,7 @@ fn the_notation_of_the_papers_is_read() {
         "true & true & true & true | false & false & false & false"
     );
     assert_eq!(plain(r#""FALSE" & "m²" & /ε | "ε" p+ (q+) p+/"#), r#""FALSE" & "m²" & /() | "ε" p+ q+ p+/"#);
+    assert_eq!(plain("/.+p+./"), "/.+ p+ ./");
     assert_eq!(plain("a && b || (c ↔ len ≤ 2)"), "a & b | (c <-> len <= 2)");
     assert_eq!(plain("/req(!ack){0,3}[a|b]()|.+/"), "/req (!ack){0,3} [a | b] () | .+/");
 }

@@ -250,7 +250,7 @@ impl<'a> Cursor<'a> {
             "V" if self.logic != Logic::Hs => "release is written `R` outside SMV files",
             "W" if self.logic != Logic::Hs => hints::WEAK_UNTIL,
             _ if token == "^" || token.starts_with(is_superscript) => {
-                "a power is a number after a modality, as in `<B>²` or `<B>^n`; in a regex write `r{2}`, and quote a name"
+                "a power is a number after a modality, as in `<B>²` or `<B>^n`; a regex has `r{2}`; a name needs quotes"
             }
             _ if let Some(help) = hints::on_bare_modality(self.rest) => help,
             "<" | "<=" | ">" | ">=" | "≤" | "≥" if last_word.parse::<u64>().is_ok() => hints::LIMITS,

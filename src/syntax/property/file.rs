@@ -120,7 +120,7 @@ pub struct Loop {
     /// Each takes each value.
     pub variables: Vec<Span>,
     /// The values.
-    pub values: Values,
+    pub values: LoopValues,
     /// Whether no two variables have the same value.
     pub distinct: bool,
     /// All that comes before the `{`.
@@ -131,7 +131,7 @@ pub struct Loop {
 
 /// What a `for` ranges over.
 #[derive(Debug)]
-pub enum Values {
+pub enum LoopValues {
     /// `{a, b, ...}`.
     Set(Vec<Ast>),
     /// `m..n`, with both ends.
@@ -298,11 +298,11 @@ impl Cursor<'_> {
         }
         self.logic = Logic::Hs;
         let values = if self.eat("{") {
-            Values::Set(self.list("}", Self::formula)?)
+            LoopValues::Set(self.list("}", Self::formula)?)
         } else {
             let first = self.integer()?;
             self.expect("..").map_err(|error| error.with_help("values are written `{a, b}` or `0..3`"))?;
-            Values::Range(first, self.integer()?)
+            LoopValues::Range(first, self.integer()?)
         };
         let distinct = self.eat_word("distinct");
         let head = self.since(start);

@@ -2,7 +2,7 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::is_a;
-use nom::character::complete::digit1;
+use nom::character::complete::{char, digit1};
 
 use super::cursor::{Cursor, comparison, continues_smv, modality, skip_blanks};
 use super::{Ast, Dialect, Form, Logic};
@@ -193,6 +193,10 @@ impl<'a> Cursor<'a> {
         }
         if self.rest.starts_with('/') {
             return self.regex();
+        }
+        if self.logic != Logic::Hs && self.peek((char('['), digit1, char(','))).is_some() {
+            return Err(Error::at(&self.here(), "only the specs of an SMV file have bounds on temporal operators")
+                .with_help("write `F[1,2] p` as `X (p | X p)`, or bound an interval with `len` in an `hs` property"));
         }
         if self.rest.starts_with(['<', '[', '⟨']) && !self.rest.starts_with("<->") {
             return Err(Error::at(&self.here(), "this is not a modality")

@@ -10,5 +10,5 @@ mod regex;
 
 pub use ast::{Ast, Form, Leaf};
 pub use cursor::{Dialect, Logic, MAX_NESTING, on_word};
-pub use file::{Expectation, Item, Loop, MacroDefinition, Statement, StatementKind, Values, argument, file};
+pub use file::{Expectation, Item, Loop, LoopValues, MacroDefinition, Statement, StatementKind, argument, file};
 pub use formula::{formula, is_keyword};

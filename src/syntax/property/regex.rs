@@ -45,11 +45,14 @@ impl Cursor<'_> {
     fn repeated(&mut self) -> Result<Ast> {
         let start = self.start();
         let mut parts = vec![self.unit()?];
-        let is_attached = self.touches();
+        let (is_attached, is_any) = (self.touches(), matches!(parts[0].form, Form::Any));
         let form = match self.take(one_of("*+?{")) {
             None => return Ok(parts.remove(0)),
             Some('*') => Form::Repeat(0, None),
-            Some('+') if self.peek(none_of("|)/")).is_some() && (self.touches() || !is_attached) => Form::InfixPlus,
+            // Nobody means a union with `.`.
+            Some('+') if self.peek(none_of("|)/.")).is_some() && !is_any && (self.touches() || !is_attached) => {
+                Form::InfixPlus
+            }
             Some('+') => Form::Repeat(1, None),
             Some('?') => Form::Repeat(0, Some(1)),
             Some(_) => {
@@ -64,7 +67,8 @@ impl Cursor<'_> {
             }
         };
         if self.peek(one_of("*+?{")).is_some() {
-            return Err(Error::at(&self.here(), "a repetition of a repetition needs parentheses"));
+            return Err(Error::at(&self.here(), "a repetition of a repetition needs parentheses")
+                .with_any_help(self.rest.starts_with('+').then_some("a union is written `r | s`")));
         }
         self.ast(form, parts, start)
     }

@@ -2,7 +2,7 @@
 
 use super::module::{Item, Module};
 use super::remarks::Remarks;
-use super::tokens::{Class, Placement, Tokens};
+use super::tokens::{Grammar, TokenKind, Tokens};
 use super::twins::Twins;
 use crate::base::{Result, Source, Warning};
 
@@ -22,10 +22,10 @@ impl File {
     }
 
     fn with_twins(source: &Source, twins: Twins) -> Result<Self> {
-        let mut tokens = Tokens::new(source, 0..source.text().len(), Placement::File);
+        let mut tokens = Tokens::new(source, 0..source.text().len(), Grammar::File);
         tokens.twins = twins;
         let mut modules = vec![tokens.module()?];
-        while tokens.class != Class::End {
+        while tokens.kind != TokenKind::End {
             modules.push(tokens.module()?);
         }
         let Remarks { specifications, warnings } = Remarks::read(source, &tokens.remarks)?;

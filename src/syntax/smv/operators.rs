@@ -2,7 +2,7 @@
 
 use super::expr::Level;
 use super::hints;
-use super::tokens::{Class, Placement, Tokens, word_constant};
+use super::tokens::{Grammar, TokenKind, Tokens, word_constant};
 use super::{Expr, Function, Infix, Op, Temporal};
 use crate::base::{Error, Result, Source};
 
@@ -15,7 +15,7 @@ pub const MAX_NESTING: usize = 10_000;
 /// There `#` starts a comment, `->` ends a name, an index touches its array, temporal letters are names, `true` and
 /// `false` are constants, and a name may be quoted.
 pub fn comparison(source: &Source, bytes: std::ops::Range<usize>) -> Result<(Expr, usize)> {
-    let mut tokens = Tokens::new(source, bytes, Placement::Embedded);
+    let mut tokens = Tokens::new(source, bytes, Grammar::Embedded);
     let expr = tokens.expression_at(Level::Comparison)?;
     Ok((expr, tokens.end))
 }
@@ -59,7 +59,7 @@ impl<'a> Tokens<'a> {
                 self.expect(":")?;
             }
             loop {
-                if self.placement == Placement::Embedded && self.start == self.end && matches!(sign, "&" | "|") {
+                if self.grammar == Grammar::Embedded && self.start == self.end && matches!(sign, "&" | "|") {
                     self.eat(sign)?;
                 }
                 operands.push(self.climb(op.levels().1, with_until)?);
@@ -83,7 +83,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn temporal(&self) -> Option<Temporal> {
-        Temporal::spelled(self.text).filter(|_| self.placement == Placement::File)
+        Temporal::spelled(self.text).filter(|_| self.grammar == Grammar::File)
     }
 
     fn infix(&self, with_until: bool) -> Option<Op> {
@@ -99,7 +99,7 @@ impl<'a> Tokens<'a> {
         use Temporal::*;
         let start = self.start;
         let bounded = match self.text {
-            _ if self.placement == Placement::Embedded => None,
+            _ if self.grammar == Grammar::Embedded => None,
             "ABF" => Some(AllFinally),
             "ABG" => Some(AllGlobally),
             "EBF" => Some(SomeFinally),
@@ -182,9 +182,9 @@ impl<'a> Tokens<'a> {
     pub(super) fn postfixed(&mut self) -> Result<Expr> {
         let start = self.start;
         let mut expr = self.primary()?;
-        while self.placement == Placement::File || self.start == self.end {
+        while self.grammar == Grammar::File || self.start == self.end {
             expr = if self.eat(".")? {
-                let is_number = self.class == Class::Number;
+                let is_number = self.kind == TokenKind::Number;
                 let field = if is_number { self.advance()? } else { self.identifier()? };
                 self.build(Op::Field(field.into()), vec![expr], start)?
             } else if self.eat("[")? {
@@ -202,9 +202,9 @@ impl<'a> Tokens<'a> {
     }
 
     fn primary(&mut self) -> Result<Expr> {
-        let (start, embedded) = (self.start, self.placement == Placement::Embedded);
+        let (start, embedded) = (self.start, self.grammar == Grammar::Embedded);
         let leaf = |tokens: &mut Self, op| tokens.advance().map(|_| (op, Vec::new()));
-        let (op, operands) = match (self.class, self.text) {
+        let (op, operands) = match (self.kind, self.text) {
             (_, "(") => {
                 self.advance()?;
                 let inner = self.expression()?;
@@ -216,8 +216,8 @@ impl<'a> Tokens<'a> {
             (_, "true" | "false") if embedded => leaf(self, Op::Bool(self.text == "true"))?,
             (_, "case") => (Op::Case, self.branches()?),
             (_, "self") => leaf(self, Op::Name("self".into()))?,
-            (Class::Number, _) => leaf(self, self.number()?)?,
-            (Class::Name, name) if self.second() == "(" && !self.is_reserved() => {
+            (TokenKind::Number, _) => leaf(self, self.number()?)?,
+            (TokenKind::Name, name) if self.second() == "(" && !self.is_reserved() => {
                 let Some(function) = Function::spelled(name) else {
                     return Err(match name {
                         "READ" | "WRITE" | "CONSTARRAY" | "typeof" => {
@@ -231,7 +231,7 @@ impl<'a> Tokens<'a> {
                 self.advance()?;
                 (Op::Call(function), self.list(")", Self::expression)?)
             }
-            (Class::Name | Class::Quoted, text) if embedded || !starts_section(text) && text != "esac" => {
+            (TokenKind::Name | TokenKind::Quoted, text) if embedded || !starts_section(text) && text != "esac" => {
                 (Op::Name(self.identifier()?.into()), Vec::new())
             }
             _ => return Err(self.expected("an expression")),
@@ -247,7 +247,7 @@ impl<'a> Tokens<'a> {
         self.advance()?;
         let mut operands = Vec::new();
         while operands.is_empty() || !self.eat("esac")? {
-            if self.class == Class::End
+            if self.kind == TokenKind::End
                 || starts_section(self.text)
                 || !operands.is_empty() && matches!(self.text, ";" | ")")
             {
@@ -284,7 +284,7 @@ impl<'a> Tokens<'a> {
         let is_operator = Infix::spelled(self.text).is_some() || self.temporal().is_some();
         let is_keyword = matches!(self.text, "TRUE" | "FALSE" | "case" | "esac" | "self");
         let in_file = matches!(self.text, "ABF" | "ABG" | "EBF" | "EBG" | "BU") || starts_section(self.text);
-        is_operator || is_keyword || in_file && self.placement == Placement::File
+        is_operator || is_keyword || in_file && self.grammar == Grammar::File
     }
 
     fn reserved(&self) -> Error {
@@ -300,11 +300,11 @@ impl<'a> Tokens<'a> {
     }
 
     pub(super) fn identifier(&mut self) -> Result<&'a str> {
-        match self.class {
-            Class::Name if self.is_reserved() => Err(self.reserved()),
-            Class::Name => self.advance(),
-            Class::Quoted if self.twins.contains(self.text.trim_matches('"')) => self.advance(),
-            Class::Quoted => Ok(self.advance()?.trim_matches('"')),
+        match self.kind {
+            TokenKind::Name if self.is_reserved() => Err(self.reserved()),
+            TokenKind::Name => self.advance(),
+            TokenKind::Quoted if self.twins.contains(self.text.trim_matches('"')) => self.advance(),
+            TokenKind::Quoted => Ok(self.advance()?.trim_matches('"')),
             _ => Err(self.expected("a name")),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::module::Specification;
-use super::tokens::{Class, Placement, Tokens, remark};
+use super::tokens::{Grammar, TokenKind, Tokens, remark};
 use crate::base::{Result, Source, Warning, WarningKind};
 
 const MARK: &str = "--@";
@@ -61,7 +61,7 @@ fn specification(source: &Source, bytes: Range<usize>) -> Result<Specification> 
     let (before, formula) = source.text()[..bytes.end].split_at(bytes.start);
     let joined = || Source::new(source.name(), [before, &formula.replace(MARK, "   ")].concat());
     let source = if formula.contains(MARK) { joined() } else { source.clone() };
-    let mut tokens = Tokens::new(&source, bytes, Placement::File);
+    let mut tokens = Tokens::new(&source, bytes, Grammar::File);
     let specification = tokens.specification(KEYWORD)?;
-    if tokens.class == Class::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
+    if tokens.kind == TokenKind::End { Ok(specification) } else { Err(tokens.expected("the end of the comment")) }
 }

@@ -3,7 +3,7 @@
 use super::expr::Level;
 use super::module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
 use super::operators::starts_section;
-use super::tokens::{Class, Tokens};
+use super::tokens::{TokenKind, Tokens};
 use super::{Expr, Function, Infix, Op};
 use crate::base::{Error, Result, Source, Span};
 
@@ -22,7 +22,7 @@ impl Tokens<'_> {
         let name = self.name()?;
         let parameters = self.parenthesised(Self::name)?;
         let mut items = Vec::new();
-        while self.class != Class::End && self.text != "MODULE" {
+        while self.kind != TokenKind::End && self.text != "MODULE" {
             self.section(&mut items)?;
         }
         Ok(Module { name, parameters, items })
@@ -36,7 +36,11 @@ impl Tokens<'_> {
     /// A name, with any fields and indices.
     fn reference(&mut self) -> Result<Expr> {
         let is_keyword = self.text != "self" && self.is_reserved();
-        if is_keyword || !matches!(self.class, Class::Name | Class::Quoted) { self.name() } else { self.postfixed() }
+        if is_keyword || !matches!(self.kind, TokenKind::Name | TokenKind::Quoted) {
+            self.name()
+        } else {
+            self.postfixed()
+        }
     }
 
     fn parenthesised(&mut self, item: impl FnMut(&mut Self) -> Result<Expr>) -> Result<Vec<Expr>> {
@@ -45,7 +49,7 @@ impl Tokens<'_> {
 
     fn is_inside_section(&self) -> bool {
         // A keyword that is being declared gets its own complaint.
-        self.class != Class::End && (!starts_section(self.text) || matches!(self.second(), ":" | ":="))
+        self.kind != TokenKind::End && (!starts_section(self.text) || matches!(self.second(), ":" | ":="))
     }
 
     fn section(&mut self, items: &mut Vec<Item>) -> Result<()> {
@@ -131,7 +135,7 @@ impl Tokens<'_> {
     fn is_at_module(&self) -> bool {
         let is_type = matches!(self.text, "boolean" | "array");
         match self.second() {
-            _ if is_type || !matches!(self.class, Class::Name | Class::Quoted) => false,
+            _ if is_type || !matches!(self.kind, TokenKind::Name | TokenKind::Quoted) => false,
             "(" => Function::spelled(self.text).is_none() || !self.has_range_ahead(),
             _ => !matches!(self.text, "signed" | "unsigned" | "word" | "Word") && !self.has_range_ahead(),
         }
@@ -139,7 +143,7 @@ impl Tokens<'_> {
 
     fn has_range_ahead(&self) -> bool {
         let operand =
-            Tokens::new(self.source, self.start..self.source.text().len(), self.placement).expression_at(Level::Range);
+            Tokens::new(self.source, self.start..self.source.text().len(), self.grammar).expression_at(Level::Range);
         operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
     }
 
@@ -179,7 +183,7 @@ impl Tokens<'_> {
     }
 
     fn enum_value(&mut self) -> Result<Expr> {
-        if self.class == Class::Name && !matches!(self.text, "TRUE" | "FALSE") {
+        if self.kind == TokenKind::Name && !matches!(self.text, "TRUE" | "FALSE") {
             self.reference()
         } else {
             self.expression_at(Level::Prefix)
@@ -225,7 +229,7 @@ impl Tokens<'_> {
     /// place that is returned lies in a copy of the text that has them blanked.
     fn unread(&mut self) -> Result<Span> {
         let (start, mut end, mut comments) = (self.start, self.start, Vec::new());
-        while self.class != Class::End && !starts_section(self.text) {
+        while self.kind != TokenKind::End && !starts_section(self.text) {
             if self.start > start && !self.source.text()[self.end..self.start].trim().is_empty() {
                 comments.push(self.end..self.start);
             }

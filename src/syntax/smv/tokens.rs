@@ -19,7 +19,7 @@ type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
 /// Where the text stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Placement {
+pub(super) enum Grammar {
     /// In an SMV file.
     File,
     /// Inside a formula of ours, whose own syntax wins each clash.
@@ -27,7 +27,7 @@ pub(super) enum Placement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(super) enum TokenKind {
     Name,
     Number,
     Quoted,
@@ -40,8 +40,8 @@ pub(super) struct Tokens<'a> {
     pub source: &'a Source,
     /// The text, as far as it may be read.
     readable: &'a str,
-    pub placement: Placement,
-    pub class: Class,
+    pub grammar: Grammar,
+    pub kind: TokenKind,
     pub text: &'a str,
     /// Where the next token starts.
     pub start: usize,
@@ -56,14 +56,14 @@ pub(super) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a Source, bytes: Range<usize>, placement: Placement) -> Self {
+    pub fn new(source: &'a Source, bytes: Range<usize>, grammar: Grammar) -> Self {
         let (readable, start) = (&source.text()[..bytes.end], bytes.start);
         let (remarks, twins) = Default::default();
         let mut tokens = Self {
             source,
             readable,
-            placement,
-            class: Class::End,
+            grammar,
+            kind: TokenKind::End,
             text: "",
             start,
             end: start,
@@ -80,12 +80,12 @@ impl<'a> Tokens<'a> {
         let mut input = &whole[self.end..];
         let starts_line =
             |rest: &str| whole[..whole.len() - rest.len()].chars().next_back().is_none_or(|c| "\n\r".contains(c));
-        while let Ok((rest, passed)) = blank(input, self.placement, starts_line(input)) {
+        while let Ok((rest, passed)) = blank(input, self.grammar, starts_line(input)) {
             self.remarks.extend(Some(passed).filter(|comment| remark(comment).is_some()));
             input = rest;
         }
         self.start = whole.len() - input.len();
-        (self.class, self.text) = token(input, self.placement).map_or((Class::End, ""), |(_, token)| token);
+        (self.kind, self.text) = token(input, self.grammar).map_or((TokenKind::End, ""), |(_, token)| token);
     }
 
     /// Passes the next token, and returns it.
@@ -99,7 +99,7 @@ impl<'a> Tokens<'a> {
 
     /// The token after the next.
     pub fn second(&self) -> &'a str {
-        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.placement).text
+        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.grammar).text
     }
 
     /// Passes the next token if it is `text`.
@@ -125,7 +125,7 @@ impl<'a> Tokens<'a> {
 
     /// The place of the next token.
     pub fn here(&self) -> Span {
-        let start = if self.class == Class::End { self.end } else { self.start };
+        let start = if self.kind == TokenKind::End { self.end } else { self.start };
         self.source.span(start..start + self.text.len())
     }
 
@@ -137,16 +137,16 @@ impl<'a> Tokens<'a> {
     /// Complains that the next token is not `wanted`.
     pub fn expected(&self, wanted: &str) -> Error {
         let (here, rest) = (self.here(), &self.source.text()[self.start..]);
-        if self.placement == Placement::File && rest.starts_with("/--") {
+        if self.grammar == Grammar::File && rest.starts_with("/--") {
             return Error::at(&here, "this comment is never closed with `--/`");
         }
-        if self.placement == Placement::File && self.text == "#" {
+        if self.grammar == Grammar::File && self.text == "#" {
             return Error::at(&here, "preprocessor directives are not supported")
                 .with_help("run the file through `cpp` first; a comment starts with `--`");
         }
         let found = match self.text.chars().next() {
             None => "the end of the text".into(),
-            Some(odd) if self.class == Class::Sign && !odd.is_ascii_graphic() => {
+            Some(odd) if self.kind == TokenKind::Sign && !odd.is_ascii_graphic() => {
                 format!("the character `{}` (U+{:04X})", odd.escape_debug(), u32::from(odd))
             }
             Some(_) => format!("`{}`", self.text),
@@ -162,21 +162,21 @@ pub(super) fn remark(comment: &str) -> Option<&str> {
 }
 
 /// White space, a comment, or a line such as `# 1 "model.smv"` that the C preprocessor has left.
-fn blank(input: &str, placement: Placement, starts_line: bool) -> Lexed<'_> {
+fn blank(input: &str, grammar: Grammar, starts_line: bool) -> Lexed<'_> {
     // Old editors end a file with Ctrl-Z.
     let space = take_while1(|c: char| c.is_whitespace() || c == '\u{1a}');
     let line = || take_till(|c| c == '\n' || c == '\r');
-    match placement {
-        Placement::File => {
+    match grammar {
+        Grammar::File => {
             let block = recognize((tag("/--"), take_until("--/"), tag("--/")));
             let marker = verify(recognize((tag("# "), digit1, line())), |_: &str| starts_line);
             alt((space, recognize((tag("--"), line())), block, marker)).parse(input)
         }
-        Placement::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
+        Grammar::Embedded => alt((space, recognize((char('#'), line())))).parse(input),
     }
 }
 
-fn token(input: &str, placement: Placement) -> Lexed<'_, (Class, &str)> {
+fn token(input: &str, grammar: Grammar) -> Lexed<'_, (TokenKind, &str)> {
     // Letters go with the digits, to make a word constant or one complaint, unless they are a keyword as in `7mod 2`.
     let is_keyword = |word: &str| word == "of" || Infix::spelled(word).is_some() || Temporal::spelled(word).is_some();
     let letters = verify(take_while(|c: char| c.is_ascii_alphanumeric() || c == '_'), |word: &str| !is_keyword(word));
@@ -184,22 +184,22 @@ fn token(input: &str, placement: Placement) -> Lexed<'_, (Class, &str)> {
     let quoted = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
     let long = alt(["<->", "->", "<<", ">>", "<=", ">=", "!=", "::", ":=", ".."].map(tag));
     alt((
-        (|input| name(input, placement)).map(|text| (Class::Name, text)),
-        number.map(|text| (Class::Number, text)),
-        quoted.map(|text| (Class::Quoted, text)),
-        alt((long, recognize(anychar))).map(|text| (Class::Sign, text)),
+        (|input| name(input, grammar)).map(|text| (TokenKind::Name, text)),
+        number.map(|text| (TokenKind::Number, text)),
+        quoted.map(|text| (TokenKind::Quoted, text)),
+        alt((long, recognize(anychar))).map(|text| (TokenKind::Sign, text)),
     ))
     .parse(input)
 }
 
-fn name(input: &str, placement: Placement) -> Lexed<'_> {
-    let is_power = |c| placement == Placement::Embedded && is_superscript(c);
+fn name(input: &str, grammar: Grammar) -> Lexed<'_> {
+    let is_power = |c| grammar == Grammar::Embedded && is_superscript(c);
     let first = satisfy(|c| c.is_alphabetic() && !is_power(c) || c == '_');
     let is_inner =
         |c: char| c.is_alphanumeric() && !is_power(c) || matches!(c, '_' | '$' | '#' | '\u{300}'..='\u{36f}');
-    match placement {
-        Placement::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
-        Placement::Embedded => {
+    match grammar {
+        Grammar::File => recognize((first, take_while(|c| is_inner(c) || c == '-'))).parse(input),
+        Grammar::Embedded => {
             let hyphen = recognize((char('-'), not(char('>'))));
             recognize((first, many0_count(alt((take_while1(is_inner), hyphen))))).parse(input)
         }
@@ -209,7 +209,7 @@ fn name(input: &str, placement: Placement) -> Lexed<'_> {
 /// Whether `text` is one identifier in a formula of ours.
 pub(super) fn is_plain_name(text: &str) -> bool {
     let is_keyword = matches!(text, "TRUE" | "FALSE" | "true" | "false" | "case" | "esac");
-    !is_keyword && Infix::spelled(text).is_none() && matches!(name(text, Placement::Embedded), Ok(("", _)))
+    !is_keyword && Infix::spelled(text).is_none() && matches!(name(text, Grammar::Embedded), Ok(("", _)))
 }
 
 /// Reads `0ub4_1010` and the like. None if `text` has not that shape.

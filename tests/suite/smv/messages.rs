@@ -6,6 +6,7 @@ use hscheck::logic::{Spec, SpecReader};
 use hscheck::model::{Format, Model};
 
 use super::parse;
+use crate::program::Sandbox;
 
 const MODEL: &str = "MODULE main VAR n : 0..3; p : boolean; q : boolean;\n";
 
@@ -128,6 +129,8 @@ fn slips_in_a_property_get_their_cure() {
         ("2 <= len <= 3", "`len >= 2 & len <= 3`"),
         ("2 <= len", "`len >= 2 & len <= 3`"),
         ("/p²/", "`r{2}`"),
+        ("/p* + q/", "`r | s`"),
+        ("ltl: p U[1,2] q", "`X (p | X p)`"),
         ("/p ∪ q/", "`r | s`"),
     ];
     let read =
@@ -155,4 +158,12 @@ fn a_model_with_no_initial_state_names_the_lines_that_clash() {
             assert_eq!(diagnostic(report, rest).help.unwrap(), expected);
         }
     }
+}
+
+#[test]
+fn a_simulation_names_them_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.smv", format!("{MODEL}INIT p\nINIT q\nINVAR !p"));
+    let (status, text) = sandbox.text("hscheck simulate m.smv");
+    assert!(status == 2 && text.contains("`INIT p` (line 2), `INVAR !p` (line 4)"), "{text}");
 }

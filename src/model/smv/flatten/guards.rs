@@ -34,7 +34,7 @@ struct Demand {
 
 /// The subformulas of one formula.
 #[derive(Default)]
-struct Survey<'a> {
+struct Subformulas<'a> {
     /// Each comes after its parts.
     order: Vec<&'a Formula>,
     settled: HashMap<usize, Settled>,
@@ -46,11 +46,11 @@ impl Flattener {
         if !formula.subformulas().into_iter().any(|part| self.fallible(part).is_some()) {
             return Ok(formula);
         }
-        let mut survey = Survey::default();
-        self.survey(&formula, on_interval, &mut survey)?;
-        let demands = self.demands(&survey);
+        let mut all = Subformulas::default();
+        self.settle(&formula, on_interval, &mut all)?;
+        let demands = self.demands(&all);
         let mut guarded: HashMap<usize, Formula> = HashMap::default();
-        for &part in &survey.order {
+        for &part in &all.order {
             let replacement = match self.fallible(part) {
                 Some(atom) => Formula::new(Kind::Atom(self.on_demand(atom, demands[&part.id()])?), part.span().clone()),
                 None => part.map_parts(|inner| guarded[&inner.id()].clone()),
@@ -66,13 +66,13 @@ impl Flattener {
         (self.nodes.system.atom(atom.id).test.fails != NodeId::FALSE).then_some(atom)
     }
 
-    fn survey<'a>(&mut self, formula: &'a Formula, on_interval: bool, survey: &mut Survey<'a>) -> Result<Settled> {
-        if let Some(&settled) = survey.settled.get(&formula.id()) {
+    fn settle<'a>(&mut self, formula: &'a Formula, on_interval: bool, all: &mut Subformulas<'a>) -> Result<Settled> {
+        if let Some(&settled) = all.settled.get(&formula.id()) {
             return Ok(settled);
         }
         budget::tick(100)?;
         let has_tests = matches!(formula.kind(), Kind::States(..) | Kind::Count(..) | Kind::Regex(_));
-        let parts = formula.parts().into_iter().map(|part| self.survey(part, on_interval && !has_tests, survey));
+        let parts = formula.parts().into_iter().map(|part| self.settle(part, on_interval && !has_tests, all));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let throughout = |test| Settled { as_true: NodeId::FALSE, ..test };
         let settled = match formula.kind() {
@@ -100,8 +100,8 @@ impl Flattener {
             Kind::States(Which::Some, _) => throughout(parts[0].negated()).negated(),
             _ => Settled::NOWHERE,
         };
-        survey.order.push(formula);
-        survey.settled.insert(formula.id(), settled);
+        all.order.push(formula);
+        all.settled.insert(formula.id(), settled);
         Ok(settled)
     }
 
@@ -113,11 +113,11 @@ impl Flattener {
     }
 
     /// The demand on each subformula. One that several formulas share must serve them all.
-    fn demands(&mut self, survey: &Survey) -> HashMap<usize, Demand> {
+    fn demands(&mut self, all: &Subformulas) -> HashMap<usize, Demand> {
         let mut demands = HashMap::default();
-        for formula in survey.order.iter().rev() {
+        for formula in all.order.iter().rev() {
             let own = *demands.entry(formula.id()).or_insert(Demand { states: NodeId::TRUE, is_negated: false });
-            let Settled { as_true, as_false } = survey.settled[&formula.id()];
+            let Settled { as_true, as_false } = all.settled[&formula.id()];
             let open = [as_true, as_false].map(|settled| self.nodes.not(settled));
             let states =
                 if moves_away(formula) { NodeId::TRUE } else { self.nodes.and([own.states, open[0], open[1]]) };

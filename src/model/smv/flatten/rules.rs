@@ -220,9 +220,7 @@ impl Flattener {
 
 /// The advice to someone who may have taken `x := e` for the assignment of a program.
 fn in_every_state(name: &str) -> String {
-    format!(
-        "`{name} := e` is an equation that holds in every state; to change `{name}` in a step, write `next({name}) := e`"
-    )
+    format!("`{name} := e` is an equation that holds in every state; for a step, write `next({name}) := e`")
 }
 
 /// The process of what holds whichever process moves.
