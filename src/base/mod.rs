@@ -6,6 +6,7 @@ mod ids;
 mod interner;
 mod run;
 mod source;
+mod union_find;
 mod warning;
 
 pub use budget::{Limits, Stop};
@@ -15,6 +16,7 @@ pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
 pub use run::{Run, State, Valuation};
 pub use source::{Position, Source, Span};
+pub(crate) use union_find::UnionFind;
 pub use warning::{Warning, WarningKind};
 
 type Hasher = std::hash::BuildHasherDefault<ahash::AHasher>;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{AtomId, Error, HashMap, Result, Run, State, Stop, Valuation};
-use crate::model::system::{Dag, Domain, NodeId, Op, Question, Rule, System, Test, VarId, valuation};
+use crate::model::system::{AtomDefinition, Dag, Domain, NodeId, Op, Rule, System, Test, VarId, valuation};
 use crate::solver::propagation::{Goal, Solver};
 
 /// The most states that are added to a lasso for its dropped variables to repeat.
@@ -208,10 +208,10 @@ impl<'a> Needs<'a> {
             let kept = old.iter().filter(|rule| self.has(rule));
             kept.map(|&rule| Rule { test: test(rule.test), value: rule.value.and_then(id), ..rule }).collect()
         };
-        let never = Question { test: Test { holds: NodeId::FALSE, fails: NodeId::FALSE }, on_step: false };
+        let never = AtomDefinition { test: Test { holds: NodeId::FALSE, fails: NodeId::FALSE }, on_step: false };
         let mut questions = vec![never; whole.atoms.len()];
         for &atom in atoms {
-            questions[atom.index()] = Question { test: test(whole.atom(atom).test), ..*whole.atom(atom) };
+            questions[atom.index()] = AtomDefinition { test: test(whole.atom(atom).test), ..*whole.atom(atom) };
         }
         let mut variables = whole.variables.clone();
         for (variable, _) in variables.iter_mut().zip(&self.variables).filter(|(_, is_kept)| !**is_kept) {

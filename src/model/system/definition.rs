@@ -20,8 +20,8 @@ pub struct System {
     pub initial: Vec<Rule>,
     /// The rules of a step, with those of every state repeated over the next variables.
     pub step: Vec<Rule>,
-    /// The questions asked so far, by [`AtomId`].
-    pub atoms: Vec<Question>,
+    /// The atoms that properties have named so far, by [`AtomId`].
+    pub atoms: Vec<AtomDefinition>,
     /// What each [`Op::Fault`] stands for.
     pub faults: Vec<Fault>,
     /// Where the assignments and constraints were written, by [`Rule::origin`].
@@ -30,7 +30,7 @@ pub struct System {
 
 impl System {
     /// The atom with that id.
-    pub fn atom(&self, id: AtomId) -> &Question {
+    pub fn atom(&self, id: AtomId) -> &AtomDefinition {
         &self.atoms[id.index()]
     }
 }
@@ -69,7 +69,7 @@ pub struct Rule {
 
 /// What an atom asks.
 #[derive(Clone, Copy, Debug)]
-pub struct Question {
+pub struct AtomDefinition {
     /// The expression.
     pub test: Test,
     /// Whether it was written with an input or `next`. If not, it names only current variables.

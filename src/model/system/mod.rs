@@ -22,7 +22,7 @@ mod steps;
 
 pub(crate) use builder::{Builder, Substitution};
 pub(crate) use definition::valuation;
-pub use definition::{FIRST_SYMBOL, Fault, Question, Rule, System};
+pub use definition::{AtomDefinition, FIRST_SYMBOL, Fault, Rule, System};
 pub(crate) use point::Point;
 
 pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};

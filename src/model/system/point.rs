@@ -4,7 +4,7 @@ use super::definition::System;
 use crate::base::{Error, HashMap, HashSet, Result, budget};
 use crate::solver::expr::{NodeId, Op, apply, cast};
 
-/// A value for everything that nodes may read. It evaluates them by the book, sharing nothing with any search.
+/// A value for everything that nodes may read. It evaluates them directly, and so can check what a solver found.
 pub(crate) struct Point<'a> {
     system: &'a System,
     current: &'a [i64],

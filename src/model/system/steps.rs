@@ -13,8 +13,8 @@ use crate::solver::propagation::{Goal, Solver};
 
 /// How many values the advice on a fault lists.
 const MOST_SHOWN: usize = 8;
-/// The ticks that propagation gets for each node.
-const PATIENCE: u64 = 50;
+/// The ticks that propagation gets for each node, before the SAT solver takes over.
+const PROPAGATION_TICKS: u64 = 50;
 
 /// The values of the current variables, the inputs and the next variables.
 type Solution = [Valuation; 3];
@@ -31,7 +31,7 @@ impl System {
     pub(crate) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
         let fixed = solver.fixed();
         let mut found = None;
-        let propagated = budget::within(PATIENCE * (self.nodes.len() as u64 + 500), || {
+        let propagated = budget::within(PROPAGATION_TICKS * (self.nodes.len() as u64 + 500), || {
             solver.solve(self, goals, |solver| {
                 found = Some(self.with_codes(|op| solver.pick(self, op)));
                 Ok(ControlFlow::Break(()))

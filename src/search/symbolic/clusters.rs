@@ -10,7 +10,7 @@ const CLUSTER_NODES: usize = 2500;
 /// A join is given up after this many steps for each node that the result may have.
 const STEPS_PER_NODE: usize = 4;
 
-/// One conjunct of a move.
+/// One conjunct of a partition.
 #[derive(Clone)]
 pub struct Cluster {
     pub relation: Bdd,
@@ -23,8 +23,8 @@ impl Cluster {
     }
 }
 
-/// `cluster` on the steps that leave some bits as they are, without naming those after the step.
-pub fn keeping(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluster> {
+/// `cluster` given that some bits do not change: their next variables are replaced by their current ones.
+pub fn with_frame(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluster> {
     let named: Vec<Var> = cluster.support.iter().copied().filter(|var| var.is_next() && is_kept(var.bit())).collect();
     if named.is_empty() {
         return Ok(cluster);
@@ -36,20 +36,20 @@ pub fn keeping(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Cluste
 
 /// The same conjunction in fewer parts, at least one. Neighbours are joined while the result has at most
 /// [`CLUSTER_NODES`], or no more than they have apart.
-pub fn gather(manager: &Manager, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
+pub fn clustered(manager: &Manager, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
     let sized: Vec<_> = relations.into_iter().filter(|one| !one.is_true()).map(|one| (one.size(), one)).collect();
     if sized.is_empty() {
         return Ok(vec![manager.constant(true)]);
     }
-    Ok(gather_halves(&sized)?.into_iter().map(|(_, relation)| relation).collect())
+    Ok(cluster_halves(&sized)?.into_iter().map(|(_, relation)| relation).collect())
 }
 
-fn gather_halves(sized: &[(usize, Bdd)]) -> Result<Vec<(usize, Bdd)>> {
+fn cluster_halves(sized: &[(usize, Bdd)]) -> Result<Vec<(usize, Bdd)>> {
     if sized.len() == 1 {
         return Ok(sized.to_vec());
     }
     let (left, right) = sized.split_at(sized.len() / 2);
-    let (mut left, mut right) = (gather_halves(left)?, gather_halves(right)?);
+    let (mut left, mut right) = (cluster_halves(left)?, cluster_halves(right)?);
     let (a, b) = (&left[left.len() - 1], &right[0]);
     let limit = CLUSTER_NODES.max(a.0 + b.0);
     let joined = a.1.and_within(&b.1, STEPS_PER_NODE * limit)?.map(|joined| (joined.size(), joined));

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::clusters::Cluster;
-use super::moves::{Move, Way};
-use super::space::{Coding, Graph, Point, Symbolic, Truth};
+use super::encoding::{Encoding, Minterm, Truth};
+use super::partition::{Direction, Partition};
+use super::space::{EncodedGraph, Symbolic};
 use crate::base::{AtomId, Result, State, StateId};
 use crate::model::Listing;
 use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
-struct Numbered {
+/// Encodes each state by its number.
+struct ListingEncoding {
     listing: Arc<dyn Listing>,
     manager: Manager,
     /// From the lowest digit.
@@ -23,27 +25,27 @@ impl Symbolic {
         let states = listing.graph().states();
         let bits: Vec<Bit> = (0..states.next_power_of_two().ilog2().max(1) as usize).map(Bit::new).collect();
         let manager = Manager::new(vec![bits.clone()]);
-        let coding = Numbered { listing, manager, digits: bits.iter().rev().copied().collect() };
-        let all = coding.states(0..states)?;
-        let initial = coding.states(coding.listing.initial().iter().map(|state| state.index()))?;
-        let edges = Cluster::new(coding.edges(coding.listing.graph().edges())?);
-        let step = Move::new(Some(coding.manager.constant(true)), bits.clone(), Arc::default(), &[edges]);
-        Ok(Self::new(Graph {
-            coding: Arc::new(coding),
+        let encoding = ListingEncoding { listing, manager, digits: bits.iter().rev().copied().collect() };
+        let all = encoding.states(0..states)?;
+        let initial = encoding.states(encoding.listing.initial().iter().map(|state| state.index()))?;
+        let edges = Cluster::new(encoding.edges(encoding.listing.graph().edges())?);
+        let step = Partition::new(Some(encoding.manager.constant(true)), bits.clone(), Arc::default(), &[edges]);
+        Ok(Self::new(EncodedGraph {
+            encoding: Arc::new(encoding),
             spare_bit: bits.len(),
             bits,
-            moves: vec![Arc::new(step)],
+            partitions: vec![Arc::new(step)],
             care: all.clone(),
             all,
             initial,
             is_reachable: false,
             is_total: false,
-            way: Way::Forward,
+            direction: Direction::Forward,
         }))
     }
 }
 
-impl Numbered {
+impl ListingEncoding {
     fn vars(&self, var: fn(Bit) -> Var) -> Vec<Var> {
         self.digits.iter().copied().map(var).collect()
     }
@@ -59,7 +61,7 @@ impl Numbered {
     }
 }
 
-impl Coding for Numbered {
+impl Encoding for ListingEncoding {
     fn atom(&self, atom: AtomId) -> Result<Truth> {
         Ok(Truth { holds: self.states(self.listing.states_with(atom)?.ones())?, fails: Vec::new() })
     }
@@ -76,16 +78,16 @@ impl Coding for Numbered {
         Ok(Truth { holds: self.manager.any_of(&steps.collect::<Result<Vec<_>>>()?)?, fails: Vec::new() })
     }
 
-    fn describe(&self, point: &Point) -> State {
-        self.listing.state(StateId::new(point.number(&self.digits) as usize))
+    fn describe(&self, minterm: &Minterm) -> State {
+        self.listing.state(StateId::new(minterm.number(&self.digits) as usize))
     }
 
-    fn find(&self, state: &State) -> Option<Point> {
+    fn find(&self, state: &State) -> Option<Minterm> {
         let mut numbers = 0..self.listing.graph().states();
         let number = match state {
             State::Listed(id) => numbers.nth(id.index()),
             State::Valuation(_) => numbers.find(|&number| self.listing.state(StateId::new(number)) == *state),
         };
-        Some(Point::spelling([(&self.digits[..], number? as u64)]))
+        Some(Minterm::of_numbers([(&self.digits[..], number? as u64)]))
     }
 }

@@ -1,13 +1,15 @@
 //! The symbolic backend: a space whose sets are binary decision diagrams.
 //!
-//! A state is a string of bits. The steps are a union of moves, each a conjunction that is never multiplied out.
-//! A refinement adds bits of its own, and one conjunct to each move. Every choice among states takes the least,
-//! so no result depends on the order of the variables.
+//! A state is a string of bits. The transition relation is never built whole. It is a disjunction of *partitions*, one
+//! for each process that can move, and each of those is a conjunction of *clusters*. An *augmentation* of a space, such
+//! as its product with an automaton, adds bits of its own and one cluster to each partition.
+//! Every choice among states takes the least, so no result depends on the order of the variables.
 
 mod clusters;
+mod encoding;
 mod listed;
-mod moves;
 mod partition;
+mod partitioning;
 mod searches;
 mod smv;
 mod space;

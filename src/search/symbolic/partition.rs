@@ -1,130 +1,175 @@
-//! Turns the conjuncts of a step into moves: split by a variable that says who moves, and gathered into clusters.
+//! One disjunct of the transition relation, and images under it with early quantification.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::clusters::{Cluster, gather, keeping};
-use super::moves::Move;
-use crate::base::{Result, budget};
-use crate::solver::bdd::{Bdd, Bit, Manager};
+use fixedbitset::FixedBitSet;
 
-/// How many selectors are tried, and on how many of their values.
-const CANDIDATES: usize = 3;
-const SAMPLES: usize = 6;
+use super::clusters::{Cluster, with_frame};
+use crate::base::{HashMap, Result};
+use crate::solver::bdd::{Bdd, Bit, Quantification, Var};
 
-/// Part of what a step must meet.
-pub struct Conjunct {
-    pub cluster: Cluster,
-    /// The bits whose next values it gives, if it is an assignment.
-    pub assigns: Vec<Bit>,
-    /// Where those bits now spell a value.
-    pub valid: Bdd,
+/// Where an image leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// To the successors.
+    Forward,
+    /// To the predecessors.
+    Backward,
 }
 
-/// A variable whose value may say which part of the model moves.
-pub struct Selector {
-    /// From the lowest digit.
-    pub bits: Vec<Bit>,
-    pub last_code: u64,
-    pub is_input: bool,
-}
-
-/// The moves that make up the steps which meet `conjuncts`, on states that have `bits`.
-pub fn moves(
-    manager: &Manager,
-    conjuncts: &[Conjunct],
-    selectors: &[Selector],
-    bits: &[Bit],
-    inputs: &Arc<[Bit]>,
-) -> Result<Vec<Move>> {
-    let mut parts = Vec::new();
-    let mut kept = Vec::new();
-    for conjunct in conjuncts {
-        let part = Part::new(conjunct)?;
-        if part.is_idle(&conjunct.cluster.relation)? { kept.extend(&conjunct.assigns) } else { parts.push(part) }
-    }
-    let selector = best_selector(manager, &parts, selectors)?;
-    let choices = selector.map_or(Ok(vec![manager.constant(true)]), |selector| selector.choices(manager))?;
-    let build = |choice: Bdd| {
-        let (mut kept, mut clusters) = (kept.clone(), Vec::new());
-        if selector.is_some_and(|selector| !selector.is_input) {
-            clusters.push(Cluster::new(choice.clone()));
-        }
-        for part in &parts {
-            if !selector.is_some_and(|selector| part.reads(selector)) {
-                clusters.push(part.conjunct.cluster.clone());
-                continue;
-            }
-            let relation = part.conjunct.cluster.relation.restrict(&choice)?;
-            if part.is_idle(&relation)? {
-                kept.extend(&part.conjunct.assigns);
-            } else {
-                clusters.push(Cluster::new(relation));
-            }
-        }
-        kept.sort_unstable();
-        let is_kept = |bit| kept.binary_search(&bit).is_ok();
-        let relations = clusters.into_iter().map(|cluster| Ok(keeping(cluster, is_kept)?.relation));
-        let relations = gather(manager, relations.collect::<Result<_>>()?)?;
-        let clusters: Vec<_> = relations.into_iter().map(Cluster::new).collect();
-        let changed = bits.iter().copied().filter(|&bit| !is_kept(bit)).collect();
-        Ok(Move::new(Some(choice), changed, inputs.clone(), &clusters))
-    };
-    choices.into_iter().map(build).collect()
-}
-
-impl Selector {
-    fn choices(&self, manager: &Manager) -> Result<Vec<Bdd>> {
-        (0..=self.last_code).map(|code| manager.cube_of(self.bits.iter().map(|bit| bit.now()), code)).collect()
+impl Direction {
+    pub fn opposite(self) -> Self {
+        if self == Self::Forward { Self::Backward } else { Self::Forward }
     }
 }
 
-/// A conjunct, and what it comes to when it leaves its bits alone.
-struct Part<'a> {
-    conjunct: &'a Conjunct,
-    idle: Bdd,
+/// The steps that meet some clusters. These never name the next variable of a bit that the steps do not change, so
+/// an image neither quantifies nor renames such a bit.
+pub struct Partition {
+    /// The value of the selector on these steps, as a cube: the clusters are cofactors by it.
+    /// None for the loops that are added to dead ends.
+    choice: Option<Bdd>,
+    /// The bits that its steps may change, sorted.
+    changed: Vec<Bit>,
+    inputs: Arc<[Bit]>,
+    /// For each direction, the clusters in the order that an image takes them.
+    clusters: [Vec<Cluster>; 2],
+    /// The same, each with what to quantify along with it.
+    stages: [OnceLock<Vec<(Bdd, Quantification)>>; 2],
 }
 
-impl<'a> Part<'a> {
-    fn new(conjunct: &'a Conjunct) -> Result<Self> {
-        let unchanged = conjunct.valid.manager().unchanged(conjunct.assigns.iter().copied())?;
-        Ok(Self { conjunct, idle: unchanged.and(&conjunct.valid)? })
+impl Partition {
+    /// The steps that meet all of `clusters`, of which there is at least one.
+    pub fn new(choice: Option<Bdd>, changed: Vec<Bit>, inputs: Arc<[Bit]>, clusters: &[Cluster]) -> Self {
+        let mut this = Self { choice, changed, inputs, clusters: Default::default(), stages: Default::default() };
+        this.clusters =
+            [Direction::Forward, Direction::Backward].map(|direction| schedule(clusters, &this.quantified(direction)));
+        this
     }
 
-    fn is_idle(&self, relation: &Bdd) -> Result<bool> {
-        Ok(relation.and(&self.conjunct.valid)? == self.idle)
+    /// A loop on each state of `set`.
+    pub fn loops(set: Bdd) -> Self {
+        Self::new(None, Vec::new(), Arc::default(), &[Cluster::new(set)])
     }
 
-    fn reads(&self, selector: &Selector) -> bool {
-        selector.bits.iter().any(|bit| self.conjunct.cluster.support.binary_search(&bit.now()).is_ok())
+    /// Whether its steps are the model's own.
+    pub fn is_real(&self) -> bool {
+        self.choice.is_some()
+    }
+
+    /// The variables that an image quantifies.
+    fn quantified(&self, direction: Direction) -> Vec<Var> {
+        let changed =
+            self.changed.iter().map(|bit| if direction == Direction::Forward { bit.now() } else { bit.next() });
+        changed.chain(self.inputs.iter().map(|bit| bit.now())).collect()
+    }
+
+    /// `condition`, about any step, as it is on the steps of this partition.
+    pub fn specialise(&self, condition: &Bdd) -> Result<Bdd> {
+        let chosen = self.choice.as_ref().map_or(Ok(condition.clone()), |choice| condition.restrict(choice))?;
+        Ok(with_frame(Cluster::new(chosen), |bit| self.changed.binary_search(&bit).is_err())?.relation)
+    }
+
+    /// `set` as a condition on where the steps of this partition arrive.
+    pub fn arriving_in(&self, set: &Bdd) -> Result<Bdd> {
+        set.rename(self.changed.iter().map(|bit| bit.now()))
+    }
+
+    /// The partition that also changes `bits`, which are later than its own, and meets `conjunct`. That is about the
+    /// target of a step if `direction` is forward, and else about its source, which decides how early to conjoin it.
+    pub fn augmented(&self, bits: &[Bit], conjunct: Bdd, direction: Direction) -> Self {
+        let ([mut forward, mut backward], cluster) = (self.clusters.clone(), Cluster::new(conjunct));
+        forward.insert(if direction == Direction::Forward { forward.len() } else { 0 }, cluster.clone());
+        backward.insert(0, cluster);
+        let (choice, changed, inputs) = (self.choice.clone(), [&self.changed, bits].concat(), self.inputs.clone());
+        Self { choice, changed, inputs, clusters: [forward, backward], stages: Default::default() }
+    }
+
+    /// A partition with smaller clusters that has the same steps from the states of `care`.
+    pub fn simplified(&self, care: &Bdd) -> Result<Self> {
+        let simplify = |cluster: &Cluster| Ok(Cluster::new(cluster.relation.simplified(care)?));
+        let clusters = self.clusters[Direction::Backward as usize].iter().map(simplify).collect::<Result<Vec<_>>>()?;
+        Ok(Self::new(self.choice.clone(), self.changed.clone(), self.inputs.clone(), &clusters))
+    }
+
+    /// The states one step from `set`, whether or not they are states of the space.
+    pub fn image(&self, direction: Direction, set: &Bdd) -> Result<Bdd> {
+        let stages = self.stages[direction as usize].get_or_init(|| {
+            let renamed =
+                self.changed.iter().filter(|_| direction == Direction::Forward).map(|bit| bit.next()).collect();
+            stages(&self.clusters[direction as usize], self.quantified(direction), renamed)
+        });
+        run(stages, if direction == Direction::Forward { set.clone() } else { self.arriving_in(set)? })
+    }
+
+    /// The steps that meet `condition`, without the variables of `exists` and the inputs.
+    /// Nothing is said of the bits that stay.
+    fn steps(&self, condition: Bdd, exists: impl Iterator<Item = Var>) -> Result<Bdd> {
+        let exists = exists.chain(self.inputs.iter().map(|bit| bit.now())).collect();
+        run(&stages(&self.clusters[Direction::Backward as usize], exists, Vec::new()), condition)
+    }
+
+    /// The states from which a step meets `condition`.
+    pub fn sources(&self, condition: &Bdd) -> Result<Bdd> {
+        self.steps(self.specialise(condition)?, self.changed.iter().map(|bit| bit.next()))
+    }
+
+    /// The pairs of states of `set`, which have `bits`, that a step joins.
+    pub fn edges(&self, set: &Bdd, bits: &[Bit]) -> Result<Bdd> {
+        let kept = bits.iter().copied().filter(|bit| self.changed.binary_search(bit).is_err());
+        let steps = self.steps(set.clone(), std::iter::empty())?.and(&self.arriving_in(set)?)?;
+        steps.and(&set.manager().unchanged(kept)?)
     }
 }
 
-/// The selector whose average value leaves the most bits alone, if that is a good share of them.
-fn best_selector<'a>(manager: &Manager, parts: &[Part], selectors: &'a [Selector]) -> Result<Option<&'a Selector>> {
-    let bits = |part: &Part| part.conjunct.assigns.len();
-    let readers = |selector: &'a Selector| parts.iter().filter(move |part| bits(part) > 0 && part.reads(selector));
-    let mut candidates: Vec<_> = selectors.iter().map(|one| (readers(one).map(bits).sum::<usize>(), one)).collect();
-    budget::tick(selectors.len() * parts.len())?;
-    candidates.sort_by_key(|&(read_by, _)| Reverse(read_by));
-    let mut best = (parts.iter().map(bits).sum::<usize>() / 3, None);
-    for (read_by, selector) in candidates.into_iter().take(CANDIDATES) {
-        if read_by <= best.0 {
+/// Each cluster, with the quantification of those of `exists` that no later one names. The last also renames.
+fn stages(clusters: &[Cluster], exists: Vec<Var>, mut rename: Vec<Var>) -> Vec<(Bdd, Quantification)> {
+    let uses = clusters.iter().enumerate().flat_map(|(at, cluster)| cluster.support.iter().map(move |&var| (var, at)));
+    let last_use: HashMap<Var, usize> = uses.collect();
+    let mut quantified = vec![Vec::new(); clusters.len()];
+    exists.into_iter().for_each(|var| quantified[last_use.get(&var).copied().unwrap_or(0)].push(var));
+    let backwards = clusters.iter().zip(quantified).rev().map(|(cluster, exists)| {
+        (cluster.relation.clone(), cluster.relation.manager().quantification(exists, std::mem::take(&mut rename)))
+    });
+    let mut stages: Vec<_> = backwards.collect();
+    stages.reverse();
+    stages
+}
+
+fn run(stages: &[(Bdd, Quantification)], mut set: Bdd) -> Result<Bdd> {
+    for (relation, quantification) in stages {
+        if set.is_false() {
             break;
         }
-        let choices = selector.choices(manager)?;
-        let samples = choices.iter().step_by(choices.len().div_ceil(SAMPLES));
-        let mut idle = 0;
-        for choice in samples.clone() {
-            for part in readers(selector) {
-                if part.is_idle(&part.conjunct.cluster.relation.restrict(choice)?)? {
-                    idle += bits(part);
-                }
-            }
-        }
-        if idle / samples.len() > best.0 {
-            best = (idle / samples.len(), Some(selector));
-        }
+        set = set.and_exists(relation, quantification)?;
     }
-    Ok(best.1)
+    Ok(set)
+}
+
+/// Orders `clusters` so that the variables of `exists` can be quantified early, and others come in late.
+fn schedule(clusters: &[Cluster], exists: &[Var]) -> Vec<Cluster> {
+    let vars = clusters.iter().flat_map(|cluster| cluster.support.iter()).chain(exists);
+    let vars = vars.map(|var| var.index() + 1).max().unwrap_or(0);
+    let mut is_quantified = FixedBitSet::with_capacity(vars);
+    is_quantified.extend(exists.iter().map(|var| var.index()));
+    let mut present = is_quantified.clone();
+    let mut users = vec![0u32; vars];
+    clusters.iter().flat_map(|cluster| cluster.support.iter()).for_each(|var| users[var.index()] += 1);
+    let (mut waiting, mut order) = (clusters.to_vec(), Vec::new());
+    loop {
+        // The gain from quantifying a variable is shared among the clusters that still name it.
+        let gain = |var: &Var| match var.index() {
+            var if is_quantified[var] => 1024 / i64::from(users[var]),
+            var if present[var] => 0,
+            _ => -1024,
+        };
+        let score = |&at: &usize| -waiting[at].support.iter().map(gain).sum::<i64>();
+        let Some(best) = (0..waiting.len()).min_by_key(score) else { return order };
+        let cluster = waiting.remove(best);
+        for var in cluster.support.iter() {
+            users[var.index()] -= 1;
+            present.insert(var.index());
+        }
+        order.push(cluster);
+    }
 }

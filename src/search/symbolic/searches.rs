@@ -1,17 +1,18 @@
 //! Fixed points and paths, a set at a time.
 
-use super::moves::{Move, Way};
-use super::space::{Point, Symbolic};
+use super::encoding::Minterm;
+use super::partition::{Direction, Partition};
+use super::space::Symbolic;
 use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
 use crate::solver::bdd::Bdd;
 
-/// How often in a row a sweep takes one move. It must end soon enough for its caller to look at the states.
+/// How often in a row a sweep takes one partition. It must end soon enough for its caller to look at the states.
 const MAX_REPEATS: usize = 16;
-/// In nodes.
+/// The most nodes of a frontier that is worth going on from by itself: see [`sources`].
 const SMALL_FRONTIER: usize = 200;
 
-type Path = Option<Vec<Point>>;
+type Path = Option<Vec<Minterm>>;
 
 /// The states that paths reach with one number of counted visits.
 struct Tier {
@@ -20,38 +21,47 @@ struct Tier {
     states: Bdd,
 }
 
-/// The cheaper of a search's last layer and all that it has reached, to go on from. The cache still has most of the
-/// image of the latter, which is also smoother, so only a layer of a few states pays.
+/// Which set to take the image of: a search's last layer, or all that it has reached. Both give the same new states.
+/// The latter mostly has the smaller diagram, and much of its image is still in the cache.
 fn sources<'a>(frontier: &'a Bdd, reached: &'a Bdd) -> &'a Bdd {
     if frontier.has_at_most(SMALL_FRONTIER) { frontier } else { reached }
 }
 
 impl Symbolic {
-    /// `from`, and all that steps lead to `way` from it through `within`.
-    pub(super) fn closure(&self, way: Way, from: &Bdd, within: &Bdd) -> Result<Bdd> {
+    /// `from`, and all that is reached from it in `direction` through `within`.
+    pub(super) fn closure(&self, direction: Direction, from: &Bdd, within: &Bdd) -> Result<Bdd> {
         let (mut reached, mut frontier) = (from.clone(), from.clone());
         while !frontier.is_false() && reached != *within {
-            (reached, frontier) = self.sweep(way, &reached, &frontier, within)?;
+            (reached, frontier) = self.sweep(direction, &reached, &frontier, within)?;
         }
         Ok(reached)
     }
 
-    /// Takes at least every step from `frontier`, a part of `reached`, into `within`, and gives the two anew.
+    /// Takes at least every step from `frontier`, a part of `reached`, into `within`, and gives what is
+    /// then reached, and its new part.
     ///
-    /// Each move goes on from all that those before it found, which saves most rounds on interleaved processes.
-    pub(super) fn sweep(&self, way: Way, reached: &Bdd, frontier: &Bdd, within: &Bdd) -> Result<(Bdd, Bdd)> {
-        let moves = &self.graph().moves;
-        let grown = |one: &Move, sources: &Bdd, reached: &Bdd| {
-            reached.or(&one.image(way, &self.relaxed(way, sources)?)?.and(within)?)
+    /// Each partition goes on from all that those before it found. This chaining saves most rounds on interleaved
+    /// processes.
+    pub(super) fn sweep(
+        &self,
+        direction: Direction,
+        reached: &Bdd,
+        frontier: &Bdd,
+        within: &Bdd,
+    ) -> Result<(Bdd, Bdd)> {
+        let partitions = &self.graph().partitions;
+        let grown = |partition: &Partition, sources: &Bdd, reached: &Bdd| {
+            reached.or(&partition.image(direction, &self.relaxed(direction, sources)?)?.and(within)?)
         };
         let mut all = reached.clone();
-        if let [only] = &moves[..] {
+        if let [only] = &partitions[..] {
             all = grown(only, sources(frontier, reached), reached)?;
         } else {
-            for index in 0..moves.len() {
-                let one = &moves[if way == Way::Forward { index } else { moves.len() - 1 - index }];
+            for index in 0..partitions.len() {
+                let partition =
+                    &partitions[if direction == Direction::Forward { index } else { partitions.len() - 1 - index }];
                 for _ in 0..MAX_REPEATS {
-                    let more = grown(one, &all, &all)?;
+                    let more = grown(partition, &all, &all)?;
                     if std::mem::replace(&mut all, more) == all {
                         break;
                     }
@@ -62,29 +72,30 @@ impl Symbolic {
         Ok((all, new))
     }
 
-    /// The states of `within` one step `way` from `frontier`, the last layer of `reached`, that are not in `reached`.
-    pub(super) fn next_layer(&self, way: Way, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
-        self.image(way, sources(frontier, reached))?.minus(reached)?.and(within)
+    /// The states of `within` outside `reached` that are one step in `direction` from `frontier`, its last layer.
+    pub(super) fn next_layer(&self, direction: Direction, frontier: &Bdd, reached: &Bdd, within: &Bdd) -> Result<Bdd> {
+        self.image(direction, sources(frontier, reached))?.minus(reached)?.and(within)
     }
 
     pub(super) fn shortest(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Path> {
-        let way = self.graph().way;
-        let (start, goal) = if way == Way::Forward { (from, to) } else { (to, from) };
+        let direction = self.graph().direction;
+        let (start, goal) = if direction == Direction::Forward { (from, to) } else { (to, from) };
         let (mut frontier, goal) = (self.and(start, within)?, self.and(goal, within)?);
         let (mut layers, mut reached) = (Vec::new(), frontier.clone());
         while !frontier.is_false() && !goal.is_false() {
             if let Some(end) = self.pick(&frontier.and(&goal)?) {
                 let mut path = vec![end];
                 for layer in layers.iter().rev() {
-                    let before = self.image(way.opposite(), &self.singleton(&path[path.len() - 1])?)?.and(layer)?;
-                    path.push(self.pick(&before).ok_or_else(|| Error::internal("a layer has no way back"))?);
+                    let before =
+                        self.image(direction.opposite(), &self.singleton(&path[path.len() - 1])?)?.and(layer)?;
+                    path.push(self.pick(&before).ok_or_else(|| Error::internal("a layer has no direction back"))?);
                 }
-                if way == Way::Forward {
+                if direction == Direction::Forward {
                     path.reverse();
                 }
                 return Ok(Some(path));
             }
-            let next = self.next_layer(way, &frontier, &reached, within)?;
+            let next = self.next_layer(direction, &frontier, &reached, within)?;
             reached = reached.or(&next)?;
             layers.push(std::mem::replace(&mut frontier, next));
         }
@@ -120,7 +131,7 @@ impl Symbolic {
         let entries = match tiers {
             [] => from.minus(counted)?,
             [first] => self.post(&first.states)?.or(from)?.and(counted)?,
-            [.., last] => self.image(Way::Forward, &last.states)?.and(counted)?,
+            [.., last] => self.image(Direction::Forward, &last.states)?.and(counted)?,
         };
         let entries = entries.and(within)?;
         if entries.is_false() && !tiers.is_empty() {
@@ -142,7 +153,7 @@ impl Symbolic {
                 backwards.reverse();
                 return Ok(Some(backwards));
             }
-            goal = self.image(Way::Backward, &self.singleton(&stretch[0])?)?;
+            goal = self.image(Direction::Backward, &self.singleton(&stretch[0])?)?;
         }
         Ok(None)
     }

@@ -1,82 +1,40 @@
-//! The symbolic space and its refinements.
+//! The symbolic space and its augmentations.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use num_bigint::BigUint;
 
-use super::moves::{Move, Way};
-use crate::base::{AtomId, Error, HashMap, Result, State};
+use super::encoding::{Encoding, Minterm};
+use super::partition::{Direction, Partition};
+use crate::base::{AtomId, HashMap, Result, State};
 use crate::search::{FairSets, Guarded, SetwiseSpace, Space};
 use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
-/// A state: the bits that are set in it, sorted.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Point(Box<[Bit]>);
-
-impl Point {
-    pub fn has(&self, bit: Bit) -> bool {
-        self.0.binary_search(&bit).is_ok()
-    }
-
-    /// The number that `bits` spell, the first being the lowest digit.
-    pub fn number(&self, bits: &[Bit]) -> u64 {
-        bits.iter().rev().fold(0, |number, &bit| number << 1 | u64::from(self.has(bit)))
-    }
-
-    /// The state in which each list of bits spells its number.
-    pub fn spelling<'a>(numbers: impl IntoIterator<Item = (&'a [Bit], u64)>) -> Self {
-        let digits = numbers.into_iter().flat_map(|(bits, number)| {
-            bits.iter().enumerate().filter(move |(digit, _)| number >> digit & 1 == 1).map(|(_, &bit)| bit)
-        });
-        let mut bits: Box<[Bit]> = digits.collect();
-        bits.sort_unstable();
-        Self(bits)
-    }
-}
-
-/// Where atoms hold, and where evaluating one goes wrong.
-pub struct Truth {
-    pub holds: Bdd,
-    pub fails: Vec<(AtomId, Bdd)>,
-}
-
-/// What the bits of a model stand for.
-pub trait Coding: Send + Sync {
-    /// An atom that speaks of states.
-    fn atom(&self, atom: AtomId) -> Result<Truth>;
-    /// The steps on which each of `labels` says whether its atom holds.
-    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<Truth>;
-    /// The complaint that `atom` goes wrong at the end of `path`.
-    fn fault(&self, atom: AtomId, _path: &[Point]) -> Error {
-        Error::internal(format!("{atom:?} failed in a model whose atoms cannot"))
-    }
-    fn describe(&self, point: &Point) -> State;
-    fn find(&self, state: &State) -> Option<Point>;
-}
-
 /// A graph on strings of bits.
 #[derive(Clone)]
-pub struct Graph {
-    pub coding: Arc<dyn Coding>,
+pub struct EncodedGraph {
+    pub encoding: Arc<dyn Encoding>,
     /// The bits of a state, sorted.
     pub bits: Vec<Bit>,
-    /// The bits that refinements may take start here.
+    /// The bits that augmentations may take start here.
     pub spare_bit: usize,
-    pub moves: Vec<Arc<Move>>,
+    pub partitions: Vec<Arc<Partition>>,
+    /// The strings that are states.
     pub all: Bdd,
     pub initial: Bdd,
-    /// States that no step leaves, and that have the origins of all states. What lies outside does not matter.
+    /// The care set: it includes `all`, and no step leads out of it. So a diagram may be changed at will outside it,
+    /// to make it smaller. It is over the bits of the model alone.
     pub care: Bdd,
     /// Whether every state is known to be reachable.
     pub is_reachable: bool,
     /// Whether every state is known to have a successor.
     pub is_total: bool,
-    /// The way that searches for a path go.
-    pub way: Way,
+    /// The direction in which paths are sought.
+    pub direction: Direction,
 }
 
 struct Inner {
-    graph: Graph,
+    graph: EncodedGraph,
     parent: Option<Symbolic>,
     atoms: Mutex<HashMap<AtomId, Bdd>>,
 }
@@ -89,15 +47,15 @@ struct Inner {
 pub struct Symbolic(Arc<Inner>);
 
 impl Symbolic {
-    pub(super) fn new(graph: Graph) -> Self {
-        Self::refining(None, graph, HashMap::default())
+    pub(super) fn new(graph: EncodedGraph) -> Self {
+        Self::augmenting(None, graph, HashMap::default())
     }
 
-    fn refining(parent: Option<Self>, graph: Graph, atoms: HashMap<AtomId, Bdd>) -> Self {
+    fn augmenting(parent: Option<Self>, graph: EncodedGraph, atoms: HashMap<AtomId, Bdd>) -> Self {
         Self(Arc::new(Inner { graph, parent, atoms: Mutex::new(atoms) }))
     }
 
-    pub(super) fn graph(&self) -> &Graph {
+    pub(super) fn graph(&self) -> &EncodedGraph {
         &self.0.graph
     }
 
@@ -115,7 +73,7 @@ impl Symbolic {
     }
 
     /// A copy of the graph with `count` more bits, and those bits.
-    fn widened(&self, count: usize) -> (Graph, Vec<Bit>) {
+    fn widened(&self, count: usize) -> (EncodedGraph, Vec<Bit>) {
         let mut graph = self.graph().clone();
         let bits: Vec<Bit> = (graph.spare_bit..graph.spare_bit + count).map(Bit::new).collect();
         graph.spare_bit += count;
@@ -125,15 +83,15 @@ impl Symbolic {
     }
 
     /// The states one step from `set`, and perhaps some that the space does not have.
-    pub(super) fn image(&self, way: Way, set: &Bdd) -> Result<Bdd> {
-        let set = &self.relaxed(way, set)?;
-        let images = self.graph().moves.iter().map(|one| one.image(way, set));
+    pub(super) fn image(&self, direction: Direction, set: &Bdd) -> Result<Bdd> {
+        let set = &self.relaxed(direction, set)?;
+        let images = self.graph().partitions.iter().map(|partition| partition.image(direction, set));
         self.manager().any_of(&images.collect::<Result<Vec<_>>>()?)
     }
 
-    /// A set, mostly smaller, whose image has the same states of the space.
-    pub(super) fn relaxed(&self, way: Way, set: &Bdd) -> Result<Bdd> {
-        if way == Way::Forward { Ok(set.clone()) } else { set.restrict(&self.graph().care) }
+    /// A set with a diagram that is mostly smaller, and whose image has the same states of the space.
+    pub(super) fn relaxed(&self, direction: Direction, set: &Bdd) -> Result<Bdd> {
+        if direction == Direction::Forward { Ok(set.clone()) } else { set.restrict(&self.graph().care) }
     }
 
     /// The states from which a step of the model meets `condition`.
@@ -141,15 +99,15 @@ impl Symbolic {
         if condition.is_false() {
             return Ok(self.none());
         }
-        let real = self.graph().moves.iter().filter(|one| one.is_real());
-        let sources = real.map(|one| one.sources(condition)).collect::<Result<Vec<_>>>()?;
+        let real = self.graph().partitions.iter().filter(|partition| partition.is_real());
+        let sources = real.map(|partition| partition.sources(condition)).collect::<Result<Vec<_>>>()?;
         self.manager().any_of(&sources)?.and(&self.graph().all)
     }
 
     /// Fails with the path to the nearest of the `faulty` states, if there is one.
     fn refuse(&self, atom: AtomId, faulty: &Bdd) -> Result<()> {
         match self.shortest_path(&self.initial(), faulty, &self.all())? {
-            Some(path) => Err(self.graph().coding.fault(atom, &path)),
+            Some(path) => Err(self.graph().encoding.fault(atom, &path)),
             None => Ok(()),
         }
     }
@@ -157,7 +115,7 @@ impl Symbolic {
 
 impl Space for Symbolic {
     type Set = Bdd;
-    type State = Point;
+    type State = Minterm;
 
     fn all(&self) -> Bdd {
         self.graph().all.clone()
@@ -178,14 +136,14 @@ impl Space for Symbolic {
         if let Some(parent) = &self.0.parent {
             return self.lift(&parent.atom(atom)?);
         }
-        let truth = self.graph().coding.atom(atom)?;
+        let truth = self.graph().encoding.atom(atom)?;
         truth.fails.iter().try_for_each(|(atom, fails)| self.refuse(*atom, fails))?;
         let holds = self.lift(&truth.holds)?;
         self.known_atoms().insert(atom, holds.clone());
         Ok(holds)
     }
 
-    fn singleton(&self, state: &Point) -> Result<Bdd> {
+    fn singleton(&self, state: &Minterm) -> Result<Bdd> {
         self.manager().cube(self.graph().bits.iter().map(|&bit| (bit.now(), state.has(bit))))
     }
 
@@ -206,12 +164,12 @@ impl Space for Symbolic {
         set.is_false()
     }
 
-    fn contains(&self, set: &Bdd, state: &Point) -> bool {
+    fn contains(&self, set: &Bdd, state: &Minterm) -> bool {
         set.holds(|var| state.has(var.bit()))
     }
 
-    fn pick(&self, set: &Bdd) -> Option<Point> {
-        Some(Point(set.least()?.into_iter().map(Var::bit).collect()))
+    fn pick(&self, set: &Bdd) -> Option<Minterm> {
+        Some(Minterm(set.least()?.into_iter().map(Var::bit).collect()))
     }
 
     fn count(&self, set: &Bdd) -> BigUint {
@@ -219,43 +177,43 @@ impl Space for Symbolic {
     }
 
     fn count_edges(&self) -> Result<BigUint> {
-        let Graph { moves, all, bits, .. } = self.graph();
-        let edges = moves.iter().map(|one| one.edges(all, bits)).collect::<Result<Vec<_>>>()?;
+        let EncodedGraph { partitions, all, bits, .. } = self.graph();
+        let edges = partitions.iter().map(|partition| partition.edges(all, bits)).collect::<Result<Vec<_>>>()?;
         Ok(self.manager().any_of(&edges)?.count(2 * bits.len()))
     }
 
     fn post(&self, set: &Bdd) -> Result<Bdd> {
-        let Graph { all, care, .. } = self.graph();
-        let image = self.image(Way::Forward, set)?;
+        let EncodedGraph { all, care, .. } = self.graph();
+        let image = self.image(Direction::Forward, set)?;
         if all == care && self.0.parent.is_none() { Ok(image) } else { image.and(all) }
     }
 
     fn pre(&self, set: &Bdd) -> Result<Bdd> {
-        let Graph { all, is_total, .. } = self.graph();
-        if *is_total && set == all { Ok(all.clone()) } else { self.image(Way::Backward, set)?.and(all) }
+        let EncodedGraph { all, is_total, .. } = self.graph();
+        if *is_total && set == all { Ok(all.clone()) } else { self.image(Direction::Backward, set)?.and(all) }
     }
 
     fn reach(&self, from: &Bdd, within: &Bdd) -> Result<Bdd> {
-        self.closure(Way::Forward, from, within)
+        self.closure(Direction::Forward, from, within)
     }
 
     fn reach_back(&self, to: &Bdd, within: &Bdd) -> Result<Bdd> {
-        self.closure(Way::Backward, to, within)
+        self.closure(Direction::Backward, to, within)
     }
 
     fn reachable(&self) -> Result<Bdd> {
         if self.graph().is_reachable { Ok(self.all()) } else { self.reach(&self.initial(), &self.all()) }
     }
 
-    fn shortest_path(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Option<Vec<Point>>> {
+    fn shortest_path(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Option<Vec<Minterm>>> {
         self.shortest(from, to, within)
     }
 
-    fn lightest_path(&self, from: &Bdd, to: &Bdd, counted: &Bdd) -> Result<Option<Vec<Point>>> {
+    fn lightest_path(&self, from: &Bdd, to: &Bdd, counted: &Bdd) -> Result<Option<Vec<Minterm>>> {
         self.lightest(from, to, counted)
     }
 
-    fn heaviest_path(&self, from: &Bdd, to: &Bdd, counted: &Bdd, within: &Bdd) -> Result<Option<Vec<Point>>> {
+    fn heaviest_path(&self, from: &Bdd, to: &Bdd, counted: &Bdd, within: &Bdd) -> Result<Option<Vec<Minterm>>> {
         self.heaviest(from, to, counted, within)
     }
 
@@ -268,28 +226,28 @@ impl Space for Symbolic {
         if dead_ends.is_false() {
             return Ok(self.clone());
         }
-        let mut graph = Graph { is_total: true, ..self.graph().clone() };
-        graph.moves.push(Arc::new(Move::loops(dead_ends)));
-        Ok(Self::refining(self.0.parent.clone(), graph, self.known_atoms().clone()))
+        let mut graph = EncodedGraph { is_total: true, ..self.graph().clone() };
+        graph.partitions.push(Arc::new(Partition::loops(dead_ends)));
+        Ok(Self::augmenting(self.0.parent.clone(), graph, self.known_atoms().clone()))
     }
 
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self> {
         let (mut graph, labels) = self.widened(atoms.len());
-        let truth = graph.coding.labelled(atoms, &labels)?;
+        let truth = graph.encoding.labelled(atoms, &labels)?;
         truth.fails.iter().try_for_each(|(atom, fails)| self.refuse(*atom, &self.sources(fails)?))?;
         let unlabelled = self.manager().cube(labels.iter().map(|label| (label.now(), false)))?;
-        let (targets, mut sources) = (self.relaxed(Way::Backward, &graph.all)?, Vec::new());
-        for one in &mut graph.moves {
-            let labelled = if one.is_real() { one.specialise(&truth.holds)? } else { unlabelled.clone() };
-            *one = Arc::new(one.refined(&labels, labelled, Way::Backward));
-            sources.push(one.image(Way::Backward, &targets)?);
+        let (targets, mut sources) = (self.relaxed(Direction::Backward, &graph.all)?, Vec::new());
+        for partition in &mut graph.partitions {
+            let labelled = if partition.is_real() { partition.specialise(&truth.holds)? } else { unlabelled.clone() };
+            *partition = Arc::new(partition.augmented(&labels, labelled, Direction::Backward));
+            sources.push(partition.image(Direction::Backward, &targets)?);
         }
         graph.all = graph.all.and(&self.manager().any_of(&sources)?)?;
         graph.initial = graph.initial.and(&graph.all)?;
         let holding = atoms.iter().zip(&labels);
         let holding = holding.map(|(&atom, label)| Ok((atom, graph.all.and(&self.manager().var(label.now())?)?)));
         let holding = holding.collect::<Result<_>>()?;
-        Ok(Self::refining(Some(self.clone()), graph, holding))
+        Ok(Self::augmenting(Some(self.clone()), graph, holding))
     }
 
     fn lift(&self, set: &Bdd) -> Result<Bdd> {
@@ -300,16 +258,16 @@ impl Space for Symbolic {
         set.exists(self.own_bits().iter().map(|bit| bit.now()))
     }
 
-    fn origin(&self, state: &Point) -> Point {
-        Point(state.0.iter().copied().filter(|bit| !self.own_bits().contains(bit)).collect())
+    fn origin(&self, state: &Minterm) -> Minterm {
+        Minterm(state.0.iter().copied().filter(|bit| !self.own_bits().contains(bit)).collect())
     }
 
-    fn describe(&self, state: &Point) -> State {
-        self.graph().coding.describe(state)
+    fn describe(&self, state: &Minterm) -> State {
+        self.graph().encoding.describe(state)
     }
 
-    fn find(&self, state: &State) -> Option<Point> {
-        self.graph().coding.find(state).filter(|point| self.contains(&self.graph().all, point))
+    fn find(&self, state: &State) -> Option<Minterm> {
+        self.graph().encoding.find(state).filter(|minterm| self.contains(&self.graph().all, minterm))
     }
 }
 
@@ -331,9 +289,9 @@ impl SetwiseSpace for Symbolic {
         graph.all = manager.any_of(&pairs)?;
         graph.initial = manager.any_of(&starts)?.and(&graph.all)?;
         (graph.is_reachable, graph.is_total) = (false, false);
-        for one in &mut graph.moves {
-            *one = Arc::new(one.refined(&bits, one.arriving_in(&edges)?, Way::Forward));
+        for partition in &mut graph.partitions {
+            *partition = Arc::new(partition.augmented(&bits, partition.arriving_in(&edges)?, Direction::Forward));
         }
-        Ok((Self::refining(Some(self.clone()), graph, HashMap::default()), pairs))
+        Ok((Self::augmenting(Some(self.clone()), graph, HashMap::default()), pairs))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use hscheck::base::{AtomId, Error, Result, Run, State, StateId, Stop, budget};
+use hscheck::checker::Answer;
 use hscheck::model::system::{NodeId, Op, Rule, System, Type, Variable};
 use hscheck::model::{Listing, Model};
 use hscheck::search::explicit::Generator;
@@ -11,6 +12,7 @@ use hscheck::search::explicit::Generator;
 use super::{parse, random};
 
 #[path = "../../../benches/peers/systems.rs"]
+#[expect(dead_code, reason = "only the benchmarks run Spin")]
 mod systems;
 
 type Values = Vec<i64>;
@@ -193,15 +195,19 @@ fn threads_change_neither_the_numbers_nor_the_clock() {
 }
 
 #[test]
-fn the_benchmark_systems_keep_their_promises() {
+fn the_benchmark_properties_hold_and_their_bounds_are_tight() {
+    let answers = |text: &str| super::answers(&parse(text).unwrap(), &Default::default()).unwrap();
     for system in [systems::ticket(4), systems::arbiter(4)] {
-        let model = parse(&format!("{}{}HSSPEC {}", system.model, system.observer, system.formula)).unwrap();
+        let text = format!("{}{}HSSPEC {}", system.model, system.observer, system.formula);
+        assert_eq!(answers(&text), [Answer::Holds, Answer::Holds]);
+        let (model, specs) = text.split_once("INVARSPEC").unwrap();
         assert_eq!(
-            super::answers(&model, &Default::default()).unwrap(),
-            [const { hscheck::checker::Answer::Holds }; 2]
+            answers(&format!("{model}INVARSPEC{}", specs.replace("< 4", "< 3"))),
+            [Answer::Fails, Answer::Fails]
         );
     }
-    assert!(systems::ticket_in_promela(2).contains("place[1]") && systems::ticket_invariant().contains("t1.place"));
+    let invariant = systems::ticket_invariant().replace("invariant:", "INVARSPEC");
+    assert_eq!(answers(&(systems::ticket(4).model + &invariant)), [Answer::Holds]);
 }
 
 #[test]

@@ -6,7 +6,9 @@ use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
 use crate::base::{AtomId, Error, HashMap, Result, Span};
 use crate::logic::Compared;
-use crate::model::system::{Builder, Domain, Fault, NodeId, Op, Question, Substitution, Test, Type, VarId, Variable};
+use crate::model::system::{
+    AtomDefinition, Builder, Domain, Fault, NodeId, Op, Substitution, Test, Type, VarId, Variable,
+};
 use crate::syntax::smv::{self as syntax, Expr, File, Item, Twins};
 
 #[derive(Clone, Debug, Default)]
@@ -93,7 +95,7 @@ impl Flattener {
     pub(super) fn ask(&mut self, test: Test, on_step: bool) -> AtomId {
         *self.atoms.entry((test, on_step)).or_insert_with(|| {
             let atoms = &mut self.nodes.edit().atoms;
-            atoms.push(Question { test, on_step });
+            atoms.push(AtomDefinition { test, on_step });
             AtomId::new(atoms.len() - 1)
         })
     }

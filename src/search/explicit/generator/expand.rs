@@ -2,9 +2,9 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::layout::same;
-use super::memory::Memory;
-use super::plan::{Part, Plan};
+use super::memo::Memo;
+use super::packing::same;
+use super::plan::{Part, StepPlan};
 use crate::base::{Result, budget};
 use crate::model::system::Op;
 use crate::solver::propagation::Solver;
@@ -18,8 +18,9 @@ pub(super) struct Batch {
     pub rows: Vec<(usize, bool)>,
     /// Whether the source after the last row has a faulty step.
     pub is_faulty: bool,
-    /// What was found out on the way. It is kept apart so that the work done does not depend on other threads.
-    pub learnt: Memory,
+    /// The solutions of parts that were found meanwhile. They are shared only between rounds, so that the work on a
+    /// batch does not depend on other threads.
+    pub learnt: Memo,
 }
 
 /// The working memory of one thread.
@@ -34,7 +35,7 @@ pub(super) struct Expander {
 }
 
 impl Expander {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &StepPlan) -> Self {
         let solver = Solver::new(&plan.system, true);
         Self { solver, is_loaded: false, solved: Vec::new(), branching: Vec::new(), choices: Vec::new() }
     }
@@ -42,8 +43,8 @@ impl Expander {
     /// Fills `batch` with the successors of `sources`, which are `width` words each.
     pub fn expand(
         &mut self,
-        plan: &Plan,
-        known: &Memory,
+        plan: &StepPlan,
+        known: &Memo,
         sources: &[u64],
         width: usize,
         batch: &mut Batch,
@@ -51,7 +52,7 @@ impl Expander {
         batch.successors.clear();
         batch.rows.clear();
         // With the widths known to the compiler, the loops over words vanish.
-        match plan.layout.width {
+        match plan.packing.width {
             1 => self.expand_of_width(plan, known, sources, (1, 1), batch),
             wide => self.expand_of_width(plan, known, sources, (width, wide), batch),
         }
@@ -60,8 +61,8 @@ impl Expander {
     #[inline(always)]
     fn expand_of_width(
         &mut self,
-        plan: &Plan,
-        known: &Memory,
+        plan: &StepPlan,
+        known: &Memo,
         sources: &[u64],
         (width, wide): (usize, usize),
         batch: &mut Batch,
@@ -70,7 +71,7 @@ impl Expander {
         let next = if wide == 1 { &mut buffer.1[..] } else { &mut buffer.0[..] };
         for source in sources.chunks_exact(width) {
             let cases = match plan.chosen_by {
-                Some(variable) => &plan.cases[plan.layout.field(variable).code(source) as usize..][..1],
+                Some(variable) => &plan.cases[plan.packing.field(variable).code(source) as usize..][..1],
                 None => &plan.cases,
             };
             let (row, mut has_loop, mut work) = (batch.successors.len(), false, 0);
@@ -86,7 +87,7 @@ impl Expander {
                     let recalled = if let Some(key) = &part.key { known.recall(index, key.of(source)) } else { None };
                     let patterns = match recalled {
                         Some(patterns) => patterns,
-                        None if self.work_out(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
+                        None if self.solve_part(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
                         None => {
                             is_faulty = true;
                             continue;
@@ -142,13 +143,13 @@ impl Expander {
 
     /// Puts the solutions of a part in `solved`. False if one of them is a fault.
     #[inline(never)]
-    fn work_out(
+    fn solve_part(
         &mut self,
-        plan: &Plan,
-        known: &Memory,
+        plan: &StepPlan,
+        known: &Memo,
         (part, index): (&Part, usize),
         source: &[u64],
-        learnt: &mut Memory,
+        learnt: &mut Memo,
     ) -> Result<bool> {
         let key = part.key.as_ref().map(|key| key.of(source)).filter(|_| known.has_room(index));
         self.solved.clear();
@@ -157,7 +158,7 @@ impl Expander {
             return Ok(true);
         }
         if !std::mem::replace(&mut self.is_loaded, true) {
-            plan.layout.unpack_into(source, self.solver.current());
+            plan.packing.unpack_into(source, self.solver.current());
             budget::tick(plan.system.variables.len() / 8)?;
         }
         let (system, solved, width) = (&*plan.system, &mut self.solved, part.words.len());
@@ -168,7 +169,7 @@ impl Expander {
                 return Ok(ControlFlow::Break(()));
             }
             let intervals =
-                || part.writes.iter().map(|&it| (plan.layout.field(it), solver.interval(system, Op::Next(it))));
+                || part.writes.iter().map(|&it| (plan.packing.field(it), solver.interval(system, Op::Next(it))));
             let (start, mut count) = (solved.len(), 1_u64);
             solved.resize(start + width, 0);
             for (field, (first, last)) in intervals() {
@@ -200,7 +201,7 @@ impl Expander {
     }
 }
 
-/// Pays for so many new words before they are made, so that a rival that is done already saves making them.
+/// Charges so many new words to the budget before they are made, so that a search that has to stop never makes them.
 fn prepare_for(words: u64) -> Result<()> {
     budget::reserve(words.saturating_mul(8))?;
     Ok(budget::tick((words / 4) as usize)?)

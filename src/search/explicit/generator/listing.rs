@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fixedbitset::FixedBitSet;
 
 use super::expand::{Batch, Expander};
-use super::layout::{Layout, mix};
-use super::memory::Memory;
-use super::plan::Plan;
-use super::store::Store;
+use super::memo::Memo;
+use super::packing::{Packing, mix};
+use super::plan::StepPlan;
+use super::store::StateTable;
 use crate::base::{AtomId, Error, Result, State, StateId, budget, with_deep_stack};
 use crate::model::system::{Op, System, Test};
 use crate::model::{Graph, Listing};
@@ -18,32 +18,32 @@ use crate::solver::propagation::Solver;
 const REMEMBERED: usize = 1 << 12;
 
 /// Packed states, numbered breadth first, with their edges.
-pub(super) struct Listed {
+pub(super) struct Generated {
     system: Arc<System>,
-    layout: Layout,
+    packing: Packing,
     words: Vec<u64>,
     graph: Graph,
     initial: Vec<StateId>,
     /// How many states have their edges.
     expanded: usize,
-    /// Each takes time to make, which thousands of small atoms should not each pay.
+    /// Solvers for evaluating atoms, kept for reuse: making one takes longer than evaluating a small atom.
     solvers: Mutex<Vec<Solver>>,
 }
 
-impl Listed {
-    pub fn new(system: Arc<System>, layout: Layout, words: Vec<u64>, mut graph: Graph, initial: usize) -> Self {
+impl Generated {
+    pub fn new(system: Arc<System>, packing: Packing, words: Vec<u64>, mut graph: Graph, initial: usize) -> Self {
         let (expanded, initial) = (graph.states(), (0..initial).map(StateId::new).collect());
-        (expanded..words.len() / layout.width).for_each(|_| graph.push([]));
-        Self { system, layout, words, graph, initial, expanded, solvers: Mutex::default() }
+        (expanded..words.len() / packing.width).for_each(|_| graph.push([]));
+        Self { system, packing, words, graph, initial, expanded, solvers: Mutex::default() }
     }
 
     fn packed(&self, state: StateId) -> &[u64] {
-        &self.words[state.index() * self.layout.width..][..self.layout.width]
+        &self.words[state.index() * self.packing.width..][..self.packing.width]
     }
 
     fn fault(&self, atoms: &[AtomId], state: usize) -> Error {
         let path = path_to(StateId::new(state), &self.graph, self.initial.len());
-        self.system.fault_among(atoms, path.into_iter().map(|state| self.layout.unpack(self.packed(state))).collect())
+        self.system.fault_among(atoms, path.into_iter().map(|state| self.packing.unpack(self.packed(state))).collect())
     }
 
     fn evaluate(&self, atom: AtomId, solver: &mut Solver) -> Result<FixedBitSet> {
@@ -56,19 +56,19 @@ impl Listed {
             reads.push(variable);
         }
         reads.sort_unstable();
-        let (key, count) = (self.layout.key(&reads), self.graph.states());
+        let (key, count) = (self.packing.key(&reads), self.graph.states());
         let mut seen = vec![None; count.next_power_of_two().min(REMEMBERED)];
         let (mut set, low, bits) = (FixedBitSet::with_capacity(count), seen.len() - 1, usize::BITS as usize);
-        let groups = self.words.chunks(bits * self.layout.width);
+        let groups = self.words.chunks(bits * self.packing.width);
         for (index, (block, states)) in set.as_mut_slice().iter_mut().zip(groups).enumerate() {
-            for (bit, state) in states.chunks_exact(self.layout.width).enumerate() {
+            for (bit, state) in states.chunks_exact(self.packing.width).enumerate() {
                 let key = key.as_ref().map(|key| key.of(state));
                 let place = &mut seen[mix(key.unwrap_or(0)) as usize & low];
                 let value = match *place {
                     Some((known, value)) if Some(known) == key => value,
                     _ => {
                         let current = solver.current();
-                        reads.iter().for_each(|&it| current[it.index()] = self.layout.field(it).value(state));
+                        reads.iter().for_each(|&it| current[it.index()] = self.packing.field(it).value(state));
                         if solver.is_true(system, fails) {
                             return Err(self.fault(&[atom], index * bits + bit));
                         }
@@ -85,10 +85,10 @@ impl Listed {
     }
 
     fn label(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {
-        let (plan, width) = (Plan::step(&self.system, atoms)?, self.layout.width);
-        let (mut expander, mut known, mut batch) = (Expander::new(&plan), Memory::default(), Batch::default());
+        let (plan, width) = (StepPlan::step(&self.system, atoms)?, self.packing.width);
+        let (mut expander, mut known, mut batch) = (Expander::new(&plan), Memo::default(), Batch::default());
         budget::reserve(8 * self.words.len() as u64)?;
-        let mut store = Store::new(width, self.words.clone());
+        let mut store = StateTable::new(width, self.words.clone());
         let (mut label, mut targets, mut numbers) = (FixedBitSet::with_capacity(atoms.len()), Vec::new(), Vec::new());
         let chunk = (1 << 14) * self.graph.states() / self.graph.edge_count().max(self.graph.states());
         let mut source = 0;
@@ -98,7 +98,7 @@ impl Listed {
             if batch.is_faulty {
                 return Err(self.fault(atoms, source + batch.rows.len()));
             }
-            let steps = || batch.successors.chunks_exact(plan.layout.width).map(|step| step.split_at(width));
+            let steps = || batch.successors.chunks_exact(plan.packing.width).map(|step| step.split_at(width));
             targets.clear();
             steps().for_each(|(target, _)| targets.extend_from_slice(target));
             numbers.clear();
@@ -118,7 +118,7 @@ impl Listed {
     }
 }
 
-impl Listing for Listed {
+impl Listing for Generated {
     fn graph(&self) -> &Graph {
         &self.graph
     }
@@ -137,7 +137,7 @@ impl Listing for Listed {
     }
 
     fn state(&self, state: StateId) -> State {
-        State::Valuation(self.layout.unpack(self.packed(state)))
+        State::Valuation(self.packing.unpack(self.packed(state)))
     }
 
     fn labelled_steps(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {

@@ -4,9 +4,9 @@
 //! counted so far and numbered in order, so neither the numbers nor the clock depend on the threads.
 
 mod expand;
-mod layout;
 mod listing;
-mod memory;
+mod memo;
+mod packing;
 mod plan;
 mod store;
 
@@ -14,11 +14,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use self::expand::{Batch, Expander};
-use self::layout::Layout;
-use self::listing::{Listed, path_to};
-use self::memory::Memory;
-use self::plan::Plan;
-use self::store::Store;
+use self::listing::{Generated, path_to};
+use self::memo::Memo;
+use self::packing::Packing;
+use self::plan::StepPlan;
+use self::store::StateTable;
 use crate::base::budget::{self, Budget};
 use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
 use crate::model::system::System;
@@ -34,8 +34,8 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 
 /// A listing that grows layer by layer.
 pub struct Generator {
-    plan: Plan,
-    known: Memory,
+    plan: StepPlan,
+    known: Memo,
     /// One for each thread that has been used.
     expanders: Vec<Expander>,
     found: Found,
@@ -48,8 +48,8 @@ pub struct Generator {
 /// The states so far. Those that have been expanded have a row in the graph.
 struct Found {
     system: Arc<System>,
-    layout: Layout,
-    store: Store,
+    packing: Packing,
+    store: StateTable,
     graph: Graph,
     initial: usize,
     numbers: Vec<StateId>,
@@ -59,20 +59,26 @@ impl Generator {
     /// Lists the initial states.
     pub fn new(system: &Arc<System>) -> Result<Self> {
         with_deep_stack(|| {
-            let (plan, mut batch) = (Plan::initial(system)?, Batch::default());
-            let (layout, zeros) = (plan.layout.clone(), vec![0; plan.layout.width]);
-            Expander::new(&plan).expand(&plan, &Memory::default(), &zeros, layout.width, &mut batch)?;
+            let (plan, mut batch) = (StepPlan::initial(system)?, Batch::default());
+            let (packing, zeros) = (plan.packing.clone(), vec![0; plan.packing.width]);
+            Expander::new(&plan).expand(&plan, &Memo::default(), &zeros, packing.width, &mut batch)?;
             let &[(_, has_zeros)] = &batch.rows[..] else { return Err(system.fault_after(Vec::new())) };
-            let (mut store, mut numbers) = (Store::new(layout.width, Vec::new()), Vec::new());
+            let (mut store, mut numbers) = (StateTable::new(packing.width, Vec::new()), Vec::new());
             store.number(if has_zeros { &zeros } else { &batch.successors }, &mut numbers)?;
             if numbers.is_empty() {
                 return Err(system.no_initial_state());
             }
-            let found =
-                Found { system: system.clone(), layout, initial: store.len(), store, graph: Graph::default(), numbers };
-            let plan = Plan::step(system, &[])?;
+            let found = Found {
+                system: system.clone(),
+                packing,
+                initial: store.len(),
+                store,
+                graph: Graph::default(),
+                numbers,
+            };
+            let plan = StepPlan::step(system, &[])?;
             let expanders = vec![Expander::new(&plan)];
-            Ok(Self { plan, known: Memory::default(), expanders, found, chunk: 16, depth: 0, failure: None })
+            Ok(Self { plan, known: Memo::default(), expanders, found, chunk: 16, depth: 0, failure: None })
         })
     }
 
@@ -108,19 +114,19 @@ impl Generator {
 
     /// A copy of what is listed so far. The states of the last layer have no edges yet.
     pub fn snapshot(&self) -> Arc<dyn Listing> {
-        let Found { system, layout, store, graph, initial, .. } = &self.found;
-        Arc::new(Listed::new(system.clone(), layout.clone(), store.words.clone(), graph.clone(), *initial))
+        let Found { system, packing, store, graph, initial, .. } = &self.found;
+        Arc::new(Generated::new(system.clone(), packing.clone(), store.words.clone(), graph.clone(), *initial))
     }
 
     /// Lists all that is left.
     pub fn finish(mut self) -> Result<Arc<dyn Listing>> {
         self.grow(u64::MAX)?;
-        let Found { system, layout, store, graph, initial, .. } = self.found;
-        Ok(Arc::new(Listed::new(system, layout, store.words, graph, initial)))
+        let Found { system, packing, store, graph, initial, .. } = self.found;
+        Ok(Arc::new(Generated::new(system, packing, store.words, graph, initial)))
     }
 
     fn add_layer(&mut self, batch: &mut Batch) -> Result<()> {
-        let (mut next, end, width) = (self.found.graph.states(), self.states(), self.plan.layout.width);
+        let (mut next, end, width) = (self.found.graph.states(), self.states(), self.plan.packing.width);
         let mut waiting = Vec::new();
         while next < end {
             let is_small = waiting.is_empty() && end - next <= 4 * self.chunk;
@@ -146,13 +152,13 @@ impl Generator {
     /// Takes in the `waiting` batches and leaves those of `sources` in their place. Returns the work of expanding.
     fn round(&mut self, sources: Vec<u64>, waiting: &mut Vec<Batch>) -> Result<u64> {
         let Self { plan, known, expanders, found, .. } = self;
-        let chunks: Vec<_> = sources.chunks(self.chunk * plan.layout.width).collect();
+        let chunks: Vec<_> = sources.chunks(self.chunk * plan.packing.width).collect();
         let (budget, start, taken) = (Budget::current(), budget::clock(), AtomicUsize::new(0));
         let work_on = |expander: &mut Expander| {
             let expand = |index: usize| {
                 let (chunk, mut batch) = (chunks.get(index)?, Batch::default());
                 let job =
-                    || expander.expand(plan, known, chunk, plan.layout.width, &mut batch).map(|()| budget::clock());
+                    || expander.expand(plan, known, chunk, plan.packing.width, &mut batch).map(|()| budget::clock());
                 Some((index, budget.clone().enter(job).map(|end| (batch, end - start))))
             };
             std::iter::repeat_with(|| taken.fetch_add(1, Relaxed)).map_while(expand).collect::<Vec<_>>()
@@ -202,8 +208,8 @@ impl Found {
         }
         if batch.is_faulty {
             let path = path_to(StateId::new(self.graph.states()), &self.graph, self.initial);
-            let width = self.layout.width;
-            let unpack = |state: StateId| self.layout.unpack(&self.store.words[state.index() * width..][..width]);
+            let width = self.packing.width;
+            let unpack = |state: StateId| self.packing.unpack(&self.store.words[state.index() * width..][..width]);
             return Err(self.system.fault_after(path.into_iter().map(unpack).collect()));
         }
         Ok(budget::tick(batch.rows.len() + start / 2)?)

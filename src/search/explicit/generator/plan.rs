@@ -7,23 +7,23 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::layout::{Key, Layout};
-use crate::base::{AtomId, HashMap, HashSet, Result, Source, budget};
+use super::packing::{Key, Packing};
+use crate::base::{AtomId, HashMap, HashSet, Result, Source, UnionFind, budget};
 use crate::model::system::{Builder, Domain, NodeId, Op, Substitution, System, Test, Type, VarId, Variable};
 use crate::solver::propagation::Goal;
 
 /// Parts that leave no choice are merged while they read no more bits than this.
 const MERGED_BITS: u32 = 16;
-/// How many nodes make it worth looking for a quicker way through them.
+/// From this many nodes on, a step is split by a variable if each of its values leaves only a small share of them.
 const LARGE: u64 = 400;
 /// The most that the number of cases times the nodes of each may be.
 const MOST_SPECIALISED: u64 = 1 << 22;
 
 /// How to find the successors of a packed state.
-pub(super) struct Plan {
+pub(super) struct StepPlan {
     pub system: Arc<System>,
-    /// The layout of a successor.
-    pub layout: Layout,
+    /// How a successor is packed.
+    pub packing: Packing,
     pub cases: Vec<Case>,
     /// The variable whose code in the current state is the index of the one case that applies. With none, all do.
     pub chosen_by: Option<VarId>,
@@ -62,7 +62,7 @@ struct Group {
 
 struct Planner {
     nodes: Builder,
-    layout: Layout,
+    packing: Packing,
     /// How many bits the current state has.
     state_bits: u32,
     /// For each node, whether it reads a next variable or an input.
@@ -70,7 +70,7 @@ struct Planner {
     parts: Vec<Part>,
 }
 
-impl Plan {
+impl StepPlan {
     /// The plan under which the initial states follow any state.
     pub fn initial(system: &Arc<System>) -> Result<Self> {
         let mut planner = Planner::new(system);
@@ -87,7 +87,7 @@ impl Plan {
         let mut planner = Planner::new(system);
         let mut tests: Vec<_> = system.step.iter().map(|rule| rule.test).collect();
         if !atoms.is_empty() {
-            planner.layout.extend(atoms.iter().map(|_| Domain::Bool));
+            planner.packing.extend(atoms.iter().map(|_| Domain::Bool));
         }
         for &atom in atoms {
             let variables = &mut planner.nodes.edit().variables;
@@ -111,14 +111,14 @@ impl Plan {
 
 impl Planner {
     fn new(system: &Arc<System>) -> Self {
-        let (layout, state_bits) =
-            (Layout::new(&system.variables), system.variables.iter().map(|it| it.domain.bits()).sum());
-        Self { nodes: Builder::new(system.clone()), layout, state_bits, is_open: Vec::new(), parts: Vec::new() }
+        let (packing, state_bits) =
+            (Packing::new(&system.variables), system.variables.iter().map(|it| it.domain.bits()).sum());
+        Self { nodes: Builder::new(system.clone()), packing, state_bits, is_open: Vec::new(), parts: Vec::new() }
     }
 
-    fn plan(mut self, cases: Vec<Vec<Test>>, chosen_by: Option<VarId>) -> Result<Plan> {
+    fn plan(mut self, cases: Vec<Vec<Test>>, chosen_by: Option<VarId>) -> Result<StepPlan> {
         let cases = cases.iter().map(|tests| self.case(tests)).collect::<Result<_>>()?;
-        Ok(Plan { system: self.nodes.system, layout: self.layout, cases, chosen_by, parts: self.parts })
+        Ok(StepPlan { system: self.nodes.system, packing: self.packing, cases, chosen_by, parts: self.parts })
     }
 
     fn substitute(&mut self, tests: &[Test], leaf: impl Fn(&mut Builder, Op) -> Option<NodeId>) -> Result<Vec<Test>> {
@@ -185,7 +185,7 @@ impl Planner {
             let (last, middle) = (domain.last_code(), domain.last_code().div_ceil(2));
             let sample = self.narrow(tests, selector.op, domain, (middle, middle))?;
             let (whole, each) = (self.size(tests)?, self.size(&sample)?);
-            // Such is the one variable of a model that spells out its graph: only its own row is worth looking at.
+            // A model that lists the successors of each value of one variable needs only that value's row in a state.
             let is_table = !is_input && whole > LARGE && whole > 8 * each;
             let cost =
                 if matches!(selector.ty, Type::Scalar(..)) { each + system.variables.len() as u64 } else { whole };
@@ -254,10 +254,10 @@ impl Planner {
 
     fn case(&mut self, tests: &[Test]) -> Result<Case> {
         let mut is_placed = vec![false; self.nodes.system.variables.len()];
-        let mut kept = vec![0; self.layout.width];
+        let mut kept = vec![0; self.packing.width];
         for variable in tests.iter().filter_map(|test| self.keeps(test)) {
             is_placed[variable.index()] = true;
-            kept[self.layout.field(variable).word] |= self.layout.field(variable).mask;
+            kept[self.packing.field(variable).word] |= self.packing.field(variable).mask;
         }
         let tests = self.substitute(tests, |nodes, op| match op {
             Op::Next(variable) if is_placed[variable.index()] => Some(nodes.variable(Op::Current(variable))),
@@ -267,7 +267,7 @@ impl Planner {
         groups.iter().flat_map(|group| &group.writes).for_each(|variable| is_placed[variable.index()] = true);
         let free: Vec<_> = (0..is_placed.len()).filter(|&index| !is_placed[index]).map(VarId::new).collect();
         groups.extend(free.into_iter().map(|variable| Group { writes: vec![variable], ..Group::default() }));
-        // Guards come first, as one that fails spares the rest.
+        // Groups that write nothing are guards. They come first, since one that is false spares solving the rest.
         groups.sort_by_key(|group| (!group.writes.is_empty(), !group.is_definite));
         let mut merged: Vec<Group> = Vec::new();
         for group in groups {
@@ -294,14 +294,14 @@ impl Planner {
         let mut reads = [&a.reads[..], &b.reads].concat();
         reads.sort();
         reads.dedup();
-        let is_forgotten = |group: &Group| self.key(&group.reads).is_none();
-        let is_no_worse = reads.len() == a.reads.len().min(b.reads.len()) || is_forgotten(a) && is_forgotten(b);
-        (is_no_worse || self.layout.bits(&reads) <= MERGED_BITS).then_some(reads)
+        let has_no_key = |group: &Group| self.key(&group.reads).is_none();
+        let is_no_worse = reads.len() == a.reads.len().min(b.reads.len()) || has_no_key(a) && has_no_key(b);
+        (is_no_worse || self.packing.bits(&reads) <= MERGED_BITS).then_some(reads)
     }
 
-    /// No state is asked about twice, so nothing is remembered under all of its bits.
+    /// The key for a part that has these `reads`. None if it reads the whole state, as no state is expanded twice.
     fn key(&self, reads: &[VarId]) -> Option<Key> {
-        (self.layout.bits(reads) < self.state_bits).then(|| self.layout.key(reads))?
+        (self.packing.bits(reads) < self.state_bits).then(|| self.packing.key(reads))?
     }
 
     /// Sorts tests into groups that share no unknown, in the order of their first tests.
@@ -311,22 +311,22 @@ impl Planner {
             let is_unknown = matches!(node.op, Op::Next(_) | Op::Input(_));
             self.is_open.push(is_unknown || node.operands.iter().any(|operand| self.is_open[operand.index()]));
         }
-        let (mut leaders, mut finders) = (Vec::from_iter(0..tests.len()), HashMap::<NodeId, usize>::default());
+        // Tests that reach the same open node share an unknown.
+        let (mut sets, mut reached_by) = (UnionFind::new(tests.len()), HashMap::<NodeId, usize>::default());
         for (index, test) in tests.iter().enumerate() {
             let mut ahead = vec![test.holds, test.fails];
             while let Some(id) = ahead.pop() {
                 budget::tick(2)?;
                 if !self.is_open[id.index()] {
-                } else if let Some(other) = finders.insert(id, index) {
-                    let (a, b) = (leader(&mut leaders, index), leader(&mut leaders, other));
-                    leaders[a.max(b)] = a.min(b);
+                } else if let Some(other) = reached_by.insert(id, index) {
+                    sets.union(index, other);
                 } else {
                     ahead.extend(&system.node(id).operands);
                 }
             }
         }
         let mut groups: Vec<_> = tests.iter().map(|_| Group::default()).collect();
-        tests.iter().enumerate().for_each(|(index, test)| groups[leader(&mut leaders, index)].tests.push(*test));
+        tests.iter().enumerate().for_each(|(index, test)| groups[sets.find(index)].tests.push(*test));
         groups.retain(|group| !group.tests.is_empty());
         for group in &mut groups {
             for op in system.support(group.tests.iter().flat_map(|test| [test.holds, test.fails]))? {
@@ -354,17 +354,8 @@ impl Planner {
     fn add_part(&mut self, Group { tests, reads, writes, has_inputs, .. }: Group) {
         let fails = self.nodes.or(tests.iter().map(|test| test.fails));
         let goals = tests.into_iter().map(Goal::Passes).collect();
-        let words = || writes.iter().map(|&variable| self.layout.field(variable).word);
+        let words = || writes.iter().map(|&variable| self.packing.field(variable).word);
         let words = words().min().unwrap_or(0)..words().max().unwrap_or(0) + 1;
         self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs });
     }
-}
-
-/// The least of the items that have been joined with `item`.
-fn leader(leaders: &mut [usize], mut item: usize) -> usize {
-    while leaders[item] != item {
-        leaders[item] = leaders[leaders[item]];
-        item = leaders[item];
-    }
-    item
 }

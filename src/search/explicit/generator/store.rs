@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::layout::{mix, same};
+use super::packing::{mix, same};
 use crate::base::{Result, StateId, Stop, budget};
 
 /// How many states are looked up together, so that their cache misses overlap.
@@ -10,7 +10,7 @@ const BLOCK: usize = 64;
 
 /// States, and an open-addressed index of them.
 #[derive(Clone)]
-pub(super) struct Store {
+pub(super) struct StateTable {
     width: usize,
     /// The states, one after the other.
     pub words: Vec<u64>,
@@ -18,7 +18,7 @@ pub(super) struct Store {
     slots: Vec<u32>,
 }
 
-impl Store {
+impl StateTable {
     pub fn new(width: usize, words: Vec<u64>) -> Self {
         Self { width, words, slots: Vec::new() }
     }

@@ -1,4 +1,4 @@
-//! The rules and atoms of an SMV system as diagrams.
+//! The rules and atoms of a system as diagrams.
 
 use std::sync::Arc;
 
@@ -6,21 +6,20 @@ use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
 use crate::model::system::{Domain, NodeId, Op, Rule, System, VarId};
-use crate::search::symbolic::clusters::Cluster;
-use crate::search::symbolic::moves::Move;
-use crate::search::symbolic::partition::{self, Conjunct, Selector};
-use crate::search::symbolic::space::{Coding, Point, Truth};
+use crate::search::symbolic::encoding::{Encoding, Minterm, Truth};
+use crate::search::symbolic::partition::Partition;
+use crate::search::symbolic::partitioning::{self, Conjunct, Selector};
 use crate::solver::bdd::{Bdd, Bit, Manager};
 use crate::solver::blast::Blaster;
 
 /// Steps are not split by a variable with more values.
-const MAX_MOVES: u64 = 256;
+const MOST_PARTITIONS: u64 = 256;
 
 /// Turns the expressions of a system into diagrams.
 type Circuit<'a> = Blaster<'a, Manager, &'a Layout>;
 
 /// A system with bits for its variables.
-pub struct Encoding {
+pub struct SystemEncoding {
     pub system: Arc<System>,
     pub layout: Layout,
     pub manager: Manager,
@@ -33,7 +32,7 @@ pub struct Encoded<T> {
     pub faults: Vec<Bdd>,
 }
 
-impl Encoding {
+impl SystemEncoding {
     /// `order` is the text of a variable order file.
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
         let layout = Layout::new(system);
@@ -48,7 +47,7 @@ impl Encoding {
         Blaster::new(&self.system, self.manager.clone(), &self.layout)
     }
 
-    /// Where the bits of each variable spell a value.
+    /// Where the bits of each variable are a code of its domain.
     pub fn valuations(&self) -> Result<Bdd> {
         let valid = (0..self.system.variables.len()).map(|id| self.circuit().valid(Op::Current(VarId::new(id))));
         self.manager.all_of(&valid.collect::<Result<Vec<_>>>()?)
@@ -56,16 +55,16 @@ impl Encoding {
 
     /// The initial states.
     pub fn initial(&self, circuit: &mut Circuit) -> Result<Encoded<Bdd>> {
-        let (mut simple, mut tangled, mut faults) = (vec![self.valuations()?], Vec::new(), Vec::new());
+        let (mut simple, mut invariants, mut faults) = (vec![self.valuations()?], Vec::new(), Vec::new());
         for rule in &self.system.initial {
             let fails = circuit.truth(rule.test.fails)?;
             for part in self.parts(rule) {
-                if rule.always { &mut tangled } else { &mut simple }.push(circuit.truth(part)?.or(&fails)?);
+                if rule.always { &mut invariants } else { &mut simple }.push(circuit.truth(part)?.or(&fails)?);
             }
             faults.push(fails);
         }
-        // Most variables start at one value, which leaves little of the rules about every state.
-        let allowed = tangled.iter().try_fold(self.manager.all_of(&simple)?, |so_far, rule| so_far.and(rule))?;
+        // The rules about every state come last: most variables start at one value, which keeps these products small.
+        let allowed = invariants.iter().try_fold(self.manager.all_of(&simple)?, |so_far, rule| so_far.and(rule))?;
         Ok(Encoded { allowed, faults })
     }
 
@@ -82,22 +81,18 @@ impl Encoding {
     }
 
     /// The steps.
-    pub fn moves(&self, mut circuit: Circuit) -> Result<Encoded<Vec<Move>>> {
+    pub fn partitions(&self, mut circuit: Circuit) -> Result<Encoded<Vec<Partition>>> {
         let (system, everywhere) = (&self.system, self.manager.constant(true));
         let (mut conjuncts, mut faults) = (Vec::new(), Vec::new());
         let mut add = |relation: Bdd, assigns: &[Bit], valid: &Bdd| {
-            conjuncts.push(Conjunct {
-                cluster: Cluster::new(relation),
-                assigns: assigns.to_vec(),
-                valid: valid.clone(),
-            });
+            Conjunct::new(relation, assigns, valid.clone()).map(|conjunct| conjuncts.push(conjunct))
         };
         let mut is_free = vec![true; self.layout.bits.len()];
         for rule in &system.step {
             let fails = circuit.truth(rule.test.fails)?;
             let Some(id) = rule.assigns else {
                 for part in self.parts(rule) {
-                    add(circuit.truth(part)?.or(&fails)?, &[], &everywhere);
+                    add(circuit.truth(part)?.or(&fails)?, &[], &everywhere)?;
                 }
                 faults.push(fails);
                 continue;
@@ -108,11 +103,11 @@ impl Encoding {
                 // The digits of a word may be far easier one by one, as when it is shifted.
                 let value = circuit.number(value)?;
                 for (digit, &bit) in bits.iter().enumerate() {
-                    add(self.manager.var(bit.next())?.iff(value.digit(digit))?.or(&fails)?, &[bit], &everywhere);
+                    add(self.manager.var(bit.next())?.iff(value.digit(digit))?.or(&fails)?, &[bit], &everywhere)?;
                 }
             } else {
                 let relation = circuit.truth(rule.test.holds)?.or(&fails)?.and(&circuit.valid(Op::Next(id))?)?;
-                add(relation, bits, &circuit.valid(Op::Current(id))?);
+                add(relation, bits, &circuit.valid(Op::Current(id))?)?;
             }
             faults.push(fails);
         }
@@ -120,10 +115,14 @@ impl Encoding {
         for (position, variable) in declared(system).enumerate() {
             let (reader, last_code) = (self.layout.reader(position), variable.domain.last_code());
             if is_free[position] {
-                add(circuit.valid(if let Op::Current(id) = reader { Op::Next(id) } else { reader })?, &[], &everywhere);
+                add(
+                    circuit.valid(if let Op::Current(id) = reader { Op::Next(id) } else { reader })?,
+                    &[],
+                    &everywhere,
+                )?;
             }
-            // A flag that the model sets itself is hardly a program counter.
-            if (if is_free[position] { 1 } else { 2 }..MAX_MOVES).contains(&last_code) {
+            // A Boolean that the model assigns seldom says who moves, and trying each would be slow.
+            if (if is_free[position] { 1 } else { 2 }..MOST_PARTITIONS).contains(&last_code) {
                 let is_input = matches!(reader, Op::Input(_));
                 selectors.push(Selector { bits: self.layout.bits[position].clone(), last_code, is_input });
             }
@@ -131,23 +130,26 @@ impl Encoding {
         drop(circuit);
 
         // Clusters are made of neighbours, so those that change nearby bits come together.
-        let levels = self.manager.depths();
+        let depths = self.manager.depths();
         conjuncts.sort_by_cached_key(|conjunct| {
-            let support = conjunct.cluster.support.iter().map(|var| (var.is_next(), levels[var.index()]));
-            conjunct.assigns.first().map(|bit| levels[bit.next().index()]).or(support.max().map(|(_, level)| level))
+            let support = conjunct.cluster.support.iter().map(|var| (var.is_next(), depths[var.index()]));
+            conjunct.assigns.first().map(|bit| depths[bit.next().index()]).or(support.max().map(|(_, depth)| depth))
         });
         let inputs: Arc<[Bit]> = flattened(self.layout.inputs()).into();
         let bits = flattened(self.layout.variables());
-        Ok(Encoded { allowed: partition::moves(&self.manager, &conjuncts, &selectors, &bits, &inputs)?, faults })
+        Ok(Encoded {
+            allowed: partitioning::partitions(&self.manager, &conjuncts, &selectors, &bits, &inputs)?,
+            faults,
+        })
     }
 
-    pub fn valuation(&self, point: &Point) -> Valuation {
+    pub fn valuation(&self, minterm: &Minterm) -> Valuation {
         let variables = self.system.variables.iter().zip(self.layout.variables());
-        variables.map(|(variable, bits)| variable.domain.value(point.number(bits))).collect()
+        variables.map(|(variable, bits)| variable.domain.value(minterm.number(bits))).collect()
     }
 }
 
-impl Coding for Encoding {
+impl Encoding for SystemEncoding {
     fn atom(&self, atom: AtomId) -> Result<Truth> {
         let (question, mut circuit) = (self.system.atom(atom), self.circuit());
         if question.on_step {
@@ -169,18 +171,18 @@ impl Coding for Encoding {
         Ok(Truth { holds: self.manager.all_of(&parts)?, fails })
     }
 
-    fn fault(&self, atom: AtomId, path: &[Point]) -> Error {
-        self.system.atom_fault(atom, path.iter().map(|point| self.valuation(point)).collect())
+    fn fault(&self, atom: AtomId, path: &[Minterm]) -> Error {
+        self.system.atom_fault(atom, path.iter().map(|minterm| self.valuation(minterm)).collect())
     }
 
-    fn describe(&self, point: &Point) -> State {
-        State::Valuation(self.valuation(point))
+    fn describe(&self, minterm: &Minterm) -> State {
+        State::Valuation(self.valuation(minterm))
     }
 
-    fn find(&self, state: &State) -> Option<Point> {
+    fn find(&self, state: &State) -> Option<Minterm> {
         let State::Valuation(values) = state else { return None };
         let codes = self.system.variables.iter().zip(values).map(|(variable, &value)| variable.domain.code(value));
         let codes: Vec<u64> = codes.collect::<Option<_>>()?;
-        Some(Point::spelling(self.layout.variables().iter().map(Vec::as_slice).zip(codes)))
+        Some(Minterm::of_numbers(self.layout.variables().iter().map(Vec::as_slice).zip(codes)))
     }
 }

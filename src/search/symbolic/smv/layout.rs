@@ -1,4 +1,4 @@
-//! Which bits stand for which variable of an SMV system.
+//! Which bits stand for which variable of a system.
 
 use crate::base::Result;
 use crate::model::system::{Op, System, VarId, Variable};

@@ -1,4 +1,4 @@
-//! The reachable states of an SMV model, found a layer at a time.
+//! The reachable states of a system, found a layer at a time.
 
 mod encoding;
 mod layout;
@@ -10,12 +10,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use self::encoding::Encoding;
+use self::encoding::SystemEncoding;
 use self::layout::flattened;
 pub use self::prover::Prover;
-use super::clusters::gather;
-use super::moves::Way;
-use super::space::{Graph, Symbolic};
+use super::clusters::clustered;
+use super::partition::Direction;
+use super::space::{EncodedGraph, Symbolic};
 use crate::base::{Error, Result, Source};
 use crate::model::system::System;
 use crate::search::Space;
@@ -23,7 +23,7 @@ use crate::solver::bdd::Bdd;
 
 /// A search for the reachable states. After a call that was stopped it can go on.
 pub struct Exploration {
-    encoding: Arc<Encoding>,
+    encoding: Arc<SystemEncoding>,
     /// Every string of bits, reachable or not.
     universe: Symbolic,
     /// A step goes wrong where one of these holds.
@@ -37,7 +37,7 @@ pub struct Exploration {
 impl Exploration {
     /// Starts from the initial states. `order` is the text of a variable order file.
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
-        let encoding = Arc::new(Encoding::new(system, order)?);
+        let encoding = Arc::new(SystemEncoding::new(system, order)?);
         let manager = encoding.manager.clone();
         let mut circuit = encoding.circuit();
         let initial = encoding.initial(&mut circuit)?;
@@ -49,19 +49,19 @@ impl Exploration {
         if initial.allowed.is_false() {
             return Err(system.no_initial_state());
         }
-        let moves = encoding.moves(circuit)?;
-        let safe = gather(&manager, moves.faults.iter().map(Bdd::not).collect())?;
-        let universe = Symbolic::new(Graph {
-            coding: encoding.clone(),
+        let partitions = encoding.partitions(circuit)?;
+        let safe = clustered(&manager, partitions.faults.iter().map(Bdd::not).collect())?;
+        let universe = Symbolic::new(EncodedGraph {
+            encoding: encoding.clone(),
             bits: flattened(encoding.layout.variables()),
             spare_bit: encoding.layout.bits.iter().map(Vec::len).sum(),
-            moves: moves.allowed.into_iter().map(Arc::new).collect(),
+            partitions: partitions.allowed.into_iter().map(Arc::new).collect(),
             all: manager.constant(true),
             initial: initial.allowed.clone(),
             care: manager.constant(true),
             is_reachable: false,
             is_total: system.step.iter().all(|rule| rule.assigns.is_some()),
-            way: Way::Forward,
+            direction: Direction::Forward,
         });
         let faults = safe.iter().map(Bdd::not).filter(|fault| !fault.is_false()).collect();
         Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed, depth: 0 })
@@ -87,7 +87,7 @@ impl Exploration {
         self.refuse_faults(&self.frontier)?;
         let everywhere = self.universe.all();
         (self.reached, self.frontier) =
-            self.universe.sweep(Way::Forward, &self.reached, &self.frontier, &everywhere)?;
+            self.universe.sweep(Direction::Forward, &self.reached, &self.frontier, &everywhere)?;
         self.depth += 1;
         Ok(())
     }
@@ -98,14 +98,15 @@ impl Exploration {
             self.advance()?;
         }
         let (graph, all) = (self.universe.graph(), self.reached);
-        let moves = graph.moves.iter().map(|one| one.simplified(&all).map(Arc::new)).collect::<Result<_>>()?;
-        Ok(Symbolic::new(Graph { moves, care: all.clone(), all, is_reachable: true, ..graph.clone() }))
+        let partitions =
+            graph.partitions.iter().map(|partition| partition.simplified(&all).map(Arc::new)).collect::<Result<_>>()?;
+        Ok(Symbolic::new(EncodedGraph { partitions, care: all.clone(), all, is_reachable: true, ..graph.clone() }))
     }
 
     /// The space of the states found so far and the steps between them. Some lack successors that the model has.
     pub fn snapshot(&self) -> Symbolic {
         let graph = self.universe.graph().clone();
-        Symbolic::new(Graph { all: self.reached.clone(), is_reachable: true, is_total: false, ..graph })
+        Symbolic::new(EncodedGraph { all: self.reached.clone(), is_reachable: true, is_total: false, ..graph })
     }
 
     /// The space of all valuations, reachable or not, in which paths are sought from their ends. There is one only if
@@ -116,7 +117,12 @@ impl Exploration {
             return Ok(None);
         }
         let all = self.encoding.valuations()?;
-        let space = Symbolic::new(Graph { care: all.clone(), all: all.clone(), way: Way::Backward, ..graph.clone() });
+        let space = Symbolic::new(EncodedGraph {
+            care: all.clone(),
+            all: all.clone(),
+            direction: Direction::Backward,
+            ..graph.clone()
+        });
         let doomed = space.reach_back(&self.faulty(&all)?, &all)?;
         Ok(doomed.and(&graph.initial)?.is_false().then_some(space))
     }
@@ -136,11 +142,11 @@ impl Exploration {
         let (space, all) = (&self.universe, self.universe.all());
         let (mut reached, mut layer) = (space.initial(), space.initial());
         while self.faulty(&layer)?.is_false() {
-            layer = space.next_layer(Way::Forward, &layer, &reached, &all)?;
+            layer = space.next_layer(Direction::Forward, &layer, &reached, &all)?;
             reached = reached.or(&layer)?;
         }
         let path = space.shortest_path(&space.initial(), &self.faulty(&layer)?, &reached)?;
         let path = path.ok_or_else(|| Error::internal("a fault that was reached has no path"))?;
-        Err(self.encoding.system.fault_after(path.iter().map(|point| self.encoding.valuation(point)).collect()))
+        Err(self.encoding.system.fault_after(path.iter().map(|minterm| self.encoding.valuation(minterm)).collect()))
     }
 }

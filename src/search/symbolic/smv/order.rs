@@ -1,4 +1,4 @@
-//! A first order for the bits of an SMV system, from its structure.
+//! A first order for the bits of a system, from its structure.
 //!
 //! A variable that most rules read goes on top. The others start as they were declared, and each moves to where it
 //! is nearest to those that it reads or is read by.
@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::layout::Layout;
-use crate::base::{Result, budget};
+use crate::base::{Result, UnionFind, budget};
 use crate::model::system::{Op, System, Type};
 use crate::solver::bdd::Bit;
 
@@ -165,25 +165,17 @@ impl<'a> Line<'a> {
 
 /// For each variable, the first of those whose digits must lie side by side with its own.
 fn interleaved(system: &System, layout: &Layout) -> Vec<usize> {
-    fn first(groups: &mut [usize], mut position: usize) -> usize {
-        while groups[position] != position {
-            groups[position] = groups[groups[position]];
-            position = groups[position];
-        }
-        position
-    }
-    let mut groups: Vec<usize> = (0..layout.bits.len()).collect();
+    let mut groups = UnionFind::new(layout.bits.len());
     // For each node, a wide variable whose digits flow into its own.
     let mut carried: Vec<Option<usize>> = Vec::with_capacity(system.nodes.len());
     for node in &system.nodes {
         let mut wide = layout.position(node.op).filter(|&position| layout.bits[position].len() >= WIDE);
         let data = if matches!(node.op, Op::ShiftLeft | Op::ShiftRight) { &node.operands[..1] } else { &node.operands };
         for other in data.iter().filter_map(|operand| carried[operand.index()]) {
-            let (a, b) = (first(&mut groups, wide.unwrap_or(other)), first(&mut groups, other));
-            groups[a.max(b)] = a.min(b);
+            groups.union(wide.unwrap_or(other), other);
             wide = Some(other);
         }
         carried.push(wide.filter(|_| node.ty != Type::Bool));
     }
-    (0..groups.len()).map(|position| first(&mut groups, position)).collect()
+    (0..layout.bits.len()).map(|position| groups.find(position)).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::encoding::Encoding;
+use super::encoding::SystemEncoding;
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Stop};
 use crate::model::system::{NodeId, System};
@@ -13,7 +13,7 @@ const PROOF_WORK: u64 = 5 * MILLISECOND;
 /// Proves things about one system. It costs nothing until it is asked.
 pub struct Prover<'a> {
     system: &'a Arc<System>,
-    encoding: Option<Encoding>,
+    encoding: Option<SystemEncoding>,
 }
 
 impl<'a> Prover<'a> {
@@ -25,7 +25,7 @@ impl<'a> Prover<'a> {
     pub fn is_never_true(&mut self, node: NodeId) -> Result<bool> {
         let encoding = match &mut self.encoding {
             Some(encoding) => encoding,
-            none => none.insert(Encoding::new(self.system, None)?),
+            none => none.insert(SystemEncoding::new(self.system, None)?),
         };
         let proof = || {
             let mut circuit = encoding.circuit();

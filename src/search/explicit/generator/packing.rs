@@ -5,7 +5,7 @@ use crate::model::system::{Domain, VarId, Variable};
 
 /// Where the code of each variable lies. None lies across two words.
 #[derive(Clone, Debug)]
-pub(super) struct Layout {
+pub(super) struct Packing {
     fields: Vec<Field>,
     /// How many words a state has.
     pub width: usize,
@@ -20,11 +20,11 @@ pub(super) struct Field {
     domain: Domain,
 }
 
-impl Layout {
+impl Packing {
     pub fn new(variables: &[Variable]) -> Self {
-        let mut layout = Self { fields: Vec::new(), width: 0 };
-        layout.extend(variables.iter().map(|variable| variable.domain.clone()));
-        layout
+        let mut packing = Self { fields: Vec::new(), width: 0 };
+        packing.extend(variables.iter().map(|variable| variable.domain.clone()));
+        packing
     }
 
     /// Adds variables, from a new word on.

@@ -3,26 +3,26 @@
 //! Looking one up is most of the work of a step, so each part has a sparse table that nearly always answers at the
 //! first probe.
 
-/// How many answers are remembered for one part, and how many words all of them may take.
-const MOST_ANSWERS: usize = 1 << 15;
+/// How many keys are remembered for one part, and how many words all of them may take.
+const MOST_KEYS: usize = 1 << 15;
 const MOST_WORDS: usize = 1 << 24;
-/// How many slots a table has for each answer, at least.
+/// How many slots a table has for each key, at least.
 const SPARSITY: usize = 4;
 
 /// The solutions of a part in the states that have one key.
 #[derive(Clone, Copy)]
-struct Answer {
+struct Solutions {
     key: u64,
-    /// Where their bits lie in [`Memory::patterns`].
+    /// Where their bits lie in [`Memo::patterns`].
     start: u32,
     end: u32,
 }
 
-const VACANT: Answer = Answer { key: 0, start: u32::MAX, end: 0 };
+const VACANT: Solutions = Solutions { key: 0, start: u32::MAX, end: 0 };
 
 #[derive(Clone, Default)]
 struct Table {
-    slots: Vec<Answer>,
+    slots: Vec<Solutions>,
     count: usize,
 }
 
@@ -32,45 +32,45 @@ impl Table {
     fn slot(&self, key: u64) -> Option<usize> {
         let low = self.slots.len().wrapping_sub(1);
         let mut at = ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) as usize & low;
-        while self.slots.get(at).map(|answer| answer.key != key && answer.start != VACANT.start)? {
+        while self.slots.get(at).map(|entry| entry.key != key && entry.start != VACANT.start)? {
             at = (at + 1) & low;
         }
         Some(at)
     }
 
-    fn insert(&mut self, answer: Answer) {
+    fn insert(&mut self, entry: Solutions) {
         if SPARSITY * self.count >= self.slots.len() {
             let larger = Self { slots: vec![VACANT; 2 * self.slots.len().max(SPARSITY)], count: 0 };
-            std::mem::replace(self, larger).answers().for_each(|answer| self.insert(answer));
+            std::mem::replace(self, larger).entries().for_each(|entry| self.insert(entry));
         }
-        if let Some(at) = self.slot(answer.key) {
-            (self.slots[at], self.count) = (answer, self.count + 1);
+        if let Some(at) = self.slot(entry.key) {
+            (self.slots[at], self.count) = (entry, self.count + 1);
         }
     }
 
-    fn answers(self) -> impl Iterator<Item = Answer> {
-        self.slots.into_iter().filter(|answer| answer.start != VACANT.start)
+    fn entries(self) -> impl Iterator<Item = Solutions> {
+        self.slots.into_iter().filter(|entry| entry.start != VACANT.start)
     }
 }
 
-/// What parts have come to. A fault ends the search, so none is remembered.
+/// The solutions of each part, by key. A fault ends the search, so none is remembered.
 #[derive(Default)]
-pub(super) struct Memory {
+pub(super) struct Memo {
     tables: Vec<Table>,
     patterns: Vec<u64>,
     words: usize,
 }
 
-impl Memory {
+impl Memo {
     #[inline(always)]
     pub fn recall(&self, part: usize, key: u64) -> Option<&[u64]> {
         let table = self.tables.get(part)?;
-        let answer = table.slots[table.slot(key)?];
-        self.patterns.get(answer.start as usize..answer.end as usize)
+        let entry = table.slots[table.slot(key)?];
+        self.patterns.get(entry.start as usize..entry.end as usize)
     }
 
     pub fn has_room(&self, part: usize) -> bool {
-        self.words < MOST_WORDS && self.tables.get(part).is_none_or(|table| table.count < MOST_ANSWERS)
+        self.words < MOST_WORDS && self.tables.get(part).is_none_or(|table| table.count < MOST_KEYS)
     }
 
     pub fn remember(&mut self, part: usize, key: u64, patterns: &[u64]) {
@@ -78,7 +78,7 @@ impl Memory {
             let start = self.patterns.len() as u32;
             self.patterns.extend_from_slice(patterns);
             self.tables.resize(self.tables.len().max(part + 1), Table::default());
-            self.tables[part].insert(Answer { key, start, end: self.patterns.len() as u32 });
+            self.tables[part].insert(Solutions { key, start, end: self.patterns.len() as u32 });
             self.words += patterns.len() + 3 * SPARSITY;
         }
     }
@@ -87,7 +87,7 @@ impl Memory {
     pub fn learn(&mut self, other: &mut Self) {
         let Self { tables, patterns, .. } = std::mem::take(other);
         for (part, table) in tables.into_iter().enumerate() {
-            for Answer { key, start, end } in table.answers() {
+            for Solutions { key, start, end } in table.entries() {
                 if self.recall(part, key).is_none() {
                     self.remember(part, key, &patterns[start as usize..end as usize]);
                 }
