@@ -30,6 +30,7 @@ pub struct Quantification {
 #[derive(Clone)]
 pub struct Manager(Arc<Mutex<ManagerState>>);
 
+/// What a [`Manager`] holds behind its lock.
 pub(super) struct ManagerState {
     pub apply: Apply,
     pub sifter: Sifter,
@@ -54,7 +55,7 @@ impl ManagerState {
         self.apply.cache.retain(&live);
     }
 
-    /// Must follow a collection.
+    /// Must follow a collection. It frees nodes, so the cache goes.
     pub fn sift(&mut self) -> Result<(), Stop> {
         self.apply.cache.clear();
         self.sifter.sift(&mut Swapper::new(&mut self.apply.table, self.roots.iter().map(|root| root.0))?)

@@ -5,6 +5,10 @@ use crate::base::{HashMap, Stop, budget};
 
 /// What a swap costs for each node of its two levels.
 const TICKS_PER_NODE: usize = 4;
+/// The most memory that a node's reference count and its place in a row take.
+const BYTES_PER_NODE_LISTED: usize = 16;
+/// The most working memory that a swap, or undoing it, takes for each node of its two levels.
+const BYTES_PER_NODE_SWAPPED: usize = 96;
 
 /// A table while its order changes, with the reference counts and the lists of nodes that only this needs.
 ///
@@ -33,7 +37,7 @@ type Unique = HashMap<(Edge, Edge), Edge>;
 impl<'a> Swapper<'a> {
     /// `table` must have no node that `roots` do not reach.
     pub fn new(table: &'a mut Table, roots: impl Iterator<Item = Edge>) -> Result<Self, Stop> {
-        budget::reserve((table.nodes.len() * (size_of::<u32>() + size_of::<Edge>())) as u64)?;
+        check_room(BYTES_PER_NODE_LISTED * table.nodes.len())?;
         let mut rows = Vec::from_iter((0..table.vars.len() as Level).map(|name| Row { name, nodes: Vec::new() }));
         let mut references = vec![0; table.nodes.len()];
         roots.for_each(|root| references[root.index()] += 1);
@@ -77,19 +81,17 @@ impl<'a> Swapper<'a> {
         let length = self.references.len().max(self.size() + most);
         grow(&mut self.references, length.next_power_of_two())?;
         self.references.resize(length, 0);
-        budget::reserve((2 * most * size_of::<[Edge; 3]>()) as u64)
+        check_room(BYTES_PER_NODE_SWAPPED * (self.rows[level].nodes.len() + self.rows[level + 1].nodes.len()))
     }
 
     /// Swaps the variable at `level` with the one above.
     fn swap(&mut self, level: usize) {
         self.rows.swap(level, level + 1);
-        let [sinking, rising] = &self.rows[level..level + 2] else { unreachable!() };
-        self.ticks += TICKS_PER_NODE * (1 + sinking.nodes.len());
-        if sinking.nodes.is_empty() || rising.nodes.is_empty() {
+        self.ticks += TICKS_PER_NODE * (1 + self.rows[level].nodes.len());
+        if self.rows[level..level + 2].iter().any(|row| row.nodes.is_empty()) {
             return;
         }
-        let (mut sinking, mut rising) =
-            (std::mem::take(&mut self.rows[level]), std::mem::take(&mut self.rows[level + 1]));
+        let [mut sinking, mut rising] = [level, level + 1].map(|level| std::mem::take(&mut self.rows[level]));
         let nodes = &self.table.nodes;
         let reads_rising = |edge: &mut Edge| {
             let Node { high, low, .. } = nodes[edge.index()];
@@ -100,8 +102,8 @@ impl<'a> Swapper<'a> {
             self.ticks += TICKS_PER_NODE * rising.nodes.len();
             let mut unique =
                 Unique::with_capacity_and_hasher(sinking.nodes.len() + rewritten.len(), Default::default());
-            unique
-                .extend(sinking.nodes.iter().map(|&edge| ((nodes[edge.index()].high, nodes[edge.index()].low), edge)));
+            let children = |edge: Edge| (nodes[edge.index()].high, nodes[edge.index()].low);
+            unique.extend(sinking.nodes.iter().map(|&edge| (children(edge), edge)));
             for &edge in &rewritten {
                 // x ? (y ? a : b) : (y ? c : d) becomes y ? (x ? a : c) : (x ? b : d).
                 let Node { high, low, .. } = self.table.nodes[edge.index()];
@@ -111,7 +113,7 @@ impl<'a> Swapper<'a> {
                 self.references[high.index()] -= 1;
                 self.references[low.index()] -= 1;
             }
-            // Only these can have died: the new nodes point to all that lies below them.
+            // Only nodes of the rising variable can have died: the new nodes point to all of their children.
             let dead = rising.nodes.extract_if(.., |edge| self.references[edge.index()] == 0);
             Vec::from_iter(dead).into_iter().for_each(|edge| self.release(edge));
             rising.nodes.extend(rewritten);
@@ -152,4 +154,9 @@ impl Drop for Swapper<'_> {
         self.table.vars = self.rows.iter().map(|row| self.table.var_at(row.name)).collect();
         self.table.reindex();
     }
+}
+
+/// Fails unless `bytes` could be allocated now. A swap cannot fail half way, so it asks first.
+fn check_room(bytes: usize) -> Result<(), Stop> {
+    grow(std::hint::black_box(&mut Vec::<u8>::new()), bytes)
 }
