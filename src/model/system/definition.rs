@@ -22,7 +22,7 @@ pub struct System {
     pub step: Vec<Rule>,
     /// The atoms that properties have named so far, by [`AtomId`].
     pub atoms: Vec<AtomDefinition>,
-    /// What each [`Op::Fault`] stands for.
+    /// What each [`Op::Fault`](super::Op::Fault) stands for.
     pub faults: Vec<Fault>,
     /// Where the assignments and constraints were written, by [`Rule::origin`].
     pub origins: Vec<Span>,

@@ -87,7 +87,7 @@ pub enum Type {
     /// 0 or 1.
     Bool,
     /// Integers or symbolic constants, never below the first bound nor above the second.
-    /// Only constants, variables and [`Op::Ite`] yield symbolic constants; only `Ite` and [`Op::Equal`] take them.
+    /// Only constants, variables and `Ite` yield symbolic constants; only `Ite` and `Equal` take them.
     Scalar(i64, i64),
     /// Words.
     Word(Word),
