@@ -40,6 +40,8 @@ pub mod logic;
 pub mod model;
 #[doc(hidden)]
 pub mod monitor;
+mod procedure;
+mod reduce;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
@@ -48,9 +50,12 @@ pub mod search;
 pub mod solver;
 #[doc(hidden)]
 pub mod syntax;
+#[cfg(test)]
+mod tests;
 
 #[doc(inline)]
 pub use {
+    base::budget::memory::CountingAllocator,
     base::{Diagnostic, Error, Limits, Position, Result, Run, Source, Span, State, Stop, Warning, WarningKind},
     checker::{
         Answer, Backend, Deadlock, Engine, Info, Known, Options, Outcome, Report, Semantics, Unchecked, check, eval,
@@ -65,7 +70,7 @@ pub use {
 /// [`SpecReader`] reads several files, and single formulas.
 pub fn read_properties(model: &mut Model, source: &Source) -> Result<Spec> {
     let own = model.own_spec();
-    let mut reader = SpecReader::new(model, own);
+    let mut reader = model.reader(own);
     reader.read_file(source)?;
     Ok(reader.finish())
 }

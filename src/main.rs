@@ -1,5 +1,8 @@
 //! The `hscheck` program.
 
+#[global_allocator]
+static ALLOCATOR: hscheck::CountingAllocator = hscheck::CountingAllocator;
+
 fn main() -> std::process::ExitCode {
     hscheck::cli::main()
 }

@@ -1,8 +1,8 @@
 //! What each fuzz target asks of a reader: no panic, errors that point into the text, and output that reads back.
 
-use hscheck::base::{Error, Limits, Result, Source, budget};
+use hscheck::base::{Error, Limits, Result, Source, Stop, budget};
 use hscheck::logic::{Classification, OpenVocabulary, Spec, SpecReader};
-use hscheck::model::{Format, Kripke, Listing, Model};
+use hscheck::model::{Format, Kripke, Listing, Model, smv};
 use hscheck::search::symbolic::Exploration;
 
 /// A short text may ask for much work. It is cut short, so a timeout means a loop that never looks at its budget.
@@ -10,7 +10,7 @@ const WORK: u64 = 20 * budget::MILLISECOND;
 
 fn attempt<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     let limits = Limits { max_memory: Some(1 << 30), ..Limits::default() };
-    let result = limits.enforce(|| budget::within(WORK, job));
+    let result = limits.enforce(|| budget::within(WORK, job)?.ok_or(Stop::GaveUp.into()));
     match &result {
         Err(Error::Internal(message)) => panic!("internal error: {message}"),
         // Both slice the text, which panics if a span is out of place.
@@ -30,15 +30,16 @@ fn read_back<T>(text: &str, read: impl FnOnce(Source) -> Result<T>) -> Option<T>
 
 /// Reads a model, and then what each writer makes of it.
 pub fn model(text: &str, format: Format) {
-    let Ok(Model::Listed(kripke)) = attempt(|| Model::parse(Source::new("model", text), format)) else { return };
+    let Ok(model) = attempt(|| Model::parse(Source::new("model", text), format)) else { return };
+    let Some(kripke) = model.kripke() else { return };
     let shape = |model: &Kripke| {
         let labels: usize = model.states().map(|state| model.labels(state).len()).sum();
         (model.graph().states(), model.graph().edge_count(), model.initial().len(), labels)
     };
     for format in [Format::Kripke, Format::Json, Format::Hoa, Format::Dot] {
         let Ok(written) = kripke.written(format).map(|written| written.to_string()) else { continue };
-        if let Some(Model::Listed(again)) = read_back(&written, |source| Model::parse(source, format)) {
-            assert_eq!(shape(&again), shape(&kripke), "{written}");
+        if let Some(again) = read_back(&written, |source| Model::parse(source, format)) {
+            assert_eq!(again.kripke().map(|again| shape(again)), Some(shape(kripke)), "{written}");
         }
     }
 }
@@ -70,6 +71,6 @@ pub fn properties(text: &str) {
 pub fn order(text: &str) {
     const MODEL: &str = "MODULE cell VAR on : boolean; MODULE main IVAR key : 0..2; \
                          VAR x : 0..7; one : 1..1; a : cell; q : array 0..1 of {idle, busy}; w : unsigned word[3];";
-    let Ok(Model::Smv(model)) = Model::parse(Source::new("model", MODEL), Format::Smv) else { unreachable!() };
+    let model = smv::Model::parse(&Source::new("model", MODEL)).expect("the model is right");
     _ = attempt(|| Exploration::new(model.system(), Some(&Source::new("order", text))));
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::budget::Stoppable;
 use super::{Run, Span, Stop};
 
 /// The result of any call of this crate that can fail.
@@ -47,6 +48,11 @@ impl Error {
         Self::Internal(message.into())
     }
 
+    /// Fails with an internal error unless `fact` is so.
+    pub(crate) fn confirm(fact: bool, otherwise: &str) -> Result<()> {
+        if fact { Ok(()) } else { Err(Self::internal(otherwise)) }
+    }
+
     /// Adds advice.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         self.amended(|diagnostic| diagnostic.help = Some(help.into()))
@@ -87,6 +93,12 @@ impl Error {
 impl From<Stop> for Error {
     fn from(stop: Stop) -> Self {
         Self::Stopped(stop)
+    }
+}
+
+impl Stoppable for Error {
+    fn stop(&self) -> Option<Stop> {
+        if let Self::Stopped(stop) = self { Some(*stop) } else { None }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Indices that cannot be mixed up.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 /// Declares a `u32` index type.
 macro_rules! id_type {
     ($(#[$doc:meta])* $vis:vis $name:ident) => {
@@ -36,6 +38,18 @@ id_type! {
 id_type! {
     /// A question that a model answers about one state or step: a proposition, or an SMV expression.
     pub AtomId
+}
+
+/// Tells an atom of one model from that of another with the same id. Copies of a model share the stamps so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    /// One that nothing else has. The default is that of no model.
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
 }
 
 /// Declares an index type with a sign, so that negation costs nothing. Item 0 of its table stands for `true`.

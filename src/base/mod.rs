@@ -2,19 +2,24 @@
 
 pub mod budget;
 mod error;
+mod first_answer;
+mod graph;
 mod ids;
 mod interner;
 mod run;
 mod source;
+pub mod tuning;
 mod union_find;
 mod warning;
 
 pub use budget::{Limits, Stop};
 pub use error::{Diagnostic, Error, Result};
-pub use ids::{AtomId, StateId};
+pub use first_answer::first_answer;
+pub use graph::Graph;
+pub use ids::{AtomId, Stamp, StateId};
 pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
-pub use run::{Run, State, Valuation};
+pub use run::{Instant, Label, Run, State, Valuation, index_at};
 pub use source::{Position, Source, Span};
 pub(crate) use union_find::UnionFind;
 pub use warning::{Warning, WarningKind};
@@ -38,16 +43,17 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     if let Some(item) = items.get(index) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: a prefetch changes nothing, and every x86-64 processor has the instruction.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+        #[allow(unsafe_code)]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast())
+        };
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, index);
 }
 
-/// The stack that recursion over the deepest formula or expression may need. Only touched pages cost memory.
-pub const DEEP_STACK: usize = 256 << 20;
-
 /// Runs `job` with room to recurse over a formula, whatever thread the caller is on.
 pub fn with_deep_stack<T>(job: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(DEEP_STACK / 2, DEEP_STACK, job)
+    let size = budget::memory::Stack::size();
+    stacker::maybe_grow(size / 2, size, job)
 }

@@ -1,26 +1,92 @@
-//! Runs of a model, as every backend reports them.
+//! States and runs of any model. Only the model knows what their numbers mean.
 
-use super::StateId;
+use smallvec::SmallVec;
 
-/// The values of SMV variables, in the order of their declaration. The model knows how to show them.
+use super::ids::StateId;
+
+/// The values of a system's variables, in the order of their declaration.
 pub type Valuation = Box<[i64]>;
 
 /// One state of a model. [`Model::describe`](crate::Model::describe) gives its name or variables.
+///
+/// It holds as many numbers as its model needs, so it can stand for a stack or a heap as well as for fixed variables.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum State {
+pub struct State(SmallVec<[i64; 2]>);
+
+impl State {
+    pub(crate) fn new(numbers: Valuation) -> Self {
+        Self(numbers.into_vec().into())
+    }
+
+    pub(crate) fn numbers(&self) -> &[i64] {
+        &self.0
+    }
+
     /// A state of a model that lists its states.
-    Listed(StateId),
-    /// A state of an SMV model.
-    Valuation(Valuation),
+    pub(crate) fn listed(id: StateId) -> Self {
+        Self(SmallVec::from_slice(&[id.index() as i64]))
+    }
+
+    /// The id that [`Self::listed`] was given.
+    pub(crate) fn id(&self) -> StateId {
+        StateId::new(self.0[0] as usize)
+    }
+}
+
+/// What was chosen in one step, such as the inputs of an SMV model.
+/// [`Model::describe_inputs`](crate::Model::describe_inputs) gives their names and values.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Label(pub(crate) Valuation);
+
+impl Label {
+    /// Whether the model has nothing to choose but the next state.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 /// A finite path or a lasso.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Run {
     /// The states, in order.
     pub states: Vec<State>,
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
-    /// For an SMV model, the inputs of the step that leaves each state. Empty otherwise.
-    pub inputs: Vec<Valuation>,
+    /// The label of the step that leaves each state. A loop that was added to a dead end has none.
+    pub inputs: Vec<Label>,
+}
+
+/// A state of a run, with the step that leaves it if there is one.
+#[derive(Clone, Copy)]
+pub struct Instant<'a> {
+    /// The state.
+    pub state: &'a State,
+    /// The label of the step, and its target.
+    pub step: Option<(&'a Label, &'a State)>,
+}
+
+impl Run {
+    /// The state that follows the one at `index`.
+    pub(crate) fn successor(&self, index: usize) -> Option<&State> {
+        self.states.get(index + 1).or_else(|| self.states.get(self.loop_start?))
+    }
+
+    pub(crate) fn instant(&self, index: usize) -> Instant<'_> {
+        Instant { state: &self.states[index], step: self.inputs.get(index).zip(self.successor(index)) }
+    }
+}
+
+impl From<Vec<State>> for Run {
+    fn from(states: Vec<State>) -> Self {
+        Self { states, ..Self::default() }
+    }
+}
+
+/// The index of a position among `length` states, where positions go on round a loop.
+pub fn index_at(length: usize, loop_start: Option<usize>, position: usize) -> usize {
+    match loop_start {
+        Some(start) if position >= length => start + (position - start) % (length - start),
+        _ => position,
+    }
 }

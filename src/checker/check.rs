@@ -1,49 +1,60 @@
-//! Checking a spec: early on a part of the model where that settles a property, then on the whole.
+//! Checking a spec: each property becomes a question, and each reply an outcome with its evidence and its warnings.
 
-use super::backend::{self, Job};
-use super::preview::{Previews, Task};
-use super::reduction::check_reduced;
-use super::session::Session;
-use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics, jobs, warnings};
-use crate::base::{Error, Result, with_deep_stack};
-use crate::logic::{Claim, Fairness, Spec};
+use std::time::Instant;
+
+use super::job::Job;
+use super::options::Options;
+use super::outcome::{Outcome, Report};
+use super::review::{Review, finding_answer};
+use super::survey::{ModelSurvey, survey};
+use crate::base::budget::{self, threads};
+use crate::base::{Error, Result, State, Stop, Warning};
+use crate::engine::{Answer, Engine, Trail};
+use crate::evidence::{Evidence, Examiner, examine};
+use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
-use crate::search::Searchable;
+use crate::procedure::{self, Backend, Finding, Question, Reply, Solved};
+use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
-/// as soon as it and those before it are known.
+/// as soon as it and those before it are known, and the model is known to have no fault in its steps.
 ///
-/// A property that a limit cuts short is [`Answer::Unknown`]. The errors are those of the input, such as a dead end
-/// where a property speaks of infinite runs.
+/// A property that a limit cuts short is [`Answer::Unknown`]. The errors are those of the input. One that bears on only
+/// some properties, such as a dead end where they speak of infinite runs, is in [`Report::error`] instead.
 pub fn check(model: &Model, spec: &Spec, options: &Options, mut on_outcome: impl FnMut(&Outcome)) -> Result<Report> {
+    match check_all(model, spec, options, &mut on_outcome)? {
+        (Report { error: Some(error), .. }, false) => Err(error),
+        (report, _) => Ok(report),
+    }
+}
+
+/// The report, and whether an error has left any property its result. If none, `on_outcome` is not called.
+pub(super) fn check_all(
+    model: &Model,
+    spec: &Spec,
+    options: &Options,
+    on_outcome: &mut dyn FnMut(&Outcome),
+) -> Result<(Report, bool)> {
     if spec.properties.is_empty() {
         return Err(
             Error::input("there is nothing to check").with_help("name a property file, or give a formula with -f")
         );
     }
-    let options = &for_engine(spec, options)?;
-    check_reduced(model, spec, options, &mut on_outcome, |model, on_outcome| {
-        check_all(model, spec, options, on_outcome)
-    })
-}
-
-fn check_all(model: &Model, spec: &Spec, options: &Options, on_outcome: &mut dyn FnMut(&Outcome)) -> Result<Report> {
-    let mut fairness = model.fairness();
+    model.confirm_own(spec)?;
+    let (options, mut fairness) = (&for_engine(spec, options)?, model.fairness());
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
-    let mut previews = Previews::new(Task { model, properties: &spec.properties, fairness: &fairness, options });
-    let built = with_deep_stack(|| backend::build(model, options, &mut previews));
-    let early = previews.outcomes;
-    let mut job = Check { model, spec, fairness, options, early, report: Report::default(), on_outcome };
-    job.report.warnings.clone_from(&spec.warnings);
-    job.note_fairness();
-    match built {
-        Ok(Some(built)) => with_deep_stack(|| built.give_to(&mut job))?,
-        Ok(None) => job.close(""),
-        Err(Error::Stopped(stop)) => job.close(&format!("{stop} while the model's states were being found")),
-        Err(error) => return Err(error),
-    }
-    Ok(job.report)
+    options.enforce_untimed(|| {
+        let formulas = spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(fairness.tests());
+        let reduction = options.timed(|| reduce(model.dynamics(), &Needs::of_formulas(formulas, options.semantics)));
+        let reduction = budget::stopped(reduction)?.unwrap_or_default();
+        let problem = options.problem(reduction.as_ref().map_or(model.dynamics(), |it| it.model()), &fairness);
+        let portfolio = &procedure::portfolio(&problem)?;
+        let job = Job { model, reduction: reduction.as_deref(), fairness: &fairness, options, portfolio };
+        let mut results = Results { report: Report::default(), has_result: false, told: 0, on_outcome };
+        run(&job, spec, &mut results).map_err(|error| job.lifted(error))?;
+        Ok((results.report, results.has_result))
+    })
 }
 
 /// `options` with the backend that its engine needs. Refuses what that engine cannot do.
@@ -61,61 +72,188 @@ fn for_engine(spec: &Spec, options: &Options) -> Result<Options> {
     Err(refusal.with_help("leave out `--engine descriptor`"))
 }
 
-struct Check<'a> {
-    model: &'a Model,
-    spec: &'a Spec,
-    fairness: Fairness,
-    options: &'a Options,
-    /// The outcomes that a preview gave.
-    early: Vec<Option<Outcome>>,
+/// All that there is to say of one property.
+struct Conclusion {
+    outcome: Outcome,
+    warnings: Vec<Warning>,
+    notes: Vec<String>,
+    /// The error that withholds its answer.
+    error: Option<Error>,
+}
+
+/// The report so far.
+struct Results<'a> {
     report: Report,
+    /// Whether some property has an outcome that no error withholds.
+    has_result: bool,
+    /// How many outcomes `on_outcome` has had.
+    told: usize,
     on_outcome: &'a mut dyn FnMut(&Outcome),
 }
 
-impl Check<'_> {
-    fn note_fairness(&mut self) {
-        let finite = |claim: &Claim| match claim {
-            Claim::Hs(_) | Claim::Possible(_) => self.options.semantics != Semantics::Trace,
-            _ => matches!(claim, Claim::Bound { .. } | Claim::Invariant(_)),
-        };
-        if self.fairness.tests().next().is_some() && self.spec.properties.iter().any(|property| finite(&property.claim))
-        {
-            self.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
-        }
+impl Results<'_> {
+    fn add(&mut self, Conclusion { outcome, warnings, notes, error }: Conclusion) {
+        self.has_result |= error.is_none();
+        self.report.error = self.report.error.take().or(error);
+        self.report.outcomes.push(outcome);
+        self.report.warnings.extend(warnings);
+        self.report.notes.extend(notes);
     }
 
-    /// Gives each property that has no outcome yet its early one, or else leaves it unknown for `reason`.
-    fn close(&mut self, reason: &str) {
-        for (property, early) in self.spec.properties.iter().zip(&mut self.early).skip(self.report.outcomes.len()) {
-            let unknown = || Outcome::new(property, Answer::Unknown(reason.into()), self.options, self.options.backend);
-            let outcome = early.take().unwrap_or_else(unknown);
-            (self.on_outcome)(&outcome);
-            self.report.outcomes.push(outcome);
+    fn tell(&mut self) {
+        if self.has_result {
+            self.report.outcomes[self.told..].iter().for_each(&mut *self.on_outcome);
+            self.told = self.report.outcomes.len();
         }
     }
 }
 
-impl Job for Check<'_> {
-    type Output = ();
+/// A part of a check that can run beside the others.
+enum Task<'a> {
+    Conclude(&'a Property, Option<(&'a Question, Option<Reply<'a>>)>),
+    Survey,
+}
 
-    fn finish<S: Searchable>(&mut self, space: &S, backend: Backend) -> Result<()> {
-        let Self { spec, options, early, report, on_outcome, .. } = self;
-        let mut session = Session::new(self.model, space, backend, &self.fairness, options);
-        session.prepare(&spec.properties)?;
-        // Symbolic searches share their diagrams, so what one costs would depend on what runs beside it.
-        let is_alone = backend == Backend::Symbolic || spec.properties.len() == 1 && !session.is_large();
-        // The last job is the look at the model as a whole.
-        let work = |index: usize| match (spec.properties.get(index), early.get(index)) {
-            (_, Some(Some(outcome))) => Ok((Some(outcome.clone()), Vec::new())),
-            (Some(property), _) => session.outcome(property).map(|(outcome, warnings)| (Some(outcome), warnings)),
-            (None, _) => Ok((None, warnings::about_model(self.model, space, &spec.properties, options)?)),
-        };
-        jobs::in_order(spec.properties.len() + 1, if is_alone { Some(1) } else { options.jobs }, work, |_, done| {
-            let (outcome, warnings) = done?;
-            outcome.iter().for_each(&mut *on_outcome);
-            report.outcomes.extend(outcome);
-            report.warnings.extend(warnings);
-            Ok(())
-        })
+enum Done {
+    Concluded(Box<Conclusion>),
+    Surveyed(ModelSurvey),
+}
+
+fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
+    let (Job { options, portfolio, .. }, start) = (job, budget::clock());
+    results.report.warnings.clone_from(&spec.warnings);
+    let is_finite =
+        |claim: &Claim| !claim.is_about_fair_runs(options.semantics) && !matches!(claim, Claim::Unsupported(_));
+    if job.fairness.tests().next().is_some() && spec.properties.iter().any(|property| is_finite(&property.claim)) {
+        results.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
+    }
+    let question = |Property { claim, .. }: &Property| {
+        (!matches!(claim, Claim::Unsupported(_))).then(|| Question::of(claim, options.semantics, true))
+    };
+    let questions = Vec::from_iter(spec.properties.iter().map(question));
+    let mut replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?.into_iter();
+    let work = budget::clock() - start;
+
+    let (mut tasks, mut early) = (Vec::new(), Vec::new());
+    for (property, question) in spec.properties.iter().zip(&questions) {
+        let asked = question.as_ref().map(|question| (question, replies.next().flatten()));
+        early.extend(matches!(asked, Some((_, Some(Reply::Solved(_))))).then_some(&property.claim));
+        tasks.push(Task::Conclude(property, asked));
+    }
+    // With the whole space found, the model is quick to survey. Without, a fault may be far out, so no outcome is told
+    // before the survey, which goes as far as the outcomes call for.
+    let winner = portfolio.winner();
+    tasks.extend(winner.map(|_| Task::Survey));
+    let perform = |task| match task {
+        Task::Conclude(property, asked) => conclude(job, property, asked).map(|it| Done::Concluded(Box::new(it))),
+        Task::Survey => survey(job, spec, &early, work, true).map(Done::Surveyed),
+    };
+    let mut surveyed = None;
+    let in_parallel = winner.is_some_and(|winner| winner.runs_in_parallel(spec.properties.len()));
+    threads::in_order(tasks, in_parallel, perform, |done| {
+        match done? {
+            Done::Concluded(conclusion) => results.add(*conclusion),
+            Done::Surveyed(survey) => surveyed = Some(survey),
+        }
+        if winner.is_some() {
+            results.tell();
+        }
+        Ok::<_, Error>(())
+    })?;
+    let would_pass = results.report.outcomes.iter().all(Outcome::is_ok);
+    surveyed.map_or_else(|| survey(job, spec, &early, work, would_pass), Ok)?.add_to(&mut results.report);
+    results.tell();
+    Ok(())
+}
+
+fn conclude<'a>(
+    job: &Job<'a>,
+    property: &Property,
+    asked: Option<(&Question, Option<Reply<'a>>)>,
+) -> Result<Conclusion> {
+    let unknown = |reason: String| {
+        let outcome = Outcome::new(property, Answer::Unknown(reason), job.options, job.options.backend);
+        Conclusion { outcome, warnings: Vec::new(), notes: Vec::new(), error: None }
+    };
+    let refused = |error: Error| {
+        let reason = if let Error::Input(diagnostic) = &error { diagnostic.message.clone() } else { error.to_string() };
+        Conclusion { error: Some(job.lifted(error)), ..unknown(reason) }
+    };
+    let Some((question, reply)) = asked else {
+        return Ok(unknown(if let Claim::Unsupported(reason) = &property.claim {
+            reason.clone()
+        } else {
+            String::new()
+        }));
+    };
+    match job.portfolio.finish(question, reply)? {
+        Reply::Solved(solved) => {
+            let (time, left) = (solved.time, job.options.limits.timeout.map(|it| it.saturating_sub(solved.time)));
+            match budget::timed(left, || conclude_solved(job, property, solved)) {
+                Err(Error::Stopped(stop)) => {
+                    let mut conclusion = unknown(stop.to_string());
+                    conclusion.outcome.time = time;
+                    Ok(conclusion)
+                }
+                Err(error @ Error::Input(_)) => Ok(refused(error)),
+                conclusion => conclusion,
+            }
+        }
+        Reply::Unsolved(unsolved) => {
+            let mut conclusion = unknown(unsolved.reason());
+            conclusion.outcome.backend = job.portfolio.winner().map_or(job.options.backend, |winner| winner.backend());
+            (conclusion.outcome.known, conclusion.outcome.time) = (unsolved.known, unsolved.time);
+            Ok(conclusion)
+        }
+        Reply::Refused(error) => Ok(refused(error)),
+    }
+}
+
+fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result<Conclusion> {
+    let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
+    let (answer, trail) = finding_answer(claim, std::mem::replace(&mut solved.solution.finding, Finding::Ready))?;
+    let evidence = match trail.map(|trail| evidence(job, claim, &answer, &trail, &mut solved)).transpose()? {
+        Some(Err(stop)) => {
+            let why = match stop {
+                Stop::GaveUp => "variables that do not bear on it take too long to repeat".into(),
+                stop => stop.to_string(),
+            };
+            notes.push(format!("the run for `{}` is not shown: {why}", property.name));
+            None
+        }
+        evidence => evidence.and_then(Result::ok),
+    };
+    let mut outcome = Outcome {
+        evidence,
+        engine: solved.solution.plan.into(),
+        monitor_states: solved.solution.monitor_states,
+        time: solved.time + started.elapsed(),
+        ..Outcome::new(property, answer, job.options, solved.procedure.backend())
+    };
+    if let Some(evidence) = outcome.evidence.as_ref().filter(|_| outcome.answer == Answer::Fails && !outcome.is_ok()) {
+        let hints = job.model.0.hints(&evidence.run, &Needs::of(claim, job.options.semantics).atoms());
+        let hints = budget::stopped(hints)?.unwrap_or_default();
+        notes.extend(hints.into_iter().map(|hint| format!("the counterexample to {} {hint}", property.name)));
+    }
+    let warnings = Review::of(job, &mut outcome, &mut solved)?;
+    Ok(Conclusion { outcome, warnings, notes, error: None })
+}
+
+/// The evidence in `trail`, or the limit that kept it from being lifted to the model itself. Even then it has been
+/// confirmed on the reduction, so the answer stands.
+fn evidence(
+    job: &Job,
+    claim: &Claim,
+    answer: &Answer,
+    trail: &Trail<State>,
+    solved: &mut Solved,
+) -> Result<Result<Evidence, Stop>> {
+    let examiner = job.examiner(Some(claim), solved.work);
+    match (budget::stopped(examine(&examiner, claim, answer, trail, solved.attempt.beyond()))?, job.reduction) {
+        (Err(stop), Some(reduction)) => {
+            let examiner = Examiner { model: reduction.model(), reduction: None, ..examiner };
+            examine(&examiner, claim, answer, trail, solved.attempt.beyond()).map(|_| Err(stop))
+        }
+        (evidence, _) => Ok(Ok(evidence?)),
     }
 }

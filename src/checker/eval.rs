@@ -1,15 +1,15 @@
-//! The truth of properties on one trace.
+//! The truth of properties on one trace. The model's states are looked for only where the trace alone does not tell.
 
 use std::time::Instant;
 
-use super::backend::{self, Job};
-use super::{Answer, Backend, Engine, Options, Outcome, Report, Semantics};
-use crate::base::{Error, Result, State, budget, with_deep_stack};
-use crate::engine::{self, Setting, Shared};
-use crate::evidence::Examiner;
-use crate::logic::{Claim, Fairness, Property, Spec};
-use crate::model::Model;
-use crate::search::Searchable;
+use super::options::Options;
+use super::outcome::{Outcome, Report};
+use crate::base::{Error, Result, Run, State, budget};
+use crate::engine::{Answer, Engine};
+use crate::evidence::{Examiner, evaluate};
+use crate::logic::{Claim, Fairness, Needs, Property, Semantics, Spec};
+use crate::model::{Description, Model};
+use crate::procedure::{self, Finding, Goal, Portfolio, Question, Survey};
 
 /// Evaluates the HS properties and the invariants of `spec` on `trace`, a path of `model`, and explains each value.
 ///
@@ -17,14 +17,34 @@ use crate::search::Searchable;
 /// so it starts in an initial state. An invariant holds if it does in each state of the trace.
 pub fn eval(model: &Model, spec: &Spec, trace: &[State], options: &Options) -> Result<Report> {
     refuse_the_rest(spec, trace, options)?;
-    let unknown = |stop: crate::base::Stop| {
-        let outcome = |property| Outcome::new(property, Answer::Unknown(stop.to_string()), options, options.backend);
-        Report { outcomes: spec.properties.iter().map(outcome).collect(), ..Report::default() }
-    };
-    match with_deep_stack(|| backend::run(model, options, &mut Eval { model, spec, trace, options })) {
-        Err(Error::Stopped(stop)) => Ok(unknown(stop)),
-        result => result,
-    }
+    model.confirm_own(spec)?;
+    let (dynamics, fairness, method, detail) =
+        (model.dynamics(), &Fairness::default(), options.method(), options.detail());
+    let examiner = Examiner { model: dynamics, reduction: None, method, fairness, may_stay: false, detail, work: None };
+    let problem = options.problem(dynamics, fairness);
+    let portfolio = procedure::portfolio(&problem)?;
+    options.enforce_untimed(|| {
+        let run = budget::stopped(run_of(model, trace, options, &portfolio))?;
+        let outcome = |property: &Property| {
+            let (claim, started, mut backend) = (&property.claim, Instant::now(), options.backend);
+            let mut read = |run: &Run| {
+                let is_needed = !Needs::of(claim, options.semantics).stays_on_run();
+                let question = Question::Survey(Survey::Surroundings(claim.clone()));
+                let mut around = is_needed.then(|| portfolio.ask(&question)?.solved()).transpose()?;
+                backend = around.as_ref().map_or(backend, |around| around.procedure.backend());
+                options.timed(|| evaluate(&examiner, claim, run, around.as_mut().and_then(|it| it.attempt.beyond())))
+            };
+            let (answer, evidence) =
+                match budget::stopped(run.as_ref().map_or_else(|&stop| Err(stop.into()), &mut read))? {
+                    Ok((holds, evidence)) => (if holds { Answer::Holds } else { Answer::Fails }, Some(evidence)),
+                    Err(stop) => (Answer::Unknown(stop.to_string()), None),
+                };
+            let (engine, time) = ("reading".into(), started.elapsed());
+            Ok(Outcome { evidence, engine, time, ..Outcome::new(property, answer, options, backend) })
+        };
+        let outcomes = spec.properties.iter().map(outcome).collect::<Result<_>>()?;
+        Ok(Report { outcomes, ..Report::default() })
+    })
 }
 
 fn refuse_the_rest(spec: &Spec, trace: &[State], options: &Options) -> Result<()> {
@@ -43,7 +63,7 @@ fn refuse_the_rest(spec: &Spec, trace: &[State], options: &Options) -> Result<()
             Claim::Hs(_) if options.strict && trace.len() == 1 => {
                 return refuse("with `--strict`, one state is no interval", "give two states or more");
             }
-            Claim::Invariant(test) if !engine::step_atoms([test]).is_empty() => {
+            Claim::Invariant(test) if !Needs::of_formulas([test], options.semantics).step_atoms.is_empty() => {
                 return Err(Error::at(span, format!("`{name}` speaks of inputs, and a trace has only states")));
             }
             Claim::Hs(_) | Claim::Invariant(_) => {}
@@ -57,69 +77,34 @@ fn refuse_the_rest(spec: &Spec, trace: &[State], options: &Options) -> Result<()
     Ok(())
 }
 
-struct Eval<'a> {
-    model: &'a Model,
-    spec: &'a Spec,
-    trace: &'a [State],
-    options: &'a Options,
-}
-
-impl Eval<'_> {
-    /// The trace as a path of `space`.
-    fn path<S: Searchable>(&self, space: &S) -> Result<Vec<S::State>> {
-        let name = |position: usize| match self.model {
-            Model::Listed(_) => format!("`{}`", self.model.describe(&self.trace[position])),
-            Model::Smv(_) => format!("its state at time {position}"),
-        };
-        let unknown = || Error::input("the trace starts in a state that the model does not reach");
-        let mut path = vec![space.find(&self.trace[0]).ok_or_else(unknown)?];
-        if self.options.semantics == Semantics::Tree && !space.contains(&space.initial(), &path[0]) {
-            let message =
-                format!("under the tree semantics a trace starts in an initial state, and {} is none", name(0));
-            return Err(Error::input(message).with_help("give the whole history, or use `--semantics state`"));
-        }
-        // Among listed states, looking at a state's successors spares a search of the whole model.
-        let listed = space.listed();
-        let mut number = listed.as_ref().and_then(|listed| {
-            (0..listed.graph.states()).map(crate::base::StateId::new).find(|&number| (listed.state)(number) == path[0])
-        });
-        for (position, state) in self.trace.iter().enumerate().skip(1) {
-            budget::tick(10)?;
-            let next = if let (Some(listed), Some(source)) = (&listed, number) {
-                let mut successors = listed.graph.successors(source).iter().copied();
-                number = successors.find(|&number| space.describe(&(listed.state)(number)) == *state);
-                number.map(listed.state)
-            } else {
-                let successors = space.post(&space.singleton(&path[position - 1])?)?;
-                space.find(state).filter(|state| space.contains(&successors, state))
-            };
-            let (source, target) = (position - 1, position);
-            let gap = || format!("the trace is not a path: no edge leads from {} to {}", name(source), name(target));
-            path.push(next.ok_or_else(|| Error::input(gap()))?);
-        }
-        Ok(path)
+/// `trace` with the labels of its steps. Fails unless it is a path of `model`.
+fn run_of(model: &Model, trace: &[State], options: &Options, portfolio: &Portfolio) -> Result<Run> {
+    let (dynamics, mut run) = (model.dynamics(), Run::from(trace.to_vec()));
+    if !trace.iter().all(|state| dynamics.has(state)) {
+        return Err(Error::input("the trace has a state of another model"));
     }
-}
-
-impl Job for Eval<'_> {
-    type Output = Report;
-
-    fn finish<S: Searchable>(&mut self, space: &S, backend: Backend) -> Result<Report> {
-        let Self { model, options, .. } = *self;
-        let path = options.limits.enforce(|| self.path(space))?;
-        let (shared, fairness, detail) = (&Shared::new(options.strict), &Fairness::default(), options.detail());
-        let setting = &Setting { space, method: options.method(), runs: None, shared };
-        let examiner = Examiner { model, setting, fairness, may_stay: false, detail, work: None };
-        let outcome = |property: &Property| {
-            let started = Instant::now();
-            let (answer, evidence) = match options.limits.enforce(|| examiner.evaluate(&property.claim, &path)) {
-                Ok((holds, evidence)) => (if holds { Answer::Holds } else { Answer::Fails }, Some(evidence)),
-                Err(Error::Stopped(stop)) => (Answer::Unknown(stop.to_string()), None),
-                Err(error) => return Err(error),
-            };
-            let (engine, time) = ("reading".into(), started.elapsed());
-            Ok(Outcome { evidence, engine, time, ..Outcome::new(property, answer, options, backend) })
-        };
-        Ok(Report { outcomes: self.spec.properties.iter().map(outcome).collect::<Result<_>>()?, ..Report::default() })
+    let name = |position: usize| match model.describe(&trace[position]) {
+        Description::Name(name) => format!("`{name}`"),
+        Description::Variables(_) => format!("its state at time {position}"),
+    };
+    let is_initial = dynamics.is_initial(&trace[0])?;
+    if !is_initial && options.semantics == Semantics::Tree {
+        let message = format!("under the tree semantics a trace starts in an initial state, and {} is none", name(0));
+        return Err(Error::input(message).with_help("give the whole history, or use `--semantics state`"));
     }
+    if let Some(gap) = options.timed(|| dynamics.label_steps(&mut run, &[]))? {
+        return Err(Error::input(format!(
+            "the trace is not a path: no edge leads from {} to {}",
+            name(gap),
+            name(gap + 1)
+        )));
+    }
+    // A model that does not list its states has only those that it reaches.
+    if !is_initial && model.kripke().is_none() {
+        let way_there = portfolio.ask(&Question::Reach(Goal::State(trace[0].clone())))?.solved()?;
+        if let Finding::Proved = way_there.solution.finding {
+            return Err(Error::input("the trace starts in a state that the model does not reach"));
+        }
+    }
+    Ok(run)
 }

@@ -1,22 +1,29 @@
-//! The library's front door: checks properties on a model, choosing the backend and sharing the work.
+//! The library's front door: turns properties into questions for the portfolio, and its answers into outcomes.
 
-mod backend;
 mod check;
 mod eval;
+mod export;
+mod homogeneity;
 mod inspect;
-mod jobs;
+mod job;
 mod options;
 mod outcome;
-mod preview;
-mod reduction;
+mod owner;
+mod review;
 mod satisfy;
-mod session;
-mod warnings;
+mod semantics;
+mod survey;
 
-pub use crate::engine::{Answer, Deadlock, Engine, Semantics};
 pub use check::check;
 pub use eval::eval;
+pub use export::to_kripke;
 pub use inspect::{info, list, plans};
-pub use options::{Backend, Options};
-pub use outcome::{Info, Known, Outcome, Report, Unchecked};
-pub use satisfy::satisfy;
+pub use options::Options;
+pub use outcome::{Outcome, Report, Unchecked};
+pub use owner::Checker;
+pub use satisfy::{Trace, distinguish, satisfy};
+pub use semantics::check_each_semantics;
+
+pub use crate::engine::{Answer, Deadlock, Engine};
+pub use crate::logic::Semantics;
+pub use crate::procedure::{Backend, Info, Known};

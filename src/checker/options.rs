@@ -1,9 +1,12 @@
 //! How to check.
 
-use crate::base::Limits;
-use crate::engine::{Deadlock, Engine, Method, Semantics};
+use crate::base::budget::{self, threads};
+use crate::base::{Limits, Source};
+use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
-use crate::logic::Claim;
+use crate::logic::{Fairness, Semantics};
+use crate::model::Dynamics;
+use crate::procedure::{Backend, Problem};
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
@@ -20,37 +23,38 @@ pub struct Options {
     pub deadlock: Deadlock,
     /// Time and memory.
     pub limits: Limits,
-    /// How many properties to check at once; none for one on each core. Results do not depend on it.
+    /// How many threads may work at once; none for one on each core. Results do not depend on it.
     pub jobs: Option<usize>,
     /// Whether explanations give every reason, and not just one.
     pub explain_all: bool,
     /// Whether each claim of an explanation lists the intervals where its subformula holds.
     pub list_intervals: bool,
-    /// Whether to look for vacuity in full, and not just within a share of the check's own work.
+    /// Whether every search for warnings is complete, and not held to a share of the check's own work.
     pub full_vacuity: bool,
     /// The text of a NuSMV variable order file, for the symbolic backend.
-    pub variable_order: Option<crate::base::Source>,
-}
-
-/// How the model's states are held.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
-    /// Whichever suits the model.
-    #[default]
-    Auto,
-    /// Listed one by one.
-    Explicit,
-    /// As BDDs.
-    Symbolic,
+    pub variable_order: Option<Source>,
 }
 
 impl Options {
-    /// Whether `claim` speaks of infinite runs.
-    pub(super) fn is_over_runs(&self, claim: &Claim) -> bool {
-        match claim {
-            Claim::Hs(_) | Claim::Possible(_) | Claim::Bound { .. } => self.semantics == Semantics::Trace,
-            Claim::Ltl(_) | Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } => true,
-            Claim::Invariant(_) | Claim::Unsupported(_) => false,
+    /// Runs `job` within the limits on memory and threads. Each part of it gets the time anew, by [`Self::timed`].
+    pub(super) fn enforce_untimed<T>(&self, job: impl FnOnce() -> T) -> T {
+        Limits { timeout: None, ..self.limits.clone() }.enforce(|| threads::limited(self.jobs, job))
+    }
+
+    pub(super) fn timed<T>(&self, job: impl FnOnce() -> T) -> T {
+        budget::timed(self.limits.timeout, job)
+    }
+
+    pub(super) fn problem<'a>(&'a self, model: &'a dyn Dynamics, fairness: &'a Fairness) -> Problem<'a> {
+        let (deadlock, backend, variable_order) = (self.deadlock, self.backend, self.variable_order.as_ref());
+        Problem {
+            model,
+            fairness,
+            method: self.method(),
+            deadlock,
+            backend,
+            variable_order,
+            timeout: self.limits.timeout,
         }
     }
 

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use num_bigint::BigUint;
-
-use super::{Answer, Backend, Options, Semantics};
-use crate::base::{Error, Warning};
+use super::options::Options;
+use crate::base::{Error, Warning, WarningKind};
+use crate::engine::Answer;
 use crate::evidence::Evidence;
-use crate::logic::{Claim, Comparison, Expect, Extremum, Property};
+use crate::logic::{Claim, Comparison, Expect, Extremum, Property, Semantics};
+use crate::procedure::{Backend, Known};
 
 /// The results of checking a spec.
 #[derive(Clone, Debug, Default)]
@@ -61,11 +61,25 @@ pub enum Unchecked {
     Homogeneity,
 }
 
-/// What is known of a property that was not decided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Known {
-    /// No counterexample or witness has up to so many states.
-    pub none_up_to: Option<usize>,
+impl Unchecked {
+    /// The kind of warning that may be missing.
+    pub(super) fn warning(self) -> WarningKind {
+        match self {
+            Self::DeadEnds => WarningKind::DeadEnd,
+            Self::Vacuity => WarningKind::Vacuous,
+            Self::Homogeneity => WarningKind::Homogeneity,
+        }
+    }
+
+    /// The warning that stands for it where every search was to be complete.
+    pub(super) fn cut_short(self) -> String {
+        let sought = match self {
+            Self::DeadEnds => "dead ends",
+            Self::Vacuity => "vacuity",
+            Self::Homogeneity => "an answer that rests on homogeneity",
+        };
+        format!("the search for {sought} was cut short")
+    }
 }
 
 impl Outcome {
@@ -106,19 +120,4 @@ impl Outcome {
             _ => false,
         }
     }
-}
-
-/// The size and shape of a model.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Info {
-    /// Its states. An SMV model has only the reachable ones.
-    pub states: BigUint,
-    /// Its edges.
-    pub transitions: BigUint,
-    /// Its initial states.
-    pub initial: BigUint,
-    /// Its states without a successor.
-    pub dead_ends: BigUint,
-    /// Its states that no run reaches.
-    pub unreachable: BigUint,
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::{Engine, Options, Semantics};
-use crate::base::{AtomId, Error, Result, State, StateId, budget};
-use crate::engine::{Method, Setting, Shared, Style, World};
+use super::options::Options;
+use crate::base::{AtomId, Error, Graph, Result, State, StateId, budget};
+use crate::engine::{Decider, Engine, Method, MonitorOptions, Setting, World};
 use crate::logic::core::Core;
-use crate::logic::{Atom, Claim, Formula, Kind, Relation};
-use crate::model::{Graph, Listing};
+use crate::logic::{Atom, Claim, Formula, Kind, Semantics};
+use crate::model::Listing;
+use crate::monitor::{Observer, Term};
 use crate::search::Space;
 use crate::search::explicit::Explicit;
 
@@ -18,19 +19,29 @@ const MOST_PROPOSITIONS: usize = 24;
 /// The most letters that its tests may tell apart.
 const MOST_LETTERS: usize = 4096;
 
-/// A shortest trace that satisfies `formula`, as the propositions that are true at each of its states.
+/// A trace with no model: the propositions that are true at each of its states.
+pub type Trace = Vec<Vec<Atom>>;
+
+/// A shortest trace on which just one of two formulas holds, and whether that is the first.
+pub fn distinguish(first: &Formula, second: &Formula, options: &Options) -> Result<Option<(Trace, bool)>> {
+    let build = |kind| Formula::new(kind, first.span().clone());
+    let differ = build(Kind::Not(build(Kind::Iff(first.clone(), second.clone()))));
+    let with_side =
+        |trace| options.limits.enforce(|| holds_on(first, &trace, options.strict)).map(|side| (trace, side));
+    satisfy(&differ, options)?.map(with_side).transpose()
+}
+
+/// A shortest trace that satisfies `formula`.
 ///
 /// The formula may have `B`, `E`, `D` and regexes. The other modalities depend on a model, and are refused.
-pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Vec<Vec<Atom>>>> {
+pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
     if options.engine == Engine::Descriptor {
         return Err(Error::input("the descriptor engine needs a model"));
     }
     let mut atoms = Vec::<Atom>::new();
     for part in formula.subformulas() {
         match part.kind() {
-            Kind::Modal(modality, _)
-                if modality.inverse || !matches!(modality.relation, Relation::B | Relation::E | Relation::D) =>
-            {
+            Kind::Modal(modality, _) if !modality.relation.is_inward(modality.inverse) => {
                 let message = "this modality leaves the trace, so its meaning depends on a model";
                 return Err(
                     Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided")
@@ -46,26 +57,46 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Vec<Vec<At
             ));
         }
     }
-    options.limits.enforce(|| {
-        let letters = letters(formula, &atoms)?;
-        let states = (0..letters.len()).map(StateId::new);
-        let space = Free::space(&atoms, letters.clone(), states.collect());
-        let method = Method { semantics: Semantics::State, ..options.method() };
-        let setting = Setting { space: &space, method, runs: None, shared: &Shared::new(options.strict) };
-        let (found, _) =
-            setting.decide(&Claim::Hs(Formula::new(Kind::Not(formula.clone()), formula.span().clone())))?;
+    let search = || {
+        let letters = letters(formula, &atoms, options.strict)?;
+        let space = Free::space(&atoms, letters.clone(), (0..letters.len()).map(StateId::new).collect());
+        let claim = Claim::Hs(Formula::new(Kind::Not(formula.clone()), formula.span().clone()));
+        let setting = Setting::new(space, Method { semantics: Semantics::State, ..options.method() });
+        let Some(trail) = Decider::new(setting, &claim)?.decide(&claim, true)?.trail else { return Ok(None) };
         let true_at = |state: &StateId| {
             let is_true = |&(bit, _): &(usize, &Atom)| letters[state.index()] >> bit & 1 == 1;
             atoms.iter().enumerate().filter(is_true).map(|(_, atom)| atom.clone()).collect()
         };
-        Ok(found.trail.map(|trail| trail.states.iter().map(true_at).collect()))
-    })
+        let trace = Trace::from_iter(trail.states.iter().map(true_at));
+        Error::confirm(
+            holds_on(formula, &trace, options.strict)?,
+            "a trace does not satisfy the formula that it was found for",
+        )?;
+        Ok(Some(trace))
+    };
+    options.enforce_untimed(|| options.timed(search))
+}
+
+/// Whether `trace` is an interval on which `formula` holds. It is read from the propositions, and not from the letters.
+fn holds_on(formula: &Formula, trace: &Trace, strict: bool) -> Result<bool> {
+    let mut core = Core::new(strict);
+    let formula = core.lower(formula).map(|formula| core.interval(formula))?;
+    let mut observer = Observer::new(core, formula)?;
+    let mut states = vec![observer.start()];
+    for letter in trace {
+        let holds = |atom| Ok(letter.iter().any(|it| it.id == atom));
+        states = states.iter().map(|&state| observer.read(state, holds)).collect::<Result<Vec<Vec<Term>>>>()?.concat();
+        states.sort_unstable();
+        states.dedup();
+    }
+    Ok(states.into_iter().any(|state| observer.accepts(state)))
 }
 
 /// One valuation of `atoms`, as bits, for each combination of answers to the tests of `formula`.
-fn letters(formula: &Formula, atoms: &[Atom]) -> Result<Vec<u32>> {
+/// Lowering folds some tests away, and which depends on `strict`.
+fn letters(formula: &Formula, atoms: &[Atom], strict: bool) -> Result<Vec<u32>> {
     let space = Free::space(atoms, (0..1 << atoms.len()).collect(), Vec::new());
-    let mut world = World::new(space.clone(), Core::new(false), Semantics::State, Style::default());
+    let mut world = World::new(space.clone(), Core::new(strict), Semantics::State, MonitorOptions::default());
     let lowered = world.core.lower(formula)?;
     let (mut letter_of, mut count) = (vec![0u16; 1 << atoms.len()], 1);
     for test in world.core.on_same_trace(lowered).1 {
@@ -136,6 +167,6 @@ impl Listing for Free {
     }
 
     fn state(&self, state: StateId) -> State {
-        State::Listed(state)
+        State::listed(state)
     }
 }

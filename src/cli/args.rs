@@ -98,7 +98,7 @@ impl PropertyArgs {
         if self.leaves_out_own() {
             own.clear_properties();
         }
-        limits.enforce(|| self.read(model, own))
+        limits.enforce(|| self.read(model.vocabulary(), own))
     }
 
     /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.

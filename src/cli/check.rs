@@ -7,7 +7,7 @@ use super::progress::Progress;
 use super::reports::{ReportArgs, Reports};
 use super::status::{Failure, Status, catching_panics};
 use crate::base::budget::{MILLISECOND, within};
-use crate::base::{Error, HashSet, Result, Source, Stop, Warning};
+use crate::base::{Error, Result, Source, Stop};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
 use crate::model::Model;
@@ -69,7 +69,7 @@ impl Args {
 
     fn read_and_check(&self, reports: &mut Reports, console: &Console) -> Result<Status, Failure> {
         let semantics = self.semantics.unwrap_or_default();
-        let (full_vacuity, list_intervals) = (self.vacuity, self.reports.report.is_some());
+        let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
         let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
         let model = match self.model.load(&options.limits) {
             Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, reports, console)?),
@@ -112,25 +112,10 @@ impl Args {
 
     /// Checks each property of intervals under the three semantics, and each other one once.
     fn check_all(&self, model: &Model, spec: &Spec, options: &Options, console: &Console) -> Result<Report> {
-        let mut report = check(model, spec, options, |_| ())?;
-        let mut of_intervals = spec.clone();
-        of_intervals.properties.retain(|property| view::is_about_intervals(&property.claim));
-        let mut columns = Vec::new();
-        for semantics in [Semantics::Tree, Semantics::Trace].into_iter().filter(|_| !of_intervals.properties.is_empty())
-        {
-            let mut other = check(model, &of_intervals, &Options { semantics, ..options.clone() }, |_| ())?;
-            columns.push(other.outcomes.into_iter());
-            let said = |warning: &Warning| (warning.property.clone(), warning.message.clone());
-            let known: HashSet<_> = report.warnings.iter().map(said).collect();
-            report.warnings.extend(other.warnings.into_iter().filter(|warning| !known.contains(&said(warning))));
-            other.notes.retain(|note| !report.notes.contains(note));
-            report.notes.extend(other.notes);
-        }
-        for outcome in std::mem::take(&mut report.outcomes) {
-            let differs = view::is_about_intervals(&outcome.property.claim);
-            report.outcomes.push(outcome);
-            report.outcomes.extend(columns.iter_mut().filter(|_| differs).filter_map(Iterator::next));
-        }
+        let report = keeping_results(|keep| {
+            let _progress = Progress::start("checking under each semantics");
+            checker::check_each_semantics(model, spec, options, keep)
+        })?;
         if !console.json {
             let text = console.text(Some(model), self.decision.verbose);
             for outcome in report.outcomes.iter().filter(|_| options.explain_all || text.verbose) {
@@ -148,7 +133,7 @@ impl Args {
         let (name, reason) = (self.model.path.display().to_string(), format!("{stop} while reading"));
         let listed =
             within(100 * MILLISECOND, || self.properties.read(&mut OpenVocabulary::default(), Spec::default()));
-        let properties = listed.map(|spec| spec.properties).unwrap_or_else(|_| {
+        let properties = listed.ok().flatten().map(|spec| spec.properties).unwrap_or_else(|| {
             let span = Source::new(&name, "").span(0..0);
             vec![Property { name, span, claim: Claim::Unsupported(reason.clone()), expect: None }]
         });

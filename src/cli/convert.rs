@@ -90,7 +90,7 @@ impl Args {
                 }
                 Ok(())
             };
-            let kripke = |model: &mut Model, fair: bool| model.to_kripke(fair, |model| checker::list(model, &options));
+            let kripke = |model: &mut Model, fair: bool| checker::to_kripke(model, fair, &options);
             options.limits.enforce(|| match target {
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
                 Target::Picture => deliver(&(picture(&Scene::whole(&*kripke(model, false)?)?)?.into_string() + "\n")),

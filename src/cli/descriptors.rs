@@ -145,7 +145,8 @@ impl Args {
 
     fn draw(&self, trace: &str, options: &Options, console: &Console) -> Result<Status> {
         let [path] = &self.models[..] else { return Err(Error::input("--trace needs exactly one model")) };
-        let Model::Listed(kripke) = self.reading.load(path, &options.limits)? else {
+        let model = self.reading.load(path, &options.limits)?;
+        let Some(kripke) = model.kripke() else {
             return Err(Error::input("the states of an SMV model have no names for --trace")
                 .with_help("`hscheck convert` writes it as a .kripke file, which names them"));
         };

@@ -5,7 +5,6 @@ use super::console::Console;
 use super::progress::Progress;
 use super::status::{Failure, Status};
 use crate::checker;
-use crate::model::Model;
 use crate::report::json;
 
 /// Count a model's states, edges, dead ends and unreachable states, and list its propositions
@@ -28,10 +27,7 @@ impl Args {
             let progress = Progress::start("counting states");
             let info = checker::info(model, &options)?;
             drop(progress);
-            let (heading, names): (_, Vec<_>) = match &*model {
-                Model::Listed(kripke) => ("propositions", kripke.propositions().collect()),
-                Model::Smv(smv) => ("variables", smv.system().variables.iter().map(|it| &*it.name).collect()),
-            };
+            let (heading, names) = model.0.state_names();
             match console.json {
                 true => console.print_json(json::info(&info, heading, &names)),
                 false => console.print(console.text(Some(model), self.verbose).info(&info, heading, &names)),

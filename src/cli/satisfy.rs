@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result, Source};
 use crate::checker::{self, Options};
-use crate::logic::{Comparison, Formula, Kind, OpenVocabulary, Spec, SpecReader};
+use crate::logic::{Formula, OpenVocabulary, Spec, SpecReader};
 use crate::report::satisfaction::Finding;
 
 /// Find a shortest finite trace that satisfies a formula over B, E, D and regexes
@@ -59,15 +59,9 @@ impl Equiv {
             console,
             "`equiv` takes two formulas, each after its own -f",
             |[first, second], options| {
-                let build = |kind| Formula::new(kind, first.span().clone());
-                let differ = build(Kind::Not(build(Kind::Iff(first.clone(), second.clone()))));
-                let Some(trace) = checker::satisfy(&differ, options)? else { return Ok(Finding::Equivalent) };
-                // If the first formula holds on no trace of that length where they differ, the second holds on this one.
-                let as_short = build(Kind::Len(Comparison::AtMost, trace.len() as u32));
-                Ok(match checker::satisfy(&build(Kind::And(vec![as_short, first.clone(), differ])), options)? {
-                    Some(trace) => Finding::Different(trace, 0),
-                    None => Finding::Different(trace, 1),
-                })
+                let difference = checker::distinguish(first, second, options)?;
+                Ok(difference
+                    .map_or(Finding::Equivalent, |(trace, is_first)| Finding::Different(trace, usize::from(!is_first))))
             },
         )
     }

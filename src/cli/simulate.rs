@@ -36,7 +36,7 @@ impl Args {
         let (limits, mut rng) = (self.limits.limits(), fastrand::Rng::with_seed(self.seed));
         using(self.model.load(&limits)?, |model| {
             limits.enforce(|| {
-                let runs = (0..self.runs).map(|_| model.random_run(self.steps, &mut rng));
+                let runs = (0..self.runs).map(|_| model.dynamics().random_run(self.steps, &mut rng));
                 match console.json {
                     true => console.print_long_json(json::runs(model, &runs.collect::<Result<Vec<_>>>()?)),
                     false => (1..).zip(runs).try_for_each(|(number, run)| self.print(number, run?, model, console)),

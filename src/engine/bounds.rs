@@ -1,10 +1,12 @@
 //! `max` and `min`: the heaviest or lightest path to acceptance in the product, found directly.
 
+use super::decision::{Answer, Decision, Trail};
 use super::plan::{self, Plan};
-use super::{Answer, Decision, Setting, Trail, Worked, Workings, World};
+use super::setting::{Setting, Worked, Workings};
 use crate::base::Result;
 use crate::logic::core::{Core, Hs, Test};
 use crate::logic::{Extremum, Formula};
+use crate::monitor::Surroundings;
 use crate::search::{FairSets, Searchable, Space, path};
 
 /// The extreme path from `from` to `to` inside `within`, by its visits to `counted`. Every state of `within` must lie
@@ -41,49 +43,38 @@ pub(super) fn from_initial<S: Space>(space: &S, mut trail: Trail<S::State>) -> R
     Ok(Trail { states, interval, loop_start, ..trail })
 }
 
-impl<State> Trail<State> {
-    fn map(self, convert: impl Fn(&State) -> State) -> Self {
-        Self {
-            states: self.states.iter().map(&convert).collect(),
-            exit: self.exit.iter().map(&convert).collect(),
-            ..self
-        }
-    }
+/// The most or fewest states that pass `counted`, or any states, in an interval of a run that satisfies `when`.
+pub(super) fn bound<S: Searchable>(
+    setting: &Setting<S>,
+    extremum: Extremum,
+    counted: Option<&Formula>,
+    when: &Formula,
+) -> Result<Worked<S>> {
+    let mut core = setting.shared.core.clone();
+    let counted = counted.map_or(Ok(Test::TRUE), |test| core.lower_test(test))?;
+    let when = core.lower(when).map(|when| core.interval(when))?;
+    let plans = plan::for_bound(&core, when, setting.method, setting.space.listed().is_some());
+    plan::race(&setting.space, plans, |plan| bound_by(setting, plan, core.clone(), extremum, counted, when))
 }
 
-impl<S: Searchable> Setting<'_, S> {
-    /// The most or fewest states that pass `counted`, or any states, in an interval of a run that satisfies `when`.
-    pub(super) fn bound(&self, extremum: Extremum, counted: Option<&Formula>, when: &Formula) -> Result<Worked<S>> {
-        let mut core = self.shared.core.clone();
-        let counted = counted.map_or(Ok(Test::TRUE), |test| core.lower_test(test))?;
-        let when = core.lower(when).map(|when| core.interval(when))?;
-        let mut plans = plan::candidates(&core, when, self.method, self.space.listed().is_some());
-        plans.retain(Plan::gives_whole_product);
-        plan::race(self.space, plans, |plan| self.bound_by(plan, core.clone(), extremum, counted, when))
-    }
-
-    fn bound_by(&self, plan: Plan, core: Core, extremum: Extremum, counted: Test, when: Hs) -> Result<Worked<S>> {
-        let mut world = self.world(core, plan.style)?;
-        let mut automaton = world.term(when).map(|term| world.branching(term))?;
-        let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
-        let mut measure = |world: &mut World<S>, within: &S::Set| -> Result<_> {
-            let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, within)?;
-            let useful =
-                if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
-            let (answer, trail) =
-                extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
-            Ok((answer, trail.map(|trail| trail.map(|pair| pairs.origin(pair)))))
-        };
-        // What has no bound on a part of a large model has none on the whole, and that is far quicker to see.
-        let (alive, sample) = (world.alive.clone(), world.space().sample().filter(|_| extremum == Extremum::Max));
-        let sample = sample.map(|sample| world.space().and(&sample, &alive)).transpose()?;
-        let (answer, trail) = match sample.map(|sample| measure(&mut world, &sample)).transpose()? {
-            Some(found @ (Answer::Unbounded, _)) => found,
-            _ => measure(&mut world, &alive)?,
-        };
-        let trail = trail.map(|trail| from_initial(world.space(), trail)).transpose()?;
-        let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
-        let decision = Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() };
-        Ok((decision, Some(Workings { plan, world, sought: when })))
-    }
+fn bound_by<S: Searchable>(
+    setting: &Setting<S>,
+    plan: Plan,
+    core: Core,
+    extremum: Extremum,
+    counted: Test,
+    when: Hs,
+) -> Result<Worked<S>> {
+    let mut world = setting.world(core, plan.options)?;
+    let mut automaton = world.term(when).map(|term| world.branching(term))?;
+    let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
+    let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, &world.alive)?;
+    let useful =
+        if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
+    let (answer, trail) =
+        extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
+    let trail = trail.map(|trail| from_initial(world.space(), trail.map(|pair| pairs.origin(pair)))).transpose()?;
+    let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
+    let decision = Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() };
+    Ok((decision, Workings { plan, world, sought: when }))
 }

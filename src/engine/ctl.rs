@@ -1,50 +1,34 @@
 //! CTL and CTL*: labelling the states with each state formula, innermost first. CTL is linear in the model.
 
+use std::sync::Arc;
+
 use super::bounds::{extreme_path, from_initial};
-use super::{Answer, Decision, Runs, Trail, ltl};
+use super::decision::{Answer, Decision, Trail};
+use super::plan::LABELLING;
+use super::runs::Runs;
+use super::sets::{connect, is_reached};
 use crate::base::{Error, HashMap, Result, budget};
 use crate::logic::{Binary, Extremum, Formula, Kind, Quantifier, Unary};
-use crate::search::{Searchable, Space};
+use crate::search::Searchable;
 
-/// What results call this procedure.
-pub const PLAN: &str = "labelling";
+/// Gives the states where a fair run starts on which a path formula holds or, if told so, fails.
+type PathFormulas<S> = fn(&mut Labelling<S>, &Formula, bool) -> Result<<S as crate::search::Space>::Set>;
 
 /// The states of a model where state formulas hold.
-pub struct Labelling<'a, S: Searchable> {
+pub struct Labelling<S: Searchable> {
     /// The runs that path quantifiers range over.
-    pub runs: &'a Runs<S>,
+    pub runs: Arc<Runs<S>>,
     /// The states of the model where a fair run starts.
     pub fair: S::Set,
-    /// Whether a path quantifier may have any formula under it, and so goes through a Büchi automaton.
-    any_paths: bool,
+    /// For CTL*, where a path quantifier may have any formula under it.
+    path_formulas: Option<PathFormulas<S>>,
     known: HashMap<usize, (Formula, S::Set)>,
 }
 
-/// The set for a Boolean connective, from the sets of its parts.
-pub(super) fn connect<S: Space>(space: &S, connective: &Kind, parts: &[S::Set]) -> Result<S::Set> {
-    match connective {
-        Kind::Const(value) => Ok(if *value { space.all() } else { space.none() }),
-        Kind::Macro(..) => Ok(parts[0].clone()),
-        Kind::Not(_) => space.not(&parts[0]),
-        Kind::And(_) => parts.iter().try_fold(space.all(), |all, part| space.and(&all, part)),
-        Kind::Or(_) => parts.iter().try_fold(space.none(), |any, part| space.or(&any, part)),
-        Kind::Implies(..) => space.not(&space.minus(&parts[0], &parts[1])?),
-        Kind::Iff(..) => {
-            space.not(&space.or(&space.minus(&parts[0], &parts[1])?, &space.minus(&parts[1], &parts[0])?)?)
-        }
-        _ => Err(Error::internal("an operator stands outside its logic")),
-    }
-}
-
-impl<'a, S: Searchable> Labelling<'a, S> {
-    /// For CTL formulas.
-    pub fn ctl(runs: &'a Runs<S>) -> Result<Self> {
-        Ok(Self { runs, fair: runs.project(&runs.alive)?, any_paths: false, known: HashMap::default() })
-    }
-
-    /// For the state formulas of CTL*.
-    pub fn ctl_star(runs: &'a Runs<S>) -> Result<Self> {
-        Ok(Self { any_paths: true, ..Self::ctl(runs)? })
+impl<S: Searchable> Labelling<S> {
+    /// With no way to decide `path_formulas`, one for CTL.
+    pub fn new(runs: Arc<Runs<S>>, path_formulas: Option<PathFormulas<S>>) -> Result<Self> {
+        Ok(Self { fair: runs.project(&runs.alive)?, runs, path_formulas, known: HashMap::default() })
     }
 
     /// The states of the model where `formula` holds.
@@ -53,13 +37,12 @@ impl<'a, S: Searchable> Labelling<'a, S> {
             return Ok(known.clone());
         }
         budget::tick(10)?;
-        let model = &self.runs.model;
+        let model = &self.runs.model.clone();
         let states = match formula.kind() {
             Kind::Atom(atom) => model.atom(atom.id)?,
             Kind::Paths(quantifier, path) => {
                 let negated = *quantifier == Quantifier::Forall;
-                let some =
-                    if self.any_paths { ltl::starts(self, path, negated)? } else { self.on_some_run(path, negated)? };
+                let some = self.path_formulas.unwrap_or(Self::on_some_run)(self, path, negated)?;
                 if negated { model.not(&some)? } else { some }
             }
             connective => {
@@ -73,7 +56,7 @@ impl<'a, S: Searchable> Labelling<'a, S> {
 
     /// The states where a fair run starts on which one temporal operator holds or, if `negated`, fails.
     fn on_some_run(&mut self, path: &Formula, negated: bool) -> Result<S::Set> {
-        let model = &self.runs.model;
+        let model = &self.runs.model.clone();
         let mut parts = Vec::new();
         for part in path.parts() {
             parts.push(self.states(part).and_then(|set| if negated { model.not(&set) } else { Ok(set) })?);
@@ -99,26 +82,41 @@ impl<'a, S: Searchable> Labelling<'a, S> {
 
     /// The states where a fair run starts that stays in `within`.
     fn for_ever(&self, within: &S::Set) -> Result<S::Set> {
-        let Runs { space, fair, alive, .. } = self.runs;
+        let Runs { space, fair, alive, .. } = &*self.runs;
         self.runs.project(&fair.states(space, &space.and(&self.runs.lift(within)?, alive)?)?)
     }
 
     /// A fair run from `from` that stays in `within`.
     pub fn lasso(&self, from: &S::Set, within: &S::Set) -> Result<Option<Trail<S::State>>> {
-        let runs = self.runs;
+        let runs = &self.runs;
         Ok(runs.fair.lasso(&runs.space, &runs.lift(from)?, &runs.lift(within)?)?.map(|lasso| runs.trail(&lasso)))
     }
 
     /// Decides whether `formula` holds in every fair initial state. The counterexample is just a state where it fails.
-    pub fn check(&mut self, formula: &Formula) -> Result<Decision<S::State>> {
-        let model = &self.runs.model;
+    pub fn check(&mut self, formula: &Formula, wants_run: bool) -> Result<Decision<S::State>> {
+        if let Kind::Paths(Quantifier::Forall, path) = formula.kind()
+            && let Kind::Unary(Unary::Globally, always) = path.kind()
+            && !self.runs.model.searches_backwards()
+        {
+            let fails = self.fails_somewhere(always)?;
+            if !fails || !wants_run {
+                return Ok(Decision::without_run(fails, LABELLING));
+            }
+        }
+        let model = &self.runs.model.clone();
         let failing = model.minus(&model.and(&model.initial(), &self.fair)?, &self.states(formula)?)?;
-        Ok(Decision::refuted_by(model.pick(&failing).map(|state| vec![state].into()), PLAN, 0))
+        Ok(Decision::of_search(model.pick(&failing).map(|state| vec![state].into()), LABELLING, 0))
+    }
+
+    /// Whether a fair run comes to a state where `formula` is false. With the reachable states known, that takes no search.
+    fn fails_somewhere(&mut self, formula: &Formula) -> Result<bool> {
+        let holding = self.states(formula)?;
+        is_reached(&self.runs.model, &self.runs.model.minus(&self.fair, &holding)?)
     }
 
     /// SMV's `COMPUTE`: the most or fewest steps of a fair run from a state in `from` to the next in `to`.
     pub fn delay(&mut self, extremum: Extremum, from: &Formula, to: &Formula) -> Result<Decision<S::State>> {
-        let model = &self.runs.model;
+        let model = &self.runs.model.clone();
         let live = model.and(&model.reachable()?, &self.fair)?;
         let (from, to) = (model.and(&self.states(from)?, &live)?, model.and(&self.states(to)?, &live)?);
         let waiting = model.minus(&live, &to)?;
@@ -134,11 +132,11 @@ impl<'a, S: Searchable> Labelling<'a, S> {
             self.longest_wait(&from, &to, &waiting)?
         };
         let trail = trail.map(|trail| from_initial(model, trail)).transpose()?;
-        Ok(Decision { answer, trail, plan: PLAN, monitor_states: 0 })
+        Ok(Decision { answer, trail, plan: LABELLING, monitor_states: 0 })
     }
 
     fn longest_wait(&self, from: &S::Set, to: &S::Set, waiting: &S::Set) -> Result<(Answer, Option<Trail<S::State>>)> {
-        let model = &self.runs.model;
+        let model = &self.runs.model.clone();
         let starts = model.and(from, waiting)?;
         let waits = model.reach(&starts, waiting)?;
         // A loop that a fair run must leave at some time still lets it wait as long as it likes.

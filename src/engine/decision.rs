@@ -1,9 +1,10 @@
 //! What an engine gives.
 
-use crate::base::AtomId;
+use crate::base::{AtomId, index_at};
 
 /// A verdict or a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Answer {
     /// The property holds.
     Holds,
@@ -19,7 +20,7 @@ pub enum Answer {
     Unknown(String),
 }
 
-/// An answer, with the run that shows it, in the states of the model's space.
+/// What a search of a whole space gave. It `Fails` if it found the run that it looked for, be that a witness.
 #[derive(Clone, Debug)]
 pub struct Decision<State> {
     /// The verdict or the value.
@@ -33,13 +34,19 @@ pub struct Decision<State> {
 }
 
 impl<State> Decision<State> {
-    /// The decision of a search for a counterexample.
-    pub fn refuted_by(trail: Option<Trail<State>>, plan: &'static str, monitor_states: usize) -> Self {
-        Self { answer: if trail.is_some() { Answer::Fails } else { Answer::Holds }, trail, plan, monitor_states }
+    /// The decision of a search that has looked at every run of the space.
+    pub fn of_search(trail: Option<Trail<State>>, plan: &'static str, monitor_states: usize) -> Self {
+        let is_found = trail.is_some();
+        Self { trail, monitor_states, ..Self::without_run(is_found, plan) }
+    }
+
+    /// The same, where the run is not wanted.
+    pub fn without_run(is_found: bool, plan: &'static str) -> Self {
+        Self { answer: if is_found { Answer::Fails } else { Answer::Holds }, trail: None, plan, monitor_states: 0 }
     }
 }
 
-/// A run from an initial state that an engine found. It is yet to be replayed.
+/// A run from an initial state that a search found. It is yet to be replayed.
 #[derive(Clone, Debug)]
 pub struct Trail<State> {
     /// The states, in order.
@@ -52,6 +59,19 @@ pub struct Trail<State> {
     pub interval: Option<(usize, usize)>,
     /// For an unbounded measure: the states that end the interval, after a return to the loop's first state.
     pub exit: Vec<State>,
+}
+
+impl<State> Trail<State> {
+    /// The state at `position`, which may go on round the loop.
+    pub fn at(&self, position: usize) -> &State {
+        &self.states[index_at(self.states.len(), self.loop_start, position)]
+    }
+
+    /// The same run over other states.
+    pub fn map<T>(&self, convert: impl Fn(&State) -> T) -> Trail<T> {
+        let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
+        Trail { states, exit, steps: self.steps.clone(), loop_start: self.loop_start, interval: self.interval }
+    }
 }
 
 impl<State> From<Vec<State>> for Trail<State> {

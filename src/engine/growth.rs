@@ -1,10 +1,11 @@
 //! After a limit was reached: which subformula's monitor grew.
 
-use super::{Method, Semantics, Style, World};
+use super::method::Method;
+use super::world::{MonitorOptions, World};
 use crate::base::budget::{self, MILLISECOND};
 use crate::logic::core::Core;
-use crate::logic::{Formula, Kind};
-use crate::monitor::Tracker;
+use crate::logic::{Formula, Kind, Semantics};
+use crate::monitor::{Surroundings, Tracker};
 use crate::search::Searchable;
 
 /// The work for one subformula, and for all together.
@@ -21,12 +22,13 @@ pub fn culprit<'a, S: Searchable>(space: &S, formula: &'a Formula, method: Metho
         if small || trials.next().is_none() {
             return false;
         }
-        let mut world = World::new(space.clone(), Core::new(method.strict), Semantics::State, Style::default());
+        let mut world =
+            World::new(space.clone(), Core::new(method.strict), Semantics::State, MonitorOptions::default());
         let explored = budget::within(WORK, || {
             let term = world.core.lower(part).and_then(|part| world.term(part))?;
             S::reached(&mut world.product, &mut Tracker::new(term), &space.all())
         });
-        explored.is_err() && world.terms().count() > MANY_STATES
+        !matches!(explored, Ok(Some(_))) && world.terms().count() > MANY_STATES
     };
     let mut culprit = Some(formula).filter(&mut grows)?;
     while !matches!(culprit.kind(), Kind::Regex(_) | Kind::Count(..))

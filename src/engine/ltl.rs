@@ -3,26 +3,43 @@
 //! A past operator becomes a deterministic tracker, as `<~A>` does under the tree semantics. A future operator inside
 //! one is guessed at each state and verified.
 
-use super::ctl::{Labelling, connect};
-use super::{Decision, Style, World};
+use super::ctl::Labelling;
+use super::decision::Decision;
+use super::plan::BUCHI;
+use super::sets::{connect, is_reached, states_passing};
+use super::world::{MonitorOptions, World};
 use crate::base::{HashMap, Result, budget};
 use crate::logic::core::Core;
 use crate::logic::{Binary, Formula, Kind, Unary};
-use crate::monitor::{Buchi, BuchiMark, Obligation, ObligationId, Probe};
+use crate::monitor::{Buchi, BuchiMark, Obligation, ObligationId, Probe, Surroundings};
 use crate::search::Searchable;
 
-/// What results call this procedure.
-pub const PLAN: &str = "buchi";
-
 /// Decides whether the path formula holds on every fair run from an initial state.
-pub fn check<S: Searchable>(labelling: &mut Labelling<S>, formula: &Formula) -> Result<Decision<S::State>> {
+pub fn check<S: Searchable>(
+    labelling: &mut Labelling<S>,
+    formula: &Formula,
+    wants_run: bool,
+) -> Result<Decision<S::State>> {
+    if let Kind::Unary(Unary::Globally, test) = formula.kind()
+        && test.is_state_test()
+    {
+        let (space, alive) = (&labelling.runs.space, &labelling.runs.alive);
+        let fails = is_reached(space, &space.minus(alive, &states_passing(space, test)?)?)?;
+        if !fails || !wants_run {
+            return Ok(Decision::without_run(fails, BUCHI));
+        }
+    }
     let mut translator = Translator::new(labelling);
     let buchi = translator.automaton(formula, true)?;
     let mut world = translator.world;
     world.constrain(buchi, &world.space().initial())?;
+    if !wants_run {
+        let core = world.space().fair_core(&world.alive, &world.fair)?;
+        return Ok(Decision::without_run(is_reached(world.space(), &core)?, BUCHI));
+    }
     let lasso = world.fair.lasso(world.space(), &world.space().initial(), &world.alive)?;
     let trail = lasso.map(|lasso| labelling.runs.trail(&lasso.map(|state| world.origin(state))));
-    Ok(Decision::refuted_by(trail, PLAN, 0))
+    Ok(Decision::of_search(trail, BUCHI, 0))
 }
 
 /// The states of the model where a fair run starts on which the path formula, which has no past, holds or fails.
@@ -35,8 +52,8 @@ pub(super) fn starts<S: Searchable>(labelling: &mut Labelling<S>, formula: &Form
     labelling.runs.project(&world.project(world.space().and(&world.space().initial(), &world.alive)?)?)
 }
 
-struct Translator<'b, 'a, S: Searchable> {
-    labelling: &'b mut Labelling<'a, S>,
+struct Translator<'a, S: Searchable> {
+    labelling: &'a mut Labelling<S>,
     world: World<S>,
     probes: HashMap<usize, Probe>,
     looks_ahead: HashMap<usize, bool>,
@@ -53,9 +70,9 @@ fn is_future(kind: &Kind) -> bool {
     )
 }
 
-impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
-    fn new(labelling: &'b mut Labelling<'a, S>) -> Self {
-        let world = labelling.runs.world(Core::new(false), Style::default());
+impl<'a, S: Searchable> Translator<'a, S> {
+    fn new(labelling: &'a mut Labelling<S>) -> Self {
+        let world = labelling.runs.world(Core::new(false), MonitorOptions::default());
         Self { labelling, world, probes: HashMap::default(), looks_ahead: HashMap::default() }
     }
 
@@ -123,16 +140,16 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
         Ok(id)
     }
 
-    /// The probe for the positions where `formula` holds. The space is refined until each state knows.
+    /// The probe for the positions where `formula` holds. The space is augmented until each state knows.
     fn probe(&mut self, formula: &Formula) -> Result<Probe> {
         if let Some(&known) = self.probes.get(&formula.id()) {
             return Ok(known);
         }
-        let states = match formula.kind() {
+        let probe = match formula.kind() {
             Kind::Atom(atom) => self.world.atom(atom.id)?,
             Kind::Paths(..) => {
                 let states = self.labelling.states(formula)?;
-                self.world.lift(self.labelling.runs.lift(&states)?)?
+                self.world.lifted_probe(self.labelling.runs.lift(&states)?)?
             }
             kind if is_future(kind) => self.guess(formula)?,
             kind => {
@@ -140,18 +157,17 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
                 if let Kind::Unary(..) | Kind::Binary(..) = kind {
                     self.remember(kind, &parts)?
                 } else {
-                    let sets =
-                        parts.into_iter().map(|part| self.world.product.set(part)).collect::<Result<Vec<_>>>()?;
-                    connect(self.world.space(), kind, &sets)?
+                    let product = &mut self.world.product;
+                    let sets = parts.into_iter().map(|part| product.set(part)).collect::<Result<Vec<_>>>()?;
+                    product.probe(connect(&product.space, kind, &sets)?)
                 }
             }
         };
-        let probe = self.world.product.probe(states);
         self.probes.insert(formula.id(), probe);
         Ok(probe)
     }
 
-    fn guess(&mut self, formula: &Formula) -> Result<S::Set> {
+    fn guess(&mut self, formula: &Formula) -> Result<Probe> {
         let mut draft = Draft::default();
         let (holds, fails) =
             (self.obligation(&mut draft, formula, false)?, self.obligation(&mut draft, formula, true)?);
@@ -163,11 +179,11 @@ impl<'b, 'a, S: Searchable> Translator<'b, 'a, S> {
         let marked = self.world.constrain(buchi.starting_with(always), &self.world.space().initial())?;
         self.world.prune()?;
         let flagged = marked.into_iter().find(|(mark, _)| *mark == BuchiMark::Flag);
-        Ok(flagged.map_or_else(|| self.world.space().none(), |(_, states)| states))
+        Ok(flagged.map_or(Probe::FALSE, |(_, states)| self.world.product.probe(states)))
     }
 
     /// The states where a past operator holds of `parts`.
-    fn remember(&mut self, operator: &Kind, parts: &[Probe]) -> Result<S::Set> {
+    fn remember(&mut self, operator: &Kind, parts: &[Probe]) -> Result<Probe> {
         let dual = matches!(
             operator,
             Kind::Unary(Unary::WeakYesterday | Unary::Historically, _) | Kind::Binary(Binary::Trigger, ..)

@@ -1,5 +1,7 @@
 //! What the user chooses about how a property is read and decided.
 
+use crate::logic::Semantics;
+
 /// How HS formulas are read and decided.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Method {
@@ -11,20 +13,9 @@ pub struct Method {
     pub engine: Engine,
 }
 
-/// What an interval is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Semantics {
-    /// A finite path of the model. Time branches both ways.
-    #[default]
-    State,
-    /// A stretch of the unwinding from the initial states. Only the future branches.
-    Tree,
-    /// A stretch of one fair infinite run.
-    Trace,
-}
-
 /// The decision procedure for HS.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Engine {
     /// The general engine, and the fast paths that the formula's fragment allows.
     #[default]
@@ -37,6 +28,7 @@ pub enum Engine {
 
 /// What a dead end means for properties over infinite runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Deadlock {
     /// It is an error, shown with a path to it.
     #[default]

@@ -1,22 +1,25 @@
-//! The decision procedures, and the planner that chooses among them. They know a model only as a space.
+//! The exact algorithms: each decides a logic on a space, whichever backend holds it, by searching all of it.
 
 mod bounds;
 mod ctl;
+mod decider;
 mod decision;
 pub mod descriptor;
 pub mod growth;
-mod intervals;
-pub mod invariant;
-pub mod ltl;
+mod invariant;
+mod ltl;
 mod method;
 pub mod plan;
 mod runs;
-mod sat;
+mod sets;
+mod setting;
+mod unrolling;
 mod world;
 
-pub use ctl::{Labelling, PLAN as CTL_PLAN};
+pub use decider::Decider;
 pub use decision::{Answer, Decision, Trail};
-pub use intervals::{Setting, Shared, Worked, Workings, sought};
-pub use method::{Deadlock, Engine, Method, Semantics};
-pub use runs::{Runs, path_to_dead_end, states_passing, step_atoms};
-pub use world::{Style, World};
+pub use method::{Deadlock, Engine, Method};
+pub use runs::Runs;
+pub use sets::{dead_ends, run_to, states_passing};
+pub use setting::{Setting, SideAnswers, Workings};
+pub use world::{MonitorOptions, World};

@@ -3,12 +3,20 @@
 //! Sizes seldom tell which is best, so the first gets a head start and then the others race it. The race is judged by
 //! counted work, which makes the winner, and so the counterexample, the same on every run.
 
-use super::{Engine, Method, Semantics, Style, sat};
-use crate::base::budget::{self, MILLISECOND};
-use crate::base::{HashMap, HashSet, Result};
+use super::method::{Engine, Method};
+use super::unrolling;
+use super::world::MonitorOptions;
+use crate::base::{HashMap, HashSet, Result, budget, first_answer};
 use crate::logic::core::{Core, Hs, HsNode, Move};
+use crate::logic::{Claim, Semantics};
 use crate::monitor::Split;
 use crate::search::Searchable;
+
+/// What results call the engines that have only one way.
+pub(super) const REACHABILITY: &str = "reachability";
+pub(super) const BUCHI: &str = "buchi";
+pub(super) const LABELLING: &str = "labelling";
+pub(super) const DESCRIPTOR: &str = "descriptor";
 
 /// One way to decide a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,32 +26,40 @@ pub struct Plan {
     /// Whether the mirror image of the formula is checked, on the reversed model.
     pub backwards: bool,
     /// How the monitors are built.
-    pub style: Style,
+    pub options: MonitorOptions,
 }
 
 impl Plan {
     /// The general engine, with no subformula minimised.
     pub const LAZY: Self = Self::forwards("automata", PLAIN);
 
-    /// Whether it can give every accepted trace, as a bound needs, and not just a shortest.
-    pub fn gives_whole_product(&self) -> bool {
-        !self.backwards
-    }
-
-    const fn forwards(name: &'static str, style: Style) -> Self {
-        Self { name, backwards: false, style }
+    const fn forwards(name: &'static str, options: MonitorOptions) -> Self {
+        Self { name, backwards: false, options }
     }
 }
 
-const PLAIN: Style = Style { minimise: false, settle: false, sat: false, split: Split::Top };
-/// From this many tests that can each change once, a search has more states than a SAT solver needs steps.
-const MANY_TESTS: usize = 12;
-/// From this many turns between `B` and `E`, unminimised monitors are hopeless.
-const DEEP: usize = 4;
+const PLAIN: MonitorOptions = MonitorOptions { minimise: false, settle: false, sat: false, split: Split::Top };
+
+/// How likely a plan is to win, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    /// The others are hopeless on this formula.
+    Needed,
+    /// The plain search is likely to blow up where this one does not.
+    Likely,
+    /// The plain search.
+    Plain,
+    /// It was made for this fragment.
+    Suited,
+    /// It wins on some formulas of this shape.
+    Possible,
+    /// It seldom pays on a formula so shallow.
+    Unlikely,
+}
 
 /// What the plans depend on.
 #[derive(Default)]
-struct Shape {
+struct Features {
     moves: HashSet<Move>,
     has_regex: bool,
     /// The deepest nesting of `B`, `E` and regexes, where a power counts once.
@@ -52,35 +68,35 @@ struct Shape {
     sat_tests: usize,
 }
 
-impl Shape {
+impl Features {
     fn of(core: &Core, formula: Hs) -> Self {
-        let (mut shape, mut pending, mut seen) = (Self::default(), vec![formula], HashSet::default());
+        let (mut features, mut pending, mut seen) = (Self::default(), vec![formula], HashSet::default());
         while let Some(formula) = pending.pop() {
             let ((parts, tests), mut nesting) = (core.on_same_trace(formula), HashMap::<Hs, usize>::default());
             for part in parts {
                 let inner = core.parts(part).0.iter().map(|part| nesting[&part.positive()]).max().unwrap_or(0);
                 let adds = match *core.node(part) {
                     HsNode::Diamond(to, inner) => {
-                        shape.moves.insert(to);
+                        features.moves.insert(to);
                         matches!(to, Move::ToPrefix | Move::ToSuffix)
                             && !matches!(*core.node(inner), HsNode::Diamond(same, _) if same == to)
                     }
                     HsNode::Matches(_) => {
-                        shape.has_regex = true;
+                        features.has_regex = true;
                         true
                     }
                     _ => false,
                 };
                 nesting.insert(part, inner + usize::from(adds));
             }
-            shape.nesting = shape.nesting.max(nesting[&formula.positive()]);
-            if sat::suits(core, formula) {
-                shape.sat_tests = shape.sat_tests.max(tests.len());
+            features.nesting = features.nesting.max(nesting[&formula.positive()]);
+            if unrolling::suits(core, formula) {
+                features.sat_tests = features.sat_tests.max(tests.len());
             }
             pending
                 .extend(core.side_formulas(tests).into_iter().map(|(_, side)| side).filter(|&side| seen.insert(side)));
         }
-        shape
+        features
     }
 }
 
@@ -109,32 +125,40 @@ fn is_nfa_product(core: &Core, formula: Hs) -> bool {
 /// The plans for finding a trace that satisfies `sought`, the most promising first. `listed` says whether the model's
 /// states are; the fast paths need that.
 pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<Plan> {
-    let shape = Shape::of(core, sought);
-    let has = |to| shape.moves.contains(&to);
-    let deep = shape.nesting >= DEEP;
-    let mut ranked = vec![(2, Plan::LAZY)];
-    if shape.nesting > 1 && (listed || deep) {
-        ranked.push((if deep { 1 } else { 5 }, Plan::forwards("automata", Style { minimise: true, ..PLAIN })));
+    let features = Features::of(core, sought);
+    let has = |to| features.moves.contains(&to);
+    let tuning = budget::tuning();
+    let deep = features.nesting >= tuning.deep_nesting;
+    let mut ranked = vec![(Promise::Plain, Plan::LAZY)];
+    if features.nesting > 1 && (listed || deep) {
+        ranked.push((
+            if deep { Promise::Likely } else { Promise::Unlikely },
+            Plan::forwards("automata", MonitorOptions { minimise: true, ..PLAIN }),
+        ));
     }
     if listed && method.engine == Engine::Auto && method.semantics == Semantics::State {
         let (reads_prefixes, reads_suffixes) =
             (has(Move::ToPrefix) || has(Move::ExtendRight), has(Move::ToSuffix) || has(Move::ExtendLeft));
-        if shape.sat_tests >= MANY_TESTS {
+        if features.sat_tests >= tuning.many_tests {
             ranked.push((
-                if shape.sat_tests >= 2 * MANY_TESTS { 0 } else { 3 },
-                Plan::forwards("sat", Style { sat: true, ..PLAIN }),
+                if features.sat_tests >= 2 * tuning.many_tests { Promise::Needed } else { Promise::Suited },
+                Plan::forwards("sat", MonitorOptions { sat: true, ..PLAIN }),
             ));
         }
         if has(Move::ExtendRight) {
-            ranked.push((3, Plan::forwards("on-demand", Style { settle: true, ..PLAIN })));
+            ranked.push((Promise::Suited, Plan::forwards("on-demand", MonitorOptions { settle: true, ..PLAIN })));
         }
-        if reads_suffixes || shape.has_regex {
-            let style = Style { settle: has(Move::ExtendLeft), minimise: deep, ..PLAIN };
-            let rank = if deep || has(Move::ExtendLeft) && !reads_prefixes { 1 } else { 4 };
-            ranked.push((rank, Plan { name: "mirror", backwards: true, style }));
+        if reads_suffixes || features.has_regex {
+            let options = MonitorOptions { settle: has(Move::ExtendLeft), minimise: deep, ..PLAIN };
+            let rank =
+                if deep || has(Move::ExtendLeft) && !reads_prefixes { Promise::Likely } else { Promise::Possible };
+            ranked.push((rank, Plan { name: "mirror", backwards: true, options }));
         }
         if is_nfa_product(core, sought) {
-            ranked.push((4, Plan::forwards("nfa-product", Style { split: Split::Full, ..PLAIN })));
+            ranked.push((
+                Promise::Possible,
+                Plan::forwards("nfa-product", MonitorOptions { split: Split::Full, ..PLAIN }),
+            ));
         }
     }
     ranked.sort_by_key(|&(rank, _)| rank);
@@ -145,26 +169,47 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
     ranked.into_iter().map(|(_, plan)| plan).collect()
 }
 
+/// Those that can give every trace that satisfies `when`, as a bound needs, and not just a shortest.
+pub fn for_bound(core: &Core, when: Hs, method: Method, listed: bool) -> Vec<Plan> {
+    candidates(core, when, method, listed).into_iter().filter(|plan| !plan.backwards).collect()
+}
+
+/// The names of the plans for `claim`, the most promising first.
+pub fn names(claim: &Claim, method: Method, listed: bool) -> Result<Vec<&'static str>> {
+    let plans = match claim {
+        Claim::Invariant(_) => return Ok(vec![REACHABILITY]),
+        Claim::Ltl(_) | Claim::CtlStar(_) => return Ok(vec![BUCHI]),
+        Claim::Ctl(_) | Claim::Delay { .. } => return Ok(vec![LABELLING]),
+        Claim::Unsupported(_) => return Ok(vec!["none"]),
+        _ if method.engine == Engine::Descriptor => return Ok(vec![DESCRIPTOR]),
+        Claim::Bound { .. } => for_bound,
+        Claim::Hs(_) | Claim::Possible(_) => candidates,
+    };
+    let (mut core, mut seen) = (Core::new(method.strict), HashSet::default());
+    let sought = core.sought(claim)?;
+    Ok(plans(&core, sought, method, listed)
+        .into_iter()
+        .map(|plan| plan.name)
+        .filter(|&name| seen.insert(name))
+        .collect())
+}
+
 /// What `attempt` gives with the plan that needs the least work.
 pub fn race<S: Searchable, T: Send>(
     space: &S,
     plans: Vec<Plan>,
     attempt: impl Fn(Plan) -> Result<T> + Sync,
 ) -> Result<T> {
-    /// A monitor of modest size takes fewer passes over the model than this.
-    const PASSES: u64 = 50;
+    if let [only] = plans[..] {
+        return attempt(only);
+    }
     let pass = space.listed().map_or(0, |listed| listed.graph.states() + listed.graph.edge_count()) as u64;
-    let head_start = (MILLISECOND / 2).max(PASSES * pass);
-    // Two plans fill two cores. A third joins only a long race, and the lazy plan behind better ones a longer still.
-    let wait = |place: usize, plan: Plan| match place {
-        0 | 1 => head_start,
-        _ if plan == Plan::LAZY => head_start.max(60 * MILLISECOND),
-        _ => head_start.max(15 * MILLISECOND),
+    let (head_start, [second, later, plain]) = (budget::tuning().plan_passes * pass, budget::tuning().plan_delays);
+    let delay = |place: usize, plan: Plan| match place {
+        0 | 1 => second,
+        _ if plan == Plan::LAZY => plain,
+        _ => later,
     };
-    budget::race(
-        plans.into_iter().enumerate().map(|(place, plan)| (wait(place, plan), plan)).collect(),
-        attempt,
-        Result::is_ok,
-    )
-    .1
+    let entrants = plans.into_iter().enumerate().map(|(place, plan)| (delay(place, plan).max(head_start), plan));
+    first_answer(entrants.collect(), attempt)
 }

@@ -1,16 +1,19 @@
 //! The fair infinite runs of a model, on which the trace semantics and the point-based logics rest.
 
-use super::{Deadlock, Semantics, Style, Trail, World};
+use super::decision::Trail;
+use super::method::Deadlock;
+use super::sets::{dead_ends, run_to, states_passing};
+use super::world::{MonitorOptions, World};
 use crate::base::{AtomId, Error, Result, Run};
 use crate::logic::core::Core;
-use crate::logic::{Fairness, Formula, Kind};
-use crate::search::{FairSets, Lasso, Searchable, Space};
+use crate::logic::{Fairness, Formula};
+use crate::search::{FairSets, Lasso, Searchable};
 
 /// A model, with what counts as one of its infinite runs.
 pub struct Runs<S: Searchable> {
     /// The model, with any loops that were added to its dead ends.
     pub model: S,
-    /// The model, or where atoms speak of steps, its refinement by those.
+    /// The model, or where atoms speak of steps, its augmentation by those.
     pub space: S,
     /// The constraints, over `space`.
     pub fair: FairSets<S::Set>,
@@ -19,39 +22,16 @@ pub struct Runs<S: Searchable> {
     step_atoms: Vec<(AtomId, S::Set)>,
 }
 
-/// The atoms of `formulas` that speak of steps, sorted.
-pub fn step_atoms<'a>(formulas: impl IntoIterator<Item = &'a Formula>) -> Vec<AtomId> {
-    let on_step =
-        |part: &Formula| if let Kind::Atom(atom) = part.kind() { atom.on_step.then_some(atom.id) } else { None };
-    let mut atoms: Vec<_> = formulas.into_iter().flat_map(Formula::subformulas).filter_map(on_step).collect();
-    atoms.sort_unstable();
-    atoms.dedup();
-    atoms
-}
-
-/// The states that pass a state test.
-pub fn states_passing<S: Searchable>(space: &S, test: &Formula) -> Result<S::Set> {
-    let mut world = World::new(space.clone(), Core::new(false), Semantics::State, Style::default());
-    world.core.lower_test(test).and_then(|test| world.states(test))
-}
-
-/// A shortest run to a state without a successor.
-pub fn path_to_dead_end<S: Space>(space: &S) -> Result<Option<Vec<S::State>>> {
-    let dead_ends = space.not(&space.pre(&space.all())?)?;
-    if space.is_empty(&dead_ends) { Ok(None) } else { space.shortest_path(&space.initial(), &dead_ends, &space.all()) }
-}
-
 impl<S: Searchable> Runs<S> {
     /// The runs of `model` that meet `fairness`. `atoms` are those about steps that will be asked about, the
     /// constraints' included. Fails if there is no such run, or a dead end that `deadlock` refuses.
     pub fn new(model: &S, fairness: &Fairness, deadlock: Deadlock, atoms: &[AtomId]) -> Result<Self> {
-        let dead_end = path_to_dead_end(model)?;
+        let dead_end = run_to(model, &dead_ends(model)?)?;
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
         let model = match (dead_end, deadlock) {
             (None, _) | (_, Deadlock::Prune) => model.clone(),
             (Some(_), Deadlock::Loop) if atoms.is_empty() => model.with_loops_at_dead_ends()?,
             (Some(path), _) => {
-                let run = Run { states: path.iter().map(|state| model.describe(state)).collect(), ..Run::default() };
                 let error = if deadlock == Deadlock::Refuse {
                     Error::input("the model has a dead end, and a property speaks of infinite runs").with_help(
                         "`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does",
@@ -60,34 +40,23 @@ impl<S: Searchable> Runs<S> {
                     Error::input("inputs, `running` and `next` have no value on a loop that is added to a dead end")
                         .with_help("give the dead end a step in the model, or use `--deadlock prune`")
                 };
-                return Err(error.with_run(run));
+                return Err(error.with_run(Run::from(Vec::from_iter(path.iter().map(|state| model.describe(state))))));
             }
         };
         let space = if atoms.is_empty() { model.clone() } else { model.with_steps(atoms)? };
-        let set = |test: &Formula| states_passing(&space, test);
-        let fair = FairSets {
-            justice: fairness.justice.iter().map(set).collect::<Result<_>>()?,
-            compassion: fairness
-                .compassion
-                .iter()
-                .map(|(request, grant)| Ok((set(request)?, set(grant)?)))
-                .collect::<Result<_>>()?,
-        };
+        let fair = fair_sets(&space, fairness)?;
         let unconstrained = total && fairness.tests().next().is_none();
         let alive = if unconstrained { space.all() } else { fair.states(&space, &space.all())? };
         if space.is_empty(&space.and(&alive, &space.initial())?) {
-            return Err(Error::input("the model has no fair infinite run, so every property of such runs would hold")
-                .with_help("look at the fairness constraints and at the dead ends"));
+            return Err(no_fair_run(&space, fairness)?);
         }
         let step_atoms = atoms.iter().map(|&atom| Ok((atom, space.atom(atom)?))).collect::<Result<_>>()?;
         Ok(Self { model, space, fair, alive, step_atoms })
     }
 
     /// A world over these runs.
-    pub fn world(&self, core: Core, style: Style) -> World<S> {
-        let mut world = World::new(self.space.clone(), core, Semantics::Trace, style);
-        (world.fair, world.alive) = (self.fair.clone(), self.alive.clone());
-        world
+    pub fn world(&self, core: Core, options: MonitorOptions) -> World<S> {
+        World::of_runs(self.space.clone(), self.fair.clone(), self.alive.clone(), core, options)
     }
 
     /// A set of the model, as one of `space`.
@@ -113,4 +82,52 @@ impl<S: Searchable> Runs<S> {
         }
         trail
     }
+
+    /// A shortest run to a state where some infinite run starts, but no fair one.
+    pub fn run_to_unfair_state(&self) -> Result<Option<Vec<S::State>>> {
+        let model = &self.model;
+        let lost = model.not(&self.project(&self.alive)?)?;
+        // No path leads out of these states, so the infinite runs from them stay among them.
+        run_to(model, &if model.is_empty(&lost) { lost } else { FairSets::default().states(model, &lost)? })
+    }
+}
+
+fn fair_sets<S: Searchable>(space: &S, fairness: &Fairness) -> Result<FairSets<S::Set>> {
+    let set = |test: &Formula| states_passing(space, test);
+    let pair = |(request, grant): &(Formula, Formula)| Ok((set(request)?, set(grant)?));
+    Ok(FairSets {
+        justice: fairness.justice.iter().map(set).collect::<Result<_>>()?,
+        compassion: fairness.compassion.iter().map(pair).collect::<Result<_>>()?,
+    })
+}
+
+/// The complaint that no run of `space` meets `fairness`. It names constraints that none meets together, and that some
+/// run meets if any one is left out.
+fn no_fair_run<S: Searchable>(space: &S, fairness: &Fairness) -> Result<Error> {
+    const MESSAGE: &str = "the model has no fair infinite run, so every property of such runs would hold";
+    let mut clash = fairness.clone();
+    for index in (0..fairness.justice.len() + fairness.compassion.len()).rev() {
+        let mut fewer = clash.clone();
+        match index.checked_sub(fairness.justice.len()) {
+            Some(index) => drop(fewer.compassion.remove(index)),
+            None => drop(fewer.justice.remove(index)),
+        }
+        let alive = fair_sets(space, &fewer)?.states(space, &space.all())?;
+        if space.is_empty(&space.and(&alive, &space.initial())?) {
+            clash = fewer;
+        }
+    }
+    let line = |test: &Formula| test.span().position().line;
+    let justice = clash.justice.iter().map(|test| format!("`{test}` (line {})", line(test)));
+    let compassion = clash.compassion.iter().map(|(often, then)| format!("`({often}, {then})` (line {})", line(often)));
+    let help = match &Vec::from_iter(justice.chain(compassion))[..] {
+        [] => "every run comes to a dead end".into(),
+        [only] => format!("no run meets the constraint {only}"),
+        [others @ .., last] => format!("no run meets the constraints {} and {last} together", others.join(", ")),
+    };
+    Ok(clash
+        .tests()
+        .next()
+        .map_or_else(|| Error::input(MESSAGE), |test| Error::at(test.span(), MESSAGE))
+        .with_help(help))
 }

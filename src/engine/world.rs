@@ -1,18 +1,27 @@
-//! Compiling core formulas to monitors over a space, innermost first, under each of the three semantics.
+//! A space as the surroundings of a monitor, under each of the three semantics.
 //!
 //! A modality that leaves the trace is answered before the monitor above it runs. State-based, a search of the product
-//! answers it. Otherwise the space is refined until each state knows the answer: by a deterministic tracker for the one
-//! history, and under the trace semantics by a guess about the one future, which fairness then verifies.
+//! answers it: for `<A>(p & len = 3)`, one search finds the states where three `p` states start, and the monitor only
+//! asks whether its last state is among them. Otherwise the space is *augmented*, by its product with an automaton,
+//! until each state knows the answer: a deterministic tracker knows the one history, and under the trace semantics a
+//! Büchi automaton guesses the one future, which fairness then verifies.
+//!
+//! So compiling may replace [`World::space`]. Probes and terms keep their meaning; sets and states of the old space
+//! need [`World::lift`].
 
-use super::{Semantics, sat};
-use crate::base::{AtomId, HashMap, HashSet, Result, budget};
-use crate::logic::core::{Core, Hs, HsNode, Move, Test, TestNode};
-use crate::monitor::{Automaton, Branching, Buchi, BuchiMark, History, Obligation, Probe, Split, Term, Terms, Tracker};
+use super::unrolling::{self, Unrolling};
+use crate::base::{AtomId, HashMap, HashSet, Result, StateId, Stop, budget};
+use crate::logic::Semantics;
+use crate::logic::core::{Core, Hs, Test};
+use crate::monitor::{
+    Automaton, Branching, Buchi, BuchiMark, Compiled, History, Monitor, Obligation, Probe, Split, Surroundings, Term,
+    Tracker,
+};
 use crate::search::{FairSets, Marks, Product, Searchable};
 
-/// Ways of using the same parts that change the cost and never the answer.
+/// Ways of building monitors that change the cost and never the answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Style {
+pub struct MonitorOptions {
     /// Minimise the automata of small subformulas.
     pub minimise: bool,
     /// Settle a term as soon as the rest of the model cannot change it.
@@ -23,75 +32,82 @@ pub struct Style {
     pub split: Split,
 }
 
-/// A space, refined as far as the formulas compiled so far need, with their monitors.
+/// A space, augmented as far as the formulas compiled so far need, with their monitors.
 pub struct World<S: Searchable> {
     /// The formulas.
     pub core: Core,
-    /// The finest space, with the monitor.
+    /// The last space, with the monitor.
     pub product: Product<S>,
-    /// Under the trace semantics, which runs of the finest space count.
+    /// Under the trace semantics, which runs of the last space count.
     pub fair: FairSets<S::Set>,
     /// Under the trace semantics, the states where such a run starts; else all.
     pub alive: S::Set,
-    /// The first space and each refinement of it.
+    /// The first space and each augmentation of it.
     spaces: Vec<S>,
     semantics: Semantics,
-    style: Style,
-    probes: HashMap<Test, Probe>,
-    terms: HashMap<Hs, Term>,
+    options: MonitorOptions,
+    compiled: Compiled,
     /// The terms that a minimisation gave, or gave up on.
     minimal: HashMap<Term, Option<Term>>,
-    watched: HashSet<Term>,
-    lasting: HashSet<Probe>,
+    /// The terms whose future the space guesses.
+    guessed: HashSet<Term>,
+    /// The probes of which the monitor knows where they hold for ever.
+    stable: HashSet<Probe>,
 }
 
 impl<S: Searchable> World<S> {
-    /// A world with nothing compiled. Under the trace semantics, set `fair` and `alive` next.
-    pub fn new(space: S, core: Core, semantics: Semantics, style: Style) -> Self {
-        let mut product = Product::new(space.clone());
-        if semantics == Semantics::Trace {
-            product.monitor.follow_one_run();
+    /// A world of finite traces, with nothing compiled.
+    pub fn new(space: S, core: Core, semantics: Semantics, options: MonitorOptions) -> Self {
+        Self {
+            core,
+            product: Product::new(space.clone()),
+            fair: FairSets::default(),
+            alive: space.all(),
+            spaces: vec![space],
+            semantics,
+            options,
+            compiled: Compiled::default(),
+            minimal: HashMap::default(),
+            guessed: HashSet::default(),
+            stable: HashSet::default(),
         }
-        let (fair, probes, terms, minimal, watched, lasting) = Default::default();
-        let (alive, spaces) = (space.all(), vec![space]);
-        Self { core, product, fair, alive, spaces, semantics, style, probes, terms, minimal, watched, lasting }
     }
 
-    /// The finest space.
+    /// A world of the `fair` runs, which start in `alive`.
+    pub fn of_runs(space: S, fair: FairSets<S::Set>, alive: S::Set, core: Core, options: MonitorOptions) -> Self {
+        let mut world = Self { fair, alive, ..Self::new(space, core, Semantics::Trace, options) };
+        world.product.monitor.follow_one_run();
+        world
+    }
+
+    /// The last space.
     pub fn space(&self) -> &S {
         &self.product.space
     }
 
-    /// The store of monitor states.
-    pub fn terms(&mut self) -> &mut Terms {
-        &mut self.product.monitor.terms
-    }
-
-    /// A set of the first space, as one of the finest.
+    /// A set of the first space, as one of the last.
     pub fn lift(&self, set: S::Set) -> Result<S::Set> {
         self.spaces[1..].iter().try_fold(set, |set, space| space.lift(&set))
     }
 
-    /// A set of the finest space, as one of the first.
+    /// A set of the last space, as one of the first.
     pub fn project(&self, set: S::Set) -> Result<S::Set> {
         self.spaces[1..].iter().rev().try_fold(set, |set, space| space.project(&set))
     }
 
-    /// A state of the finest space, as one of the first.
+    /// A state of the last space, as one of the first.
     pub fn origin(&self, state: &S::State) -> S::State {
         self.spaces[1..].iter().rev().fold(state.clone(), |state, space| space.origin(&state))
     }
 
-    /// Takes `set`, of the first space, as the answer to the unsigned `test`.
-    pub fn assume(&mut self, test: Test, set: S::Set) -> Result<()> {
-        let probe = self.product.probe(self.lift(set)?);
-        self.probes.insert(test, probe);
-        Ok(())
+    /// The probe for a set of the first space.
+    pub fn lifted_probe(&mut self, set: S::Set) -> Result<Probe> {
+        self.lift(set).map(|set| self.product.probe(set))
     }
 
-    /// The states of the finest space where `atom` holds.
-    pub fn atom(&self, atom: AtomId) -> Result<S::Set> {
-        self.lift(self.spaces[0].atom(atom)?)
+    /// Takes `set`, of the first space, as the answer to the unsigned `test`.
+    pub fn assume(&mut self, test: Test, set: S::Set) -> Result<()> {
+        self.lifted_probe(set).map(|probe| _ = self.compiled.probes.insert(test, probe))
     }
 
     /// The states that pass `test`.
@@ -99,131 +115,16 @@ impl<S: Searchable> World<S> {
         self.probe(test).and_then(|probe| self.product.set(probe))
     }
 
-    /// The probe for `test`. The space may be refined for it.
-    pub fn probe(&mut self, test: Test) -> Result<Probe> {
-        if let Some(probe) = self.probes.get(&test.positive()) {
-            return Ok(probe.negated_if(test.is_negated()));
-        }
-        let set = match self.core.test_node(test).clone() {
-            TestNode::True => self.space().all(),
-            TestNode::Atom(atom) => self.atom(atom)?,
-            TestNode::And(parts) => {
-                let parts = parts.iter().map(|&part| self.probe(part)).collect::<Result<Vec<_>>>()?;
-                self.product.intersection(&parts)?
-            }
-            TestNode::Iff(a, b) => {
-                let (a, b) = (self.probe(a)?, self.probe(b)?);
-                self.space().or(&self.product.intersection(&[a, b])?, &self.product.intersection(&[!a, !b])?)?
-            }
-            TestNode::Starts(formula) => self.starts(formula)?,
-            TestNode::Ends(formula) => self.ends(formula)?,
-        };
-        let probe = self.product.probe(set);
-        self.probes.insert(test.positive(), probe);
-        Ok(probe.negated_if(test.is_negated()))
-    }
-
-    /// The monitor for `formula`, before it has read a state. The space may be refined for it.
-    pub fn term(&mut self, formula: Hs) -> Result<Term> {
-        if let Some(term) = self.terms.get(&formula.positive()) {
-            return Ok(term.negated_if(formula.is_negated()));
-        }
-        budget::tick(10)?;
-        let term = match self.core.node(formula).clone() {
-            HsNode::True => Term::TRUE,
-            HsNode::And(parts) => {
-                let parts = parts.iter().map(|&part| self.term(part)).collect::<Result<Vec<_>>>()?;
-                self.terms().and(&parts)
-            }
-            HsNode::Iff(a, b) => {
-                let (a, b) = (self.term(a)?, self.term(b)?);
-                self.terms().iff(a, b)
-            }
-            HsNode::AtLeast(test, count) => {
-                let probe = self.probe(test)?;
-                self.settle(!probe)?;
-                self.terms().at_least(probe, count)
-            }
-            HsNode::First(test) => self.probe(test).map(|probe| self.terms().first(probe))?,
-            HsNode::Last(test) => {
-                let probe = self.probe(test)?;
-                self.settle(probe)?;
-                self.settle(!probe)?;
-                self.terms().last(probe)
-            }
-            HsNode::Matches(pattern) => {
-                let pattern = pattern.try_map(&mut |test| self.probe(test))?;
-                self.product.monitor.regex(&pattern)?
-            }
-            HsNode::Diamond(to, part) => self.operand(part).and_then(|part| self.diamond(to, part))?,
-        };
-        self.terms.insert(formula.positive(), term);
-        Ok(term.negated_if(formula.is_negated()))
-    }
-
-    /// The monitor for a formula under a modality, where copies of it pile up unless it is minimal.
-    fn operand(&mut self, formula: Hs) -> Result<Term> {
-        let term = self.term(formula)?;
-        if !self.style.minimise {
-            return Ok(term);
-        }
-        if !self.minimal.contains_key(&term) {
-            // Past a few failures, the rest are likely to be built on those.
-            let hopeless = self.minimal.values().filter(|minimal| minimal.is_none()).nth(3).is_some();
-            let minimal = if hopeless { None } else { self.product.minimised(term)? };
-            self.style.minimise = !hopeless;
-            self.minimal.insert(term, minimal);
-        }
-        Ok(self.minimal[&term].unwrap_or(term))
-    }
-
-    fn diamond(&mut self, to: Move, part: Term) -> Result<Term> {
-        Ok(match (to, self.semantics) {
-            (Move::ToPrefix, _) => self.terms().prefix(part),
-            (Move::ToSuffix, _) => {
-                let minimal = if self.style.minimise { self.product.monitor.minimal_suffix(part)? } else { None };
-                let suffix = minimal.unwrap_or_else(|| self.terms().suffix(part));
-                self.terms().skip(suffix)
-            }
-            (Move::ExtendRight, semantics) => {
-                if semantics == Semantics::Trace {
-                    self.watch(part)?;
-                }
-                self.terms().extend(part)
-            }
-            (Move::ExtendLeft, semantics) => {
-                // The copies of `part` that started earlier, each with the states at which it is taken up.
-                let mut copies = Vec::new();
-                if semantics == Semantics::State {
-                    let (all, mut automaton) = (self.space().all(), self.branching(part).marked());
-                    for (copy, before) in S::reached(&mut self.product, &mut automaton, &all)?.marked {
-                        copies.push((copy, self.space().post(&before)?));
-                    }
-                } else {
-                    let marked = self.refine(&mut History::new(part), &self.space().initial())?.marked;
-                    copies.extend(marked.into_iter().map(|(copy, here)| (self.terms().skip(copy), here)));
-                }
-                let mut guarded = Vec::new();
-                for (copy, states) in copies {
-                    let probe = self.product.probe(states);
-                    let guard = self.terms().first(probe);
-                    guarded.push(self.terms().and(&[guard, copy]));
-                }
-                self.terms().or(&guarded)
-            }
-        })
-    }
-
     /// `term` as an NFA.
     pub fn branching(&self, term: Term) -> Branching {
-        Branching::new(term, self.style.split)
+        Branching::new(term, self.options.split)
     }
 
-    /// A shortest path from `from` to `to`, sets of the first space, on which `formula` holds; in the finest space.
+    /// A shortest path from `from` to `to`, sets of the first space, on which `formula` holds; in the last space.
     /// But for the state-based semantics, it starts at time 0.
     pub fn shortest(&mut self, formula: Hs, from: S::Set, to: S::Set) -> Result<Option<Vec<S::State>>> {
-        if self.style.sat && sat::suits(&self.core, formula) {
-            return sat::shortest(self, formula, &from, &to);
+        if let Some((unrolling, state)) = self.unrolling(formula, [&from, &to])? {
+            return Ok(unrolling.shortest()?.map(|path| path.into_iter().map(state).collect()));
         }
         let mut automaton = self.term(formula).map(|term| self.branching(term))?;
         let from =
@@ -232,65 +133,56 @@ impl<S: Searchable> World<S> {
         S::shortest(&mut self.product, &mut automaton, &from, &to)
     }
 
-    fn starts(&mut self, formula: Hs) -> Result<S::Set> {
-        if self.style.sat && sat::suits(&self.core, formula) {
-            return sat::ends_of_traces(self, formula, true);
+    /// The paths between `ends` on which `formula` holds, for a SAT solver, if that is how they are to be found.
+    fn unrolling(&mut self, formula: Hs, ends: [&S::Set; 2]) -> Result<Option<(Unrolling, Numbering<S>)>> {
+        if !self.options.sat || !unrolling::suits(&self.core, formula) {
+            return Ok(None);
         }
-        let term = self.term(formula)?;
-        if self.semantics != Semantics::Trace {
-            return S::starts(&mut self.product, term);
+        let (space, mut passing) = (self.space().clone(), HashMap::default());
+        let listed = space.listed().ok_or(Stop::GaveUp)?;
+        for part in self.core.on_same_trace(formula).0 {
+            for test in self.core.parts(part).1 {
+                passing.insert(test, listed.bits(&space, &self.states(test)?)?);
+            }
         }
-        let later = self.diamond(Move::ExtendRight, term)?;
-        let parts = [self.terms().or(&[term, later]), !self.terms().at_least(Probe::TRUE, 2)];
-        let on_point = self.terms().and(&parts);
-        self.accepted_from_anywhere(on_point)
+        let ends = [listed.bits(&space, ends[0])?, listed.bits(&space, ends[1])?];
+        Ok(Some((Unrolling::new(self.core.clone(), formula, listed.graph, passing, ends)?, listed.state)))
     }
 
-    fn ends(&mut self, formula: Hs) -> Result<S::Set> {
-        if self.style.sat && sat::suits(&self.core, formula) {
-            return sat::ends_of_traces(self, formula, false);
-        }
-        let term = self.operand(formula)?;
-        if self.semantics == Semantics::State {
-            return self.accepted_from_anywhere(term);
-        }
-        let since_any_time = self.terms().suffix(term);
-        self.track(since_any_time)
+    /// The first or the last states of the traces that satisfy `formula`, if a SAT solver is to find them.
+    fn ends_by_unrolling(&mut self, formula: Hs, first: bool) -> Result<Option<Probe>> {
+        let (space, all) = (self.space().clone(), self.space().all());
+        let Some((unrolling, state)) = self.unrolling(formula, [&all, &all])? else { return Ok(None) };
+        let mut ends = unrolling.ends_of_traces(first)?.into_iter().map(state);
+        let ends = ends.try_fold(space.none(), |ends, state| space.or(&ends, &space.singleton(&state)?))?;
+        Ok(Some(self.product.probe(ends)))
     }
 
-    fn accepted_from_anywhere(&mut self, term: Term) -> Result<S::Set> {
+    fn accepted_from_anywhere(&mut self, term: Term) -> Result<Probe> {
         let (all, mut automaton) = (self.space().all(), self.branching(term));
-        Ok(S::reached(&mut self.product, &mut automaton, &all)?.accepting)
-    }
-
-    fn settle(&mut self, probe: Probe) -> Result<()> {
-        if self.style.settle && probe.positive() != Probe::TRUE && self.lasting.insert(probe) {
-            let space = self.space();
-            let may_fail = space.pre(&space.reach_back(&self.product.set(!probe)?, &space.all())?)?;
-            let may_fail = self.product.probe(may_fail);
-            self.product.monitor.set_lasting(probe, !may_fail);
-        }
-        Ok(())
+        let accepting = S::reached(&mut self.product, &mut automaton, &all)?.accepting;
+        Ok(self.product.probe(accepting))
     }
 
     /// Multiplies the space by `automaton`, run from `from`.
-    fn refine<A: Automaton>(&mut self, automaton: &mut A, from: &S::Set) -> Result<Marks<A::Mark, S::Set>> {
+    fn augment<A: Automaton>(&mut self, automaton: &mut A, from: &S::Set) -> Result<Marks<A::Mark, S::Set>> {
         let (space, marks) = S::unfold(&mut self.product, automaton, from, &self.alive)?;
         (self.fair, self.alive) = (self.fair.lifted(&space)?, space.all());
-        self.product.refine(space.clone())?;
+        self.product.augment(space.clone())?;
         self.spaces.push(space);
         Ok(marks)
     }
 
-    /// Refines the space so that each state knows whether `term` accepts the run up to it, and gives those states.
-    pub fn track(&mut self, term: Term) -> Result<S::Set> {
-        Ok(self.refine(&mut Tracker::new(term), &self.space().initial())?.accepting)
+    /// Augments the space so that each state knows whether `term` accepts the run up to it, and gives those states.
+    pub fn track(&mut self, term: Term) -> Result<Probe> {
+        let accepting = self.augment(&mut Tracker::new(term), &self.space().initial())?.accepting;
+        Ok(self.product.probe(accepting))
     }
 
     /// Multiplies the space by `buchi`, run from `from`, and makes its acceptance a part of fairness.
     /// Gives the other marks. `alive` is not narrowed to the new fair runs: see [`Self::prune`].
     pub fn constrain(&mut self, mut buchi: Buchi, from: &S::Set) -> Result<Vec<(BuchiMark, S::Set)>> {
-        let mut marked = self.refine(&mut buchi, from)?.marked;
+        let mut marked = self.augment(&mut buchi, from)?.marked;
         for (_, waiting) in
             marked.extract_if(.., |(mark, _)| matches!(mark, BuchiMark::Postponed(_) | BuchiMark::Owing))
         {
@@ -305,19 +197,114 @@ impl<S: Searchable> World<S> {
         Ok(())
     }
 
-    /// Refines the space so that each state knows which copies of `term` the rest of the run takes to acceptance.
-    fn watch(&mut self, term: Term) -> Result<()> {
-        if self.watched.insert(term) {
-            let mut buchi = Buchi::default();
-            let now = buchi.obligation(Obligation::Watch(term));
-            let always = buchi.always(now);
-            for (mark, states) in self.constrain(buchi.starting_with(always), &self.space().initial())? {
-                if let BuchiMark::Reaches(copy) = mark {
-                    let probe = self.product.probe(states);
-                    self.product.monitor.foresee(copy, probe);
-                }
+    /// Augments the space so that each state knows which copies of `term` the rest of the run takes to acceptance.
+    fn guess_future(&mut self, term: Term) -> Result<()> {
+        let mut buchi = Buchi::default();
+        let now = buchi.obligation(Obligation::Watch(term));
+        let always = buchi.always(now);
+        for (mark, states) in self.constrain(buchi.starting_with(always), &self.space().initial())? {
+            if let BuchiMark::Reaches(copy) = mark {
+                let probe = self.product.probe(states);
+                self.product.monitor.prophesy(copy, probe);
             }
-            self.prune()?;
+        }
+        self.prune()
+    }
+}
+
+/// The state of a listed space for each state of its graph.
+type Numbering<S> = fn(StateId) -> <S as crate::search::Space>::State;
+
+impl<S: Searchable> Surroundings for World<S> {
+    fn core(&self) -> &Core {
+        &self.core
+    }
+
+    fn monitor(&mut self) -> &mut Monitor {
+        &mut self.product.monitor
+    }
+
+    fn compiled(&mut self) -> &mut Compiled {
+        &mut self.compiled
+    }
+
+    fn atom(&mut self, atom: AtomId) -> Result<Probe> {
+        self.lifted_probe(self.spaces[0].atom(atom)?)
+    }
+
+    fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {
+        self.product.intersection(parts).map(|set| self.product.probe(set))
+    }
+
+    fn starts(&mut self, formula: Hs) -> Result<Probe> {
+        if let Some(starts) = self.ends_by_unrolling(formula, true)? {
+            return Ok(starts);
+        }
+        let term = self.term(formula)?;
+        if self.semantics != Semantics::Trace {
+            return S::starts(&mut self.product, term).map(|starts| self.product.probe(starts));
+        }
+        let later = self.extended(term)?;
+        let parts = [self.terms().or(&[term, later]), !self.terms().at_least(Probe::TRUE, 2)];
+        let on_point = self.terms().and(&parts);
+        self.accepted_from_anywhere(on_point)
+    }
+
+    fn ends(&mut self, formula: Hs) -> Result<Probe> {
+        if let Some(ends) = self.ends_by_unrolling(formula, false)? {
+            return Ok(ends);
+        }
+        let term = self.term(formula).and_then(|term| self.reduced(term))?;
+        if self.semantics == Semantics::State {
+            return self.accepted_from_anywhere(term);
+        }
+        let since_any_time = self.terms().suffix(term);
+        self.track(since_any_time)
+    }
+
+    fn extended(&mut self, term: Term) -> Result<Term> {
+        if self.semantics == Semantics::Trace && self.guessed.insert(term) {
+            self.guess_future(term)?;
+        }
+        Ok(self.terms().extend(term))
+    }
+
+    fn earlier_copies(&mut self, term: Term) -> Result<Vec<(Probe, Term)>> {
+        let mut copies = Vec::new();
+        if self.semantics == Semantics::State {
+            let (all, mut automaton) = (self.space().all(), self.branching(term).marked());
+            for (copy, before) in S::reached(&mut self.product, &mut automaton, &all)?.marked {
+                copies.push((self.product.probe(self.space().post(&before)?), copy));
+            }
+        } else {
+            for (copy, here) in self.augment(&mut History::new(term), &self.space().initial())?.marked {
+                copies.push((self.product.probe(here), self.terms().skip(copy)));
+            }
+        }
+        Ok(copies)
+    }
+
+    fn reduced(&mut self, term: Term) -> Result<Term> {
+        if self.options.minimise && !self.minimal.contains_key(&term) {
+            let failures = self.minimal.values().filter(|minimal| minimal.is_none()).count();
+            self.options.minimise = failures < budget::tuning().failed_minimisations;
+            let minimal = if self.options.minimise { self.product.minimised(term)? } else { None };
+            self.minimal.insert(term, minimal);
+        }
+        Ok(self.minimal.get(&term).copied().flatten().unwrap_or(term))
+    }
+
+    fn reduced_suffix(&mut self, term: Term) -> Result<Term> {
+        let minimal = if self.options.minimise { self.product.monitor.minimal_suffix(term)? } else { None };
+        Ok(minimal.unwrap_or_else(|| self.terms().suffix(term)))
+    }
+
+    fn would_settle(&mut self, probe: Probe) -> Result<()> {
+        if self.options.settle && probe.positive() != Probe::TRUE && self.stable.insert(probe) {
+            let space = self.space();
+            let may_fail = space.pre(&space.reach_back(&self.product.set(!probe)?, &space.all())?)?;
+            let may_fail = self.product.probe(may_fail);
+            self.product.monitor.set_stable(probe, !may_fail);
         }
         Ok(())
     }

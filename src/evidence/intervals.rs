@@ -1,33 +1,27 @@
 //! Why an HS formula has its value on an interval.
 
-use super::modal::is_inward;
-use super::reading::Reading;
-use super::replay::replay;
+use super::examiner::Examiner;
+use super::modal::Paths;
 use super::tree::{Blame, Finding, Grounds, Judge, MOST_REASONS, Place};
+use super::types::{Interval, LISTED_STATES};
 use super::words::{self, quote};
-use super::{Detail, Interval, LISTED_STATES};
 use crate::base::{Error, Result, Run};
 use crate::logic::core::{Hs, HsNode, Test};
 use crate::logic::{Formula, Kind, Modality, Quantifier, Regex, Relation, Which};
-use crate::model::Model;
 use crate::search::Searchable;
 
 /// Judges HS formulas on a run and its side traces.
 pub(super) struct IntervalJudge<'a, S: Searchable> {
-    pub reading: Reading<S>,
-    /// The model and its space; none if the space is that of the one run.
-    pub model: Option<(&'a Model, &'a S)>,
-    /// Whether the world's states know their history.
-    pub has_histories: bool,
-    /// For each path, how many states it shares with the one that it left.
-    pub shared: Vec<usize>,
-    pub detail: Detail,
+    pub paths: Paths<S>,
+    /// The first space of the paths' world.
+    pub space: &'a S,
+    pub examiner: &'a Examiner<'a>,
 }
 
 impl<S: Searchable> Judge for IntervalJudge<'_, S> {
     fn matching(&mut self, parts: &[(&Formula, bool)], place: Place, most: usize) -> Result<Vec<usize>> {
         let wanted = parts.iter().map(|&(part, value)| self.lower(part, value)).collect::<Result<Vec<_>>>()?;
-        self.reading.holding(&wanted, place, most)
+        self.paths.reading.holding(&wanted, place, most)
     }
 
     fn grounds(&mut self, finding: &Finding) -> Result<Grounds> {
@@ -46,11 +40,11 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
             Kind::Regex(regex) if holds => return self.occurrence(formula, regex, place),
             Kind::Regex(regex) => {
                 let tests = regex.tests();
-                let core = &mut self.reading.world.core;
+                let core = &mut self.paths.reading.world.core;
                 let named = tests.into_iter().map(|test| Ok((core.lower_test(test)?, test)));
                 let named = named.collect::<Result<Vec<_>>>()?;
                 let lowered = core.lower(formula)?;
-                words::mismatch(&mut self.reading, lowered, &named, place)?
+                words::mismatch(&mut self.paths.reading, lowered, &named, place)?
             }
             _ => return Err(Error::internal("an operator stands outside its logic")),
         };
@@ -58,17 +52,20 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
     }
 
     fn side(&mut self, path: usize) -> Result<(Run, usize)> {
-        let (model, space) = self.model.ok_or_else(|| Error::internal("one run has no side traces"))?;
-        let states = Vec::from_iter(self.reading.paths[path].iter().map(|state| self.reading.world.origin(state)));
-        Ok((replay(model, space, &states.into(), false)?, self.shared[path]))
+        Error::confirm(!self.paths.is_one_run, "one run has side traces")?;
+        let states = self.paths.reading.paths[path]
+            .iter()
+            .map(|state| self.space.describe(&self.paths.reading.world.origin(state)));
+        Ok((self.examiner.side_trace(&Vec::from_iter(states).into())?, self.paths.shared[path]))
     }
 
     fn holds_on(&mut self, formula: &Formula) -> Result<Vec<Interval>> {
-        let length = if self.detail.intervals { self.reading.paths[0].len().min(LISTED_STATES) } else { 0 };
+        let length =
+            if self.examiner.detail.intervals { self.paths.reading.paths[0].len().min(LISTED_STATES) } else { 0 };
         let mut found = Vec::new();
         for start in 0..length {
             let formula = self.lower_on_interval(formula, true)?;
-            let places = self.reading.ends(formula, 0, start, (start, length - 1), length)?;
+            let places = self.paths.reading.ends(formula, 0, start, (start, length - 1), length)?;
             found.extend(places.into_iter().map(|place| place.interval));
         }
         Ok(found)
@@ -78,19 +75,19 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
 impl<S: Searchable> IntervalJudge<'_, S> {
     /// The core formula that says that `formula` has `value`.
     fn lower(&mut self, formula: &Formula, value: bool) -> Result<Hs> {
-        Ok(self.reading.world.core.lower(formula)?.negated_if(!value))
+        Ok(self.paths.reading.world.core.lower(formula)?.negated_if(!value))
     }
 
     /// The same, of a trace that counts as an interval.
     pub fn lower_on_interval(&mut self, formula: &Formula, value: bool) -> Result<Hs> {
-        self.lower(formula, value).map(|formula| self.reading.world.core.interval(formula))
+        self.lower(formula, value).map(|formula| self.paths.reading.world.core.interval(formula))
     }
 
     /// Where `test` first has the value that is `sought`; with none sought, how often it holds.
     fn survey(&mut self, test: &Formula, sought: Option<bool>, place: Place) -> Result<String> {
-        let (world, (start, end)) = (&mut self.reading.world, place.interval);
+        let (world, (start, end)) = (&mut self.paths.reading.world, place.interval);
         let passing = world.core.lower_test(test).and_then(|test| world.states(test))?;
-        let states = &self.reading.paths[place.path][start..=end];
+        let states = &self.paths.reading.paths[place.path][start..=end];
         let mut values = states.iter().map(|state| world.space().contains(&passing, state));
         Ok(match sought {
             None => words::count(test, values.filter(|&value| value).count()),
@@ -117,11 +114,11 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let mut found = (last - first < parts.len()).then_some(place);
         if last < parts.len() {
             let up_to = self.lower(&cut(&parts[..last]), true)?;
-            found = self.reading.ends(up_to, path, start, (start, end), 1)?.pop();
+            found = self.paths.reading.ends(up_to, path, start, (start, end), 1)?.pop();
         }
         if let Some(Place { interval: (_, end), .. }) = found.filter(|_| first > 0) {
             let inner = self.lower(&inner, true)?;
-            found = self.reading.last_start(inner, path, (start, end), end)?;
+            found = self.paths.reading.last_start(inner, path, (start, end), end)?;
         }
         let Some(Place { interval, .. }) = found else { return Ok(Grounds::note("the states match".into())) };
         let note = format!("{} matches from {} to {}", quote(&inner), interval.0, interval.1);
@@ -130,14 +127,14 @@ impl<S: Searchable> IntervalJudge<'_, S> {
 
     fn everywhere(&mut self, operand: &Formula, holds: bool, place: Place) -> Result<Grounds> {
         let (start, end) = place.interval;
-        if self.detail.all_reasons {
+        if self.examiner.detail.all_reasons {
             return self.each(operand, holds, place.path, (start..=end).rev().map(|start| (start, (end, end))));
         }
         if holds {
             return Ok(Grounds::note(format!("{} is true here and on every suffix", quote(operand))));
         }
         let target = self.lower_on_interval(operand, false)?;
-        let found = self.reading.last_start(target, place.path, place.interval, end)?;
+        let found = self.paths.reading.last_start(target, place.path, place.interval, end)?;
         let found = found.ok_or_else(|| Error::internal("`everywhere` fails nowhere"))?;
         Ok(Grounds { note: None, because: vec![Finding::new(operand, false, found)], blame: Blame::Reason(0) })
     }
@@ -155,7 +152,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let (target, most, mut found) = (self.lower_on_interval(operand, value)?, MOST_REASONS[1], Vec::new());
         let mut candidates = candidates.peekable();
         for (start, ends) in candidates.by_ref().take(MOST_STARTS) {
-            found.extend(self.reading.ends(target, path, start, ends, most + 1)?);
+            found.extend(self.paths.reading.ends(target, path, start, ends, most + 1)?);
             if found.len() > most {
                 break;
             }
@@ -173,7 +170,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
             return Ok(Grounds::note(note));
         }
         let mut grounds = Grounds::default();
-        if self.detail.all_reasons && is_inward(relation, inverse) && times > 0 {
+        if self.examiner.detail.all_reasons && relation.is_inward(inverse) && times > 0 {
             let ((start, end), gap) = (place.interval, times as usize);
             let (first, last) = (start + gap * usize::from(relation != Relation::B), end.checked_sub(gap));
             let (starts, ends) = match relation {
@@ -185,12 +182,12 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         }
         if !has_witness {
             let cut = grounds.note.map_or_else(String::new, |cut| format!("; {cut}"));
-            let room = self.reading.world.core.interval(Hs::TRUE) == Hs::TRUE;
+            let room = self.paths.reading.world.core.interval(Hs::TRUE) == Hs::TRUE;
             let note = words::on_every(modality, operand, holds, place.interval, room) + &cut;
             return Ok(Grounds { note: Some(note), ..grounds });
         }
         let target = self.lower(operand, holds)?;
-        let witness = self.witness(modality, target, place)?;
+        let witness = self.paths.witness(modality, target, place)?;
         grounds.because.retain(|other| other.place != witness);
         grounds.because.insert(0, Finding::new(operand, holds, witness));
         let looks_back = inverse && relation != Relation::B;
@@ -207,12 +204,12 @@ impl<S: Searchable> IntervalJudge<'_, S> {
     ) -> Result<Option<String>> {
         let (start, end) = finding.place.interval;
         let (whole, inner) = (self.lower(&finding.formula, finding.holds)?, self.lower(operand, finding.holds)?);
-        let core = &mut self.reading.world.core;
+        let core = &mut self.paths.reading.world.core;
         let Modality { relation, inverse, times, .. } = modality;
         let (gap, allows_points) = (times as usize, core.interval(Hs::TRUE) == Hs::TRUE);
         let (on_left, on_right) =
             (gap * usize::from(relation != Relation::B), gap * usize::from(relation != Relation::E));
-        let covers = !witness && allows_points && is_inward(relation, inverse) && on_left + on_right <= end - start;
+        let covers = !witness && allows_points && relation.is_inward(inverse) && on_left + on_right <= end - start;
         let (test, negated, stretch) = match (core.node(whole), core.node(inner), relation) {
             (HsNode::AtLeast(Test::TRUE, _), ..) => return Ok(Some(words::length((start, end)))),
             (&HsNode::First(test), ..) => (test, whole.is_negated(), (start, start)),

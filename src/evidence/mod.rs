@@ -1,25 +1,34 @@
-//! Why an answer is what it is: runs that are replayed and re-evaluated, their explanations, and what in a formula is idle.
+//! Why an answer is what it is: runs that are replayed and evaluated again, their explanations, and what in a formula
+//! is idle.
 //!
-//! Nothing that an engine finds is shown unconfirmed: a mismatch is an internal error. An explanation, though, is
-//! optional. It gets a bounded share of work, and where that runs out it says so and the answer stands.
+//! Evidence is made from a run and the model, whichever procedure found the run. Only where a formula leaves the run is
+//! that procedure asked, through [`Beyond`].
+//!
+//! No run is shown unconfirmed: a mismatch is an internal error. Its steps and atoms are put to the model itself, and
+//! LTL is evaluated by its definition. HS is read by the same monitors as in the search, so that catches a wrong search
+//! but not a wrong monitor; the tests' plain evaluator does.
+//!
+//! An explanation is optional. It gets a bounded share of work, and where that runs out it says so and the answer stands.
 
+mod beyond;
 mod examine;
+mod examiner;
+mod in_space;
 mod intervals;
 mod modal;
 mod one_run;
 mod periodic;
 mod points;
 mod reading;
-mod replay;
 mod reread;
+mod rows;
 mod tree;
 mod types;
-pub(crate) mod vacuity;
+pub mod vacuity;
 mod words;
 
-pub(crate) use examine::Examiner;
-pub(crate) use modal::Looks;
-pub(crate) use points::{is_state_test, on_every_run};
-pub(crate) use replay::replay;
+pub use beyond::Beyond;
+pub use examine::{evaluate, examine};
+pub use examiner::Examiner;
 pub use types::{Detail, Evidence, Explanation, Interval, LISTED_STATES, Row};
-pub(crate) use words::quote;
+pub use words::{quote, quote_up_to};

@@ -1,82 +1,46 @@
 //! Finding the interval that makes a diamond true: on the path at hand if it is there, else on a side trace.
 
-use super::intervals::IntervalJudge;
-use super::reading::{accepts, after};
+use super::reading::{Reading, accepts, after};
 use super::tree::Place;
 use crate::base::{Error, Result, budget};
 use crate::logic::core::Hs;
-use crate::logic::{Formula, Kind, Modality, Relation};
-use crate::monitor::{Automaton, Branching, Letter, Monitor, Probe, Term};
+use crate::logic::{Modality, Relation, Step};
+use crate::monitor::{Automaton, Branching, Letter, Monitor, Probe, Surroundings, Term};
 use crate::search::Searchable;
 
-/// Which ways the modalities of a formula leave the interval that it is read on.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Looks {
-    pub ahead: bool,
-    pub back: bool,
+/// A run, and the side traces that have been found from it.
+pub(super) struct Paths<S: Searchable> {
+    pub reading: Reading<S>,
+    /// Whether the space has just that run.
+    pub is_one_run: bool,
+    /// Whether the world's states know their history.
+    pub has_histories: bool,
+    /// For each path, how many states it shares with the one that it left.
+    pub shared: Vec<usize>,
 }
 
-impl Looks {
-    pub fn of(formula: &Formula) -> Self {
-        let mut looks = Self::default();
-        for part in formula.subformulas() {
-            if let Kind::Modal(Modality { relation, inverse, times: 1.., .. }, _) = part.kind() {
-                looks.back |= *inverse && *relation != Relation::B;
-                looks.ahead |=
-                    matches!(relation, Relation::A | Relation::L | Relation::O) != *inverse && *relation != Relation::E;
-            }
-        }
-        looks
-    }
+/// The moves that `modality` is defined as, each with how often it is made. Only those inwards are made at once.
+fn steps(Modality { relation, inverse, times, .. }: Modality) -> Vec<(Step, usize)> {
+    let (at_once, turns) = if relation.is_inward(inverse) && times > 0 { (times, 1) } else { (1, times) };
+    Vec::from_iter(relation.definition(inverse).into_iter().map(|step| (step, at_once as usize))).repeat(turns as usize)
 }
 
-/// A move by `A`, `B`, `E` or an inverse.
-#[derive(Clone, Copy)]
-struct Step {
-    relation: Relation,
-    inverse: bool,
-    /// Whether it must not lead to a point.
-    long: bool,
-    /// How many such moves it stands for. Only those inwards are taken at once.
-    times: usize,
-}
-
-/// The moves that `modality` is defined as.
-fn steps(Modality { relation, inverse, times, .. }: Modality) -> Vec<Step> {
-    let step = |relation, inverse, long| Step { relation, inverse, long, times: 1 };
-    let once = match (relation, inverse) {
-        (Relation::D, _) => vec![step(Relation::B, inverse, false), step(Relation::E, inverse, false)],
-        (Relation::L, _) => vec![step(Relation::A, inverse, true), step(Relation::A, inverse, false)],
-        (Relation::O, false) => vec![step(Relation::E, false, true), step(Relation::B, true, false)],
-        (Relation::O, true) => vec![step(Relation::B, false, true), step(Relation::E, true, false)],
-        _ => vec![step(relation, inverse, false)],
-    };
-    match is_inward(relation, inverse) && times > 0 {
-        true => once.into_iter().map(|step| Step { times: times as usize, ..step }).collect(),
-        false => once.repeat(times as usize),
-    }
-}
-
-pub(super) fn is_inward(relation: Relation, inverse: bool) -> bool {
-    !inverse && matches!(relation, Relation::B | Relation::E | Relation::D)
-}
-
-impl<S: Searchable> IntervalJudge<'_, S> {
+impl<S: Searchable> Paths<S> {
     /// An interval that `modality` leads to from `from`, on which `target` holds. There must be one.
     pub fn witness(&mut self, modality: Modality, mut target: Hs, from: Place) -> Result<Place> {
         let (core, mut moves) = (&mut self.reading.world.core, Vec::new());
-        for step in steps(modality).into_iter().rev() {
+        for (step, times) in steps(modality).into_iter().rev() {
             target = if step.long { core.long(target) } else { core.interval(target) };
-            moves.push((step, target));
-            for _ in 0..step.times {
+            moves.push((step, times, target));
+            for _ in 0..times {
                 budget::tick(10)?;
                 target = core.modal(step.relation, step.inverse, target);
             }
         }
         let mut place = from;
-        for (step, target) in moves.into_iter().rev() {
-            let found = match self.nearby(step, target, place)? {
-                None if !is_inward(step.relation, step.inverse) => self.aside(step, target, place)?,
+        for (step, times, target) in moves.into_iter().rev() {
+            let found = match self.nearby(step, times, target, place)? {
+                None if !step.relation.is_inward(step.inverse) => self.aside(step, target, place)?,
                 found => found,
             };
             let found = found.ok_or_else(|| Error::internal("a modality has its value for no reason"))?;
@@ -89,13 +53,13 @@ impl<S: Searchable> IntervalJudge<'_, S> {
     }
 
     /// The nearest interval on the same path.
-    fn nearby(&mut self, step: Step, target: Hs, place: Place) -> Result<Option<Place>> {
+    fn nearby(&mut self, step: Step, times: usize, target: Hs, place: Place) -> Result<Option<Place>> {
         let (Place { path, interval: (start, end) }, reading) = (place, &mut self.reading);
         let last = reading.paths[path].len() - 1;
         match (step.relation, step.inverse) {
-            (Relation::B | Relation::E, false) if end - start < step.times => Ok(None),
-            (Relation::B, false) => Ok(reading.ends(target, path, start, (start, end - step.times), 1)?.pop()),
-            (Relation::E, false) => reading.last_start(target, path, (start + step.times, end), end),
+            (Relation::B | Relation::E, false) if end - start < times => Ok(None),
+            (Relation::B, false) => Ok(reading.ends(target, path, start, (start, end - times), 1)?.pop()),
+            (Relation::E, false) => reading.last_start(target, path, (start + times, end), end),
             (Relation::B, true) => Ok(reading.ends(target, path, start, (end + 1, last), 1)?.pop()),
             (Relation::E, true) if start == 0 => Ok(None),
             (Relation::E, true) => reading.last_start(target, path, (0, start - 1), end),
@@ -146,7 +110,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
     fn fork(&mut self, place: Place, start: usize, onward: &[S::State]) -> Place {
         let (paths, shared) = (&mut self.reading.paths, place.interval.1 + 1);
         let (states, interval) = ([&paths[place.path][..shared], onward].concat(), (start, shared - 1 + onward.len()));
-        if self.model.is_none() {
+        if self.is_one_run {
             // The space has only the one run, so this is more of it.
             paths[place.path] = states;
             return Place { interval, ..place };

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::replay::along;
-use crate::base::{AtomId, Error, HashMap, Result, Run, State, StateId};
-use crate::logic::{Formula, Kind};
-use crate::model::{Graph, Listing, Model};
+use super::rows::along;
+use crate::base::{AtomId, Error, Graph, HashMap, Result, Run, State, StateId};
+use crate::logic::Needs;
+use crate::model::{Dynamics, Listing};
 use crate::search::explicit::Explicit;
 
 /// A state for each position of a run.
@@ -17,18 +17,14 @@ struct OneRun {
     atoms: HashMap<AtomId, FixedBitSet>,
 }
 
-/// The space of `run`, labelled with the atoms of `formula` as `model` itself evaluates them.
-pub(super) fn space(model: &Model, run: &Run, formula: &Formula) -> Result<Explicit> {
+/// The space of `run`, labelled with the atoms that are needed, as `model` itself evaluates them.
+pub(super) fn space(model: &dyn Dynamics, run: &Run, needs: &Needs) -> Result<Explicit> {
     let mut atoms = HashMap::default();
-    for part in formula.subformulas() {
-        if let Kind::Atom(atom) = part.kind()
-            && !atoms.contains_key(&atom.id)
-        {
-            let values = along(model, atom.id, run, 0..run.states.len())?;
-            let mut set = FixedBitSet::with_capacity(values.len());
-            set.extend((0..values.len()).filter(|&position| values[position]));
-            atoms.insert(atom.id, set);
-        }
+    for atom in needs.atoms() {
+        let values = along(model, atom, run, 0..run.states.len())?;
+        let mut set = FixedBitSet::with_capacity(values.len());
+        set.extend((0..values.len()).filter(|&position| values[position]));
+        atoms.insert(atom, set);
     }
     let mut graph = Graph::default();
     (1..run.states.len()).for_each(|next| graph.push([StateId::new(next)]));
@@ -50,6 +46,6 @@ impl Listing for OneRun {
     }
 
     fn state(&self, state: StateId) -> State {
-        State::Listed(state)
+        State::listed(state)
     }
 }

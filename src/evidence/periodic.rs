@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::replay::{along, index_at};
-use crate::base::{AtomId, Error, HashMap, Result, Run, budget};
+use super::rows::along;
+use crate::base::{AtomId, Error, HashMap, Result, Run, budget, index_at};
 use crate::logic::{Binary, Formula, Kind, Unary};
-use crate::model::Model;
+use crate::model::Dynamics;
 
 /// A truth value for each position of an infinite run. The last `period` of them repeat for ever.
 #[derive(Clone)]
@@ -54,11 +54,25 @@ impl<'a> Wait<'a> {
         };
         Some(Self { meanwhile, goal, dual, past })
     }
+
+    /// The operands that have `value` where the wait ends with that value; none if it can only go on.
+    pub fn ending(&self, value: bool) -> Vec<&Formula> {
+        match self.meanwhile {
+            _ if value != self.dual => vec![self.goal],
+            Some(meanwhile) => vec![meanwhile, self.goal],
+            None => Vec::new(),
+        }
+    }
+
+    /// The operand that has `value` until then.
+    pub fn lasting(&self, value: bool) -> Option<&Formula> {
+        if value != self.dual { self.meanwhile } else { Some(self.goal) }
+    }
 }
 
 /// The truth of formulas along one run, with each atom put to the model itself. A finite run stays in its last state.
 pub(super) struct Periodic<'a> {
-    model: &'a Model,
+    model: &'a dyn Dynamics,
     run: &'a Run,
     /// The states that are looked at.
     window: Range<usize>,
@@ -67,24 +81,24 @@ pub(super) struct Periodic<'a> {
     atoms: HashMap<AtomId, Truth>,
 }
 
-/// Gives the truth of a path quantifier at each state of the run.
-type Quantified<'a> = dyn FnMut(&Formula) -> Result<Vec<bool>> + 'a;
+/// Gives the truth of a path quantifier at a position of the run.
+type Quantified<'a> = dyn FnMut(&Formula, usize) -> Result<bool> + 'a;
 
 impl<'a> Periodic<'a> {
-    pub fn new(model: &'a Model, run: &'a Run) -> Self {
+    pub fn new(model: &'a dyn Dynamics, run: &'a Run) -> Self {
         let period = run.loop_start.map_or(1, |start| run.states.len() - start);
         Self { window: 0..run.states.len(), period, ..Self::frozen(model, run, 0) }
     }
 
     /// For state tests at one position: every time is taken to be like that one.
-    pub fn frozen(model: &'a Model, run: &'a Run, position: usize) -> Self {
+    pub fn frozen(model: &'a dyn Dynamics, run: &'a Run, position: usize) -> Self {
         let index = index_at(run.states.len(), run.loop_start, position);
         Self { model, run, window: index..index + 1, period: 1, known: HashMap::default(), atoms: HashMap::default() }
     }
 
     /// The truth of a formula without path quantifiers.
     pub fn truth(&mut self, formula: &Formula) -> Result<Truth> {
-        self.truth_given(formula, &mut |_| Err(Error::internal("a path quantifier stands outside its logic")))
+        self.truth_given(formula, &mut |_, _| Err(Error::internal("a path quantifier stands outside its logic")))
     }
 
     pub fn truth_given(&mut self, formula: &Formula, quantified: &mut Quantified) -> Result<Truth> {
@@ -95,7 +109,9 @@ impl<'a> Periodic<'a> {
         }
         let mut values = match formula.kind() {
             Kind::Atom(atom) => along(self.model, atom.id, self.run, self.window.clone())?,
-            Kind::Paths(..) => quantified(formula)?,
+            Kind::Paths(..) => {
+                self.window.clone().map(|position| quantified(formula, position)).collect::<Result<_>>()?
+            }
             _ => {
                 let parts = formula.parts().into_iter().map(|part| self.truth_given(part, quantified));
                 let parts = parts.collect::<Result<Vec<_>>>()?;

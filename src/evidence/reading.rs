@@ -1,14 +1,14 @@
 //! Reading paths with the monitors of a world. Each question takes one pass over its stretch, or a few.
 
-use super::Interval;
 use super::tree::Place;
+use super::types::Interval;
 use crate::base::{Error, Result, StateId, budget};
 use crate::engine::World;
 use crate::logic::core::Hs;
-use crate::monitor::{Probe, Term};
+use crate::monitor::{Probe, Surroundings, Term};
 use crate::search::{Reader, Searchable};
 
-/// Paths of the finest space of a world.
+/// Paths of the last space of a world.
 pub(super) struct Reading<S: Searchable> {
     pub world: World<S>,
     pub paths: Vec<Vec<S::State>>,
@@ -92,7 +92,7 @@ impl<S: Searchable> Reading<S> {
     }
 }
 
-/// A state of a refined space that lies over one position of a run.
+/// A state of an augmented space that lies over one position of a run.
 struct Copy<State> {
     state: State,
     /// Its number, if the states are listed.
@@ -101,7 +101,7 @@ struct Copy<State> {
     sources: Vec<usize>,
 }
 
-/// For each position of `run`, an initial path of `base`, the live states of the finest space that lie over it.
+/// For each position of `run`, an initial path of `base`, the live states of the last space that lie over it.
 fn copies<S: Searchable>(world: &World<S>, base: &S, run: &[S::State]) -> Result<Vec<Vec<Copy<S::State>>>> {
     let (space, initial) = (world.space(), world.space().initial());
     let over = |source: Option<&Copy<S::State>>, origin: &S::State| -> Result<Vec<(StateId, S::State)>> {
@@ -144,7 +144,7 @@ fn copies<S: Searchable>(world: &World<S>, base: &S, run: &[S::State]) -> Result
     Ok(layers)
 }
 
-/// `run`, an initial path of `base`, in the finest space of `world`, where each state knows its history.
+/// `run`, an initial path of `base`, in the last space of `world`, where each state knows its history.
 pub(super) fn follow<S: Searchable>(world: &World<S>, base: &S, run: &[S::State]) -> Result<Vec<S::State>> {
     let only = |mut layer: Vec<Copy<S::State>>| layer.pop().map(|copy| copy.state);
     let path: Option<_> = copies(world, base, run)?.into_iter().map(only).collect();

@@ -1,6 +1,6 @@
 //! Growing an explanation: the Boolean connectives, which all the logics share, and the limits on its size.
 
-use super::{Explanation, Interval};
+use super::types::{Explanation, Interval};
 use crate::base::{Error, Result, Run, budget};
 use crate::logic::{Formula, Kind};
 
@@ -10,13 +10,19 @@ const MOST_CLAIMS: [usize; 2] = [14, 500];
 pub(super) const MOST_REASONS: [usize; 2] = [4, 30];
 
 /// An explanation, and the stretch that is to blame.
-pub(super) type Explained = (Explanation, Interval);
+pub type Explained = (Explanation, Interval);
 
 /// An interval of one of a judge's paths. Path 0 is the run that is being explained.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Place {
     pub path: usize,
     pub interval: Interval,
+}
+
+impl Place {
+    pub fn point(path: usize, position: usize) -> Self {
+        Self { path, interval: (position, position) }
+    }
 }
 
 /// A subformula with its value at a place.
@@ -96,13 +102,9 @@ struct Grower<'a> {
 impl Grower<'_> {
     /// What `job` gives, unless a limit is reached now or was before.
     fn attempt<T>(&mut self, job: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
-        match (!self.stopped).then(|| job(self)).transpose() {
-            Err(Error::Stopped(_)) => {
-                self.stopped = true;
-                Ok(None)
-            }
-            result => result,
-        }
+        let result = (!self.stopped).then(|| budget::stopped(job(self))).transpose()?.and_then(Result::ok);
+        self.stopped = result.is_none();
+        Ok(result)
     }
 
     fn left_out(&self, why: &str) -> Option<String> {
@@ -194,7 +196,7 @@ impl Grower<'_> {
             true => Vec::from_iter(0..parts.len()),
             false => self.judge.matching(&parts, place, if self.all_reasons { most + 1 } else { 1 })?,
         };
-        super::replay::confirm(all_needed || !chosen.is_empty(), "a connective has its value for no reason")?;
+        Error::confirm(all_needed || !chosen.is_empty(), "a connective has its value for no reason")?;
         let note = (chosen.len() > most).then(|| match all_needed {
             true => format!("so are all its {} parts; here are the first {most}", parts.len()),
             false => format!("here are the first {most} of its reasons"),

@@ -9,14 +9,6 @@ use crate::logic::{Formula, Kind, Quantifier, Unary};
 /// Macros may unfold to exponentially many occurrences. Those past this many, the innermost, are not tried.
 const MOST_OCCURRENCES: usize = 100_000;
 
-/// A part that does not affect the verdict.
-pub(crate) enum Idle {
-    /// The premise of an implication is false wherever it is tested.
-    Premise(Formula),
-    /// The formula holds even with this constant in place of the part.
-    Part(Formula, bool),
-}
-
 /// One place where a subformula stands.
 struct Occurrence<'a> {
     formula: &'a Formula,
@@ -45,19 +37,8 @@ fn monotone_parts(formula: &Formula) -> Vec<(&Formula, bool)> {
 
 /// `formula` with `part` as its part number `index`.
 fn with_part(formula: &Formula, index: usize, part: Formula) -> Formula {
-    let mut kind = formula.kind().clone();
-    match &mut kind {
-        Kind::And(parts) | Kind::Or(parts) => parts[index] = part,
-        Kind::Implies(left, right) | Kind::Binary(_, left, right) => *(if index == 0 { left } else { right }) = part,
-        Kind::Not(only)
-        | Kind::Macro(_, only)
-        | Kind::Modal(_, only)
-        | Kind::Everywhere(only)
-        | Kind::Unary(_, only)
-        | Kind::Paths(_, only) => *only = part,
-        _ => unreachable!("only monotone parts are replaced"),
-    }
-    Formula::new(kind, formula.span().clone())
+    let mut indices = 0..;
+    formula.map_parts(|old| if indices.next() == Some(index) { &part } else { old }.clone())
 }
 
 fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
@@ -81,7 +62,7 @@ fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
             formula,
             parent: Some((next, index)),
             positive: positive != opposite,
-            required: required && demands,
+            required: required && (demands || index == 1 && matches!(kind, Kind::Implies(..))),
             in_macro: in_macro || matches!(kind, Kind::Macro(..)),
             may_be_idle,
             is_reported,
@@ -91,61 +72,98 @@ fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
     Ok(found)
 }
 
-/// Whether a constant may take the place of an occurrence. What stands right under a path quantifier is half an operator.
-fn stands_alone(all: &[Occurrence], index: usize) -> bool {
-    all[index].parent.is_some_and(|(parent, _)| !matches!(all[parent].formula.kind(), Kind::Paths(..)))
+/// The places in a formula that holds where a constant may be tried.
+pub struct Vacuity<'a>(Vec<Occurrence<'a>>);
+
+fn is_constant(formula: &Formula) -> bool {
+    matches!(formula.kind(), Kind::Const(_))
 }
 
-/// Calls `report` with each outermost idle part of `formula`, which holds, for as long as that asks for more.
-/// `holds` decides a variant of the formula. Premises come first, as they matter most.
-pub(crate) fn search(
-    formula: &Formula,
-    mut holds: impl FnMut(Formula) -> Result<bool>,
-    mut report: impl FnMut(Idle) -> bool,
-) -> Result<()> {
-    let mut all = occurrences(formula)?;
-    let is_constant = |formula: &Formula| matches!(formula.kind(), Kind::Const(_));
-    let is_leaf = |formula: &Formula| {
-        matches!(formula.kind(), Kind::Macro(..)) || monotone_parts(formula).iter().all(|part| is_constant(part.0))
-    };
-    let implication = |it: &Occurrence| {
-        let (parent, _) = it.parent.filter(|&(_, index)| index == 1)?;
-        Some(parent).filter(|&parent| all[parent].required && matches!(all[parent].formula.kind(), Kind::Implies(..)))
-    };
-    let candidates = all
-        .iter()
-        .enumerate()
-        .filter(|&(index, it)| it.may_be_idle && !is_constant(it.formula) && stands_alone(&all, index));
-    let conclusions = candidates.clone().filter_map(|(index, it)| Some((index, Some(implication(it)?))));
-    let leaves = candidates.filter(|(_, it)| !it.in_macro && is_leaf(it.formula) && implication(it).is_none());
-    for (mut index, implication) in Vec::from_iter(conclusions.chain(leaves.map(|(index, _)| (index, None)))) {
-        let above = |index| std::iter::successors(Some(index), |&index: &usize| Some(all[index].parent?.0));
-        let mut is_idle = |index: usize| {
-            let worst = Formula::new(Kind::Const(!all[index].positive), all[index].formula.span().clone());
-            let replace = |part, (parent, index): (usize, usize)| with_part(all[parent].formula, index, part);
-            let width = |index: usize| all[index].formula.parts().len();
-            budget::tick(above(index).map(|index| 10 + 10 * width(index)).sum())?;
-            holds(above(index).filter_map(|index| all[index].parent).fold(worst, replace))
-        };
-        if above(index).any(|index| all[index].is_reported) || !is_idle(index)? {
-            continue;
+impl<'a> Vacuity<'a> {
+    /// Those of `formula`.
+    pub fn new(formula: &'a Formula) -> Result<Self> {
+        occurrences(formula).map(Self)
+    }
+
+    /// Calls `report` with each outermost premise that is false wherever it is tested. `holds` decides a variant of
+    /// the formula.
+    pub fn premises(
+        &mut self,
+        mut holds: impl FnMut(Formula) -> Result<bool>,
+        mut report: impl FnMut(&Formula),
+    ) -> Result<()> {
+        for index in 0..self.0.len() {
+            if let Some(implication) = self.implication(index).filter(|_| self.is_candidate(index))
+                && holds(self.variant(index)?)?
+            {
+                self.0[implication].is_reported = true;
+                report(self.0[implication].formula.parts()[0]);
+            }
         }
-        let idle = if let Some(implication) = implication {
-            index = implication;
-            Idle::Premise(all[index].formula.parts()[0].clone())
-        } else {
-            for wider in above(index).skip(1).filter(|&index| stands_alone(&all, index)) {
-                if !is_idle(wider)? {
+        Ok(())
+    }
+
+    /// Calls `report` with each other outermost idle part, and the constant that can take its place, for as long as
+    /// that asks for more.
+    pub fn parts(
+        &mut self,
+        mut holds: impl FnMut(Formula) -> Result<bool>,
+        mut report: impl FnMut(&Formula, bool) -> bool,
+    ) -> Result<()> {
+        for mut index in 0..self.0.len() {
+            let Occurrence { formula, in_macro, .. } = self.0[index];
+            let is_leaf = matches!(formula.kind(), Kind::Macro(..))
+                || monotone_parts(formula).iter().all(|part| is_constant(part.0));
+            let is_tried = is_leaf && !in_macro && self.implication(index).is_none() && self.is_candidate(index);
+            if !is_tried || !holds(self.variant(index)?)? {
+                continue;
+            }
+            for wider in self.above(index).skip(1).filter(|&index| self.stands_alone(index)) {
+                if !holds(self.variant(wider)?)? {
                     break;
                 }
                 index = wider;
             }
-            Idle::Part(all[index].formula.clone(), !all[index].positive)
-        };
-        all[index].is_reported = true;
-        if !report(idle) {
-            break;
+            self.0[index].is_reported = true;
+            if !report(self.0[index].formula, !self.0[index].positive) {
+                break;
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    /// An occurrence, and those that it lies in.
+    fn above(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |&index| Some(self.0[index].parent?.0))
+    }
+
+    /// The implication that an occurrence is the conclusion of, if that is required.
+    fn implication(&self, index: usize) -> Option<usize> {
+        let (parent, _) = self.0[index].parent.filter(|_| self.0[index].required)?;
+        matches!(self.0[parent].formula.kind(), Kind::Implies(..)).then_some(parent)
+    }
+
+    /// Whether a constant may take the place of an occurrence. What stands right under a path quantifier is half an operator.
+    fn stands_alone(&self, index: usize) -> bool {
+        self.0[index].parent.is_some_and(|(parent, _)| !matches!(self.0[parent].formula.kind(), Kind::Paths(..)))
+    }
+
+    fn is_candidate(&self, index: usize) -> bool {
+        let is_open = self.0[index].may_be_idle && !is_constant(self.0[index].formula) && self.stands_alone(index);
+        is_open && !self.above(index).any(|index| self.0[index].is_reported)
+    }
+
+    /// The formula with the worst constant in place of an occurrence. The other parts of a required conjunction are
+    /// known to hold, so they are left out.
+    fn variant(&self, index: usize) -> Result<Formula> {
+        let worst = Formula::new(Kind::Const(!self.0[index].positive), self.0[index].formula.span().clone());
+        self.above(index).filter_map(|index| self.0[index].parent).try_fold(worst, |part, (parent, index)| {
+            let Occurrence { formula, required, .. } = self.0[parent];
+            if required && matches!(formula.kind(), Kind::And(_)) {
+                return Ok(part);
+            }
+            budget::tick(10 + 10 * formula.parts().len())?;
+            Ok(with_part(formula, index, part))
+        })
+    }
 }

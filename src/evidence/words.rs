@@ -2,20 +2,25 @@
 
 use std::fmt::{self, Write};
 
-use super::Interval;
 use super::reading::Reading;
 use super::tree::Place;
+use super::types::Interval;
 use crate::base::{Error, HashMap, Interner, Result, budget};
 use crate::logic::core::{Hs, HsNode, Test};
 use crate::logic::{Formula, Kind, Modality, Relation};
-use crate::monitor::{Letter, Monitor, Probe, Term};
+use crate::monitor::{Monitor, Probe, Term, Values};
 use crate::search::Searchable;
 
 /// How many characters of a formula a sentence quotes.
 const LONGEST_QUOTE: usize = 48;
 
 /// `formula` as a part of a sentence: a name as it is, anything else in backquotes and cut to a readable length.
-pub(crate) fn quote(formula: &Formula) -> String {
+pub fn quote(formula: &Formula) -> String {
+    quote_up_to(formula, LONGEST_QUOTE)
+}
+
+/// The same, cut after `characters`.
+pub fn quote_up_to(formula: &Formula, characters: usize) -> String {
     /// Stops the writing when it is full, since a formula may be far longer than its quotation.
     struct Brief(String, usize);
     impl Write for Brief {
@@ -26,7 +31,7 @@ pub(crate) fn quote(formula: &Formula) -> String {
             })
         }
     }
-    let mut brief = Brief(String::new(), LONGEST_QUOTE);
+    let mut brief = Brief(String::new(), characters);
     let rest = if write!(brief, "{formula}").is_ok() { "" } else { "…" };
     let is_name = matches!(formula.kind(), Kind::Atom(_)) && !brief.0.contains(' ');
     if is_name { brief.0 + rest } else { format!("`{}{rest}`", brief.0) }
@@ -81,30 +86,6 @@ pub(super) fn on_every(modality: Modality, operand: &Formula, value: bool, from:
     }
 }
 
-/// A state of which a regex is told just which of its letters fit.
-struct Fitting<'a> {
-    key: u32,
-    fits: &'a dyn Fn(usize) -> bool,
-}
-
-impl Letter for Fitting<'_> {
-    fn key(&self) -> u32 {
-        self.key
-    }
-
-    fn place(&self) -> u32 {
-        self.key
-    }
-
-    fn is_in(&mut self, probe: Probe) -> Result<bool> {
-        Ok((self.fits)(probe.index()))
-    }
-
-    fn ahead(&mut self, _: &mut Monitor, _: Term) -> Result<bool> {
-        Err(Error::internal("a regex looks ahead"))
-    }
-}
-
 /// Where the states at `place` stop matching `regex`, and what would have gone on. `named` has its letters.
 pub(super) fn mismatch<S: Searchable>(
     reading: &mut Reading<S>,
@@ -124,7 +105,7 @@ pub(super) fn mismatch<S: Searchable>(
     let mut step = |term: Term, fitting: Vec<bool>| {
         budget::tick(5 + fitting.len())?;
         let key = letters.intern(fitting);
-        monitor.step(term, &mut Fitting { key: key as u32, fits: &|letter| letters[key][letter] })
+        monitor.step(term, &mut Values(key as u32, &letters[key]))
     };
     for (position, state) in reading.paths[place.path].iter().enumerate().take(end + 1).skip(start) {
         match step(term, sets.iter().map(|set| world.space().contains(set, state)).collect())? {

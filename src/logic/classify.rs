@@ -1,7 +1,7 @@
 //! Places a property on the map of complexity, by what is written in it once macros are expanded.
 
 use super::complexity::{self, Class, Fragment, HOMOGENEOUS, REGULAR};
-use super::{Claim, Formula, Kind, Modality, Relation, Which};
+use super::{Claim, Formula, Kind, Modality, Relation, Step, Which};
 use crate::base::{HashMap, with_deep_stack};
 
 /// How hard a kind of property is to check on a model that lists its states. The bounds are those of the fragment,
@@ -115,14 +115,11 @@ impl Survey {
 
 /// What a modality is defined from.
 fn modalities_of(modality: &Modality) -> Fragment {
-    let (plain, inverse) = match modality.relation {
-        Relation::A | Relation::L => ("A", "~A"),
-        Relation::B => ("B", "~B"),
-        Relation::E => ("E", "~E"),
-        Relation::D => ("D", "~B ~E"),
-        Relation::O => ("E ~B", "B ~E"),
-    };
-    Fragment::of(if modality.inverse { inverse } else { plain })
+    if modality.relation == Relation::D && !modality.inverse {
+        return Fragment::of("D");
+    }
+    let name = |step: &Step| format!("{}{:?} ", if step.inverse { "~" } else { "" }, step.relation);
+    Fragment::of(String::from_iter(modality.relation.definition(modality.inverse).iter().map(name)).trim_end())
 }
 
 #[cfg(test)]

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::{AtomId, Span};
+use smallvec::{SmallVec, smallvec};
+
+use crate::base::{AtomId, Span, Stamp};
 
 /// A formula of any of the logics. Cheap to clone. Parts may be shared, so a walk remembers each [`Self::id`].
 #[derive(Clone, Debug)]
@@ -78,6 +80,22 @@ impl Formula {
         Self::new(kind, self.span().clone())
     }
 
+    /// Whether it is a Boolean combination of atoms.
+    pub(crate) fn is_state_test(&self) -> bool {
+        self.is_boolean() && self.subformulas().into_iter().all(Self::is_boolean)
+    }
+
+    /// Whether its outermost operator is one that a state test may have.
+    pub(crate) fn is_boolean(&self) -> bool {
+        use Kind::{And, Atom, Const, Iff, Implies, Macro, Not, Or};
+        matches!(self.kind(), Const(_) | Atom(_) | Not(_) | And(_) | Or(_) | Implies(..) | Iff(..) | Macro(..))
+    }
+
+    /// What a property of CTL* says of every run. Without its outermost `A`, a lasso that refutes it shows why.
+    pub(crate) fn on_every_run(&self) -> &Self {
+        if let Kind::Paths(Quantifier::Forall, path) = self.kind() { path.on_every_run() } else { self }
+    }
+
     /// Itself and all that it contains, each once, outermost first.
     pub fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
@@ -137,6 +155,7 @@ pub struct Atom {
     pub text: Arc<str>,
     /// Whether it names an input, `running` or `next`, and so speaks of the step that leaves a state.
     pub on_step: bool,
+    pub(crate) stamp: Stamp,
 }
 
 /// "For some" or "for all".
@@ -163,6 +182,36 @@ pub enum Relation {
     L,
     /// Overlaps.
     O,
+}
+
+/// A move by `A`, `B`, `E` or an inverse.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// The letter.
+    pub relation: Relation,
+    /// Whether it has a `~`.
+    pub inverse: bool,
+    /// Whether it must not lead to a point.
+    pub long: bool,
+}
+
+impl Relation {
+    /// The moves that it, or its inverse, is defined as: the outermost first.
+    pub(crate) fn definition(self, inverse: bool) -> SmallVec<[Step; 2]> {
+        let step = |relation, inverse, long| Step { relation, inverse, long };
+        match (self, inverse) {
+            (Self::D, _) => smallvec![step(Self::B, inverse, false), step(Self::E, inverse, false)],
+            (Self::L, _) => smallvec![step(Self::A, inverse, true), step(Self::A, inverse, false)],
+            (Self::O, false) => smallvec![step(Self::E, false, true), step(Self::B, true, false)],
+            (Self::O, true) => smallvec![step(Self::B, false, true), step(Self::E, true, false)],
+            _ => smallvec![step(self, inverse, false)],
+        }
+    }
+
+    /// Whether it, or its inverse, leads to a part of the interval.
+    pub(crate) fn is_inward(self, inverse: bool) -> bool {
+        self.definition(inverse).iter().all(|step| !step.inverse && step.relation != Self::A)
+    }
 }
 
 /// A modality of HS.

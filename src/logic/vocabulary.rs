@@ -82,8 +82,9 @@ impl Vocabulary for OpenVocabulary {
     fn proposition(&mut self, name: &str, _: &Span) -> Result<Atom> {
         let id = AtomId::new(self.atoms.len());
         let is_notation = constant(name, true).is_some() || name == EMPTY_WORD;
-        let atom =
-            || if is_notation { Atom { id, text: quote(name).into(), on_step: false } } else { Atom::named(id, name) };
+        let atom = || {
+            if is_notation { Atom { text: quote(name).into(), ..Atom::named(id, name) } } else { Atom::named(id, name) }
+        };
         Ok(self.atoms.entry_ref(name).or_insert_with(atom).clone())
     }
 
@@ -105,6 +106,11 @@ impl Atom {
     pub fn named(id: AtomId, name: &str) -> Self {
         let is_reserved = is_keyword(name, false) || Logic::ALL.iter().any(|logic| logic.has(name));
         let is_bare = !name.is_empty() && name.chars().all(is_word_char) && !is_reserved;
-        Self { id, text: if is_bare { Arc::from(name) } else { quote(name).into() }, on_step: false }
+        Self {
+            id,
+            text: if is_bare { Arc::from(name) } else { quote(name).into() },
+            on_step: false,
+            stamp: Default::default(),
+        }
     }
 }

@@ -2,8 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::Graph;
-use crate::base::{AtomId, Result, State, StateId};
+use crate::base::{AtomId, Graph, Result, State, StateId};
 
 /// A model with its states listed: a Kripke structure, or the generated states of an SMV model.
 pub trait Listing: Send + Sync {
@@ -18,6 +17,11 @@ pub trait Listing: Send + Sync {
 
     /// The state as runs show it.
     fn state(&self, state: StateId) -> State;
+
+    /// The state that [`Self::state`] shows so, if it is listed.
+    fn find(&self, state: &State) -> Option<StateId> {
+        (0..self.graph().states()).map(StateId::new).find(|&other| self.state(other) == *state)
+    }
 
     /// Calls `visit` with each step from each state, in the order of the sources: its source, which of `atoms` hold
     /// on it, and its target. The atoms speak of steps, so a model without inputs has none to give.

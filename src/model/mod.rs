@@ -1,19 +1,21 @@
-//! Models: Kripke structures, SMV systems, and a reader for each format. Readers take text and do no I/O.
+//! Models: what every model can do, the two forms that they take, and a reader for each format. Readers take text and
+//! do no I/O.
 
-mod any;
-mod export;
-pub(crate) mod formats;
-mod graph;
+mod description;
+mod dynamics;
+pub mod formats;
+mod front_end;
+mod handle;
 mod kripke;
 mod listing;
 pub mod smv;
 pub mod system;
-mod value;
-mod walk;
 
-pub use any::{Description, Model};
+pub use description::{Description, Value};
+pub use dynamics::{Dynamics, Form, Wanted};
 pub use formats::Format;
-pub use graph::Graph;
+pub use front_end::FrontEnd;
+pub use handle::Model;
+pub(crate) use kripke::Draft;
 pub use kripke::{Builder, Kripke};
 pub use listing::Listing;
-pub use value::Value;

@@ -7,6 +7,9 @@ use super::step::{Letter, Monitor};
 use super::term::{Node, Probe, Term, Terms};
 use crate::base::{Interner, Result, Stop};
 
+/// Among so few terms of one shape, there is less to save than comparing them costs.
+const FEW_TERMS: u32 = 4;
+
 /// An automaton over a monitor's letters. Its states are small numbers.
 pub trait Automaton {
     /// A label of its states, by which a search reports where it has been.
@@ -188,8 +191,7 @@ impl Automaton for Branching {
             self.members.resize(self.shapes.values().len(), 0);
             self.members[*family as usize - 1] += 1;
         }
-        // Among a few, there is less to save than the comparing costs.
-        (self.members[*family as usize - 1] > 4).then_some(*family - 1)
+        (self.members[*family as usize - 1] > FEW_TERMS).then_some(*family - 1)
     }
 
     fn covers(&self, monitor: &Monitor, wider: u32, state: u32) -> bool {

@@ -1,10 +1,8 @@
 //! The steps that are known, by term and letter.
 
 use super::term::{Node, Term, Terms};
-use crate::base::HashMap;
+use crate::base::{HashMap, budget};
 
-/// With up to this many letters, each term that is stepped gets a row of all its steps.
-const DENSE_LETTERS: usize = 32;
 pub const UNKNOWN: Term = Term(u32::MAX);
 
 /// What the cache knows of a letter.
@@ -43,7 +41,7 @@ impl StepCache {
         for term in self.touched.drain(..).map(|term| term as usize) {
             if self.letters == 0 { self.usual[term].next = UNKNOWN } else { self.rows[term] = 0 }
         }
-        self.letters = letters.filter(|&letters| letters <= DENSE_LETTERS).unwrap_or(0);
+        self.letters = letters.filter(|&letters| letters <= budget::tuning().dense_letters).unwrap_or(0);
         self.dense.clear();
         self.sparse = HashMap::default();
     }

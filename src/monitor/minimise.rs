@@ -11,7 +11,7 @@ use crate::base::{Interner, Result, budget, hash_of};
 
 /// A node of the tree that sorts model states into letters. The root is the last.
 #[derive(Clone, Copy, Debug)]
-pub enum Decision {
+pub enum Branch {
     /// The state has this letter.
     Letter(usize),
     /// Go on at the first node if the state is in the probe, else at the second.
@@ -24,7 +24,7 @@ pub struct Alphabet {
     /// For each letter, the probes that it is in, sorted.
     pub letters: Vec<Vec<Probe>>,
     /// How to tell the letter of a state.
-    pub tree: Vec<Decision>,
+    pub tree: Vec<Branch>,
 }
 
 impl Alphabet {
@@ -62,8 +62,8 @@ impl Dfa {
         let mut node = tree.len() - 1;
         loop {
             match tree[node] {
-                Decision::Letter(column) => return Ok(self.terms[self.table.row(state as usize)[column] as usize]),
-                Decision::Ask(probe, yes, no) => node = if letter.passes(probe)? { yes } else { no },
+                Branch::Letter(column) => return Ok(self.terms[self.table.row(state as usize)[column] as usize]),
+                Branch::Ask(probe, yes, no) => node = if letter.passes(probe)? { yes } else { no },
             }
         }
     }
@@ -136,7 +136,7 @@ impl Monitor {
                 self.terms.push(Node::Dfa { table: number, state }, Facts::opaque(accepts, mix(number + 16, state)))
             });
         }
-        let asked = |decision: &Decision| if let Decision::Ask(probe, ..) = decision { Some(*probe) } else { None };
+        let asked = |decision: &Branch| if let Branch::Ask(probe, ..) = decision { Some(*probe) } else { None };
         self.terms.table_probes.push(table.alphabet.tree.iter().filter_map(asked).collect());
         let start = terms[classes[0] as usize];
         self.automata.push(Finite::Dfa(Dfa { table: minimal, terms }));

@@ -6,9 +6,11 @@
 mod automaton;
 mod buchi;
 mod cache;
+mod compile;
 mod conjunction;
 mod facts;
 mod minimise;
+mod observer;
 mod regex;
 mod step;
 mod subsets;
@@ -16,6 +18,8 @@ mod term;
 
 pub use automaton::{Automaton, Branching, History, Split, Tracker};
 pub use buchi::{Buchi, BuchiMark, Obligation, ObligationId};
-pub use minimise::{Alphabet, Decision};
+pub use compile::{Compiled, Surroundings};
+pub use minimise::{Alphabet, Branch};
+pub use observer::{Observer, Values};
 pub use step::{Letter, Monitor};
 pub use term::{Probe, Term, Terms};

@@ -9,9 +9,8 @@ use super::conjunction::Parts;
 use super::facts::{Facts, Lengths, mix};
 use super::step::{Finite, Letter, Monitor};
 use super::term::{Node, Probe, Term};
-use crate::base::{HashSet, Interner, Result, StateId, Stop, budget};
+use crate::base::{Graph, HashSet, Interner, Result, StateId, Stop, budget};
 use crate::logic::core::Pattern;
-use crate::model::Graph;
 
 /// The bytes that the Thompson NFA of one regex may take.
 const LARGEST_NFA: usize = 256 << 20;

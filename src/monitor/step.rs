@@ -36,7 +36,9 @@ pub(super) enum Finite {
     Dfa(Dfa),
 }
 
+/// The slots for answers that hold at one place, and a prime that spreads neighbouring places over them.
 const RECENT: usize = 1 << 10;
+const STRIDE: usize = 61;
 
 /// Terms, and how they step.
 #[derive(Default)]
@@ -45,13 +47,13 @@ pub struct Monitor {
     pub terms: Terms,
     pub(super) automata: Vec<Finite>,
     /// For a signed probe, the probe of the states after which it holds for ever.
-    lasting: HashMap<Probe, Probe>,
+    stable: HashMap<Probe, Probe>,
     /// When the future is one run: for a term, the probes of the states from which that run takes it to acceptance.
-    foreseen: Option<HashMap<Term, Vec<Probe>>>,
+    prophecies: Option<HashMap<Term, Vec<Probe>>>,
     steps: StepCache,
     /// Some of the answers that hold for one place alone. They keep shared parts from being worked out twice.
     recent: Vec<(Term, u32, Term)>,
-    /// How often an answer has depended on more than the letter's key.
+    /// How often an answer has depended on more than the letter's key. A step during which it rose is not cached.
     pub(super) looks: u64,
 }
 
@@ -66,27 +68,27 @@ impl Monitor {
     /// The probes that `roots` and their derivatives may ask about, unsigned and sorted.
     pub fn support(&self, roots: &[Term]) -> Vec<Probe> {
         let mut probes = self.terms.support(roots);
-        let lasting = probes.iter().flat_map(|&probe| [probe, !probe]).filter_map(|probe| self.lasting.get(&probe));
-        let lasting: Vec<_> = lasting.map(|probe| probe.positive()).filter(|&probe| probe != Probe::TRUE).collect();
-        probes.extend(lasting);
+        let stable = probes.iter().flat_map(|&probe| [probe, !probe]).filter_map(|probe| self.stable.get(&probe));
+        let stable: Vec<_> = stable.map(|probe| probe.positive()).filter(|&probe| probe != Probe::TRUE).collect();
+        probes.extend(stable);
         probes.sort_unstable();
         probes.dedup();
         probes
     }
 
     /// Tells the monitor that after a state in `after`, every state is in `probe`. Terms then settle early.
-    pub fn set_lasting(&mut self, probe: Probe, after: Probe) {
-        self.lasting.insert(probe, after);
+    pub fn set_stable(&mut self, probe: Probe, after: Probe) {
+        self.stable.insert(probe, after);
     }
 
-    /// Makes the future one run, of which nothing is foreseen yet.
+    /// Makes the future one run, of which there is no prophecy yet.
     pub fn follow_one_run(&mut self) {
-        self.foreseen.get_or_insert_default();
+        self.prophecies.get_or_insert_default();
     }
 
     /// Tells the monitor that from the states in `probe`, the run takes `term` to acceptance.
-    pub fn foresee(&mut self, term: Term, probe: Probe) {
-        self.foreseen.get_or_insert_default().entry(term).or_default().push(probe);
+    pub fn prophesy(&mut self, term: Term, probe: Probe) {
+        self.prophecies.get_or_insert_default().entry(term).or_default().push(probe);
     }
 
     /// What is left of `term` after `letter`.
@@ -107,19 +109,19 @@ impl Monitor {
         }
     }
 
-    /// With lasting probes, a term asks about more than it names, so no letter counts as usual.
+    /// With stable probes, a term asks about more than it names, so no letter counts as usual.
     #[inline]
     fn key(&self, letter: &(impl Letter + ?Sized)) -> Key {
         Key {
             letter: letter.key(),
-            unusual: if self.steps.is_sparse() && self.lasting.is_empty() { letter.unusual() } else { u128::MAX },
+            unusual: if self.steps.is_sparse() && self.stable.is_empty() { letter.unusual() } else { u128::MAX },
         }
     }
 
     /// Where `recent` keeps the answer to `question`: a term's step, or with the sign, its acceptance.
     fn recent_slot(&mut self, question: Term, place: u32) -> &mut (Term, u32, Term) {
         self.recent.resize(RECENT, (UNKNOWN, 0, UNKNOWN));
-        &mut self.recent[(question.0 as usize).wrapping_add(place as usize * 61) % RECENT]
+        &mut self.recent[(question.0 as usize).wrapping_add(place as usize * STRIDE) % RECENT]
     }
 
     fn recall(&mut self, question: Term, place: u32) -> Option<Term> {
@@ -153,13 +155,13 @@ impl Monitor {
             }
             Node::AtLeast(probe, count) => {
                 let left = count - u32::from(letter.passes(probe)?);
-                if left > 0 && self.lasts(!probe, letter)? { Term::FALSE } else { self.terms.at_least(probe, left) }
+                if left > 0 && self.is_stable(!probe, letter)? { Term::FALSE } else { self.terms.at_least(probe, left) }
             }
             Node::First(probe) => Term::constant(letter.passes(probe)?),
             Node::Last(probe) => {
                 let passes = letter.passes(probe)?;
                 let failed = probe.negated_if(passes);
-                let changes = match (self.lasts(!failed, letter)?, self.lasts(failed, letter)?) {
+                let changes = match (self.is_stable(!failed, letter)?, self.is_stable(failed, letter)?) {
                     (true, _) => Term::FALSE,
                     (_, true) => self.terms.longer(1),
                     _ => self.terms.last(failed),
@@ -213,24 +215,24 @@ impl Monitor {
         Ok(if changed { self.terms.and(&parts) } else { term })
     }
 
-    fn lasts(&self, probe: Probe, letter: &mut dyn Letter) -> Result<bool> {
-        self.lasting.get(&probe).map_or(Ok(false), |&after| letter.passes(after))
+    fn is_stable(&self, probe: Probe, letter: &mut dyn Letter) -> Result<bool> {
+        self.stable.get(&probe).map_or(Ok(false), |&after| letter.passes(after))
     }
 
     /// Whether the unsigned `term` accepts, where that depends on what comes next.
     fn look_ahead(&mut self, term: Term, letter: &mut dyn Letter) -> Result<bool> {
-        // The letter remembers its own answers.
+        // `Letter::ahead` has a cache of its own, so only terms that combine its answers need one here.
         let composite = !matches!(self.terms.node(term), Node::Extend(_));
         if composite && let Some(answer) = self.recall(!term, letter.place()) {
             return Ok(answer == Term::TRUE);
         }
         self.looks += 1;
         budget::tick(2)?;
-        let accepts = match (self.terms.node(term), &self.foreseen) {
+        let accepts = match (self.terms.node(term), &self.prophecies) {
             (Node::Extend(part), None) => letter.ahead(self, part)?,
-            (Node::Extend(part), Some(foreseen)) => {
+            (Node::Extend(part), Some(prophecies)) => {
                 let mut reaches = part == Term::TRUE;
-                for &probe in foreseen.get(&part).into_iter().flatten() {
+                for &probe in prophecies.get(&part).into_iter().flatten() {
                     reaches = reaches || letter.passes(probe)?;
                 }
                 reaches

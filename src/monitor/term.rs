@@ -22,6 +22,10 @@ signed_id_type! {
     pub Term
 }
 
+/// The size of the store at which a job stops, with room left below the 31 bits of a term and the 32 of an offset.
+const MOST_TERMS: usize = 1 << 30;
+const MOST_PARTS: usize = u32::MAX as usize / 8 * 7;
+
 /// The words that a term stands for, but for its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
@@ -103,7 +107,7 @@ impl Terms {
     /// Puts the work since the last call on the clock. Stops the job before the store outgrows its 32-bit ids.
     #[inline]
     pub(super) fn charge(&mut self, more: usize) -> Result<(), Stop> {
-        if self.nodes.len() > 1 << 30 || self.parts.len() > 7 << 29 {
+        if self.nodes.len() > MOST_TERMS || self.parts.len() > MOST_PARTS {
             return Err(Stop::Memory);
         }
         budget::tick(more + std::mem::take(&mut self.work))

@@ -6,10 +6,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{AtomId, Error, HashMap, Result, StateId, budget};
+use crate::base::{AtomId, Error, Graph, HashMap, Result, StateId, budget};
 use crate::logic::{Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Which};
+use crate::model::Listing;
 use crate::model::formats::joined;
-use crate::model::{Graph, Listing};
 
 /// How subformulas see the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

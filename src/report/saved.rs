@@ -54,7 +54,7 @@ pub(crate) fn trace(source: &Source, name: Option<&str>, model: &Model) -> Resul
 fn state(saved: &Json, model: &Model) -> Result<State> {
     budget::tick(10)?;
     let Some(variables) = saved.as_object() else { return model.state_named(&text(saved)) };
-    if let (Model::Listed(_), Some(name)) = (model, variables.get(itf::STATE)) {
+    if let (Some(_), Some(name)) = (model.kripke(), variables.get(itf::STATE)) {
         return model.state_named(&text(name));
     }
     let values = variables.iter().filter(|(name, _)| *name != "#meta").map(|(name, value)| (&**name, text(value)));

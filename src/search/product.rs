@@ -3,10 +3,12 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
+
 use super::Space;
-use crate::base::{HashMap, Result, StateId};
-use crate::model::{Graph, Listing};
-use crate::monitor::{Alphabet, Automaton, Decision, Monitor, Probe, Term};
+use crate::base::{Graph, HashMap, Result, StateId, budget};
+use crate::model::Listing;
+use crate::monitor::{Alphabet, Automaton, Branch, Monitor, Probe, Term};
 
 /// A space, a monitor, and the sets that the monitor's probes stand for.
 pub struct Product<S: Searchable> {
@@ -77,11 +79,6 @@ pub trait Searchable: Space {
         job: impl FnOnce(&mut dyn Reader<Self::State>) -> Result<T>,
     ) -> Result<T>;
 
-    /// If the space is large, a few reachable states that are likely to have cycles among them.
-    fn sample(&self) -> Option<Self::Set> {
-        None
-    }
-
     /// The same states and sets with every edge turned round, where searching that is as cheap.
     fn reversed(&self) -> Option<Self>;
 
@@ -97,6 +94,16 @@ pub struct Listed<'a, State> {
     pub graph: &'a Graph,
     /// The state of the space for each state of the graph.
     pub state: fn(StateId) -> State,
+}
+
+impl<State> Listed<'_, State> {
+    /// `set` by the numbers of the graph.
+    pub fn bits<S: Space<State = State>>(&self, space: &S, set: &S::Set) -> Result<FixedBitSet> {
+        budget::tick(self.graph.states())?;
+        let mut bits = FixedBitSet::with_capacity(self.graph.states());
+        bits.extend((0..bits.len()).filter(|&state| space.contains(set, &(self.state)(StateId::new(state)))));
+        Ok(bits)
+    }
 }
 
 impl<S: Searchable> Product<S> {
@@ -130,7 +137,7 @@ impl<S: Searchable> Product<S> {
     }
 
     /// Moves to a refinement of the space. Probes and terms keep their meaning.
-    pub fn refine(&mut self, space: S) -> Result<()> {
+    pub fn augment(&mut self, space: S) -> Result<()> {
         self.probes = self.probes.iter().map(|set| space.lift(set)).collect::<Result<_>>()?;
         (self.space, self.memo) = (space, S::Memo::default());
         Ok(())
@@ -176,11 +183,11 @@ impl<S: Searchable> Product<S> {
                 let if_yes = alphabet.tree.len() - 1;
                 inside.truncate(before);
                 let fits = self.sort(&self.space.minus(states, &yes)?, rest, inside, alphabet, most)?;
-                alphabet.tree.push(Decision::Ask(probe, if_yes, alphabet.tree.len() - 1));
+                alphabet.tree.push(Branch::Ask(probe, if_yes, alphabet.tree.len() - 1));
                 return Ok(fits);
             }
         }
-        alphabet.tree.push(Decision::Letter(alphabet.letters.len()));
+        alphabet.tree.push(Branch::Letter(alphabet.letters.len()));
         alphabet.letters.push(inside.clone());
         Ok(alphabet.letters.len() <= most)
     }

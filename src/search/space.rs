@@ -71,6 +71,11 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// The states reached from the initial ones.
     fn reachable(&self) -> Result<Self::Set>;
 
+    /// Whether the reachable states are to be avoided, so that paths are sought from their ends.
+    fn searches_backwards(&self) -> bool {
+        false
+    }
+
     /// A shortest path from `from` to `to` with all its states in `within`. It may be a single state.
     fn shortest_path(&self, from: &Self::Set, to: &Self::Set, within: &Self::Set) -> Result<Option<Vec<Self::State>>>;
     /// A path from `from` to `to` with the fewest visits to `counted`.
@@ -104,6 +109,10 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     fn describe(&self, state: &Self::State) -> State;
     /// The state that [`Self::describe`] shows so, if the space has it.
     fn find(&self, state: &State) -> Option<Self::State>;
+    /// The same for a successor of `before`, which may be much quicker to find.
+    fn find_after(&self, _before: &Self::State, state: &State) -> Option<Self::State> {
+        self.find(state)
+    }
 }
 
 /// The part of an automaton that a space can drive, with sets of that space as guards.

@@ -1,15 +1,8 @@
-//! The integration tests, as one binary so that they link once.
+//! The tests of the program and of the public interface, as one binary so that they link once.
 
 mod command_line;
-mod cross_check;
-mod examples;
-mod explanations;
-mod formats;
 mod manual;
 mod mona;
-mod plain;
 mod program;
-mod random;
-mod smv;
+mod reading;
 mod theory;
-mod warnings;

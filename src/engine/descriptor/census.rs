@@ -1,8 +1,7 @@
 //! Counts all the descriptors of a model, one depth after another.
 
 use super::store::{Descriptor, End, Sides, Store};
-use crate::base::{StateId, Stop, budget};
-use crate::model::Graph;
+use crate::base::{Graph, StateId, Stop, budget};
 
 /// The descriptors of all the traces of a graph, from any state.
 pub struct Census<'g> {

@@ -2,9 +2,9 @@
 
 use super::query::{Query, Question};
 use super::store::{Descriptor, End, Store};
-use crate::base::{self, HashMap, StateId, Stop, budget, with_deep_stack};
+use crate::base::{self, Graph, HashMap, StateId, Stop, budget, with_deep_stack};
 use crate::logic::Formula;
-use crate::model::{Graph, Listing};
+use crate::model::Listing;
 
 /// A shortest initial trace on which the HS formula `formula` is false, under the state-based semantics.
 /// Refuses regular expressions.

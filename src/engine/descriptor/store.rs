@@ -3,8 +3,7 @@
 use hashbrown::hash_map::Entry;
 
 use super::interner::{Rows, Sets, Values};
-use crate::base::{HashMap, StateId, Stop, budget};
-use crate::model::Graph;
+use crate::base::{Graph, HashMap, StateId, Stop, budget};
 
 /// The greatest depth of a descriptor. Only the smallest models get near it.
 pub const MAX_DEPTH: usize = 100_000;

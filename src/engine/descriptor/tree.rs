@@ -1,8 +1,7 @@
 //! The descriptor of one trace, laid out for drawing.
 
 use super::store::{Descriptor, End, Sides, Store};
-use crate::base::{Error, HashMap, Result, StateId, budget};
-use crate::model::Graph;
+use crate::base::{Error, Graph, HashMap, Result, StateId, budget};
 
 /// A descriptor in which equal subtrees are one node.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::{Core, Hs, HsNode, Move, Pattern, Test, TestNode};
 use crate::base::{Error, Result, budget};
-use crate::logic::{Comparison, Formula, Kind, Quantifier, Regex, Relation, Which};
+use crate::logic::{Claim, Comparison, Formula, Kind, Quantifier, Regex, Relation, Which};
 
 /// How deep modalities may nest, but for those that only count states. Monitors recurse that deep.
 pub const MAX_MODAL_DEPTH: u32 = 20_000;
@@ -106,30 +106,40 @@ impl Core {
 
     /// `<X>formula` for any of the twelve modalities.
     pub fn modal(&mut self, relation: Relation, inverse: bool, formula: Hs) -> Hs {
-        let formula = self.interval(formula);
-        let mut nested = |outer, inner, inner_inverse, long| {
-            let inner = self.modal(inner, inner_inverse, formula);
-            let inner = if long { self.long(inner) } else { inner };
-            self.modal(outer, inverse && relation != Relation::O, inner)
+        relation.definition(inverse).into_iter().rev().fold(formula, |formula, step| {
+            let formula = if step.long { self.long(formula) } else { self.interval(formula) };
+            match (step.relation, step.inverse) {
+                (Relation::B, false) => self.diamond(Move::ToPrefix, formula),
+                (Relation::E, false) => self.diamond(Move::ToSuffix, formula),
+                (Relation::B, true) => self.diamond(Move::ExtendRight, formula),
+                (Relation::E, true) => self.diamond(Move::ExtendLeft, formula),
+                (_, false) => {
+                    let test = self.starts(formula);
+                    self.last(test)
+                }
+                (_, true) => {
+                    let test = self.ends(formula);
+                    self.first(test)
+                }
+            }
+        })
+    }
+
+    /// The formula whose initial traces decide `claim`: the counterexamples, or the witnesses of `possible`. For a
+    /// bound, the intervals that are measured.
+    pub fn sought(&mut self, claim: &Claim) -> Result<Hs> {
+        let formula = match claim {
+            Claim::Hs(formula) => !self.lower(formula)?,
+            Claim::Bound { when, .. } => self.lower(when)?,
+            Claim::Possible(formula) => {
+                let here = self.lower(formula)?;
+                let later = self.modal(Relation::E, false, here);
+                self.or([here, later])
+            }
+            Claim::Invariant(test) => return self.lower_test(test).map(|test| self.last(!test)),
+            _ => return Err(Error::internal("a claim is not about finite traces")),
         };
-        match (relation, inverse) {
-            (Relation::D, _) => nested(Relation::B, Relation::E, inverse, false),
-            (Relation::L, _) => nested(Relation::A, Relation::A, inverse, true),
-            (Relation::O, false) => nested(Relation::E, Relation::B, true, true),
-            (Relation::O, true) => nested(Relation::B, Relation::E, true, true),
-            (Relation::A, false) => {
-                let test = self.starts(formula);
-                self.last(test)
-            }
-            (Relation::A, true) => {
-                let test = self.ends(formula);
-                self.first(test)
-            }
-            (Relation::B, false) => self.diamond(Move::ToPrefix, formula),
-            (Relation::E, false) => self.diamond(Move::ToSuffix, formula),
-            (Relation::B, true) => self.diamond(Move::ExtendRight, formula),
-            (Relation::E, true) => self.diamond(Move::ExtendLeft, formula),
-        }
+        Ok(self.interval(formula))
     }
 
     fn count(&mut self, test: Test, comparison: Comparison, bound: u32) -> Hs {

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::base::{AtomId, Error, Result, StateId, budget};
+use crate::base::{AtomId, Error, Graph, Result, StateId, budget};
+use crate::model::Kripke;
 use crate::model::kripke::{Draft, Names};
-use crate::model::{Graph, Kripke};
 
 /// A graph of nodes, numbered as `names` lists them.
 pub(super) struct Actions {

@@ -5,8 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::labels::Labels;
 use super::names::{NameTable, Names};
 use super::structure::Kripke;
-use crate::base::{AtomId, Error, Result, StateId, budget};
-use crate::model::Graph;
+use crate::base::{AtomId, Error, Graph, Result, StateId, budget};
 
 /// The parts of a [`Kripke`], in any order and with repeats. The caller keeps the names of states distinct.
 #[derive(Clone, Debug, Default)]

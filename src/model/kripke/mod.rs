@@ -3,6 +3,7 @@
 mod builder;
 mod draft;
 mod labels;
+mod model;
 mod names;
 mod structure;
 
@@ -11,4 +12,4 @@ pub(crate) use draft::Draft;
 pub(crate) use labels::Labels;
 pub(crate) use names::{Directory, Key, Names};
 pub use structure::Kripke;
-pub(crate) use structure::{listed, no_such_state};
+pub(crate) use structure::no_such_state;

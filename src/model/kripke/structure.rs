@@ -6,9 +6,9 @@ use fixedbitset::FixedBitSet;
 
 use super::labels::Labels;
 use super::names::{NameTable, Names};
-use crate::base::{AtomId, Error, Result, Run, Source, Span, State, StateId};
+use crate::base::{AtomId, Error, Graph, Result, Source, Span, Stamp, State, StateId};
 use crate::logic::{Atom, Fairness, Formula, Kind};
-use crate::model::{Graph, Listing};
+use crate::model::Listing;
 
 /// A Kripke structure: named states, each with its propositions and successors.
 ///
@@ -25,6 +25,7 @@ pub struct Kripke {
     /// For each proposition, the states that it labels.
     labelled: OnceLock<Vec<Vec<StateId>>>,
     by_name: OnceLock<NameTable>,
+    pub(super) stamp: Stamp,
 }
 
 impl Kripke {
@@ -38,7 +39,7 @@ impl Kripke {
         fair_sets: Vec<FixedBitSet>,
     ) -> Self {
         let (labelled, by_name) = (OnceLock::new(), OnceLock::new());
-        Self { names, propositions, labels, graph, initial, fair_sets, labelled, by_name }
+        Self { names, propositions, labels, graph, initial, fair_sets, labelled, by_name, stamp: Stamp::fresh() }
     }
 
     /// Its states, in the order of their declaration.
@@ -121,7 +122,10 @@ impl Kripke {
         let constraint = |index| {
             let text = format!("fair set {index}");
             let atom = Atom::named(AtomId::new(self.propositions.names.len() + index), &text);
-            Formula::new(Kind::Atom(atom), Source::new("the model", text.as_str()).span(0..text.len()))
+            Formula::new(
+                Kind::Atom(Atom { stamp: self.stamp, ..atom }),
+                Source::new("the model", text.as_str()).span(0..text.len()),
+            )
         };
         Fairness { justice: (0..self.fair_sets.len()).map(constraint).collect(), compassion: Vec::new() }
     }
@@ -134,20 +138,7 @@ impl Kripke {
                 false => error.suggesting(name, self.propositions()),
             }
         };
-        self.proposition(name).map(|id| Atom::named(id, name)).ok_or_else(unknown)
-    }
-
-    /// Fails unless each step of `run` is an edge, the one that closes its loop included.
-    pub(crate) fn replay(&self, run: &Run) -> Result<()> {
-        let next = run.states.iter().skip(1).chain(run.loop_start.and_then(|start| run.states.get(start)));
-        for (source, target) in run.states.iter().zip(next) {
-            let (source, target) = (listed(source), listed(target));
-            if !self.has_edge(source, target) {
-                let (source, target) = (self.name(source), self.name(target));
-                return Err(Error::internal(format!("the model has no edge from `{source}` to `{target}`")));
-            }
-        }
-        Ok(())
+        self.proposition(name).map(|id| Atom { stamp: self.stamp, ..Atom::named(id, name) }).ok_or_else(unknown)
     }
 
     pub(crate) fn without_fairness(&self) -> Self {
@@ -163,14 +154,6 @@ impl Kripke {
 
     fn fair_set(&self, atom: AtomId) -> Option<&FixedBitSet> {
         atom.index().checked_sub(self.propositions.names.len()).map(|index| &self.fair_sets[index])
-    }
-}
-
-/// The id of a state of a listed model.
-pub(crate) fn listed(state: &State) -> StateId {
-    match state {
-        State::Listed(state) => *state,
-        State::Valuation(_) => panic!("a state of an SMV model was given to a Kripke structure"),
     }
 }
 
@@ -205,6 +188,10 @@ impl Listing for Kripke {
     }
 
     fn state(&self, state: StateId) -> State {
-        State::Listed(state)
+        State::listed(state)
+    }
+
+    fn find(&self, state: &State) -> Option<StateId> {
+        Some(state.id())
     }
 }

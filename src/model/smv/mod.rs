@@ -1,23 +1,20 @@
 //! SMV models: flattening to one typed transition system.
 
-mod clash;
-mod cone;
 mod flatten;
-mod runs;
+mod hints;
 mod specs;
-mod values;
 
 use std::sync::Arc;
 
-pub(crate) use cone::{Cone, MAX_UNROLLED};
 use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
 use specs::InstanceNames;
 pub use specs::MAX_BOUND;
 
-use crate::base::{AtomId, Result, Source, Span, with_deep_stack};
+use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
 use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
-use crate::model::system::{Builder, System};
+use crate::model::system::System;
+use crate::model::{Dynamics, FrontEnd};
 use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -44,31 +41,40 @@ impl Model {
         &self.flattener.nodes.system
     }
 
-    /// The properties that the file states, in its order.
-    pub fn own_spec(&self) -> &Spec {
-        &self.spec
+    fn names(&mut self) -> InstanceNames<'_> {
+        InstanceNames(&mut self.flattener, ScopeId::default())
+    }
+}
+
+impl FrontEnd for Model {
+    fn dynamics(&self) -> &dyn Dynamics {
+        self.system()
     }
 
-    /// The fairness constraints that the file states.
-    pub fn fairness(&self) -> &Fairness {
-        &self.fairness
+    fn copy(&self) -> Box<dyn FrontEnd> {
+        Box::new(self.clone())
     }
 
-    /// The propositions for a copy of the model in a format that lists its states: each Boolean variable, `x = v`
-    /// for each variable with at most [`MAX_LABELLED_VALUES`] values, and each Boolean definition.
-    pub fn labels(&mut self) -> Vec<(String, AtomId)> {
+    fn state_names(&self) -> (&'static str, Vec<&str>) {
+        ("variables", self.system().variables.iter().map(|variable| &*variable.name).collect())
+    }
+
+    fn own_spec(&self) -> Spec {
+        self.spec.clone()
+    }
+
+    fn fairness(&self) -> Fairness {
+        self.fairness.clone()
+    }
+
+    /// Each Boolean variable, `x = v` for each variable with at most [`MAX_LABELLED_VALUES`] values, and each Boolean
+    /// definition.
+    fn labels(&mut self) -> Vec<(String, AtomId)> {
         self.flattener.labels()
     }
 
-    /// This model with only the variables of `cone`. Its names are still the whole model's, so it takes no new atoms.
-    pub(crate) fn within(&self, cone: &Cone) -> Self {
-        let mut part = self.clone();
-        part.flattener.nodes = Builder::new(cone.system.clone());
-        part
-    }
-
-    fn names(&mut self) -> InstanceNames<'_> {
-        InstanceNames(&mut self.flattener, ScopeId::default())
+    fn hints(&self, run: &Run, atoms: &[AtomId]) -> Result<Vec<String>> {
+        hints::hints(self.system(), run, atoms)
     }
 }
 

@@ -37,8 +37,9 @@ impl Vocabulary for InstanceNames<'_> {
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
         let expr = &self.0.twins.restore(expr);
-        let (id, on_step) = self.0.atom(expr, self.1)?;
-        Ok(Atom { id, text: self.0.qualified(expr, self.1)?.as_operand().to_string().into(), on_step })
+        let id = self.0.atom(expr, self.1)?;
+        let text = self.0.qualified(expr, self.1)?.as_operand().to_string();
+        Ok(self.0.shown(id, text.into()))
     }
 
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {

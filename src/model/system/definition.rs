@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::base::{AtomId, Error, Result, Span, State};
+use crate::base::{AtomId, Span, Stamp};
 use crate::solver::expr::{Dag, NodeId, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
@@ -29,6 +29,11 @@ pub struct System {
 }
 
 impl System {
+    /// Whether every valuation has a successor, since the rules of a step only assign.
+    pub fn is_total(&self) -> bool {
+        self.step.iter().all(|rule| rule.assigns.is_some())
+    }
+
     /// The atom with that id.
     pub fn atom(&self, id: AtomId) -> &AtomDefinition {
         &self.atoms[id.index()]
@@ -74,6 +79,8 @@ pub struct AtomDefinition {
     pub test: Test,
     /// Whether it was written with an input or `next`. If not, it names only current variables.
     pub on_step: bool,
+    /// What the formulas that have it carry.
+    pub stamp: Stamp,
 }
 
 /// Something that can go wrong in an expression.
@@ -83,12 +90,4 @@ pub struct Fault {
     pub span: Span,
     /// What went wrong. `{}` stands for the value that is to blame.
     pub message: String,
-}
-
-/// The values of a state of a system.
-pub(crate) fn valuation(state: &State) -> Result<&[i64]> {
-    match state {
-        State::Valuation(values) => Ok(values),
-        State::Listed(_) => Err(Error::internal("a listed state was taken for a state of a system")),
-    }
 }

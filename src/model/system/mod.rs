@@ -16,13 +16,14 @@
 //! - An atom is in error if it fails in a reachable state, or, if it speaks of steps, on a step from one.
 
 mod builder;
+mod clash;
 mod definition;
+mod dynamics;
 mod point;
 mod steps;
+mod values;
 
 pub(crate) use builder::{Builder, Substitution};
-pub(crate) use definition::valuation;
 pub use definition::{AtomDefinition, FIRST_SYMBOL, Fault, Rule, System};
-pub(crate) use point::Point;
 
 pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};

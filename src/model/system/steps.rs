@@ -1,12 +1,14 @@
 //! What can follow one state, without listing the model: some successors, a random one, or a fault.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::definition::{Rule, System, valuation};
+use super::definition::{Rule, System};
 use super::point::Point;
-use crate::base::{AtomId, Error, HashSet, Result, Run, State, Stop, Valuation, budget};
+use crate::base::{AtomId, Error, HashSet, Result, Run, State, Valuation, budget};
+use crate::model::Dynamics;
 use crate::solver::clauses::Clauses;
 use crate::solver::expr::{NodeId, Op, Test, VarId, Variable};
 use crate::solver::propagation::{Goal, Solver};
@@ -36,11 +38,10 @@ impl System {
                 found = Some(self.with_codes(|op| solver.pick(self, op)));
                 Ok(ControlFlow::Break(()))
             })
-        });
-        if !matches!(propagated, Err(Error::Stopped(Stop::GaveUp))) {
-            return propagated.map(|()| found);
+        })?;
+        if propagated.is_some() {
+            return Ok(found);
         }
-        budget::poll()?;
         solver.with_fixed(&fixed, |solver| {
             let mut clauses = Clauses::new(self, |op| solver.interval(self, op));
             Ok(clauses.solve(goals)?.then(|| self.with_codes(|op| clauses.code(op))))
@@ -56,7 +57,7 @@ impl System {
 
     /// Up to `limit` different successors of a state, or with none, initial states. A faulty step leads nowhere.
     pub fn successors(&self, from: Option<&State>, limit: usize) -> Result<Vec<State>> {
-        let (mut solver, rules) = self.problem(from.map(valuation).transpose()?);
+        let (mut solver, rules) = self.problem(from.map(State::numbers));
         let goals: Vec<_> =
             rules.iter().flat_map(|it| [Goal::Is(it.test.fails, false), Goal::Is(it.test.holds, true)]).collect();
         let read = if from.is_some() { Op::Next } else { Op::Current };
@@ -67,9 +68,8 @@ impl System {
             let mut codes: Vec<_> = intervals.iter().map(|&(first, _)| first).collect();
             while found.len() < limit {
                 budget::tick(10 + codes.len())?;
-                let state = State::Valuation(
-                    self.variables.iter().zip(&codes).map(|(it, &code)| it.domain.value(code)).collect(),
-                );
+                let state =
+                    State::new(self.variables.iter().zip(&codes).map(|(it, &code)| it.domain.value(code)).collect());
                 found.extend(seen.insert(state.clone()).then_some(state));
                 let Some(carry) = codes.iter().zip(&intervals).rposition(|(code, (_, last))| code < last) else {
                     return Ok(ControlFlow::Continue(()));
@@ -85,7 +85,7 @@ impl System {
     /// A successor of a state, or with none, an initial state. Each has some chance, though not the same.
     /// Fails if the step that is drawn is faulty.
     pub fn random_successor(&self, from: Option<&State>, rng: &mut Rng) -> Result<Option<State>> {
-        let state = from.map(valuation).transpose()?;
+        let state = from.map(State::numbers);
         let (mut solver, rules) = self.problem(state);
         solver.randomise(rng.fork());
         let tests: Vec<_> = rules.iter().map(|rule| rule.test).collect();
@@ -97,36 +97,39 @@ impl System {
             return Err(error);
         }
         let [first, _, next] = solution;
-        Ok(Some(State::Valuation(if state.is_some() { next } else { first })))
+        Ok(Some(State::new(if state.is_some() { next } else { first })))
     }
 
     /// The error of a model whose step from the end of `path` is faulty; with no path, whose initial rules are.
-    pub fn fault_after(&self, path: Vec<Valuation>) -> Error {
+    pub fn fault_after(self: &Arc<Self>, path: Vec<Valuation>) -> Error {
         self.fault_among(&[], path)
     }
 
     /// The error of an atom that fails at the end of `path`, or on a step from there.
-    pub fn atom_fault(&self, atom: AtomId, path: Vec<Valuation>) -> Error {
+    pub fn atom_fault(self: &Arc<Self>, atom: AtomId, path: Vec<Valuation>) -> Error {
         self.fault_among(&[atom], path)
     }
 
     /// The error of whatever fails at the end of `path`, be it one of `atoms` or the model's rules.
-    pub(crate) fn fault_among(&self, atoms: &[AtomId], path: Vec<Valuation>) -> Error {
+    pub(crate) fn fault_among(self: &Arc<Self>, atoms: &[AtomId], path: Vec<Valuation>) -> Error {
         let found = self.find_fault(atoms, path.last().map(|state| &**state));
-        let mut run = Run { states: path.into_iter().map(State::Valuation).collect(), ..Run::default() };
-        match found.and_then(|error| self.replay(&mut run, &[]).map(|()| error)) {
+        let found =
+            found.and_then(|found| found.ok_or_else(|| Error::internal("a fault of the model cannot be found again")));
+        let mut run = Run { states: path.into_iter().map(State::new).collect(), ..Run::default() };
+        match found.and_then(|error| <dyn Dynamics>::replay(self, &mut run, &[]).map(|()| error)) {
             Ok(error) if !run.states.is_empty() => error.with_run(run),
             Ok(error) | Err(error) => error,
         }
     }
 
-    fn find_fault(&self, atoms: &[AtomId], state: Option<&[i64]>) -> Result<Error> {
+    /// What fails in `state` or on a step from it, be it one of `atoms` or a rule; with no state, among the initial rules.
+    pub(super) fn find_fault(&self, atoms: &[AtomId], state: Option<&[i64]>) -> Result<Option<Error>> {
         let (mut solver, rules) = self.problem(state);
         let mut tests: Vec<_> = rules.iter().map(|rule| rule.test).collect();
         for question in atoms.iter().map(|&atom| self.atom(atom)) {
             let mut point = Point::new(self, state.unwrap_or_default(), &[], &[]);
             if !question.on_step && point.is_true(question.test.fails) {
-                return Ok(point.complaint(question.test.fails));
+                return Ok(Some(point.complaint(question.test.fails)));
             }
             tests.push(Test { holds: NodeId::TRUE, fails: question.test.fails });
         }
@@ -136,10 +139,10 @@ impl System {
             if let Some(solution) = self.solution(&mut solver, &goals)?
                 && let Some(error) = self.fault_in(&solution, state, &tests)?
             {
-                return Ok(error);
+                return Ok(Some(error));
             }
         }
-        Err(Error::internal("a fault of the model cannot be found again"))
+        Ok(None)
     }
 
     /// The complaint of the first test that fails. Assignments are in order, so that is the cause of any others.

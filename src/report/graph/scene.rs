@@ -71,7 +71,7 @@ impl Scene {
         let small = small_model(model)?;
         let room = if small.is_some() { usize::MAX } else { states.len() + NEIGHBOURS };
         let share = NEIGHBOURS.div_ceil(states.len().max(1));
-        if let Model::Listed(_) = model {
+        if model.kripke().is_some() {
             small.iter().flatten().for_each(|state| _ = scene.add(model, state, None, &mut states));
         }
         for state in model.successors(None, WHOLE)? {
@@ -134,8 +134,8 @@ impl Scene {
 
 /// The states of a model that has few: all of a listed one, and none of an SMV model, whose states are all reachable.
 fn small_model(model: &Model) -> Result<Option<Vec<State>>> {
-    if let Model::Listed(kripke) = model {
-        return Ok((kripke.states().len() <= WHOLE).then(|| kripke.states().map(State::Listed).collect()));
+    if let Some(kripke) = model.kripke() {
+        return Ok((kripke.states().len() <= WHOLE).then(|| kripke.states().map(State::listed).collect()));
     }
     let mut found = model.successors(None, WHOLE + 1)?;
     for next in 0..=WHOLE {

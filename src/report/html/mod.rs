@@ -91,7 +91,8 @@ fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
     let drawn = view::columns(&view::evidence_landmarks(evidence), MAX_DRAWN);
     let drawn = drawn.into_iter().filter(|(start, end)| start == end).map(|(position, _)| position);
     let graph =
-        within(GRAPH_WORK, || Scene::around(model, &evidence.run, drawn).and_then(|it| Ok((picture(&it)?, it))));
+        within(GRAPH_WORK, || Scene::around(model, &evidence.run, drawn).and_then(|it| Ok((picture(&it)?, it))))
+            .and_then(|graph| graph.ok_or(crate::base::Stop::GaveUp.into()));
     html! {
         p.caption {
             @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }

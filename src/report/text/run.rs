@@ -97,7 +97,7 @@ impl Text<'_> {
         };
         let (inline, lines) = (room.saturating_sub(heading.len() + 1), self.lines_after(run, shared, room));
         match &lines[..] {
-            [line] if width(line) <= inline && matches!(run.states[0], State::Listed(_)) => {
+            [line] if width(line) <= inline && self.model.is_some_and(|model| model.kripke().is_some()) => {
                 vec![paint(FAINT, heading) + " " + line]
             }
             _ => [paint(FAINT, heading)].into_iter().chain(lines).collect(),

@@ -3,8 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::{Set, members};
-use crate::base::{Result, StateId, budget};
-use crate::model::Graph;
+use crate::base::{Graph, Result, StateId, budget};
 use crate::search::FairSets;
 
 /// A state on the path of the search.

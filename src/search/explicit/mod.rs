@@ -15,8 +15,8 @@ use num_bigint::BigUint;
 
 pub use self::generator::Generator;
 use super::{FairSets, Space};
-use crate::base::{AtomId, Error, Interner, Result, State, StateId, budget};
-use crate::model::{Graph, Listing};
+use crate::base::{AtomId, Error, Graph, Interner, Result, State, StateId, budget};
+use crate::model::Listing;
 
 type Set = Arc<FixedBitSet>;
 
@@ -189,14 +189,14 @@ impl Space for Explicit {
     }
 
     fn reach(&self, from: &Set, within: &Set) -> Result<Set> {
-        paths::reach(self.graph(), from, within).map(Arc::new)
+        Ok(self.graph().reach(from, within)?.into())
     }
 
     fn reach_back(&self, to: &Set, within: &Set) -> Result<Set> {
         if within.is_subset(to) || to.is_clear() {
             return Ok(to.clone());
         }
-        paths::reach(self.edges(true), to, within).map(Arc::new)
+        Ok(self.edges(true).reach(to, within)?.into())
     }
 
     fn reachable(&self) -> Result<Set> {
@@ -288,9 +288,10 @@ impl Space for Explicit {
     }
 
     fn find(&self, state: &State) -> Option<StateId> {
-        match state {
-            State::Listed(state) => Some(*state).filter(|state| state.index() < self.states()),
-            State::Valuation(_) => members(&self.shared.all).find(|other| self.describe(other) == *state),
-        }
+        self.shared.listing.find(state)
+    }
+
+    fn find_after(&self, before: &StateId, state: &State) -> Option<StateId> {
+        self.graph().successors(*before).iter().copied().find(|next| self.describe(next) == *state)
     }
 }

@@ -97,7 +97,7 @@ impl<const BITS: usize> Packed<BITS> {
         Self { first_rows: vec![0; states], places: Vec::new(), placed: 0, other_rows }
     }
 
-    /// The array that most values of a state are in, for [`Graph::prefetch`](crate::model::Graph::prefetch).
+    /// The array that most values of a state are in, for [`Graph::prefetch`](crate::base::Graph::prefetch).
     pub fn by_state(&self) -> &[u32] {
         &self.first_rows
     }

@@ -5,28 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::{components, members};
-use crate::base::{Result, StateId, budget};
-use crate::model::Graph;
-
-/// `from`, and what it reaches through `within`.
-pub fn reach(graph: &Graph, from: &FixedBitSet, within: &FixedBitSet) -> Result<FixedBitSet> {
-    let mut open = within.clone();
-    open.difference_with(from);
-    let (mut queue, mut next) = (Vec::from_iter(members(from)), 0);
-    while let Some(&state) = queue.get(next) {
-        budget::tick(1 + graph.successors(state).len() / 2)?;
-        for &target in graph.successors(state) {
-            if open[target.index()] {
-                open.remove(target.index());
-                queue.push(target);
-            }
-        }
-        next += 1;
-    }
-    open.symmetric_difference_with(within);
-    open.union_with(from);
-    Ok(open)
-}
+use crate::base::{Graph, Result, StateId, budget};
 
 /// The path to `end`, where each state has its predecessor and the first has itself.
 fn trace_back(end: StateId, previous: &[u32]) -> Vec<StateId> {

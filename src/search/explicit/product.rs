@@ -7,8 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::pairs::{Packed, PairMap};
 use super::reading::{Memo, Reading};
 use super::{Explicit, Set, bits, members};
-use crate::base::{Result, StateId, Stop, budget};
-use crate::model::Graph;
+use crate::base::{Graph, Result, StateId, Stop, budget};
 use crate::monitor::{Automaton, Monitor, Term};
 use crate::search::product::ByMark;
 use crate::search::{Listed, Marks, Product, Reader, Searchable, Space};
@@ -306,21 +305,6 @@ impl Searchable for Explicit {
         job: impl FnOnce(&mut dyn Reader<StateId>) -> Result<T>,
     ) -> Result<T> {
         job(&mut Reading::new(product, product.monitor.support(roots))?)
-    }
-
-    fn sample(&self) -> Option<Set> {
-        const LARGE: usize = 50_000;
-        let (graph, mut sample) = (self.graph(), bits(self.states(), []));
-        // Depth first, and far enough for a random graph to lead back into itself many times.
-        let (mut pending, mut room) =
-            (Vec::from_iter(members(&self.shared.initial).take(1)), 16 * self.states().isqrt());
-        while let Some(state) = pending.pop().filter(|_| room > 0 && self.states() >= LARGE) {
-            if !sample.put(state.index()) {
-                pending.extend(graph.successors(state).iter().rev());
-                room -= 1;
-            }
-        }
-        (!sample.is_clear()).then(|| sample.into())
     }
 
     fn reversed(&self) -> Option<Self> {

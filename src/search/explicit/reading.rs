@@ -2,10 +2,12 @@
 
 use super::ahead::Ahead;
 use super::{Explicit, Set};
-use crate::base::{Result, StateId, budget};
-use crate::model::Graph;
+use crate::base::{Graph, Result, StateId, budget};
 use crate::monitor::{Letter, Monitor, Probe, Term};
 use crate::search::{Product, Reader};
+
+/// From this many states for each letter, sorting them again costs more than letters that are finer than needed.
+const STATES_PER_LETTER: usize = 1000;
 
 /// What one search of a listed space leaves for the next.
 #[derive(Default)]
@@ -78,8 +80,10 @@ impl<'a> Reading<'a> {
         let Product { space, monitor, probes, memo, .. } = product;
         let states = space.states();
         let known = |probe| memo.letters.probes.binary_search(probe).is_ok();
-        // Finer letters than needed cost more steps; on a large model that is still cheaper than sorting again.
-        if memo.letters.unusual.is_empty() || memo.letters.unusual.len() * 1000 > states || !support.iter().all(known) {
+        if memo.letters.unusual.is_empty()
+            || memo.letters.unusual.len() * STATES_PER_LETTER > states
+            || !support.iter().all(known)
+        {
             memo.letters = Letters::new(states, support, probes)?;
         }
         monitor.change_alphabet(Some(memo.letters.unusual.len()));

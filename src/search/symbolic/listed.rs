@@ -83,11 +83,7 @@ impl Encoding for ListingEncoding {
     }
 
     fn find(&self, state: &State) -> Option<Minterm> {
-        let mut numbers = 0..self.listing.graph().states();
-        let number = match state {
-            State::Listed(id) => numbers.nth(id.index()),
-            State::Valuation(_) => numbers.find(|&number| self.listing.state(StateId::new(number)) == *state),
-        };
-        Some(Minterm::of_numbers([(&self.digits[..], number? as u64)]))
+        let number = self.listing.find(state)?.index();
+        Some(Minterm::of_numbers([(&self.digits[..], number as u64)]))
     }
 }

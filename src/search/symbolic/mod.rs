@@ -11,12 +11,12 @@ mod listed;
 mod partition;
 mod partitioning;
 mod searches;
-mod smv;
 mod space;
+mod system;
 
-pub use smv::Exploration;
-pub(crate) use smv::Prover;
 pub use space::Symbolic;
+pub use system::Exploration;
+pub(crate) use system::Prover;
 
 #[cfg(test)]
 mod tests;

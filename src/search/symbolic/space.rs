@@ -205,6 +205,10 @@ impl Space for Symbolic {
         if self.graph().is_reachable { Ok(self.all()) } else { self.reach(&self.initial(), &self.all()) }
     }
 
+    fn searches_backwards(&self) -> bool {
+        self.graph().direction == Direction::Backward
+    }
+
     fn shortest_path(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Option<Vec<Minterm>>> {
         self.shortest(from, to, within)
     }

@@ -33,7 +33,7 @@ fn labelled<S: Space>(space: &S) -> [S::Set; 5] {
 /// What each primitive gives, in words that do not depend on the backend.
 fn answers<S: Space>(space: &S, states: usize) -> Vec<String> {
     let show = |set: S::Set| {
-        let has = |&id: &usize| space.contains(&set, &space.find(&State::Listed(StateId::new(id))).unwrap());
+        let has = |&id: &usize| space.contains(&set, &space.find(&State::listed(StateId::new(id))).unwrap());
         format!("{:?} of {}", Vec::from_iter((0..states).filter(has)), space.count(&set))
     };
     let ([a, b, c, d, e], all) = (labelled(space), space.all());

@@ -2,7 +2,7 @@ use fastrand::Rng;
 use num_bigint::BigUint;
 
 use super::{Bdd, Bit, Manager, Var};
-use crate::base::{Error, Limits, Result, Stop, budget};
+use crate::base::{Limits, Result, Stop, budget};
 
 /// Each bit is a block of its own.
 fn manager(bits: usize) -> Manager {
@@ -119,7 +119,8 @@ fn is_stopped_cleanly(limited: impl FnOnce(&Manager) -> Result<(), Stop>) -> boo
 
 #[test]
 fn sifting_that_runs_out_of_work_leaves_the_diagrams_valid() {
-    let is_stopped = |&work: &u64| is_stopped_cleanly(|manager| budget::within(work, || sift(manager)));
+    let is_stopped =
+        |&work: &u64| is_stopped_cleanly(|manager| budget::within(work, || sift(manager))?.ok_or(Stop::GaveUp.into()));
     let stopped = (0..30).map(|at| at * budget::MILLISECOND / 8).filter(is_stopped).count();
     assert!((3..30).contains(&stopped), "{stopped}");
 }
@@ -160,7 +161,7 @@ fn one_long_operation_stops_with_the_budget_and_leaves_the_diagrams_valid() {
     let [upper, lower] = [0..12, 12..24].map(|digits| equality(&manager, digits, 30).unwrap());
     Limits::default().enforce(|| {
         let stopped = budget::within(budget::MILLISECOND, || upper.and(&lower));
-        assert!(matches!(stopped, Err(Error::Stopped(Stop::GaveUp))) && budget::clock() < 2 * budget::MILLISECOND);
+        assert!(matches!(stopped, Ok(None)) && budget::clock() < 2 * budget::MILLISECOND);
     });
     assert_eq!(equality(&manager, 0..12, 30).unwrap(), upper);
 }

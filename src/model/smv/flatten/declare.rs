@@ -8,7 +8,7 @@ use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
 
 /// The input that says which process moves.
-const SELECTOR: &str = "_process_selector_";
+pub const SELECTOR: &str = "_process_selector_";
 
 /// The state of the walk from `main` down through its instances.
 struct Walk<'a> {

@@ -7,9 +7,6 @@ use crate::base::{Error, Result, Span, budget};
 use crate::model::system::{Builder, NodeId, Op, Substitution, Type, Word};
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
-/// The stack that one level of an expression may need, and how much to add when less is left.
-const STACK: (usize, usize) = (64 << 20, crate::base::DEEP_STACK);
-
 impl AsMut<Builder> for Flattener {
     fn as_mut(&mut self) -> &mut Builder {
         &mut self.nodes
@@ -27,7 +24,7 @@ impl Flattener {
             return too_deep();
         }
         self.depth += 1;
-        let value = stacker::maybe_grow(STACK.0, STACK.1, || self.evaluate_operator(expr, scope));
+        let value = crate::base::with_deep_stack(|| self.evaluate_operator(expr, scope));
         self.depth -= 1;
         match value? {
             Meaning::One(typed) if self.nodes.height(typed.value) > MAX_EXPANDED_NESTING => too_deep(),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
-use crate::base::{AtomId, Error, HashMap, Result, Span};
+use crate::base::{AtomId, Error, HashMap, Result, Span, Stamp};
+use crate::logic::Atom;
 use crate::logic::Compared;
 use crate::model::system::{
     AtomDefinition, Builder, Domain, Fault, NodeId, Op, Substitution, Test, Type, VarId, Variable,
@@ -83,19 +84,24 @@ impl Flattener {
     }
 
     /// The atom of a Boolean expression, and whether it speaks of steps.
-    pub fn atom(&mut self, expr: &Expr, scope: ScopeId) -> Result<(AtomId, bool)> {
+    pub fn atom(&mut self, expr: &Expr, scope: ScopeId) -> Result<AtomId> {
         self.in_atom = true;
         let typed = self.boolean(expr, scope);
         self.in_atom = false;
         let typed = typed?;
-        let on_step = typed.uses != Uses::default();
-        Ok((self.ask(typed.test(), on_step), on_step))
+        Ok(self.ask(typed.test(), typed.uses != Uses::default()))
+    }
+
+    /// The atom `id`, shown as `text`.
+    pub fn shown(&self, id: AtomId, text: Arc<str>) -> Atom {
+        let AtomDefinition { on_step, stamp, .. } = *self.nodes.system.atom(id);
+        Atom { id, text, on_step, stamp }
     }
 
     pub(super) fn ask(&mut self, test: Test, on_step: bool) -> AtomId {
         *self.atoms.entry((test, on_step)).or_insert_with(|| {
             let atoms = &mut self.nodes.edit().atoms;
-            atoms.push(AtomDefinition { test, on_step });
+            atoms.push(AtomDefinition { test, on_step, stamp: Stamp::fresh() });
             AtomId::new(atoms.len() - 1)
         })
     }

@@ -142,7 +142,8 @@ impl Flattener {
         let fails = self.nodes.and([fails, demand.states]);
         let on_step =
             atom.on_step || self.nodes.system.support([fails])?.iter().any(|op| !matches!(op, Op::Current(_)));
-        Ok(Atom { id: self.ask(Test { holds, fails }, on_step), text: atom.text.clone(), on_step })
+        let id = self.ask(Test { holds, fails }, on_step);
+        Ok(self.shown(id, atom.text.clone()))
     }
 }
 

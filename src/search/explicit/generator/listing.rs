@@ -9,9 +9,9 @@ use super::memo::Memo;
 use super::packing::{Packing, mix};
 use super::plan::StepPlan;
 use super::store::StateTable;
-use crate::base::{AtomId, Error, Result, State, StateId, budget, with_deep_stack};
+use crate::base::{AtomId, Error, Graph, Result, State, StateId, budget, with_deep_stack};
+use crate::model::Listing;
 use crate::model::system::{Op, System, Test};
-use crate::model::{Graph, Listing};
 use crate::solver::propagation::Solver;
 
 /// How many values of an atom are remembered while it is evaluated, at most.
@@ -137,7 +137,7 @@ impl Listing for Generated {
     }
 
     fn state(&self, state: StateId) -> State {
-        State::Valuation(self.packing.unpack(self.packed(state)))
+        State::new(self.packing.unpack(self.packed(state)))
     }
 
     fn labelled_steps(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {

@@ -10,8 +10,7 @@ mod packing;
 mod plan;
 mod store;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use self::expand::{Batch, Expander};
 use self::listing::{Generated, path_to};
@@ -19,18 +18,13 @@ use self::memo::Memo;
 use self::packing::Packing;
 use self::plan::StepPlan;
 use self::store::StateTable;
-use crate::base::budget::{self, Budget};
-use crate::base::{DEEP_STACK, Error, Result, StateId, with_deep_stack};
+use crate::base::budget::{self, threads, tuning};
+use crate::base::{Error, Graph, Result, StateId, with_deep_stack};
+use crate::model::Listing;
 use crate::model::system::System;
-use crate::model::{Graph, Listing};
 
-/// The ticks that a chunk of states should take, and how many chunks are expanded at a time.
-const CHUNK_WORK: u64 = budget::MILLISECOND / 4;
+/// How many chunks are expanded at a time: enough to keep many threads busy between two meetings.
 const CHUNKS: usize = 32;
-/// The reading of the clock up to which one thread does the listing.
-const ALONE_UNTIL: u64 = 60 * budget::MILLISECOND;
-
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// A listing that grows layer by layer.
 pub struct Generator {
@@ -42,7 +36,9 @@ pub struct Generator {
     /// How many states go in a chunk.
     chunk: usize,
     depth: usize,
-    failure: Option<Error>,
+    /// The number of the first state after the layer that is being expanded.
+    layer_end: usize,
+    fault: Option<Error>,
 }
 
 /// The states so far. Those that have been expanded have a row in the graph.
@@ -78,28 +74,45 @@ impl Generator {
             };
             let plan = StepPlan::step(system, &[])?;
             let expanders = vec![Expander::new(&plan)];
-            Ok(Self { plan, known: Memo::default(), expanders, found, chunk: 16, depth: 0, failure: None })
+            Ok(Self {
+                plan,
+                known: Memo::default(),
+                expanders,
+                layer_end: found.initial,
+                found,
+                chunk: 16,
+                depth: 0,
+                fault: None,
+            })
         })
     }
 
     /// Adds whole layers, at least one, until `work` ticks have passed or every state is listed. A fault of the
-    /// model comes with a shortest path to it. After any error the generator grows no more.
+    /// model comes with a shortest path to it. After a limit has stopped it, it can go on.
     pub fn grow(&mut self, work: u64) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)?;
         let (end, mut batch) = (budget::clock().saturating_add(work), Batch::default());
-        with_deep_stack(|| {
-            while self.failure.is_none() && !self.is_complete() {
-                self.failure = self.add_layer(&mut batch).err();
+        let grown = with_deep_stack(|| {
+            while !self.is_complete() {
+                self.add_layer(&mut batch)?;
                 if budget::clock() >= end {
                     break;
                 }
             }
+            Ok(())
         });
-        self.failure.clone().map_or(Ok(()), Err)
+        match &grown {
+            // An expander that was stopped is in the middle of a state.
+            Err(Error::Stopped(_)) => self.expanders = vec![Expander::new(&self.plan)],
+            Err(fault) => self.fault = Some(fault.clone()),
+            Ok(()) => {}
+        }
+        grown
     }
 
     /// Whether every reachable state is listed, with its edges.
     pub fn is_complete(&self) -> bool {
-        self.failure.is_none() && self.found.graph.states() == self.states()
+        self.fault.is_none() && self.found.graph.states() == self.states()
     }
 
     /// How many layers have their edges. Every path from an initial state with at most that many steps is listed.
@@ -126,7 +139,7 @@ impl Generator {
     }
 
     fn add_layer(&mut self, batch: &mut Batch) -> Result<()> {
-        let (mut next, end, width) = (self.found.graph.states(), self.states(), self.plan.packing.width);
+        let (mut next, end, width) = (self.found.graph.states(), self.layer_end, self.plan.packing.width);
         let mut waiting = Vec::new();
         while next < end {
             let is_small = waiting.is_empty() && end - next <= 4 * self.chunk;
@@ -141,11 +154,12 @@ impl Generator {
             } else {
                 self.round(sources.to_vec(), &mut waiting)?
             };
-            self.chunk = (CHUNK_WORK * count as u64 / work.max(1)).clamp(1, 2 * self.chunk as u64).min(4096) as usize;
+            self.chunk =
+                (tuning().chunk_work * count as u64 / work.max(1)).clamp(1, 2 * self.chunk as u64).min(4096) as usize;
             next += count;
         }
         waiting.iter().try_for_each(|batch| self.found.take_in(batch))?;
-        self.depth += 1;
+        (self.depth, self.layer_end) = (self.depth + 1, self.states());
         Ok(())
     }
 
@@ -153,42 +167,28 @@ impl Generator {
     fn round(&mut self, sources: Vec<u64>, waiting: &mut Vec<Batch>) -> Result<u64> {
         let Self { plan, known, expanders, found, .. } = self;
         let chunks: Vec<_> = sources.chunks(self.chunk * plan.packing.width).collect();
-        let (budget, start, taken) = (Budget::current(), budget::clock(), AtomicUsize::new(0));
-        let work_on = |expander: &mut Expander| {
-            let expand = |index: usize| {
-                let (chunk, mut batch) = (chunks.get(index)?, Batch::default());
-                let job =
-                    || expander.expand(plan, known, chunk, plan.packing.width, &mut batch).map(|()| budget::clock());
-                Some((index, budget.clone().enter(job).map(|end| (batch, end - start))))
-            };
-            std::iter::repeat_with(|| taken.fetch_add(1, Relaxed)).map_while(expand).collect::<Vec<_>>()
+        let start = budget::clock();
+        let expand = |expander: &mut Expander, index: usize| {
+            let mut batch = Batch::default();
+            expander.expand(plan, known, chunks[index], plan.packing.width, &mut batch)?;
+            Ok((batch, budget::clock() - start))
         };
-        // The BDDs race this search, and on a small model more threads would only take their core.
-        let cores = if budget::clock() < ALONE_UNTIL { 1 } else { *CORES };
-        expanders.resize_with(cores.min(chunks.len() + 1).max(expanders.len()), || Expander::new(plan));
-        let (taken_in, mut done) = std::thread::scope(|scope| {
-            let (own, others) = expanders.split_at_mut(1);
-            let thread = || std::thread::Builder::new().stack_size(DEEP_STACK);
-            // The share of a thread that cannot be started falls to the others.
-            let helpers: Vec<_> =
-                others.iter_mut().flat_map(|it| thread().spawn_scoped(scope, || work_on(it))).collect();
-            let taken_in = waiting.drain(..).try_for_each(|batch| found.take_in(&batch));
-            let mut done = work_on(&mut own[0]);
-            for helper in helpers {
-                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            (taken_in, done)
-        });
-        taken_in?;
-        done.sort_unstable_by_key(|(index, _)| *index);
-        let mut total = 0;
-        for (_, result) in done {
-            let (mut batch, work) = result?;
+        // It is charged afterwards, so that what a race stops does not depend on which thread gets there first.
+        let take_in = || {
+            budget::off_the_clock(|| {
+                waiting.drain(..).try_for_each(|it| found.take_in(&it)).map(|()| budget::clock() - start)
+            })
+        };
+        let threads = 1 + threads::spare().min(chunks.len());
+        expanders.resize_with(threads.max(expanders.len()), || Expander::new(plan));
+        let (taken_in, done) = threads::share(chunks.len(), &mut expanders[..threads], take_in, expand);
+        let (taken_in, mut total) = (taken_in?, 0);
+        for (mut batch, work) in done.into_iter().collect::<Result<Vec<_>>>()? {
             known.learn(&mut batch.learnt);
             waiting.push(batch);
             total += work;
         }
-        budget::tick(total as usize)?;
+        budget::tick((taken_in + total) as usize)?;
         Ok(total)
     }
 }

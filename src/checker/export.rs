@@ -1,0 +1,45 @@
+//! Any model as a Kripke structure, for the formats that list their states.
+
+use std::sync::Arc;
+
+use super::inspect::list;
+use super::options::Options;
+use crate::base::{Error, Result, StateId, budget};
+use crate::engine::states_passing;
+use crate::logic::{Fairness, Formula, Needs};
+use crate::model::{Draft, Kripke, Model};
+use crate::search::explicit::Explicit;
+
+/// `model` as a Kripke structure, with its fairness constraints if `fair`. The states of an SMV model are named `s0`,
+/// `s1` and so on, and a constraint that is no set of states is refused.
+pub fn to_kripke(model: &mut Model, fair: bool, options: &Options) -> Result<Arc<Kripke>> {
+    if let Some(kripke) = model.kripke() {
+        return Ok(if fair || kripke.fair_sets().is_empty() {
+            kripke.clone()
+        } else {
+            Arc::new(kripke.without_fairness())
+        });
+    }
+    let (labels, fairness) = (model.0.labels(), if fair { model.fairness() } else { Fairness::default() });
+    let on_step = |test: &&Formula| !Needs::of_formulas([*test], options.semantics).step_atoms.is_empty();
+    if let Some(test) = fairness.compassion.first().map(|(test, _)| test).or(fairness.justice.iter().find(on_step)) {
+        let message = "a Kripke structure holds only fairness constraints that are sets of states";
+        return Err(Error::at(test.span(), message).with_help("--drop-fairness leaves the constraints out"));
+    }
+
+    let (listing, mut draft) = (list(model, options)?, Draft::default());
+    let sets = labels.iter().map(|(name, atom)| Ok((draft.proposition(name), listing.states_with(*atom)?)));
+    let (sets, mut own) = (sets.collect::<Result<Vec<_>>>()?, Vec::new());
+    for state in 0..listing.graph().states() {
+        budget::tick(4 + sets.len() / 4)?;
+        own.extend(sets.iter().filter(|(_, set)| set.contains(state)).map(|&(label, _)| label));
+        draft.state(&format!("s{state}"), &mut own);
+    }
+    draft.edges.extend(listing.graph().edges());
+    draft.initial.extend(listing.initial());
+    let space = Explicit::new(listing);
+    for test in &fairness.justice {
+        draft.fair_sets.push(states_passing(&space, test)?.ones().map(StateId::new).collect());
+    }
+    draft.finish().map(Arc::new)
+}

@@ -1,0 +1,63 @@
+//! What the parts of one check share.
+
+use super::options::Options;
+use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{Error, Result, Run, State};
+use crate::engine::{Deadlock, Trail};
+use crate::evidence::Examiner;
+use crate::logic::{Claim, Fairness};
+use crate::model::Model;
+use crate::procedure::Portfolio;
+use crate::reduce::Reduction;
+
+/// A model, with the procedures that work on it or on its reduction.
+pub(super) struct Job<'a> {
+    pub model: &'a Model,
+    pub reduction: Option<&'a dyn Reduction>,
+    pub fairness: &'a Fairness,
+    pub options: &'a Options,
+    pub portfolio: &'a Portfolio<'a>,
+}
+
+impl Job<'_> {
+    /// What examines the runs for `claim`, which took `work` to decide. With no claim, runs are finite.
+    pub fn examiner(&self, claim: Option<&Claim>, work: Ticks) -> Examiner<'_> {
+        let Options { deadlock, semantics, .. } = *self.options;
+        Examiner {
+            model: self.model.dynamics(),
+            reduction: self.reduction,
+            method: self.options.method(),
+            fairness: self.fairness,
+            may_stay: deadlock == Deadlock::Loop && claim.is_some_and(|claim| claim.is_about_runs(semantics)),
+            detail: self.options.detail(),
+            work: Some(work),
+        }
+    }
+
+    /// The run of the model for a trail that a warning or an error is to show, unless a limit is reached.
+    pub fn shown(&self, claim: Option<&Claim>, trail: &Trail<State>) -> Result<Option<Run>> {
+        Ok(budget::stopped(self.examiner(claim, 0).run(trail))?.ok())
+    }
+
+    /// `error`, with any run that leads to it made one of the model itself.
+    pub fn lifted(&self, error: Error) -> Error {
+        let (Error::Input(mut diagnostic), Some(reduction)) = (error.clone(), self.reduction) else { return error };
+        if let Some(run) = diagnostic.run.take_if(|run| run.states.iter().all(|state| reduction.model().has(state))) {
+            match self.shown(None, &run.states.into()) {
+                Ok(run) => diagnostic.run = run,
+                Err(error) => return error,
+            }
+        }
+        Error::Input(diagnostic)
+    }
+
+    /// The work for a search for a warning, after a check that took `work`: a small share of that and `more`, unless
+    /// every such search is to be complete.
+    pub fn warning_work(&self, work: Ticks, more: Ticks) -> Ticks {
+        if self.options.full_vacuity {
+            Ticks::MAX
+        } else {
+            tuning().warning_work + work / tuning().warning_share + more
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What is asked of the model as a whole in each check: whether it has a fault, and where it may make a pass mislead.
+
+use super::job::Job;
+use super::outcome::{Report, Unchecked};
+use crate::base::budget::{self, Ticks};
+use crate::base::{Error, Result, Warning, WarningKind};
+use crate::engine::{Answer, Deadlock};
+use crate::logic::{Claim, Needs, Past, Spec};
+use crate::procedure::{Finding, Goal, Question, Reply, Survey};
+
+/// What was found out about the model.
+#[derive(Default)]
+pub(super) struct ModelSurvey {
+    warnings: Vec<Warning>,
+    /// See [`Report::error`] and [`Report::unverified`].
+    error: Option<Error>,
+    unverified: Option<String>,
+    is_cut_short: bool,
+}
+
+impl ModelSurvey {
+    pub fn add_to(self, report: &mut Report) {
+        report.warnings.extend(self.warnings);
+        report.error = report.error.take().or(self.error);
+        let mut decided = report.outcomes.iter_mut().filter(|it| !matches!(it.answer, Answer::Unknown(_))).peekable();
+        // With no answer, there is nothing for a fault to put in doubt.
+        report.unverified = decided.peek().and(self.unverified);
+        decided.filter(|_| self.is_cut_short).for_each(|outcome| outcome.unchecked.insert(0, Unchecked::DeadEnds));
+    }
+}
+
+/// Surveys the model after a check that took `work`. The `early` claims were decided on a part of it.
+/// If `must_verify`, the search for a fault goes on until a limit is reached.
+pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must_verify: bool) -> Result<ModelSurvey> {
+    let (Job { options, portfolio, .. }, semantics, mut survey) = (job, job.options.semantics, ModelSurvey::default());
+    let ask = |question: Question, must_finish: bool| {
+        let work = if must_finish || portfolio.winner().is_some() { Ticks::MAX } else { job.warning_work(work, 0) };
+        Ok::<_, Error>(budget::stopped(budget::within(work, || portfolio.ask(&question)))?.ok().flatten())
+    };
+    let atoms = Needs::of_formulas(early.iter().flat_map(|claim| claim.formulas()), semantics).state_atoms;
+    match ask(Question::Reach(Goal::Fault(atoms)), must_verify)? {
+        Some(Reply::Solved(_)) => {}
+        Some(Reply::Refused(error)) => survey.error = Some(job.lifted(error)),
+        Some(Reply::Unsolved(unsolved)) if must_verify => survey.unverified = Some(unsolved.reason()),
+        _ => survey.unverified = Some("the search ended with the properties".into()),
+    }
+
+    let claims = || spec.properties.iter().map(|property| &property.claim);
+    // Infinite runs refuse a dead end, unless the user said what it means for them and so knows of it.
+    let mut is_about_runs = claims().map(|claim| claim.is_about_runs(semantics));
+    let is_news =
+        if options.deadlock == Deadlock::Refuse { !is_about_runs.any(|it| it) } else { !is_about_runs.all(|it| it) };
+    let has_fairness =
+        job.fairness.tests().next().is_some() && claims().any(|claim| claim.is_about_fair_runs(semantics));
+    let searches = [
+        (is_news, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
+        (has_fairness, Question::Survey(Survey::UnfairState), WarningKind::Unfair),
+    ];
+    for (_, question, kind) in searches.into_iter().filter(|search| search.0) {
+        match ask(question, false)? {
+            Some(Reply::Solved(solved)) => {
+                if let Finding::Found(Some(trail)) = solved.solution.finding {
+                    let run = options.timed(|| job.shown(None, &trail))?;
+                    survey.warnings.push(Warning { run, ..Warning::new(kind, message(kind, trail.states.len())) });
+                }
+            }
+            // The properties of infinite runs have that error too.
+            Some(Reply::Refused(_)) => {}
+            _ => survey.is_cut_short = true,
+        }
+    }
+
+    let looks_back = spec.properties.iter().find(|it| Needs::of(&it.claim, semantics).past == Past::AnyHistory);
+    let own = options.timed(|| job.model.0.warnings(looks_back.map(|property| &*property.name)));
+    match budget::stopped(own)? {
+        Ok(warnings) => survey.warnings.extend(warnings),
+        Err(_) => survey.is_cut_short = true,
+    }
+    if survey.is_cut_short && options.full_vacuity {
+        survey.warnings.push(Warning::new(Unchecked::DeadEnds.warning(), Unchecked::DeadEnds.cut_short()));
+    }
+    Ok(survey)
+}
+
+/// What is wrong with the last state of a run of `length` states.
+fn message(kind: WarningKind, length: usize) -> &'static str {
+    match (kind, length) {
+        (WarningKind::DeadEnd, _) => {
+            "a run can come to a dead end, and a task that is stuck passes every bound on waiting"
+        }
+        (_, 1) => "no fair run starts in this initial state, so properties of infinite runs are not checked there",
+        _ => {
+            "a run can come to a state where no fair run goes on, and properties of infinite runs do not see that state"
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a format gives: names for formulas to use, the properties that its file states, and the model's steps.
+
+use std::fmt::Debug;
+
+use super::dynamics::Dynamics;
+use crate::base::{AtomId, Result, Run, Warning};
+use crate::logic::{Fairness, Spec, Vocabulary};
+
+/// A model as its format has it.
+pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
+    /// Its states and steps, with the atoms that have been asked for so far.
+    fn dynamics(&self) -> &dyn Dynamics;
+
+    /// A copy that takes new atoms apart from this one.
+    fn copy(&self) -> Box<dyn FrontEnd>;
+
+    /// What its states are described by: a heading, such as "variables", and their names.
+    fn state_names(&self) -> (&'static str, Vec<&str>);
+
+    /// The properties that its file states.
+    fn own_spec(&self) -> Spec {
+        Spec::default()
+    }
+
+    /// The fairness constraints that its file states.
+    fn fairness(&self) -> Fairness {
+        Fairness::default()
+    }
+
+    /// The propositions for a copy of the model in a format that lists its states.
+    fn labels(&mut self) -> Vec<(String, AtomId)> {
+        Vec::new()
+    }
+
+    /// What may mislead about the model as it is written. `looks_back` names a property that sees every path into a
+    /// state, if there is one.
+    fn warnings(&self, _looks_back: Option<&str>) -> Result<Vec<Warning>> {
+        Ok(Vec::new())
+    }
+
+    /// What a newcomer may have left out of the model, if `run` is a counterexample to a property over `atoms`.
+    /// Each continues "the counterexample to P".
+    fn hints(&self, _run: &Run, _atoms: &[AtomId]) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,118 @@
+//! A model of any format, as the library's users hold it.
+
+use std::sync::Arc;
+
+use super::description::{Description, Value};
+use super::dynamics::{Dynamics, Form};
+use super::formats::{self, Format};
+use super::front_end::FrontEnd;
+use super::kripke::Kripke;
+use super::smv;
+use crate::base::{Error, Label, Result, Source, State, budget};
+use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
+
+/// A model: a Kripke structure, or an SMV system.
+#[derive(Debug)]
+pub struct Model(pub(crate) Box<dyn FrontEnd>);
+
+impl Model {
+    /// Reads a model.
+    pub fn parse(source: Source, format: Format) -> Result<Self> {
+        Self::parse_starting_at(source, format, &[])
+    }
+
+    /// Reads a model. Any states named in `start` take the place of its own initial states.
+    pub fn parse_starting_at(source: Source, format: Format, start: &[String]) -> Result<Self> {
+        budget::poll()?;
+        match format {
+            Format::Smv if start.is_empty() => Ok(Self(Box::new(smv::Model::parse(&source)?))),
+            Format::Smv => Err(Error::input("the states of an SMV model have no names to start at")),
+            _ => formats::read(&source, format, start).map(Self::from),
+        }
+    }
+
+    /// The properties that the model's file states.
+    pub fn own_spec(&self) -> Spec {
+        self.0.own_spec()
+    }
+
+    /// The fairness constraints that the model's file states.
+    pub fn fairness(&self) -> Fairness {
+        self.0.fairness()
+    }
+
+    /// A reader of properties about this model, which adds to `spec`: an empty one, or [`Self::own_spec`].
+    pub fn reader(&mut self, spec: Spec) -> SpecReader<'_> {
+        SpecReader::new(self.vocabulary(), spec)
+    }
+
+    /// The model's states and edges, if it lists them.
+    pub fn kripke(&self) -> Option<&Arc<Kripke>> {
+        if let Some(Form::Graph(kripke)) = self.dynamics().form() { Some(kripke) } else { None }
+    }
+
+    /// The name or the variables of `state`.
+    ///
+    /// # Panics
+    /// It may, if the state is another model's.
+    pub fn describe(&self, state: &State) -> Description<'_> {
+        self.dynamics().describe(state)
+    }
+
+    /// The inputs of a step, from [`Run::inputs`](crate::Run::inputs), with their values. A listed model has none.
+    pub fn describe_inputs(&self, label: &Label) -> Vec<(&str, Value)> {
+        self.dynamics().describe_label(label)
+    }
+
+    /// The propositions of a listed state. An SMV state has variables instead.
+    pub fn labels(&self, state: &State) -> Vec<&str> {
+        self.dynamics().propositions(state)
+    }
+
+    /// The state in which each variable has the value written next to its name.
+    pub fn state_with(&self, values: &[(&str, String)]) -> Result<State> {
+        let values = values.iter().map(|(name, value)| (*name, Value::Text(value.clone())));
+        self.dynamics().parse_state(&Description::Variables(values.collect()))
+    }
+
+    /// The state called `name`.
+    pub fn state_named(&self, name: &str) -> Result<State> {
+        self.dynamics().parse_state(&Description::Name(name))
+    }
+
+    /// At most `most` successors of `from`; of none, initial states.
+    pub fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>> {
+        self.dynamics().successors(from, most)
+    }
+
+    /// Fails unless `spec` was read against this model, or against the one that this is a copy of before it was copied.
+    pub(crate) fn confirm_own(&self, spec: &Spec) -> Result<()> {
+        let formulas =
+            spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(spec.fairness.tests());
+        let is_foreign = |part: &&Formula| matches!(part.kind(), Kind::Atom(atom) if self.dynamics().stamp(atom.id) != Some(atom.stamp));
+        formulas.flat_map(Formula::subformulas).find(is_foreign).map_or(Ok(()), |atom| {
+            Err(Error::at(atom.span(), format!("`{atom}` was read against another model"))
+                .with_help("read the properties once for each model that they are checked on"))
+        })
+    }
+
+    pub(crate) fn dynamics(&self) -> &dyn Dynamics {
+        self.0.dynamics()
+    }
+
+    pub(crate) fn vocabulary(&mut self) -> &mut dyn Vocabulary {
+        &mut *self.0
+    }
+}
+
+impl Clone for Model {
+    fn clone(&self) -> Self {
+        Self(self.0.copy())
+    }
+}
+
+impl From<Kripke> for Model {
+    fn from(kripke: Kripke) -> Self {
+        Self(Box::new(Arc::new(kripke)))
+    }
+}

@@ -1,0 +1,66 @@
+//! Values as text, and back.
+
+use super::definition::{FIRST_SYMBOL, System};
+use crate::base::{Error, HashMap, Result, State};
+use crate::model::Value;
+use crate::solver::expr::{Domain, Variable};
+
+impl System {
+    /// An integer or a symbolic constant.
+    pub(crate) fn scalar(&self, value: i64) -> Value {
+        let symbol = usize::try_from(value.saturating_sub(FIRST_SYMBOL)).ok().and_then(|index| self.symbols.get(index));
+        symbol.map_or(Value::Integer(value), |name| Value::Text(name.clone()))
+    }
+
+    /// A value of `domain`, as SMV writes it.
+    pub fn show(&self, domain: &Domain, value: i64) -> Value {
+        match domain {
+            Domain::Bool => Value::Bool(value == 1),
+            Domain::Range(..) | Domain::Enum(_) => self.scalar(value),
+            Domain::Word(word) if word.signed => {
+                Value::Text(format!("{}0sd{}_{}", if value < 0 { "-" } else { "" }, word.width, value.unsigned_abs()))
+            }
+            Domain::Word(word) => Value::Text(format!("0ud{}_{}", word.width, value as u64)),
+        }
+    }
+
+    /// Each of `variables` with its value.
+    pub(super) fn named<'a>(&self, variables: &'a [Variable], values: &[i64]) -> Vec<(&'a str, Value)> {
+        variables.iter().zip(values).map(|(it, &value)| (it.name.as_str(), self.show(&it.domain, value))).collect()
+    }
+
+    /// The state in which each variable has the value that is written next to its name, as [`Self::show`] writes it.
+    pub fn state_with<'a>(&self, values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<State> {
+        let names = || self.variables.iter().map(|variable| variable.name.as_str());
+        let mut given: HashMap<&str, Option<&str>> = names().map(|name| (name, None)).collect();
+        for (name, text) in values {
+            let Some(place) = given.get_mut(name) else {
+                return Err(Error::input(format!("the model has no variable `{name}`")).suggesting(name, names()));
+            };
+            if place.replace(text).is_some() {
+                return Err(Error::input(format!("the state gives `{name}` two values")));
+            }
+        }
+        let read = |Variable { name, domain, .. }: &Variable| {
+            let text =
+                given[name.as_str()].ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
+            self.read(domain, text.trim()).ok_or_else(|| Error::input(format!("`{text}` is not a value of `{name}`")))
+        };
+        self.variables.iter().map(read).collect::<Result<_>>().map(State::new)
+    }
+
+    fn read(&self, domain: &Domain, text: &str) -> Option<i64> {
+        let candidates = match domain {
+            Domain::Bool => {
+                return ["FALSE", "TRUE"].iter().position(|it| it.eq_ignore_ascii_case(text)).map(|it| it as i64);
+            }
+            Domain::Enum(values) => values.clone(),
+            Domain::Range(..) => vec![text.parse().ok()?],
+            Domain::Word(_) => {
+                let magnitude = text.split_once('_')?.1.parse::<u64>().ok()? as i64;
+                vec![magnitude, magnitude.wrapping_neg()]
+            }
+        };
+        candidates.into_iter().find(|&it| domain.code(it).is_some() && self.show(domain, it).to_string() == text)
+    }
+}

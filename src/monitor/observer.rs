@@ -1,0 +1,142 @@
+//! An automaton over atoms, for a procedure that has no sets of states to multiply with. It is built as it is read.
+
+use super::automaton::{Automaton, Branching, Split};
+use super::compile::{Compiled, Surroundings};
+use super::step::{Letter, Monitor};
+use super::term::{Probe, Term};
+use crate::base::{AtomId, Error, Interner, Result};
+use crate::logic::core::{Core, Hs};
+
+/// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval.
+pub struct Observer {
+    compiler: Recorder,
+    automaton: Branching,
+    /// The value of each probe, for each kind of state that has been read.
+    letters: Interner<Vec<bool>>,
+}
+
+/// What a probe asks. Its parts come before it.
+enum Guard {
+    True,
+    Atom(AtomId),
+    AllOf(Vec<Probe>),
+}
+
+/// Surroundings that only write down what each probe asks.
+struct Recorder {
+    core: Core,
+    monitor: Monitor,
+    compiled: Compiled,
+    guards: Vec<Guard>,
+}
+
+impl Observer {
+    /// The observer of `formula`.
+    pub fn new(core: Core, formula: Hs) -> Result<Self> {
+        let (monitor, compiled) = (Monitor::default(), Compiled::default());
+        let mut compiler = Recorder { core, monitor, compiled, guards: vec![Guard::True] };
+        let automaton = Branching::new(compiler.term(formula)?, Split::Top);
+        Ok(Self { compiler, automaton, letters: Interner::default() })
+    }
+
+    /// Its state before it has read anything.
+    pub fn start(&self) -> Term {
+        Term(self.automaton.start())
+    }
+
+    /// Where it can go from `state` on reading a state of the model, of which `holds` tells the atoms.
+    pub fn read(&mut self, state: Term, mut holds: impl FnMut(AtomId) -> Result<bool>) -> Result<Vec<Term>> {
+        let mut values = Vec::<bool>::new();
+        for guard in &self.compiler.guards {
+            values.push(match guard {
+                Guard::True => true,
+                Guard::Atom(atom) => holds(*atom)?,
+                Guard::AllOf(parts) => parts.iter().all(|part| values[part.index()] != part.is_negated()),
+            });
+        }
+        let key = self.letters.intern(values);
+        let mut letter = Values(key as u32, &self.letters[key]);
+        let next = self.automaton.moves(&mut self.compiler.monitor, state.0, &mut letter)?;
+        Ok(next.iter().copied().map(Term).collect())
+    }
+
+    /// Whether it accepts the trace that has led it to `state`.
+    pub fn accepts(&self, state: Term) -> bool {
+        self.compiler.monitor.terms.accepts(state) == Some(true)
+    }
+
+    /// How many states its monitors have had.
+    pub fn states(&self) -> usize {
+        self.compiler.monitor.terms.count()
+    }
+}
+
+impl Recorder {
+    fn record(&mut self, guard: Guard) -> Result<Probe> {
+        self.guards.push(guard);
+        Ok(Probe::new(self.guards.len() - 1))
+    }
+}
+
+fn leaves_the_trace<T>() -> Result<T> {
+    Err(Error::internal("an observer was asked about what lies outside its trace"))
+}
+
+impl Surroundings for Recorder {
+    fn core(&self) -> &Core {
+        &self.core
+    }
+
+    fn monitor(&mut self) -> &mut Monitor {
+        &mut self.monitor
+    }
+
+    fn compiled(&mut self) -> &mut Compiled {
+        &mut self.compiled
+    }
+
+    fn atom(&mut self, atom: AtomId) -> Result<Probe> {
+        self.record(Guard::Atom(atom))
+    }
+
+    fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {
+        self.record(Guard::AllOf(parts.to_vec()))
+    }
+
+    fn starts(&mut self, _: Hs) -> Result<Probe> {
+        leaves_the_trace()
+    }
+
+    fn ends(&mut self, _: Hs) -> Result<Probe> {
+        leaves_the_trace()
+    }
+
+    fn extended(&mut self, _: Term) -> Result<Term> {
+        leaves_the_trace()
+    }
+
+    fn earlier_copies(&mut self, _: Term) -> Result<Vec<(Probe, Term)>> {
+        leaves_the_trace()
+    }
+}
+
+/// A kind of state: its number, and whether it is in each probe.
+pub struct Values<'a>(pub u32, pub &'a [bool]);
+
+impl Letter for Values<'_> {
+    fn key(&self) -> u32 {
+        self.0
+    }
+
+    fn place(&self) -> u32 {
+        self.0
+    }
+
+    fn is_in(&mut self, probe: Probe) -> Result<bool> {
+        Ok(self.1[probe.index()])
+    }
+
+    fn ahead(&mut self, _: &mut Monitor, _: Term) -> Result<bool> {
+        leaves_the_trace()
+    }
+}

@@ -1,0 +1,64 @@
+//! The ways of answering a question about a model, and the portfolio that runs them side by side.
+
+mod breadth_first;
+mod contest;
+mod exact;
+mod growth;
+mod interface;
+mod portfolio;
+mod problem;
+mod question;
+mod session;
+mod types;
+
+use std::sync::Arc;
+
+pub use contest::{Reply, Solved};
+pub use growth::list;
+pub use portfolio::Portfolio;
+pub use problem::{Backend, Problem};
+pub use question::{Finding, Goal, Info, Known, Question, Survey};
+
+use self::breadth_first::BreadthFirst;
+use self::exact::Exact;
+use self::interface::Procedure;
+use self::types::Types;
+use crate::base::budget::{Moment, tuning};
+use crate::base::{Error, Result};
+use crate::model::Form;
+
+/// The portfolio of the procedures that suit `problem`. Where two answer with the same work, the earlier one counts.
+pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
+    let backend = problem.chosen_backend()?;
+    let mut procedures = Vec::<(_, Box<dyn Procedure>)>::new();
+    match problem.model.form() {
+        Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
+            procedures.push((0, Box::new(Exact::new(problem, growth::Encoded(Arc::clone(kripke))))));
+        }
+        Some(Form::Graph(kripke)) => {
+            procedures.push((0, Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))))
+        }
+        Some(Form::System(system)) => {
+            procedures.push((0, Box::new(Types(system))));
+            // No feature of a system tells which backend suits it, so both start.
+            let (too_many, is_racing) = (Moment::default(), backend == Backend::Auto);
+            if backend != Backend::Symbolic {
+                procedures.push((0, Box::new(Exact::new(problem, growth::Listed::new(system, &too_many)))));
+            }
+            if backend != Backend::Explicit {
+                let forwards = growth::Forwards::new(system, problem.variable_order, is_racing.then_some(too_many));
+                procedures.push((
+                    if is_racing { tuning().symbolic_delay } else { 0 },
+                    Box::new(Exact::new(problem, forwards)),
+                ));
+            }
+            if backend != Backend::Explicit && system.is_total() {
+                let backwards = growth::Backwards(system, problem.variable_order);
+                procedures.push((tuning().backward_delay, Box::new(Exact::new(problem, backwards))));
+            }
+        }
+        None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
+        None => procedures.push((0, Box::new(BreadthFirst(problem)))),
+    }
+    Ok(Portfolio::new(procedures, problem.timeout))
+}

@@ -1,0 +1,106 @@
+//! The one place where questions meet procedures. Which procedure answers, and with which run, is decided by counted
+//! work, so it is the same on every machine and with any number of threads.
+
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use super::contest::{Contest, Effort, Member, Record, Reply, Solved, Unsolved};
+use super::interface::{Procedure, Progress};
+use super::question::{Finding, Question};
+use super::session::lock;
+use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{Error, Result};
+
+/// The procedures for one model. They race until one has shown that it decides everything best, and then it works alone.
+pub struct Portfolio<'p> {
+    members: Vec<Member<'p>>,
+    timeout: Option<Duration>,
+    /// The index of the member that has taken over.
+    winner: OnceLock<usize>,
+}
+
+impl<'p> Portfolio<'p> {
+    /// Each procedure comes with the work that the others do before it joins. `timeout` is for each attempt, and for
+    /// each procedure's exploring.
+    pub fn new(procedures: Vec<(Ticks, Box<dyn Procedure + 'p>)>, timeout: Option<Duration>) -> Self {
+        let member = |(delay, procedure)| Member { procedure, record: Mutex::new(Record::joining_after(delay)) };
+        Self { members: procedures.into_iter().map(member).collect(), timeout, winner: OnceLock::new() }
+    }
+
+    /// The procedure that has taken over. It has met any fault in the model's steps.
+    pub fn winner(&self) -> Option<&dyn Procedure> {
+        self.winner.get().map(|&index| &*self.members[index].procedure)
+    }
+
+    /// Lets the procedures race on `questions`. Those that are open when one takes over get no reply yet: they are for
+    /// [`Self::finish`]. A fault of the model is an error. Until there is a winner, only one thread may call this.
+    pub fn race(&self, questions: &[&Question]) -> Result<Vec<Option<Reply<'_>>>> {
+        if self.winner().is_some() {
+            return Ok(questions.iter().map(|_| None).collect());
+        }
+        let suits = |&index: &usize| questions.iter().any(|it| self.members[index].procedure.start(it).is_some());
+        let mut heats = vec![Vec::from_iter((0..self.members.len()).filter(suits))];
+        let mut replies = Vec::from_iter(questions.iter().map(|_| Reply::Unsolved(Unsolved::default())));
+        let open = |replies: &[Reply]| {
+            Vec::from_iter((0..replies.len()).filter(|&it| matches!(replies[it], Reply::Unsolved(_))))
+        };
+        while let (Some(lanes), open @ [_, ..], None) = (heats.pop(), &open(&replies)[..], self.winner()) {
+            let (members, start) = (Vec::from_iter(lanes.iter().map(|&index| &self.members[index])), budget::clock());
+            let standings =
+                Contest::run(&members, &Vec::from_iter(open.iter().map(|&it| questions[it])), self.timeout)?;
+            for (&question, reply) in open.iter().zip(standings.replies) {
+                match (&mut replies[question], reply) {
+                    (Reply::Unsolved(before), Reply::Unsolved(more)) => before.merge(more),
+                    (before, reply) => *before = reply,
+                }
+            }
+            members.iter().for_each(|member| lock(&member.record).wait(budget::clock() - start));
+            standings.winner.into_iter().for_each(|lane| _ = self.winner.set(lanes[lane]));
+            // Another may have held the memory that it needed, so it gets a turn on its own.
+            for lane in standings.crowded_out {
+                lock(&members[lane].record).stop = None;
+                heats.push(vec![lanes[lane]]);
+            }
+        }
+        let Some(&winner) = self.winner.get() else { return Ok(replies.into_iter().map(Some).collect()) };
+        (0..self.members.len())
+            .filter(|&index| index != winner)
+            .for_each(|index| self.members[index].procedure.release());
+        let open = Vec::from_iter(open(&replies).into_iter().map(|question| questions[question]));
+        // A limit that stops this stops each attempt as well.
+        _ = budget::stopped(self.members[winner].procedure.prepare(&open))?;
+        Ok(replies.into_iter().map(|reply| Some(reply).filter(|reply| !matches!(reply, Reply::Unsolved(_)))).collect())
+    }
+
+    /// The `reply` that [`Self::race`] gave to `question`, or else the winner's.
+    pub fn finish<'a>(&'a self, question: &Question, reply: Option<Reply<'a>>) -> Result<Reply<'a>> {
+        if let Some(reply) = reply {
+            return Ok(reply);
+        }
+        let effort = self.winner().and_then(|winner| Effort::start(winner, question));
+        let mut effort = effort.ok_or_else(|| Error::internal("the procedure that took over declines a question"))?;
+        let progress = effort.advance(Ticks::MAX, self.timeout);
+        effort.reply(progress)
+    }
+
+    /// The reply to one question.
+    pub fn ask(&self, question: &Question) -> Result<Reply<'_>> {
+        self.finish(question, self.race(&[question])?.pop().flatten())
+    }
+
+    /// The finding on `question`, which differs from one that was `solved` only in its formula. None if it has no answer.
+    pub fn follow_up(&self, solved: &mut Solved, question: &Question) -> Result<Option<Finding>> {
+        let is_winners = self.winner().is_some_and(|winner| std::ptr::addr_eq(winner, solved.procedure));
+        if is_winners && solved.attempt.retarget(question) {
+            // The way that suited the one formula mostly suits the other, but it may not.
+            let work = solved.work + tuning().warning_work + solved.procedure.simple_work();
+            match budget::within(work, || solved.attempt.advance(Ticks::MAX)) {
+                Ok(Some(Progress::Solved(solution))) => return Ok(Some(solution.finding)),
+                Err(error @ Error::Internal(_)) => return Err(error),
+                Err(_) => return Ok(None),
+                Ok(_) => {}
+            }
+        }
+        Ok(if let Reply::Solved(solved) = self.ask(question)? { Some(solved.solution.finding) } else { None })
+    }
+}

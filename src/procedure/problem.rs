@@ -1,0 +1,51 @@
+//! What all the questions of one check have in common.
+
+use std::time::Duration;
+
+use crate::base::{Error, Result, Source};
+use crate::engine::{Deadlock, Method};
+use crate::logic::Fairness;
+use crate::model::{Dynamics, Form};
+
+/// How the model's states are held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Whichever suits the model.
+    #[default]
+    Auto,
+    /// Listed one by one.
+    Explicit,
+    /// As BDDs.
+    Symbolic,
+}
+
+/// A model, with how its properties are read and what the user has chosen about deciding them.
+pub struct Problem<'a> {
+    /// The model, or the reduction that stands for it.
+    pub model: &'a dyn Dynamics,
+    /// Which infinite runs count.
+    pub fairness: &'a Fairness,
+    /// How HS formulas are read and decided.
+    pub method: Method,
+    /// What a dead end means for infinite runs.
+    pub deadlock: Deadlock,
+    /// The backend that was asked for.
+    pub backend: Backend,
+    /// The text of a variable order file.
+    pub variable_order: Option<&'a Source>,
+    /// The time for each question, and for finding the model's states.
+    pub timeout: Option<Duration>,
+}
+
+impl Problem<'_> {
+    /// The backend to use. An order of variables asks for the symbolic one.
+    pub(super) fn chosen_backend(&self) -> Result<Backend> {
+        match (self.variable_order, self.model.form(), self.backend) {
+            (None, _, backend) => Ok(backend),
+            (Some(_), _, Backend::Explicit) => Err(Error::input("only the symbolic backend has an order of variables")),
+            (Some(_), Some(Form::System(_)), _) => Ok(Backend::Symbolic),
+            (Some(_), ..) => Err(Error::input("only an SMV model has variables to put in order")),
+        }
+    }
+}

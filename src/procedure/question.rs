@@ -1,0 +1,138 @@
+//! The few kinds of question that everything comes down to, and their answers.
+
+use num_bigint::BigUint;
+
+use crate::base::{AtomId, State};
+use crate::engine::{Answer, Trail};
+use crate::logic::{Claim, Needs, Semantics};
+
+/// What a procedure may be asked.
+#[derive(Clone)]
+pub enum Question {
+    /// Is there a finite run from an initial state to the goal? Such a run settles it, whatever the rest of the model is like.
+    Reach(Goal),
+    /// Is there a fair infinite run that refutes a claim, or for `possible` shows it?
+    FairCycle(Query),
+    /// The answer to a claim that takes sets of states: one that branches, or a bound.
+    Whole(Query),
+    /// Something about the model as a whole.
+    Survey(Survey),
+}
+
+/// A claim, as a question.
+#[derive(Clone)]
+pub struct Query {
+    /// The claim.
+    pub claim: Claim,
+    /// Whether the run is wanted, and a finite one must be a shortest, or just whether there is one.
+    pub wants_run: bool,
+}
+
+/// Where a finite run is to lead.
+#[derive(Clone)]
+pub enum Goal {
+    /// To the end of a trace that refutes a claim, or for `possible` shows it.
+    Trace(Query),
+    /// To a step that goes wrong, or a state where one of these atoms does. Finding one is an error.
+    Fault(Vec<AtomId>),
+    /// To a state without a successor.
+    DeadEnd,
+    /// To this state. The run is not wanted.
+    State(State),
+}
+
+/// What is asked about the model as a whole.
+#[derive(Clone)]
+pub enum Survey {
+    /// A run to a state where some infinite run starts, but no fair one.
+    UnfairState,
+    /// Its [`Info`].
+    Size,
+    /// Only that the attempt be ready to tell what lies beyond a given run, for this claim.
+    Surroundings(Claim),
+}
+
+impl Question {
+    /// The question that decides `claim`.
+    pub fn of(claim: &Claim, semantics: Semantics, wants_run: bool) -> Self {
+        let (needs, query) = (Needs::of(claim, semantics), Query { claim: claim.clone(), wants_run });
+        match claim {
+            Claim::Hs(_) | Claim::Possible(_) | Claim::Ltl(_) if needs.infinite_runs => Self::FairCycle(query),
+            Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_)
+                if needs.stays_on_run() && needs.step_atoms.is_empty() =>
+            {
+                Self::Reach(Goal::Trace(query))
+            }
+            _ => Self::Whole(query),
+        }
+    }
+
+    /// The claim that it decides, if any.
+    pub fn query(&self) -> Option<&Query> {
+        match self {
+            Self::Reach(Goal::Trace(query)) | Self::FairCycle(query) | Self::Whole(query) => Some(query),
+            Self::Reach(_) | Self::Survey(_) => None,
+        }
+    }
+}
+
+/// What a procedure has found out.
+pub enum Finding {
+    /// There is a run of the kind that was asked for. Here it is, if it was wanted.
+    Found(Option<Trail<State>>),
+    /// It is proved that there is none. A search that has not found one is still open.
+    Proved,
+    /// The value of a bound, with a run that attains it.
+    Measured(Answer, Option<Trail<State>>),
+    /// The size of the model.
+    Counted(Box<Info>),
+    /// The attempt can tell what lies beyond a run.
+    Ready,
+}
+
+/// A finding, and how it came about.
+pub struct Solution {
+    /// The finding.
+    pub finding: Finding,
+    /// What results call the method.
+    pub plan: &'static str,
+    /// How many states its monitors had.
+    pub monitor_states: usize,
+}
+
+impl From<Finding> for Solution {
+    fn from(finding: Finding) -> Self {
+        Self { finding, plan: "none", monitor_states: 0 }
+    }
+}
+
+/// What is known of a property that was not decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Known {
+    /// No counterexample or witness has up to so many states.
+    pub none_up_to: Option<usize>,
+}
+
+impl Known {
+    /// Adds what `other` knows.
+    pub(super) fn learn(&mut self, other: Self) {
+        self.none_up_to = self.none_up_to.max(other.none_up_to);
+    }
+}
+
+/// The size and shape of a model.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// Its states. An SMV model has only the reachable ones.
+    pub states: BigUint,
+    /// Its edges.
+    pub transitions: BigUint,
+    /// Its initial states.
+    pub initial: BigUint,
+    /// Its states without a successor.
+    pub dead_ends: BigUint,
+    /// Its states that no run reaches.
+    pub unreachable: BigUint,
+}

@@ -1,0 +1,16 @@
+//! Smaller models with the same answers. A run that is found on one is lifted to the model itself before it is examined.
+
+mod cone;
+mod reduction;
+
+pub use reduction::Reduction;
+
+use crate::base::Result;
+use crate::logic::Needs;
+use crate::model::{Dynamics, Form};
+
+/// A smaller model on which the properties with these `needs` have the answers that they have on `model`, if there is one.
+pub fn reduce(model: &dyn Dynamics, needs: &Needs) -> Result<Option<Box<dyn Reduction>>> {
+    let Some(Form::System(system)) = model.form() else { return Ok(None) };
+    Ok(cone::Cone::of(system, needs)?.map(|cone| Box::new(cone) as _))
+}

@@ -1,0 +1,10 @@
+//! The tests that span several layers and need to see inside them. `tests/` has those of the program.
+
+mod cross_check;
+mod examples;
+mod explanations;
+mod formats;
+mod plain;
+mod random;
+mod smv;
+mod warnings;

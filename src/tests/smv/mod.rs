@@ -1,0 +1,24 @@
+//! SMV models, from their text to verdicts.
+
+mod backends;
+mod gallery;
+mod generator;
+mod messages;
+mod nusmv;
+mod properties;
+mod random;
+mod reader;
+
+use crate::base::{Result, Source};
+use crate::checker::{self, Answer, Options};
+use crate::model::{Format, Model};
+
+fn parse(text: &str) -> Result<Model> {
+    Model::parse(Source::new("m.smv", text), Format::Smv)
+}
+
+/// The answers to the model's own specs.
+fn answers(model: &Model, options: &Options) -> Result<Vec<Answer>> {
+    let report = checker::check(model, &model.own_spec(), options, |_| {})?;
+    Ok(report.outcomes.into_iter().map(|outcome| outcome.answer).collect())
+}

@@ -1,0 +1,58 @@
+//! Agreement with NuSMV on random models. Run it with `NUSMV=path cargo test nusmv -- --ignored`.
+
+use std::process::Command;
+
+use crate::base::Error;
+use crate::checker::{self, Answer, Deadlock, Options};
+
+use super::{answers, parse, random};
+
+/// The number of reachable states, then the answers to CTL, `COMPUTE`, LTL and the invariants. None if NuSMV refuses.
+fn their_view(program: &str, text: &str) -> Option<(String, Vec<Answer>)> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let output = Command::new(program).args(["-dcx", "-r"]).arg(file.path()).output().unwrap();
+    let output = String::from_utf8_lossy(&output.stdout);
+    let answer = |line: &str| match line.rsplit_once("  is ")?.1 {
+        "true" => Some(Answer::Holds),
+        "false" => Some(Answer::Fails),
+        "infinity" => Some(Answer::Unbounded),
+        "undefined" => Some(Answer::NoValue),
+        number => number.parse().ok().map(Answer::Value),
+    };
+    let verdicts = output.lines().filter_map(answer).collect();
+    Some((output.split_once("reachable states: ")?.1.split(' ').next()?.into(), verdicts))
+}
+
+#[test]
+#[ignore = "needs NuSMV, named by the variable NUSMV"]
+fn agrees_on_random_models() {
+    let program = std::env::var("NUSMV").expect("NUSMV names the program");
+    let options = Options { deadlock: Deadlock::Prune, ..Options::default() };
+    let (mut compared, mut held, mut differences) = (0, 0, Vec::new());
+    for seed in 0..2500 {
+        let mut text = random::model(seed, false);
+        // NuSMV's delays cannot be trusted where there are dead ends.
+        if checker::info(&parse(&text).unwrap(), &options).is_ok_and(|info| info.dead_ends > 0_u8.into()) {
+            text = text.replace("COMPUTE", "--");
+        }
+        let model = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let ours =
+            checker::info(&model, &options).and_then(|info| Ok((info.states.to_string(), answers(&model, &options)?)));
+        match (ours, their_view(&program, &text)) {
+            // NuSMV lets everything pass where there is nothing to check.
+            (Err(Error::Input(error)), _)
+                if ["no initial", "no fair", "no infinite"].iter().any(|it| error.message.contains(it)) => {}
+            // It also refuses some faults that no run reaches.
+            (Ok(_), None) => {}
+            (Ok(ours), Some(theirs)) if ours == theirs => {
+                compared += 1;
+                held += ours.1.iter().filter(|answer| **answer == Answer::Holds).count();
+            }
+            (ours, theirs) => differences.push(format!("seed {seed}: {ours:?}\nagainst {theirs:?}\n{text}")),
+        }
+    }
+    println!("{compared} models agree, and {held} of their specs hold");
+    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
+    assert!(compared >= 2000);
+}
