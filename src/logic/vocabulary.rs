@@ -52,6 +52,17 @@ pub trait Vocabulary {
         })
     }
 
+    /// The value of `expr`, if it is an integer that is the same in every state, as `N` or `t[1].period + 1` may be.
+    /// One with a name that the model does not declare has none.
+    fn constant(&mut self, _expr: &Expr) -> Result<Option<i64>> {
+        Ok(None)
+    }
+
+    /// The names of the elements of `expr`, such as `t[0]` and `t[1]`, if it is an array of instances or of values.
+    fn instances(&mut self, _expr: &Expr) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+
     /// `formula` with atoms that cannot go wrong where the rest of it guards them, as `n < 2` guards `q[n]`.
     /// `on_interval` says whether it is an HS formula.
     fn guarded(&mut self, formula: Formula, _on_interval: bool) -> Result<Formula> {

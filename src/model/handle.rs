@@ -31,6 +31,12 @@ impl Model {
         }
     }
 
+    /// Reads an SMV model in which each of `settings` replaces the body of a constant.
+    pub fn parse_smv_with(source: &Source, settings: &[smv::Setting]) -> Result<Self> {
+        budget::poll()?;
+        Ok(Self(Box::new(smv::Model::parse_with(source, settings)?)))
+    }
+
     /// The properties that the model's file states.
     pub fn own_spec(&self) -> Spec {
         self.0.own_spec()

@@ -2,12 +2,14 @@
 
 mod flatten;
 mod hints;
+mod setting;
 mod specs;
 
 use std::sync::Arc;
 
 use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
+pub use setting::Setting;
 use specs::InstanceNames;
 pub use specs::MAX_BOUND;
 
@@ -28,9 +30,14 @@ pub struct Model {
 impl Model {
     /// Reads a model.
     pub fn parse(source: &Source) -> Result<Self> {
+        Self::parse_with(source, &[])
+    }
+
+    /// Reads a model in which each of `settings` replaces the body of a constant.
+    pub fn parse_with(source: &Source, settings: &[Setting]) -> Result<Self> {
         with_deep_stack(|| {
             let file = File::parse(source)?;
-            let (mut flattener, items) = Flattener::new(&file)?;
+            let (mut flattener, items) = Flattener::new(&file, settings)?;
             let (spec, fairness) = specs::read(&mut flattener, &file, &items)?;
             Ok(Self { flattener, spec, fairness })
         })
@@ -93,6 +100,14 @@ impl Vocabulary for Model {
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
         self.names().expression(expr)
+    }
+
+    fn constant(&mut self, expr: &Expr) -> Result<Option<i64>> {
+        self.names().constant(expr)
+    }
+
+    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
+        self.names().instances(expr)
     }
 
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {

@@ -42,6 +42,15 @@ impl Vocabulary for InstanceNames<'_> {
         Ok(self.0.shown(id, text.into()))
     }
 
+    fn constant(&mut self, expr: &Expr) -> Result<Option<i64>> {
+        self.0.fixed_integer(&self.0.twins.restore(expr), self.1)
+    }
+
+    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
+        let indices = self.0.indices_of(&self.0.twins.restore(expr), self.1)?;
+        Ok(indices.map(|indices| indices.map(|index| format!("{expr}[{index}]")).collect()))
+    }
+
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
         self.0.guarded(formula, on_interval)
     }

@@ -55,6 +55,16 @@ impl Expr {
         if let Op::Name(name) = self.op() { Some(name) } else { None }
     }
 
+    /// Each use of an identifier in it. In `a.b`, that is only `a`.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let (mut pending, mut names) = (vec![self], Vec::new());
+        while let Some(part) = pending.pop() {
+            names.extend(part.as_name());
+            pending.extend(part.operands());
+        }
+        names
+    }
+
     /// A copy in which each part that `replacement` answers for is replaced by the answer, outermost first.
     /// In `a.b`, `a` is a part and `b` is not.
     pub fn substitute<E>(&self, replacement: &mut impl FnMut(&Expr) -> Result<Option<Expr>, E>) -> Result<Expr, E> {

@@ -3,8 +3,8 @@
 use crate::base::{Diagnostic, Error, Result, Source};
 use crate::checker::{self, Answer, Options};
 use crate::logic::{Claim, Spec};
-use crate::model::smv::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use crate::model::Description;
+use crate::model::smv::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use crate::syntax::smv::MAX_NESTING;
 
 use super::{answers, parse};

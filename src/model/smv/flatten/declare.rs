@@ -4,6 +4,7 @@ use super::flattener::{Flattener, Items, Member};
 use super::limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, HashMap, Result, Span, budget};
+use crate::model::smv::setting::Setting;
 use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
 
@@ -22,7 +23,7 @@ struct Walk<'a> {
 
 impl Flattener {
     /// Instances come first and variables last, as the size of a variable may be defined in any instance.
-    pub(super) fn declare_all<'a>(&mut self, modules: &'a [Module]) -> Result<Items<'a>> {
+    pub(super) fn declare_all<'a>(&mut self, modules: &'a [Module], settings: &[Setting]) -> Result<Items<'a>> {
         let main = ScopeId::default();
         let mut walk = Walk { modules: HashMap::default(), open: Vec::new(), processes: vec![main], items: Vec::new() };
         for module in modules {
@@ -36,7 +37,9 @@ impl Flattener {
         if let Some(parameter) = top.parameters.first() {
             return Err(Error::at(parameter.span(), "`main` cannot have parameters"));
         }
-        self.include(&top.name, &[], main, main, &mut walk)?;
+        self.announce(top, main)?;
+        self.declare_constants(top, settings)?;
+        self.read(top, main, &mut walk)?;
         if walk.processes.len() > 1 {
             self.declare_processes(&walk.processes, top.name.span())?;
         }
@@ -102,15 +105,33 @@ impl Flattener {
                 self.scopes[scope.index()].numerals.insert(parameter.shown(), numeral);
             }
         }
-        walk.open.push(key);
+        self.announce(module, scope)?;
+        self.read(module, scope, walk)
+    }
+
+    /// Declares the plain definitions of `module`, which a size may need early, and reserves its other names.
+    fn announce(&mut self, module: &Module, scope: ScopeId) -> Result<()> {
+        for item in &module.items {
+            match item {
+                Item::Define(name, body) if name.as_name().is_some() => {
+                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
+                }
+                Item::Variable(_, name, _) | Item::Instance { name, .. } | Item::Define(name, _) => {
+                    self.reserve(name, scope);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read<'a>(&mut self, module: &'a Module, scope: ScopeId, walk: &mut Walk<'a>) -> Result<()> {
+        walk.open.push(module.name.as_name().unwrap_or_default());
         for item in &module.items {
             budget::tick(10)?;
             walk.items.push((scope, item));
             match item {
                 Item::Isa(other) => self.include(other, &[], scope, scope, walk)?,
-                Item::Define(name, body) if name.as_name().is_some() => {
-                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
-                }
                 Item::Constant(name) => self.enum_value(name).map(drop)?,
                 Item::Variable(_, _, ty) => ty.constants().iter().try_for_each(|it| self.enum_value(it).map(drop))?,
                 Item::Instance { name, module, arguments, is_process } => {

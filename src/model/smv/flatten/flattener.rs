@@ -1,12 +1,14 @@
 //! The names of a flattened model, and the questions that are put to it.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
-use crate::base::{AtomId, Error, HashMap, Result, Span, Stamp};
+use crate::base::{AtomId, Error, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
+use crate::model::smv::setting::Setting;
 use crate::model::system::{
     AtomDefinition, Builder, Domain, Fault, NodeId, Op, Substitution, Test, Type, VarId, Variable,
 };
@@ -24,6 +26,24 @@ pub(super) struct Scope {
     pub(super) numerals: HashMap<String, Expr>,
     /// Whether it is no instance, but only a prefix.
     pub(super) is_prefix: bool,
+    /// The least and the greatest index among its members.
+    pub(super) ends: Option<(i64, i64)>,
+}
+
+impl Scope {
+    /// Adds a member, and returns the one that had its key.
+    pub(super) fn insert(&mut self, key: Arc<str>, member: Member) -> Option<Member> {
+        if let Some(index) = key.strip_prefix('[').and_then(|key| key.strip_suffix(']')?.parse().ok()) {
+            self.ends = Some(self.ends.map_or((index, index), |(low, high)| (index.min(low), index.max(high))));
+        }
+        self.members.insert(key, member)
+    }
+
+    /// Its indices, if it is an array: a prefix whose members are elements, with none left out.
+    pub(super) fn indices(&self) -> Option<RangeInclusive<i64>> {
+        let (low, high) = self.ends.filter(|_| self.is_prefix)?;
+        (high - low + 1 == self.members.len() as i64).then_some(low..=high)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +53,8 @@ pub(super) enum Member {
     Waiting(Expr, ScopeId),
     /// One that is being worked out, so that meeting it again is a cycle.
     Open,
+    /// A variable or an instance that is yet to be declared.
+    Later,
 }
 
 /// The items of every instance, in the order in which NuSMV declares variables.
@@ -47,6 +69,8 @@ pub struct Flattener {
     /// The scopes of prefixes that are also names of their own, as `cell` is beside `cell[1]`, by their paths.
     pub(super) namesakes: HashMap<String, ScopeId>,
     pub(super) symbols: HashMap<String, i64>,
+    /// The definitions of `main` that all modules see.
+    pub(super) constants: HashSet<Arc<str>>,
     /// Each process with the value of the selector that runs it. Empty in a model without processes.
     pub(super) processes: Vec<(ScopeId, i64)>,
     /// The definitions that are tests of one state and cannot fail.
@@ -63,13 +87,14 @@ pub struct Flattener {
 }
 
 impl Flattener {
-    pub fn new(file: &File) -> Result<(Self, Items<'_>)> {
+    pub fn new<'a>(file: &'a File, settings: &[Setting]) -> Result<(Self, Items<'a>)> {
         let mut flattener = Self {
             nodes: Builder::new(Arc::default()),
             twins: file.twins.clone(),
             scopes: vec![Scope::default()],
             namesakes: HashMap::default(),
             symbols: HashMap::default(),
+            constants: HashSet::default(),
             processes: Vec::new(),
             conditions: Vec::new(),
             shifted: Substitution::default(),
@@ -78,7 +103,7 @@ impl Flattener {
             in_atom: false,
             depth: 0,
         };
-        let items = flattener.declare_all(&file.modules)?;
+        let items = flattener.declare_all(&file.modules, settings)?;
         flattener.make_rules(&items)?;
         Ok((flattener, items))
     }
@@ -126,7 +151,9 @@ impl Flattener {
 
     /// Whether `name` means something in `scope`.
     pub fn declares(&self, name: &str, scope: ScopeId) -> bool {
-        self.scopes[scope.index()].members.contains_key(name) || self.symbols.contains_key(name)
+        self.scopes[scope.index()].members.contains_key(name)
+            || self.symbols.contains_key(name)
+            || self.constants.contains(name)
     }
 
     /// An expression of `scope` as `main` would write it.

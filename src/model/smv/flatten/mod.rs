@@ -1,6 +1,7 @@
 //! From modules to one transition system: names are resolved, types checked, and assignments become rules.
 
 mod comparisons;
+mod constants;
 mod declare;
 mod evaluate;
 mod flattener;

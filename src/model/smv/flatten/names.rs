@@ -18,11 +18,22 @@ impl Flattener {
         ScopeId::new(self.scopes.len() - 1)
     }
 
+    /// Notes that `name`, or the name that it is a part of, is the scope's own, and so hides a constant.
+    pub(super) fn reserve(&mut self, name: &Expr, scope: ScopeId) {
+        match (name.op(), name.operands()) {
+            (syntax::Op::Name(key), _) if &**key != "self" => {
+                self.scopes[scope.index()].members.entry(key.clone()).or_insert(Member::Later);
+            }
+            (_, [prefix, ..]) => self.reserve(prefix, scope),
+            _ => {}
+        }
+    }
+
     pub(super) fn declare(&mut self, name: &Expr, scope: ScopeId, member: Member) -> Result<()> {
         let (owner, key) = self.place(name, scope)?;
         let is_variable = matches!(member, Member::Known(Meaning::One(_)));
-        match self.scopes[owner.index()].members.insert(key, member) {
-            None => Ok(()),
+        match self.scopes[owner.index()].insert(key, member) {
+            None | Some(Member::Later) => Ok(()),
             Some(Member::Known(Meaning::Instance(prefix))) if self.scopes[prefix.index()].is_prefix => {
                 self.namesakes.insert(self.path_of(name, scope).shown(), prefix);
                 Ok(())
@@ -55,9 +66,10 @@ impl Flattener {
             return Ok((namesake, key));
         }
         let (owner, prefix_key) = self.place(prefix, scope)?;
-        let Some(member) = self.scopes[owner.index()].members.get(&prefix_key) else {
+        let member = self.scopes[owner.index()].members.get(&prefix_key);
+        let Some(member) = member.filter(|member| !matches!(member, Member::Later)) else {
             let inner = self.new_scope(prefix, scope, true);
-            self.scopes[owner.index()].members.insert(prefix_key, Member::Known(Meaning::Instance(inner)));
+            self.scopes[owner.index()].insert(prefix_key, Member::Known(Meaning::Instance(inner)));
             return Ok((inner, key));
         };
         // In `above.token`, a parameter or a definition is meant to be an instance.
@@ -130,6 +142,7 @@ impl Flattener {
                 }
                 _ => Err(Error::at(span, format!("`{name}` is ambiguous: it is also a symbolic constant"))),
             },
+            (false, None) if self.constants.contains(name) => self.force(ScopeId::default(), name, span),
             (false, None) if name == "main" && !self.processes.is_empty() => Ok(Meaning::Instance(ScopeId::default())),
             (false, None) => self.quoted_path(name, scope).ok_or_else(|| self.unknown(name, span, scope)),
         }
@@ -166,7 +179,8 @@ impl Flattener {
             return error.with_help(format!("did you mean `{}`?", inner.name));
         }
         if scope != ScopeId::default() && self.declares(name, ScopeId::default()) {
-            return error.with_help("a module sees only its own names, so pass it as an argument");
+            return error
+                .with_help("a module sees only its own names and the constants of `main`, so pass it as an argument");
         }
         let members = self.scopes[scope.index()].members.keys().map(|name| &**name);
         error.suggesting(name, members.chain(self.symbols.keys().map(String::as_str)).chain(["TRUE", "FALSE"]))
@@ -209,6 +223,7 @@ impl Flattener {
         let set = |this: &mut Self, member| this.scopes[owner.index()].members.insert(key.into(), member);
         match self.scopes[owner.index()].members[key].clone() {
             Member::Known(value) => Ok(value),
+            Member::Later => Err(Error::at(span, format!("`{key}` must be a constant, or be declared before this"))),
             Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself")).with_help(format!(
                 "a definition has no memory; for that, declare `{key}` under `VAR` and assign `next({key})`"
             ))),

@@ -8,7 +8,7 @@ use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
 /// The greatest integer. The least is its negation.
-const MAX_INTEGER: i64 = i32::MAX as i64;
+pub(super) const MAX_INTEGER: i64 = i32::MAX as i64;
 
 /// The type of words with `width` bits.
 pub(super) fn word(width: i64, signed: bool, span: &Span) -> Result<Word> {
