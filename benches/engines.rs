@@ -49,7 +49,8 @@ fn fast_paths(criterion: &mut Criterion) {
         ("nfa-product", 7, families::two_guesses),
     ];
     for (plan, size, family) in problems {
-        let (problem, general) = (family(size), Options { engine: Engine::Automata, ..Options::default() });
+        let (problem, mut general) = (family(size), Options::default());
+        general.engine = Engine::Automata;
         assert_eq!(time(criterion, plan, BenchmarkId::new("auto", size), &problem, &Options::default()), plan);
         time(criterion, plan, BenchmarkId::new("automata", size), &problem, &general);
     }
@@ -69,7 +70,8 @@ fn scaling(criterion: &mut Criterion) {
     for states in [100_000, 1_000_000] {
         let model = families::ring(states).model;
         for (name, property, semantics, answer) in &properties {
-            let (loaded, options) = (load(&model, property), Options { semantics: *semantics, ..Options::default() });
+            let (loaded, mut options) = (load(&model, property), Options::default());
+            options.semantics = *semantics;
             assert_eq!(check(&loaded, &options).answer, *answer);
             group
                 .sample_size(10)

@@ -1,76 +1,95 @@
 //! A model checker for Halpern and Shoham's interval temporal logic (HS), and for LTL, CTL and CTL*.
 //!
-//! Read a [`Model`], read properties against it, [`check`] them, and look at each [`Outcome`]:
+//! Give a [`Model`] to a [`Checker`], read properties against it, check them, and look at each [`Outcome`]:
 //!
 //! ```
-//! use hscheck::{Answer, Format, Model, Options, Source};
+//! use hscheck::{Answer, Checker, Format, Model, Options, Semantics, Source};
 //!
 //! let text = "init idle\n idle {} -> idle work\n work {busy} -> work idle";
-//! let mut model = Model::parse(Source::new("server.kripke", text), Format::Kripke)?;
-//! let properties = Source::new("server.itl", "hs brief: everywhere(busy -> len <= 2);");
-//! let spec = hscheck::read_properties(&mut model, &properties)?;
+//! let model = Model::parse(Source::new("server.kripke", text), Format::Kripke)?;
+//! let mut checker = Checker::new(model, Options::default());
+//! checker.options.semantics = Semantics::Tree;
+//! let spec = checker.read(&Source::new("server.itl", "hs brief: everywhere(busy -> len <= 2);"))?;
 //!
-//! let report = hscheck::check(&model, &spec, &Options::default(), |_| {})?;
-//! let outcome = &report.outcomes[0];
+//! let outcome = &checker.check(&spec)?.outcomes[0];
 //! assert_eq!(outcome.answer, Answer::Fails);
 //! let run = &outcome.evidence.as_ref().unwrap().run;
-//! let names: Vec<_> = run.states.iter().map(|state| model.describe(state).to_string()).collect();
+//! let names: Vec<_> = run.states.iter().map(|state| checker.model().describe(state).to_string()).collect();
 //! assert_eq!(names, ["idle", "work", "work", "work"]);
 //! # Ok::<(), hscheck::Error>(())
 //! ```
 //!
+//! [`read_properties`], [`check`], [`eval`] and [`info`] do the same with a model that they borrow.
 //! [`Kripke::builder`] makes a model in code. The library does no I/O: a file is `Source::new(name, text)`.
-//! The items on this page, and the types that they mention, are the interface that releases keep.
+//!
+//! [`satisfy`] and [`distinguish`] decide satisfiability and equivalence, which need no model:
+//!
+//! ```
+//! use hscheck::{OpenVocabulary, Options, Source};
+//!
+//! let mut names = OpenVocabulary::default();
+//! let throughout = names.formula(&Source::new("first", "p"))?;
+//! let never_not = names.formula(&Source::new("second", "none(!p)"))?;
+//! assert!(hscheck::distinguish(&throughout, &never_not, &Options::default())?.is_none());
+//!
+//! let inside = names.formula(&Source::new("third", "<D>p"))?;
+//! assert_eq!(hscheck::satisfy(&inside, &Options::default())?.unwrap().len(), 3);
+//! # Ok::<(), hscheck::Error>(())
+//! ```
+//!
+//! The default feature `cli` builds the program. A library user can turn it off, and saves its dependencies.
 
-#![warn(missing_docs)]
+#![deny(unsafe_code)]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs, unnameable_types))]
+// Parts of the lower layers serve only the program. The build with it tells what is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[doc(hidden)]
-pub mod base;
-#[doc(hidden)]
-pub mod checker;
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod engine;
-#[doc(hidden)]
-pub mod evidence;
-#[doc(hidden)]
-pub mod logic;
-#[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
-pub mod monitor;
+mod base;
+mod checker;
+#[cfg(feature = "cli")]
+mod cli;
+mod engine;
+mod evidence;
+mod logic;
+mod model;
+mod monitor;
 mod procedure;
 mod reduce;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod search;
-#[doc(hidden)]
-pub mod solver;
-#[doc(hidden)]
-pub mod syntax;
-#[cfg(test)]
+#[cfg(feature = "cli")]
+mod report;
+mod search;
+mod solver;
+mod syntax;
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 
-#[doc(inline)]
-pub use {
-    base::budget::memory::CountingAllocator,
-    base::{Diagnostic, Error, Limits, Position, Result, Run, Source, Span, State, Stop, Warning, WarningKind},
-    checker::{
-        Answer, Backend, Deadlock, Engine, Info, Known, Options, Outcome, Report, Semantics, Unchecked, check, eval,
-        info, satisfy,
-    },
-    evidence::{Evidence, Explanation, Row},
-    logic::{Atom, Claim, Expect, Formula, Property, Spec, SpecReader},
-    model::{Builder, Description, Format, Kripke, Model, Value},
+pub use base::budget::memory::CountingAllocator;
+pub use base::{
+    Diagnostic, Error, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning, WarningKind,
 };
+pub use checker::{
+    Answer, Backend, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Report, Semantics, Trace, Unchecked,
+    check, distinguish, eval, info, read_properties, satisfy,
+};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_program;
+pub use evidence::{Evidence, Explanation, Interval, Row};
+pub use logic::{
+    Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, OpenVocabulary, Property, Spec, SpecReader,
+};
+pub use model::smv::Setting;
+pub use model::{Builder, Description, Format, Kripke, Model, Value};
+#[doc(no_inline)]
+pub use num_bigint::BigUint;
 
-/// The properties that `model` states itself, then those of the `.itl` text `source`.
-/// [`SpecReader`] reads several files, and single formulas.
-pub fn read_properties(model: &mut Model, source: &Source) -> Result<Spec> {
-    let own = model.own_spec();
-    let mut reader = model.reader(own);
-    reader.read_file(source)?;
-    Ok(reader.finish())
+/// What the fuzz targets need besides. Any release may change it.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::base::budget::{MILLISECOND, within};
+    pub use crate::logic::Classification;
+    pub use crate::model::Listing;
+    pub use crate::model::smv::Model as SmvModel;
+    pub use crate::search::symbolic::Exploration;
 }

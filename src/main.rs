@@ -4,5 +4,5 @@
 static ALLOCATOR: hscheck::CountingAllocator = hscheck::CountingAllocator;
 
 fn main() -> std::process::ExitCode {
-    hscheck::cli::main()
+    hscheck::run_program()
 }

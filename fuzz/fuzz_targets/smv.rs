@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| hscheck_fuzz::model(text, hscheck::model::Format::Smv));
+libfuzzer_sys::fuzz_target!(|text: &str| hscheck_fuzz::model(text, hscheck::Format::Smv));

@@ -1,16 +1,15 @@
 //! What each fuzz target asks of a reader: no panic, errors that point into the text, and output that reads back.
 
-use hscheck::base::{Error, Limits, Result, Source, Stop, budget};
-use hscheck::logic::{Classification, OpenVocabulary, Spec, SpecReader};
-use hscheck::model::{Format, Kripke, Listing, Model, smv};
-use hscheck::search::symbolic::Exploration;
+use hscheck::internals::{Classification, Exploration, Listing, MILLISECOND, SmvModel, within};
+use hscheck::{Error, Format, Kripke, Limits, Model, OpenVocabulary, Result, Source, Spec, Stop};
 
 /// A short text may ask for much work. It is cut short, so a timeout means a loop that never looks at its budget.
-const WORK: u64 = 20 * budget::MILLISECOND;
+const WORK: u64 = 20 * MILLISECOND;
 
 fn attempt<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
-    let limits = Limits { max_memory: Some(1 << 30), ..Limits::default() };
-    let result = limits.enforce(|| budget::within(WORK, job)?.ok_or(Stop::GaveUp.into()));
+    let mut limits = Limits::default();
+    limits.max_memory = Some(1 << 30);
+    let result = limits.enforce(|| within(WORK, job)?.ok_or(Stop::GaveUp.into()));
     match &result {
         Err(Error::Internal(message)) => panic!("internal error: {message}"),
         // Both slice the text, which panics if a span is out of place.
@@ -33,7 +32,7 @@ pub fn model(text: &str, format: Format) {
     let Ok(model) = attempt(|| Model::parse(Source::new("model", text), format)) else { return };
     let Some(kripke) = model.kripke() else { return };
     let shape = |model: &Kripke| {
-        let labels: usize = model.states().map(|state| model.labels(state).len()).sum();
+        let labels: usize = model.states().map(|state| model.label_names(state).count()).sum();
         (model.graph().states(), model.graph().edge_count(), model.initial().len(), labels)
     };
     for format in [Format::Kripke, Format::Json, Format::Hoa, Format::Dot] {
@@ -49,7 +48,7 @@ pub fn properties(text: &str) {
     for vocabulary in [OpenVocabulary::default, OpenVocabulary::smv] {
         let read = |file: &str, argument: Option<Source>| {
             let mut vocabulary = vocabulary();
-            let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
+            let mut reader = vocabulary.reader(Spec::default());
             reader.read_file(&Source::new("file", file))?;
             argument.iter().try_for_each(|source| reader.read_argument(source))?;
             Ok(reader.finish().properties)
@@ -71,6 +70,6 @@ pub fn properties(text: &str) {
 pub fn order(text: &str) {
     const MODEL: &str = "MODULE cell VAR on : boolean; MODULE main IVAR key : 0..2; \
                          VAR x : 0..7; one : 1..1; a : cell; q : array 0..1 of {idle, busy}; w : unsigned word[3];";
-    let model = smv::Model::parse(&Source::new("model", MODEL)).expect("the model is right");
+    let model = SmvModel::parse(&Source::new("model", MODEL)).expect("the model is right");
     _ = attempt(|| Exploration::new(model.system(), Some(&Source::new("order", text))));
 }

@@ -10,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A complaint about the user's input.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// What is wrong, in one line.
     pub message: String,
@@ -23,6 +24,7 @@ pub struct Diagnostic {
 
 /// Why a call gave no answer.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Error {
     /// The input or the call is wrong.
     Input(Box<Diagnostic>),
@@ -34,17 +36,17 @@ pub enum Error {
 
 impl Error {
     /// A complaint about the input as a whole.
-    pub fn input(message: impl Into<String>) -> Self {
+    pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::Input(Box::new(Diagnostic { message: message.into(), span: None, help: None, run: None }))
     }
 
     /// A complaint about one place in the input.
-    pub fn at(span: &Span, message: impl Into<String>) -> Self {
+    pub(crate) fn at(span: &Span, message: impl Into<String>) -> Self {
         Self::input(message).amended(|diagnostic| diagnostic.span = Some(span.clone()))
     }
 
     /// A fault of the checker's own.
-    pub fn internal(message: impl Into<Box<str>>) -> Self {
+    pub(crate) fn internal(message: impl Into<Box<str>>) -> Self {
         Self::Internal(message.into())
     }
 
@@ -54,7 +56,7 @@ impl Error {
     }
 
     /// Adds advice.
-    pub fn with_help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         self.amended(|diagnostic| diagnostic.help = Some(help.into()))
     }
 
@@ -64,12 +66,12 @@ impl Error {
     }
 
     /// Adds the run that leads to the fault.
-    pub fn with_run(self, run: Run) -> Self {
+    pub(crate) fn with_run(self, run: Run) -> Self {
         self.amended(|diagnostic| diagnostic.run = Some(run))
     }
 
     /// Suggests the one among `known` that `name` is most likely a misspelling of, if any is close.
-    pub fn suggesting<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn suggesting<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let (name, close) = (name.to_lowercase(), name.chars().count().div_ceil(3));
         let nearest = known
             .into_iter()

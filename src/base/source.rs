@@ -27,12 +27,12 @@ impl Source {
     }
 
     /// A formula from the command line.
-    pub fn argument(text: impl Into<String>) -> Self {
+    pub(crate) fn argument(text: impl Into<String>) -> Self {
         Self::new(ARGUMENT, text)
     }
 
     /// Whether it is a formula from the command line, and so no file.
-    pub fn is_argument(&self) -> bool {
+    pub(crate) fn is_argument(&self) -> bool {
         self.name() == ARGUMENT
     }
 
@@ -47,12 +47,12 @@ impl Source {
     }
 
     /// The place of a range of bytes.
-    pub fn span(&self, bytes: Range<usize>) -> Span {
+    pub(crate) fn span(&self, bytes: Range<usize>) -> Span {
         Span { source: self.clone(), bytes }
     }
 
     /// The place of `part`, which must be a slice of [`Self::text`].
-    pub fn span_of(&self, part: &str) -> Span {
+    pub(crate) fn span_of(&self, part: &str) -> Span {
         let start = part.as_ptr() as usize - self.text().as_ptr() as usize;
         self.span(start..start + part.len())
     }

@@ -4,6 +4,7 @@ use super::{Run, Span};
 
 /// A way in which a result may mislead.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Warning {
     /// Which way.
     pub kind: WarningKind,
@@ -19,12 +20,12 @@ pub struct Warning {
 
 impl Warning {
     /// A warning about the model as a whole.
-    pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
         Self { kind, property: None, message: message.into(), span: None, run: None }
     }
 
     /// A warning about one place in the input.
-    pub fn at(kind: WarningKind, span: &Span, message: impl Into<String>) -> Self {
+    pub(crate) fn at(kind: WarningKind, span: &Span, message: impl Into<String>) -> Self {
         Self { span: Some(span.clone()), ..Self::new(kind, message) }
     }
 }
@@ -32,6 +33,7 @@ impl Warning {
 /// The kinds of [`Warning`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum WarningKind {
     /// A premise never holds, a subformula does not affect the verdict, or no interval qualifies for a bound.
     Vacuous,

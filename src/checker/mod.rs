@@ -20,7 +20,7 @@ pub use export::to_kripke;
 pub use inspect::{info, list, plans};
 pub use options::Options;
 pub use outcome::{Outcome, Report, Unchecked};
-pub use owner::Checker;
+pub use owner::{Checker, read_properties};
 pub use satisfy::{Trace, distinguish, satisfy};
 pub use semantics::check_each_semantics;
 

@@ -10,6 +10,7 @@ use crate::procedure::{Backend, Problem};
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// What an interval is.
     pub semantics: Semantics,

@@ -11,6 +11,7 @@ use crate::procedure::{Backend, Known};
 
 /// The results of checking a spec.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Report {
     /// One for each property, in order.
     pub outcomes: Vec<Outcome>,
@@ -26,6 +27,7 @@ pub struct Report {
 
 /// The result for one property.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The property.
     pub property: Property,
@@ -52,6 +54,7 @@ pub struct Outcome {
 /// A search for warnings that was cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Unchecked {
     /// Whether a run can come to a dead end, or to a state where no fair run starts.
     DeadEnds,

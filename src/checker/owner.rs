@@ -8,6 +8,15 @@ use crate::logic::{Spec, SpecReader};
 use crate::model::Model;
 use crate::procedure::Info;
 
+/// The properties that `model` states itself, then those of the `.itl` text `source`.
+/// [`Model::reader`] reads several files, and single formulas.
+pub fn read_properties(model: &mut Model, source: &Source) -> Result<Spec> {
+    let own = model.own_spec();
+    let mut reader = model.reader(own);
+    reader.read_file(source)?;
+    Ok(reader.finish())
+}
+
 /// Reads properties against the model that it owns, and checks them, all within the limits of its options.
 #[derive(Clone, Debug)]
 pub struct Checker {
@@ -29,7 +38,7 @@ impl Checker {
 
     /// The properties that the model states itself, then those of the `.itl` text `source`.
     pub fn read(&mut self, source: &Source) -> Result<Spec> {
-        self.options.limits.enforce(|| crate::read_properties(&mut self.model, source))
+        self.options.limits.enforce(|| read_properties(&mut self.model, source))
     }
 
     /// A reader of several files and single formulas, which adds to `spec`: an empty one, or [`Model::own_spec`].

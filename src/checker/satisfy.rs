@@ -22,7 +22,8 @@ const MOST_LETTERS: usize = 4096;
 /// A trace with no model: the propositions that are true at each of its states.
 pub type Trace = Vec<Vec<Atom>>;
 
-/// A shortest trace on which just one of two formulas holds, and whether that is the first.
+/// A shortest trace on which just one of two formulas holds, and whether that is the first. With none, they are
+/// equivalent. Both must have been read against the same names.
 pub fn distinguish(first: &Formula, second: &Formula, options: &Options) -> Result<Option<(Trace, bool)>> {
     let build = |kind| Formula::new(kind, first.span().clone());
     let differ = build(Kind::Not(build(Kind::Iff(first.clone(), second.clone()))));
@@ -46,6 +47,10 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
                 return Err(
                     Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided")
                 );
+            }
+            Kind::Atom(atom) if atoms.iter().any(|known| are_read_apart(known, atom)) => {
+                return Err(Error::at(part.span(), format!("`{part}` was read against other names"))
+                    .with_help("read both formulas with one vocabulary"));
             }
             Kind::Atom(atom) if atoms.iter().all(|known| known.id != atom.id) => atoms.push(atom.clone()),
             _ => {}
@@ -75,6 +80,11 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
         Ok(Some(trace))
     };
     options.enforce_untimed(|| options.timed(search))
+}
+
+/// Whether the ids of two atoms do not tell if they are the same.
+fn are_read_apart(one: &Atom, other: &Atom) -> bool {
+    one.stamp != other.stamp && (one.id == other.id || one.text == other.text)
 }
 
 /// Whether `trace` is an interval on which `formula` holds. It is read from the propositions, and not from the letters.

@@ -21,5 +21,5 @@ pub use decision::{Answer, Decision, Trail};
 pub use method::{Deadlock, Engine, Method};
 pub use runs::Runs;
 pub use sets::{dead_ends, run_to, states_passing};
-pub use setting::{Setting, SideAnswers, Workings};
+pub use setting::{Setting, Workings};
 pub use world::{MonitorOptions, World};

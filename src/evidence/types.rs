@@ -19,6 +19,7 @@ pub struct Detail {
 
 /// A counterexample or a witness, replayed against the model.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Evidence {
     /// The run.
     pub run: Run,
@@ -35,6 +36,7 @@ pub struct Evidence {
 
 /// The truth of one atom at each state of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Row {
     /// The atom as it is written.
     pub label: String,
@@ -44,6 +46,7 @@ pub struct Row {
 
 /// A claim that a subformula is true or false on an interval, and the claims that it rests on.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Explanation {
     /// The subformula as the user wrote it.
     pub formula: crate::logic::Formula,
@@ -57,7 +60,7 @@ pub struct Explanation {
     pub side: Option<Run>,
     /// How many states the side trace shares with the run above it before it goes its own way.
     pub shared: usize,
-    /// If asked for, on the run itself: the intervals within the first [`LISTED_STATES`] where the subformula holds.
+    /// If asked for, on the run itself: the intervals within the first 32 states where the subformula holds.
     pub holds_on: Vec<Interval>,
     /// The reasons.
     pub because: Vec<Explanation>,

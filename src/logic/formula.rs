@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::base::{AtomId, Span, Stamp};
 
-/// A formula of any of the logics. Cheap to clone. Parts may be shared, so a walk remembers each [`Self::id`].
+/// A formula of any of the logics. It is cheap to clone, and displays as text that reads back.
 #[derive(Clone, Debug)]
 pub struct Formula(Arc<Node>);
 
@@ -22,12 +22,12 @@ impl Drop for Node {
 
 impl Formula {
     /// A formula that was written at `span`.
-    pub fn new(kind: Kind, span: Span) -> Self {
+    pub(crate) fn new(kind: Kind, span: Span) -> Self {
         Self(Arc::new(Node(kind, span)))
     }
 
     /// Its outermost operator, with the operands.
-    pub fn kind(&self) -> &Kind {
+    pub(crate) fn kind(&self) -> &Kind {
         &self.0.0
     }
 
@@ -36,13 +36,13 @@ impl Formula {
         &self.0.1
     }
 
-    /// Equal for clones of one formula, and for no others while it lives.
-    pub fn id(&self) -> usize {
+    /// Equal for clones of one formula, and for no others while it lives. Parts may be shared, so a walk remembers these.
+    pub(crate) fn id(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }
 
     /// Its direct parts, state tests included.
-    pub fn parts(&self) -> Vec<&Formula> {
+    pub(crate) fn parts(&self) -> Vec<&Formula> {
         match self.kind() {
             Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => Vec::new(),
             Kind::Not(f)
@@ -60,7 +60,7 @@ impl Formula {
     }
 
     /// The same operator over other parts: `replace` is asked about each of [`Self::parts`] in turn.
-    pub fn map_parts(&self, mut replace: impl FnMut(&Formula) -> Formula) -> Self {
+    pub(crate) fn map_parts(&self, mut replace: impl FnMut(&Formula) -> Formula) -> Self {
         let mut kind = self.kind().clone();
         let parts = match &mut kind {
             Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => Vec::new(),
@@ -97,7 +97,7 @@ impl Formula {
     }
 
     /// Itself and all that it contains, each once, outermost first.
-    pub fn subformulas(&self) -> Vec<&Formula> {
+    pub(crate) fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
         while let Some(&formula) = found.get(next) {
             found.extend(formula.parts().into_iter().filter(|part| seen.insert(part.id())));
@@ -150,7 +150,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Atom {
     /// The model's number for it. Equal atoms have equal numbers.
-    pub id: AtomId,
+    pub(crate) id: AtomId,
     /// How it is shown: text that reads back as this atom.
     pub text: Arc<str>,
     /// Whether it names an input, `running` or `next`, and so speaks of the step that leaves a state.

@@ -14,7 +14,9 @@ mod vocabulary;
 pub use classify::Classification;
 pub use doubts::Compared;
 pub(crate) use doubts::Doubts;
-pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS, SpecReader};
+pub use expand::SpecReader;
+#[cfg(test)]
+pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Step, Unary, Which};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};

@@ -5,6 +5,7 @@ use crate::base::{HashSet, Span, Warning, WarningKind};
 
 /// Properties and the fairness constraints that stand beside them.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Spec {
     /// The properties, in order.
     pub properties: Vec<Property>,
@@ -23,7 +24,7 @@ impl Spec {
     }
 
     /// Leaves out every property, and with them the warnings that some were not read.
-    pub fn clear_properties(&mut self) {
+    pub(crate) fn clear_properties(&mut self) {
         self.retain(|_| false);
         self.warnings.retain(|warning| warning.kind != WarningKind::UnreadSpec);
     }
@@ -31,6 +32,7 @@ impl Spec {
 
 /// Which infinite runs count. Each constraint is a state test, whose atoms may speak of steps.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Fairness {
     /// Each holds infinitely often.
     pub justice: Vec<Formula>,
@@ -40,13 +42,14 @@ pub struct Fairness {
 
 impl Fairness {
     /// Every test that the constraints make.
-    pub fn tests(&self) -> impl Iterator<Item = &Formula> {
+    pub(crate) fn tests(&self) -> impl Iterator<Item = &Formula> {
         self.justice.iter().chain(self.compassion.iter().flat_map(|(often, then)| [often, then]))
     }
 }
 
 /// One named question about a model.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Property {
     /// Its name, such as `no_starvation` or `over[t0,t1]`.
     pub name: String,
@@ -60,6 +63,7 @@ pub struct Property {
 
 /// What a property asks.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Claim {
     /// An HS formula holds on every initial trace.
     Hs(Formula),
@@ -120,6 +124,7 @@ pub enum Extremum {
 
 /// The answer that makes a property ok.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Expect {
     /// `expect holds`.
     Holds,

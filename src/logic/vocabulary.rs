@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Atom, Compared, Formula};
-use crate::base::{AtomId, HashMap, Result, Span};
+use crate::base::{AtomId, HashMap, Result, Span, Stamp};
 use crate::syntax::names::{is_word_char, quote};
 use crate::syntax::property::{Logic, is_keyword};
 use crate::syntax::smv::Expr;
@@ -94,7 +94,8 @@ impl Vocabulary for OpenVocabulary {
         let id = AtomId::new(self.atoms.len());
         let is_notation = constant(name, true).is_some() || name == EMPTY_WORD;
         let atom = || {
-            if is_notation { Atom { text: quote(name).into(), ..Atom::named(id, name) } } else { Atom::named(id, name) }
+            let atom = Atom { stamp: Stamp::fresh(), ..Atom::named(id, name) };
+            if is_notation { Atom { text: quote(name).into(), ..atom } } else { atom }
         };
         Ok(self.atoms.entry_ref(name).or_insert_with(atom).clone())
     }
@@ -114,7 +115,7 @@ impl Vocabulary for OpenVocabulary {
 
 impl Atom {
     /// The proposition `name`, which is shown in quotes if it would not read back otherwise.
-    pub fn named(id: AtomId, name: &str) -> Self {
+    pub(crate) fn named(id: AtomId, name: &str) -> Self {
         let is_reserved = is_keyword(name, false) || Logic::ALL.iter().any(|logic| logic.has(name));
         let is_bare = !name.is_empty() && name.chars().all(is_word_char) && !is_reserved;
         Self {

@@ -22,4 +22,4 @@ pub use compile::{Compiled, Surroundings};
 pub use minimise::{Alphabet, Branch};
 pub use observer::{Observer, Values};
 pub use step::{Letter, Monitor};
-pub use term::{Probe, Term, Terms};
+pub use term::{Probe, Term};

@@ -7,4 +7,5 @@ mod formats;
 mod plain;
 mod random;
 mod smv;
+mod tables;
 mod warnings;

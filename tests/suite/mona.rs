@@ -1,4 +1,4 @@
-//! The programs that `convert --to mona` writes, run by MONA where it is installed.
+//! The programs that `convert --to mona` writes, run by MONA.
 
 use crate::program::Sandbox;
 
@@ -16,11 +16,9 @@ const FORMULAS: [&str; 10] = [
 ];
 
 #[test]
+#[ignore = "needs MONA"]
 fn mona_agrees_on_verdicts_and_on_shortest_lengths() {
     let sandbox = Sandbox::new();
-    if sandbox.text("command -v mona").0 != 0 {
-        return eprintln!("skipped: MONA is not installed");
-    }
     for (formula, strict) in FORMULAS.iter().flat_map(|formula| [(formula, ""), (formula, "--strict")]) {
         let job = format!("kripke/scheduler.kripke -f '{formula}' {strict}");
         let expected =

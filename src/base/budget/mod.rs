@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use self::memory::Account;
 pub use self::memory::reserve;
 use self::race::Seat;
-pub use self::race::{Finish, Moment, race};
+pub use self::race::{Moment, race};
 use self::threads::Permits;
 use super::tuning::Tuning;
 
@@ -71,6 +71,7 @@ impl Stoppable for Stop {
 
 /// What a job may use.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Limits {
     /// The time for one job: reading a file, finding a model's states, or checking one property.
     pub timeout: Option<Duration>,

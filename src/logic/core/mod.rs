@@ -5,8 +5,6 @@
 mod lower;
 mod mirror;
 
-pub use lower::MAX_MODAL_DEPTH;
-
 use crate::base::{AtomId, HashMap, Interner, signed_id_type};
 use crate::logic::Formula;
 

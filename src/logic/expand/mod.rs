@@ -10,5 +10,6 @@ mod smv;
 #[cfg(test)]
 mod tests;
 
+#[cfg(test)]
 pub use limits::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use reader::SpecReader;

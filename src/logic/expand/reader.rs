@@ -4,22 +4,21 @@ use super::binder::{Binder, Context, comparison};
 use super::limits::{MAX_ITERATIONS, MAX_NUMBER};
 use super::macros::{Binding, Environment, Macros};
 use crate::base::{Error, HashSet, Result, Source, Span, Warning, with_deep_stack};
-use crate::logic::{Claim, Doubts, Expect, Extremum, Formula, Property, Spec, Vocabulary};
+use crate::logic::{Claim, Doubts, Expect, Extremum, Formula, OpenVocabulary, Property, Spec, Vocabulary};
 use crate::syntax::property::{self as syntax, Expectation, Form, Item, Logic, Loop, Statement, StatementKind};
 use crate::syntax::property::{Ast, LoopValues};
 
 /// Reads properties against the names of one model. The macros of a file stay defined for what is read later.
 ///
 /// ```
-/// use hscheck::base::Source;
-/// use hscheck::logic::{OpenVocabulary, Spec, SpecReader};
+/// use hscheck::{OpenVocabulary, Source, Spec};
 ///
 /// let mut names = OpenVocabulary::default();
-/// let mut reader = SpecReader::new(&mut names, Spec::default());
+/// let mut reader = names.reader(Spec::default());
 /// reader.read_file(&Source::new("macros.itl", "let served(p) = <E><~A>p;"))?;
 /// reader.read_argument(&Source::new("-f", "[E](<E>^10 true -> served(p3))"))?;
 /// assert_eq!(reader.finish().properties.len(), 1);
-/// # Ok::<(), hscheck::base::Error>(())
+/// # Ok::<(), hscheck::Error>(())
 /// ```
 pub struct SpecReader<'v> {
     binder: Binder<'v>,
@@ -30,9 +29,21 @@ pub struct SpecReader<'v> {
     iterations: u64,
 }
 
+impl OpenVocabulary {
+    /// A reader of properties over these names, which adds to `spec`.
+    pub fn reader(&mut self, spec: Spec) -> SpecReader<'_> {
+        SpecReader::new(self, spec)
+    }
+
+    /// Reads one HS formula.
+    pub fn formula(&mut self, source: &Source) -> Result<Formula> {
+        self.reader(Spec::default()).read_formula(&source.span_of(source.text()))
+    }
+}
+
 impl<'v> SpecReader<'v> {
     /// A reader that adds to `spec`, which is empty or holds the model's own properties.
-    pub fn new(vocabulary: &'v mut dyn Vocabulary, spec: Spec) -> Self {
+    pub(crate) fn new(vocabulary: &'v mut dyn Vocabulary, spec: Spec) -> Self {
         let names = spec.properties.iter().map(|property| property.name.clone()).collect();
         let binder = Binder::new(vocabulary, Macros::default());
         Self { binder, spec, doubts: Doubts::default(), names, unnamed: 0, iterations: 0 }
@@ -60,7 +71,7 @@ impl<'v> SpecReader<'v> {
     }
 
     /// As [`Self::read_argument`]. A property that has no name of its own gets `name`.
-    pub fn read_named(&mut self, source: &Source, name: &str) -> Result<()> {
+    pub(crate) fn read_named(&mut self, source: &Source, name: &str) -> Result<()> {
         self.read_one(source, Some(name))
     }
 
@@ -76,7 +87,7 @@ impl<'v> SpecReader<'v> {
     }
 
     /// Reads the HS formula that fills `span`, and adds nothing to the spec.
-    pub fn read_formula(&mut self, span: &Span) -> Result<Formula> {
+    pub(crate) fn read_formula(&mut self, span: &Span) -> Result<Formula> {
         with_deep_stack(|| {
             let ast = syntax::formula(span, self.binder.dialect, Logic::Hs)?;
             self.binder.allow_for(span);
@@ -90,7 +101,7 @@ impl<'v> SpecReader<'v> {
     }
 
     /// Takes out the properties that were read so far. Their names stay taken.
-    pub fn take_properties(&mut self) -> Vec<Property> {
+    pub(crate) fn take_properties(&mut self) -> Vec<Property> {
         std::mem::take(&mut self.spec.properties)
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 /// A file format for models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// A line for each state, with its labels and successors.
     Kripke,

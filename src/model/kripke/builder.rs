@@ -8,13 +8,13 @@ use crate::base::{AtomId, Error, Result, Span, StateId};
 /// Builds a [`Kripke`]. A state may be mentioned before it is declared.
 ///
 /// ```
-/// use hscheck::model::Kripke;
+/// use hscheck::Kripke;
 ///
 /// let mut door = Kripke::builder();
 /// door.initial("shut").edge("shut", "ajar").edge("ajar", "shut");
 /// door.state("shut", ["locked"])?.state("ajar", [])?;
 /// assert_eq!(door.build()?.states().len(), 2);
-/// # Ok::<(), hscheck::base::Error>(())
+/// # Ok::<(), hscheck::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Builder {

@@ -68,17 +68,17 @@ impl Kripke {
     }
 
     /// The proposition called `name`.
-    pub fn proposition(&self, name: &str) -> Option<AtomId> {
+    pub(crate) fn proposition(&self, name: &str) -> Option<AtomId> {
         self.propositions.find(name).map(AtomId::new)
     }
 
     /// The name of `proposition`.
-    pub fn proposition_name(&self, proposition: AtomId) -> &str {
+    pub(crate) fn proposition_name(&self, proposition: AtomId) -> &str {
         self.propositions.names.get(proposition.index())
     }
 
     /// The propositions of `state`, in the order of their ids.
-    pub fn labels(&self, state: StateId) -> &[AtomId] {
+    pub(crate) fn labels(&self, state: StateId) -> &[AtomId] {
         self.labels.of(state.index())
     }
 
@@ -88,7 +88,7 @@ impl Kripke {
     }
 
     /// The states that `proposition` labels, in order.
-    pub fn labelled_with(&self, proposition: AtomId) -> &[StateId] {
+    pub(crate) fn labelled_with(&self, proposition: AtomId) -> &[StateId] {
         let all = self.labelled.get_or_init(|| {
             let mut all = vec![Vec::new(); self.propositions.names.len()];
             for state in self.states() {
@@ -100,7 +100,7 @@ impl Kripke {
     }
 
     /// Whether `atom` holds in `state`.
-    pub fn holds(&self, atom: AtomId, state: StateId) -> bool {
+    pub(crate) fn holds(&self, atom: AtomId, state: StateId) -> bool {
         match self.fair_set(atom) {
             Some(set) => set.contains(state.index()),
             None => self.labels(state).binary_search(&atom).is_ok(),
@@ -113,12 +113,12 @@ impl Kripke {
     }
 
     /// The sets of states that a fair run meets infinitely often.
-    pub fn fair_sets(&self) -> &[FixedBitSet] {
+    pub(crate) fn fair_sets(&self) -> &[FixedBitSet] {
         &self.fair_sets
     }
 
     /// The fair sets, as constraints.
-    pub fn fairness(&self) -> Fairness {
+    pub(crate) fn fairness(&self) -> Fairness {
         let constraint = |index| {
             let text = format!("fair set {index}");
             let atom = Atom::named(AtomId::new(self.propositions.names.len() + index), &text);

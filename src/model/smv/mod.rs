@@ -8,10 +8,10 @@ mod specs;
 use std::sync::Arc;
 
 use flatten::{Flattener, ScopeId};
-pub use flatten::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
+#[cfg(test)]
+pub use flatten::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub use setting::Setting;
 use specs::InstanceNames;
-pub use specs::MAX_BOUND;
 
 use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
 use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
@@ -74,7 +74,7 @@ impl FrontEnd for Model {
         self.fairness.clone()
     }
 
-    /// Each Boolean variable, `x = v` for each variable with at most [`MAX_LABELLED_VALUES`] values, and each Boolean
+    /// Each Boolean variable, `x = v` for each variable with at most `MAX_LABELLED_VALUES` values, and each Boolean
     /// definition.
     fn labels(&mut self) -> Vec<(String, AtomId)> {
         self.flattener.labels()

@@ -26,4 +26,4 @@ mod values;
 pub(crate) use builder::{Builder, Substitution};
 pub use definition::{AtomDefinition, FIRST_SYMBOL, Fault, Rule, System};
 
-pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};
+pub use crate::solver::expr::{Dag, Domain, NodeId, Op, Test, Type, VarId, Variable, Word};

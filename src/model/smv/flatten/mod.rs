@@ -14,5 +14,6 @@ mod rules;
 
 pub(super) use declare::SELECTOR;
 pub(super) use flattener::{Flattener, Items};
-pub use limits::{MAX_EXPANDED_NESTING, MAX_LABELLED_VALUES, MAX_MODULE_DEPTH, MAX_VARIABLES};
+#[cfg(test)]
+pub use limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub(super) use meaning::ScopeId;

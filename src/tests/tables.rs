@@ -1,0 +1,33 @@
+//! The tables that the manual gives of the code's data.
+
+use crate::logic::complexity::{HOMOGENEOUS, REGULAR};
+use crate::logic::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+use crate::syntax::property::MAX_NESTING;
+
+fn manual(page: &str) -> String {
+    std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap().replace('\r', "")
+}
+
+#[test]
+fn the_manual_has_the_tables_of_bounds() {
+    for table in [HOMOGENEOUS, REGULAR] {
+        let rows = table.iter().map(|row| {
+            let fragments: Vec<_> = row.fragments.iter().map(|fragment| format!("`{fragment}`")).collect();
+            format!("| {} | {} | {} |\n", fragments.join(", "), row.lower, row.upper)
+        });
+        let table = format!("|---|---|---|\n{}\n", rows.collect::<String>());
+        assert!(manual("complexity.md").contains(&table), "docs/complexity.md lacks\n{table}");
+    }
+}
+
+#[test]
+fn the_manual_has_the_limits_of_the_language() {
+    let page = manual("logic.md");
+    let cells = page.split("## Limits").nth(1).unwrap().split('|');
+    let stated: Vec<u64> = cells.filter_map(|cell| cell.trim().replace(',', "").parse().ok()).collect();
+    let (nesting, expansion) = (MAX_NESTING as u64, MAX_EXPANSION as u64);
+    assert_eq!(
+        stated,
+        [nesting, MAX_NUMBER.into(), MAX_REPETITIONS.into(), MAX_REGEX_LETTERS, MAX_ITERATIONS, expansion]
+    );
+}
