@@ -61,7 +61,10 @@ impl<S: Searchable> Decider<S> {
             }
             (Claim::Ctl(formula), _) => return self.labelling()?.check(formula, wants_run),
             (Claim::Delay { extremum, from, to }, _) => return self.labelling()?.delay(*extremum, from, to),
-            (Claim::Bound { extremum, counted, when }, _) => bounds::bound(setting, *extremum, counted.as_ref(), when)?,
+            (Claim::Bound { extremum, objective, when }, _) => {
+                let refusal = || Error::at(when.span(), format!("`{objective}` cannot be bounded"));
+                bounds::bound(setting, *extremum, objective.counted().ok_or_else(refusal)?, when)?
+            }
             (_, None) if setting.method.engine == Engine::Descriptor => {
                 self.plan = Some(Plan::LAZY);
                 return setting.check_descriptors(claim);

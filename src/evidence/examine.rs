@@ -166,7 +166,7 @@ fn bound(
     run: &Run,
     beyond: Option<&mut dyn Beyond>,
 ) -> Result<Option<Explained>> {
-    let (Claim::Bound { counted, when, .. }, Some((start, _))) = (claim, trail.interval) else {
+    let (Claim::Bound { objective, when, .. }, Some((start, _))) = (claim, trail.interval) else {
         return Err(Error::internal("the witness of a bound has no interval"));
     };
     let mut states = trail.states.clone();
@@ -175,7 +175,8 @@ fn bound(
     }
     let pumped = Trail::from(states);
     let run = if trail.loop_start.is_some() { &examiner.run(&pumped)? } else { run };
-    let counted = counted.as_ref().map(|test| Periodic::new(examiner.model, run).truth(test)).transpose()?;
+    let counted =
+        objective.counted().flatten().map(|test| Periodic::new(examiner.model, run).truth(test)).transpose()?;
     let first = trail.loop_start.unwrap_or(start);
     let measure = (first..trail.states.len()).filter(|&at| counted.as_ref().is_none_or(|it| it.at(at))).count();
     let attained = match trail.loop_start {

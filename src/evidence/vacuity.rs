@@ -30,7 +30,7 @@ fn monotone_parts(formula: &Formula) -> Vec<(&Formula, bool)> {
     match formula.kind() {
         Kind::Not(part) => vec![(part, true)],
         Kind::Implies(premise, conclusion) => vec![(premise, true), (conclusion, false)],
-        Kind::Iff(..) | Kind::States(..) | Kind::Count(..) | Kind::Regex(_) => Vec::new(),
+        Kind::Iff(..) | Kind::States(..) | Kind::Count(..) | Kind::Compare(..) | Kind::Regex(_) => Vec::new(),
         _ => formula.parts().into_iter().map(|part| (part, false)).collect(),
     }
 }

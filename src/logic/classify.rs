@@ -47,14 +47,19 @@ impl Classification {
     fn of_formula(formula: &Formula, strict: bool) -> Self {
         let mut survey = Survey { long: u64::from(!strict), ..Survey::default() };
         let nest_be = Some(with_deep_stack(|| survey.nesting(formula)));
-        let Survey { fragment, is_regular, mut reasons, .. } = survey;
+        let Survey { fragment, is_regular, irregular, mut reasons, .. } = survey;
         let (lower, upper) = complexity::bounds(fragment, if is_regular { REGULAR } else { HOMOGENEOUS });
         // A row of the regular table spans all that lies between its fragments.
         let is_spanned = is_regular && upper.0 == Class::Pspace;
         for (which, (_, source)) in [("lower", lower), ("upper", upper)].into_iter().filter(|_| !is_spanned) {
             reasons.extend((source != fragment).then(|| format!("{which} bound from {source}")));
         }
-        let notes = complexity::unconfirmed(fragment, is_regular, upper.0).into_iter().collect();
+        let mut notes = Vec::from_iter(complexity::unconfirmed(fragment, is_regular, upper.0));
+        if let Some(reason) = irregular {
+            reasons.push(reason);
+            notes
+                .push("the upper bound holds only with a regular atom in place of each comparison that is not regular");
+        }
         Self { fragment: fragment.to_string(), nest_be, lower: lower.0, upper: upper.0, reasons, notes }
     }
 }
@@ -65,6 +70,8 @@ struct Survey {
     long: u64,
     fragment: Fragment,
     is_regular: bool,
+    /// The first comparison that no automaton follows.
+    irregular: Option<String>,
     reasons: Vec<String>,
     known: HashMap<usize, u64>,
 }
@@ -89,9 +96,25 @@ impl Survey {
                 1 + self.nesting(operand)
             }
             Kind::Regex(_) | Kind::Len(..) | Kind::Count(..) | Kind::States(Which::First | Which::Last, _) => {
-                if !std::mem::replace(&mut self.is_regular, true) {
-                    self.reasons.push(format!("{formula} is a regular atom"));
+                self.add_regular(formula);
+                0
+            }
+            Kind::Compare(measure, _) => {
+                let signs = Vec::from_iter(measure.gains().iter().map(|gain| gain.weight.signum()));
+                if signs.contains(&1) && signs.contains(&-1) {
+                    self.irregular.get_or_insert_with(|| format!("{formula} pulls both ways, so it is not regular"));
+                    self.is_regular = true;
+                } else {
+                    self.add_regular(formula);
                 }
+                0
+            }
+            Kind::Chop(parts) => {
+                self.add_regular(formula);
+                parts.iter().map(|part| self.nesting(part)).max().unwrap_or(0)
+            }
+            Kind::States(_, test) if test.is_on_step() => {
+                self.add_regular(formula);
                 0
             }
             // Only the bodies of macros are shared.
@@ -101,6 +124,12 @@ impl Survey {
                 nesting
             }),
             _ => formula.parts().into_iter().map(|part| self.nesting(part)).max().unwrap_or(0),
+        }
+    }
+
+    fn add_regular(&mut self, atom: &Formula) {
+        if !std::mem::replace(&mut self.is_regular, true) {
+            self.reasons.push(format!("{atom} is a regular atom"));
         }
     }
 

@@ -53,9 +53,10 @@ impl Formula {
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
             | Kind::Paths(_, f) => vec![f],
-            Kind::And(parts) | Kind::Or(parts) => parts.iter().collect(),
+            Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter().collect(),
             Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
             Kind::Regex(regex) => regex.tests(),
+            Kind::Compare(measure, _) => measure.tests(),
         }
     }
 
@@ -72,9 +73,10 @@ impl Formula {
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
             | Kind::Paths(_, f) => vec![f],
-            Kind::And(parts) | Kind::Or(parts) => parts.iter_mut().collect(),
+            Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter_mut().collect(),
             Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
             Kind::Regex(regex) => regex.tests_mut(),
+            Kind::Compare(measure, _) => measure.tests_mut(),
         };
         parts.into_iter().for_each(|part| *part = replace(part));
         Self::new(kind, self.span().clone())
@@ -96,6 +98,23 @@ impl Formula {
         if let Kind::Paths(Quantifier::Forall, path) = self.kind() { path.on_every_run() } else { self }
     }
 
+    /// Whether a test speaks of the step that leaves a state, so that an interval has one less of them than of states.
+    pub fn is_on_step(&self) -> bool {
+        let is_step =
+            |part: &Self| matches!(part.kind(), Kind::Atom(Atom { on_step: true, .. }) | Kind::Unary(Unary::Next, _));
+        self.subformulas().into_iter().any(is_step)
+    }
+
+    /// What to call its outermost operator, if that cuts an interval, weighs its states or reads its steps.
+    pub(crate) fn extension(&self) -> Option<&'static str> {
+        match self.kind() {
+            Kind::Chop(_) => Some("`chop`"),
+            Kind::Compare(..) => Some("a comparison of measures"),
+            Kind::States(_, test) | Kind::Count(test, ..) if test.is_on_step() => Some("a test of steps"),
+            _ => None,
+        }
+    }
+
     /// Itself and all that it contains, each once, outermost first.
     pub(crate) fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
@@ -108,6 +127,9 @@ impl Formula {
 }
 
 /// The operators. A *state test* has only those from `Const` to `Macro`.
+///
+/// The test of `all`, `some`, `none` or `count` may [speak of steps](Formula::is_on_step). An SMV model has atoms for
+/// that. On a model that lists its states, `next(b)` is `X b` with a state test `b`, inside the test.
 #[derive(Clone, Debug)]
 pub enum Kind {
     /// `true` or `false`.
@@ -136,6 +158,10 @@ pub enum Kind {
     Len(Comparison, u32),
     /// `count(b) <= n` and the like.
     Count(Formula, Comparison, u32),
+    /// Any other comparison of two measures, as that of their difference with 0.
+    Compare(Measure, Comparison),
+    /// `chop(f, g, ...)`, with two or more parts. Each shares its last state with the next.
+    Chop(Vec<Formula>),
     /// `/r/`.
     Regex(Regex),
     /// A temporal operator with one operand.
@@ -156,6 +182,44 @@ pub struct Atom {
     /// Whether it names an input, `running` or `next`, and so speaks of the step that leaves a state.
     pub on_step: bool,
     pub(crate) stamp: Stamp,
+}
+
+/// A constant plus whole multiples of terms.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Measure {
+    /// The constant.
+    pub constant: i64,
+    /// The terms with their factors, as they were written: some may be alike, and a factor may be 0.
+    pub terms: Vec<(i64, Term)>,
+    /// How it is shown. In a comparison, that is the left side.
+    pub text: Arc<str>,
+    /// How the right side of a comparison is shown, which has been subtracted.
+    pub subtracted: Option<Arc<str>>,
+}
+
+/// What a measure is made of. One that speaks of steps ranges over the steps between the states of the interval.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Term {
+    /// `len`.
+    Len,
+    /// `count(b)`.
+    Count(Formula),
+    /// `sum(e)`.
+    Sum(Number),
+}
+
+/// An integer expression of the model, as Boolean atoms: the offset plus the weights of the bits that hold.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Number {
+    /// How it is shown.
+    pub text: Arc<str>,
+    /// Its value where no bit holds.
+    pub offset: i64,
+    /// Atoms with their weights; there is at least one. Each goes wrong where the expression does.
+    pub bits: Vec<(i64, Formula)>,
 }
 
 /// "For some" or "for all".
@@ -261,7 +325,7 @@ pub enum Comparison {
 
 impl Comparison {
     /// Whether `left` compares so with `right`.
-    pub fn holds(self, left: u64, right: u64) -> bool {
+    pub fn holds<T: Ord>(self, left: T, right: T) -> bool {
         match self {
             Self::Less => left < right,
             Self::AtMost => left <= right,

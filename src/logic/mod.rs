@@ -6,6 +6,7 @@ pub mod core;
 mod doubts;
 mod expand;
 mod formula;
+mod measure;
 mod needs;
 mod print;
 mod property;
@@ -17,7 +18,11 @@ pub(crate) use doubts::Doubts;
 pub use expand::SpecReader;
 #[cfg(test)]
 pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
-pub use formula::{Atom, Binary, Comparison, Formula, Kind, Modality, Quantifier, Regex, Relation, Step, Unary, Which};
+pub use formula::{
+    Atom, Binary, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term, Unary,
+    Which,
+};
+pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
 pub use vocabulary::{OpenVocabulary, Vocabulary};

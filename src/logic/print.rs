@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Atom, Binary, Claim, Comparison, Extremum, Formula, Kind, Modality, Quantifier, Regex, Relation};
-use super::{Expect, Unary, Which};
+use super::{Expect, Measure, Objective, Unary, Which};
 use crate::syntax::names::{is_word_char, quoted};
 
 /// Gives each variant of an enum its one spelling, for reading and for writing.
@@ -62,7 +62,7 @@ impl Formula {
             Kind::Or(_) => Level::Or,
             Kind::And(_) => Level::And,
             Kind::Binary(..) => Level::Until,
-            Kind::Len(..) | Kind::Count(..) => Level::Comparison,
+            Kind::Len(..) | Kind::Count(..) | Kind::Compare(..) => Level::Comparison,
             Kind::Atom(atom) if !atom.is_path() && !is_enclosed(&atom.text) => Level::Comparison,
             _ => Level::Prefix,
         }
@@ -123,6 +123,10 @@ impl Formula {
             Kind::States(which, test) => write!(f, "{}({test})", which.text()),
             Kind::Len(comparison, limit) => write!(f, "len {} {limit}", comparison.text()),
             Kind::Count(test, comparison, limit) => write!(f, "count({test}) {} {limit}", comparison.text()),
+            Kind::Compare(Measure { text, subtracted, .. }, comparison) => {
+                write!(f, "{text} {} {}", comparison.text(), subtracted.as_deref().unwrap_or("0"))
+            }
+            Kind::Chop(parts) => write!(f, "chop({})", fmt::from_fn(|f| join(f, parts.iter(), ", "))),
             Kind::Regex(regex) => write!(f, "/{regex}/"),
             Kind::Unary(operator, part) => write!(f, "{} {}", operator.text(), operand(part)),
             Kind::Binary(operator, left, right) => {
@@ -196,6 +200,26 @@ impl Display for Regex {
     }
 }
 
+impl Display for Measure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)?;
+        self.subtracted.iter().try_for_each(|right| write!(f, " - ({right})"))
+    }
+}
+
+impl Display for Objective {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Measure(measure) => measure.fmt(f),
+            Self::Ratio(dividend, divisor) if matches!((dividend.constant, &dividend.terms[..]), (0, [(1, _)])) => {
+                write!(f, "{dividend} / {divisor}")
+            }
+            Self::Ratio(dividend, divisor) => write!(f, "({dividend}) / {divisor}"),
+            Self::Value(number) => write!(f, "value({})", number.text),
+        }
+    }
+}
+
 impl Claim {
     /// The keyword that it is written with.
     pub fn keyword(&self) -> &'static str {
@@ -218,8 +242,7 @@ impl Display for Claim {
     /// What follows the colon.
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bound { counted: None, when, .. } => write!(f, "len when {when}"),
-            Self::Bound { counted: Some(test), when, .. } => write!(f, "count({test}) when {when}"),
+            Self::Bound { objective, when, .. } => write!(f, "{objective} when {when}"),
             Self::Delay { extremum: Extremum::Max, from, to } => write!(f, "MAX[{from}, {to}]"),
             Self::Delay { extremum: Extremum::Min, from, to } => write!(f, "MIN[{from}, {to}]"),
             Self::Unsupported(reason) => f.write_str(reason),

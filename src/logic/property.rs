@@ -1,6 +1,6 @@
 //! Properties: what is asked of a model, and what answer is expected.
 
-use super::{Comparison, Formula};
+use super::{Comparison, Formula, Objective, Rational};
 use crate::base::{HashSet, Span, Warning, WarningKind};
 
 /// Properties and the fairness constraints that stand beside them.
@@ -73,9 +73,9 @@ pub enum Claim {
     Bound {
         /// `max` or `min`.
         extremum: Extremum,
-        /// The state test of `count(b)`; none for `len`.
-        counted: Option<Formula>,
-        /// The formula after `when`.
+        /// What is measured.
+        objective: Objective,
+        /// The formula after `when`, or else `true`.
         when: Formula,
     },
     /// A state test holds in every reachable state.
@@ -106,7 +106,7 @@ impl Claim {
             Self::Hs(f) | Self::Possible(f) | Self::Invariant(f) | Self::Ltl(f) | Self::Ctl(f) | Self::CtlStar(f) => {
                 vec![f]
             }
-            Self::Bound { counted, when, .. } => counted.iter().chain([when]).collect(),
+            Self::Bound { objective, when, .. } => objective.tests().into_iter().chain([when]).collect(),
             Self::Delay { from, to, .. } => vec![from, to],
             Self::Unsupported(_) => Vec::new(),
         }
@@ -131,9 +131,9 @@ pub enum Expect {
     /// `expect fails`.
     Fails,
     /// `expect <= 5` and the like.
-    Value(Comparison, u64),
+    Value(Comparison, Rational),
     /// `expect 3..17`, with both ends.
-    Range(u64, u64),
+    Range(Rational, Rational),
     /// `expect unbounded`.
     Unbounded,
     /// `expect none`: no interval qualifies.

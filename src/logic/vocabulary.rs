@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Atom, Compared, Formula};
-use crate::base::{AtomId, HashMap, Result, Span, Stamp};
+use super::{Atom, Compared, Formula, Kind, Number};
+use crate::base::{AtomId, Error, HashMap, Result, Span, Stamp};
 use crate::syntax::names::{is_word_char, quote};
 use crate::syntax::property::{Logic, is_keyword};
 use crate::syntax::smv::Expr;
@@ -63,6 +63,11 @@ pub trait Vocabulary {
         Ok(None)
     }
 
+    /// An integer expression, for `sum` and `value`.
+    fn number(&mut self, expr: &Expr) -> Result<Number> {
+        Err(no_numbers(expr))
+    }
+
     /// `formula` with atoms that cannot go wrong where the rest of it guards them, as `n < 2` guards `q[n]`.
     /// `on_interval` says whether it is an HS formula.
     fn guarded(&mut self, formula: Formula, _on_interval: bool) -> Result<Formula> {
@@ -75,6 +80,12 @@ pub trait Vocabulary {
     }
 }
 
+/// The refusal of an integer expression by a model that has none.
+fn no_numbers(expr: &Expr) -> Error {
+    Error::at(expr.span(), "only an SMV model has integers for `sum` and `value`")
+        .with_help("`count(b)` adds up the states that pass a test")
+}
+
 /// The vocabulary for when there is no model: every name is a proposition.
 #[derive(Clone, Debug, Default)]
 pub struct OpenVocabulary {
@@ -83,7 +94,7 @@ pub struct OpenVocabulary {
 }
 
 impl OpenVocabulary {
-    /// One in which every SMV expression is a proposition too, unrelated to all others.
+    /// One in which every SMV expression is a proposition too, unrelated to all others, and every integer is 0 or 1.
     pub fn smv() -> Self {
         Self { is_smv: true, ..Self::default() }
     }
@@ -98,6 +109,14 @@ impl Vocabulary for OpenVocabulary {
             if is_notation { Atom { text: quote(name).into(), ..atom } } else { atom }
         };
         Ok(self.atoms.entry_ref(name).or_insert_with(atom).clone())
+    }
+
+    fn number(&mut self, expr: &Expr) -> Result<Number> {
+        if !self.is_smv {
+            return Err(no_numbers(expr));
+        }
+        let bit = Formula::new(Kind::Atom(self.expression(expr)?), expr.span().clone());
+        Ok(Number { text: expr.to_string().into(), offset: 0, bits: vec![(1, bit)] })
     }
 
     fn is_open(&self) -> bool {

@@ -200,6 +200,9 @@ impl Program<'_> {
             return Ok(predicate.clone());
         }
         let predicate = match formula.kind() {
+            _ if let Some(what) = formula.extension() => {
+                Err(Error::at(formula.span(), format!("{what} cannot be written for MONA")))
+            }
             Kind::Const(value) => self.compose(over, &[], value.to_string()),
             Kind::Atom(_) if over == Over::Interval => self.states(Which::All, formula),
             Kind::Atom(atom) => match self.encoding {
@@ -226,7 +229,9 @@ impl Program<'_> {
             }
             Kind::Count(test, comparison, count) => self.count(test, *comparison, *count),
             Kind::Regex(regex) => self.regex(regex).and_then(|word| self.spelling(&word)),
-            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => Err(Error::at(formula.span(), "this is not HS")),
+            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+                Err(Error::at(formula.span(), "this is not HS"))
+            }
         }?;
         self.done.insert((over, formula.id()), predicate.clone());
         Ok(predicate)

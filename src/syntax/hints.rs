@@ -45,4 +45,4 @@ pub const WEAK_UNTIL: &str =
     "there is no weak until: write `p W q` as `(p U q) | G p`, and `A [p W q]` as `!E [!q U (!p & !q)]`";
 
 /// The cure for `2 <= len <= 3`.
-pub const LIMITS: &str = "`len` and `count` come first and take one limit each, as in `len >= 2 & len <= 3`";
+pub const LIMITS: &str = "`len` and `count` take one comparison at a time, as in `len >= 2 & len <= 3`";

@@ -60,7 +60,7 @@ fn the_engine_agrees_with_the_definitions_on_acyclic_models() {
                 let shortest = satisfying(formula).first().map(|(path, _)| path.len());
                 (verdict(shortest.is_some()), shortest)
             }
-            Claim::Bound { extremum, counted: Some(test), when } => {
+            Claim::Bound { extremum, objective, when } if let Some(Some(test)) = objective.counted() => {
                 let weights = satisfying(when)
                     .into_iter()
                     .map(|(path, start)| path[*start..].iter().filter(|&&s| plain.passes(test, s)).count() as u64);

@@ -112,6 +112,12 @@ impl<'m> Query<'m> {
             return Ok(known);
         }
         let operands = match formula.kind() {
+            _ if let Some(what) = formula.extension() => {
+                return Err(Error::at(formula.span(), format!("the descriptor engine cannot decide {what}"))
+                    .with_help(
+                        "a descriptor forgets the order and the number of states; leave out `--engine descriptor`",
+                    ));
+            }
             Kind::States(..) | Kind::Count(..) | Kind::Regex(_) => Vec::new(),
             _ => formula.parts().into_iter().map(|part| self.formula(part)).collect::<Result<_>>()?,
         };
@@ -142,7 +148,7 @@ impl<'m> Query<'m> {
             }
             Kind::Regex(_) => Err(Error::at(formula.span(), "the descriptor engine cannot decide regular expressions")
                 .with_help("a descriptor forgets the order of labels; leave out `--engine descriptor`")),
-            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
                 Err(Error::at(formula.span(), "the descriptor engine decides only HS"))
             }
         }

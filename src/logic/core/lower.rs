@@ -16,6 +16,9 @@ impl Core {
         budget::tick(10)?;
         let mut each = |parts: &[Formula]| parts.iter().map(|part| self.lower(part)).collect::<Result<Vec<_>>>();
         let lowered = match formula.kind() {
+            _ if let Some(what) = formula.extension() => {
+                return Err(Error::at(formula.span(), format!("{what} cannot be checked")));
+            }
             Kind::And(parts) => each(parts).map(|parts| self.and(parts))?,
             Kind::Or(parts) => each(parts).map(|parts| self.or(parts))?,
             Kind::Const(value) => Hs::constant(*value),
@@ -59,7 +62,7 @@ impl Core {
                 self.lower_test(test).map(|test| self.count(test, *comparison, *bound))?
             }
             Kind::Regex(regex) => self.lower_regex(regex).map(|pattern| self.intern(HsNode::Matches(pattern)))?,
-            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
                 return Err(Error::at(formula.span(), "this operator is not one of HS"));
             }
         };

@@ -1,10 +1,11 @@
 //! What is kept while a text is expanded: the names in force, and how much more it may grow.
 
-use super::limits::{MAX_EXPANSION, MAX_NUMBER};
+use super::limits::MAX_EXPANSION;
 use super::macros::{Argument, Binding, Environment, Macro, Macros};
 use crate::base::{Error, HashMap, Result, Span, Warning, budget};
 use crate::logic::{Comparison, Formula, Vocabulary};
 use crate::syntax::property::{Ast, Dialect, Form, Logic, MAX_NESTING};
+use crate::syntax::smv::Infix;
 
 /// Text costs one unit of [`MAX_EXPANSION`] for so many bytes, which is about the size of an operator in memory.
 const BYTES_PER_UNIT: usize = 64;
@@ -112,35 +113,42 @@ impl<'v> Binder<'v> {
         work(self, definition.body(self.dialect, self.logic)?, &Environment { bindings, outer: None })
     }
 
-    /// A number from 0 to `most`.
-    pub fn natural(&mut self, ast: &Ast, env: &Environment, most: u32) -> Result<u32> {
-        let number = u32::try_from(self.integer(ast, env)?).ok().filter(|&number| number <= most);
-        number.ok_or_else(|| Error::at(&ast.span, format!("this number must be from 0 to {most}")))
+    /// Gives `work` what `ast` stands for: no parameter, macro or parenthesis, and arithmetic in our own forms.
+    pub fn resolved<T>(
+        &mut self,
+        ast: &Ast,
+        env: &Environment,
+        work: impl FnOnce(&mut Self, &Ast, &Environment) -> Result<T>,
+    ) -> Result<T> {
+        let ast = ast.ungrouped();
+        self.nested(&ast.span, |it| match &ast.form {
+            Form::Name(name) if let Some(argument) = env.get(name) => it.resolved(argument.ast, argument.env, work),
+            Form::Name(name) | Form::Call(name) if let Some(definition) = it.macros.get(name) => {
+                it.inside(&definition, ast, env, |it, body, inner| it.resolved(body, inner, work))
+            }
+            _ => work(it, ast.opened().as_ref().unwrap_or(ast), env),
+        })
     }
 
-    pub fn integer(&mut self, ast: &Ast, env: &Environment) -> Result<i64> {
-        let ast = ast.ungrouped();
-        let is_number = |word: &str| word.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-        self.nested(&ast.span, |it| match &ast.form {
-            Form::Name(name) if let Some(argument) = env.get(name) => it.integer(argument.ast, argument.env),
-            Form::Name(name) | Form::Call(name) if let Some(definition) = it.macros.get(name) => {
-                it.inside(&definition, ast, env, Self::integer)
-            }
-            Form::Name(word) if is_number(word) => {
-                let number = word.parse().ok().filter(|number: &i64| number.unsigned_abs() <= MAX_NUMBER.into());
-                number.ok_or_else(|| Error::at(&ast.span, format!("a number is at most {MAX_NUMBER}")))
-            }
-            _ => Err(Error::at(&ast.span, format!("expected a number, found `{}`", ast.span.text()))
-                .suggesting(ast.span.text(), it.macros.names())),
-        })
+    /// Does `work`, which only looks at what is expanded later, and so is paid for then.
+    pub fn free_of_charge<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let allowance = self.allowance;
+        let result = work(self);
+        self.allowance = allowance;
+        result
     }
 }
 
-pub(super) fn comparison(sign: &str) -> Comparison {
-    Comparison::spelled(sign).expect("the parser reads no other comparison")
+pub(super) fn comparison(infix: Infix) -> Option<Comparison> {
+    Comparison::spelled(infix.text())
+}
+
+pub(super) fn not_of_a_state(text: &str, span: &Span) -> Error {
+    Error::at(span, format!("`{text}` speaks of a step, not of a state"))
+        .with_help("steps stand in `all`, `some`, `none`, `count` and `sum`, and in `ltl`, `invariant` and `fair`")
 }
 
 pub(super) fn misplaced_count(span: &Span) -> Error {
-    Error::at(span, "`count` counts states: it takes one state test and is compared with a number")
+    Error::at(span, "`count` counts states: it takes one state test, and is a part of a measure")
         .with_help("SMV's own `count` goes inside a state test, as in `all(count(a, b) < 2)`")
 }

@@ -1,7 +1,8 @@
 //! Turns a syntax tree into a formula: substitutes macros and parameters, and binds the names that are left.
 
-use super::binder::{Binder, Context, comparison, misplaced_count};
-use super::limits::{MAX_NUMBER, MAX_REPETITIONS};
+use super::binder::{Binder, Context, not_of_a_state};
+use super::events::EVENTS;
+use super::limits::MAX_REPETITIONS;
 use super::macros::{Environment, Macro};
 use crate::base::{Error, HashMap, Result};
 use crate::logic::vocabulary::constant;
@@ -27,7 +28,7 @@ impl Binder<'_> {
     }
 
     fn kind(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
-        let is_smv_test = self.dialect == Dialect::Smv && context != Context::Interval;
+        let is_plain = self.dialect == Dialect::Plain;
         let mut part = |index: usize| self.formula(&ast.parts[index], env, context);
         Ok(match &ast.form {
             Form::Const(value) => Kind::Const(*value),
@@ -52,11 +53,20 @@ impl Binder<'_> {
                 self.call(&definition, ast, env, context)?
             }
             Form::Name(name) if let Some(value) = self.constant(name) => Kind::Const(value),
-            Form::Name(_) | Form::Quoted(_) | Form::Call(_) | Form::Smv(_) | Form::Conditional => {
-                Kind::Atom(self.atom(ast, env, context)?)
+            Form::Call(word) if EVENTS.contains(&&**word) || is_plain && **word == *"next" => {
+                self.event(word, ast, env, context)?
             }
-            Form::Count(_) if is_smv_test => Kind::Atom(self.atom(ast, env, context)?),
-            Form::Len(_) if is_smv_test && self.vocabulary.declares("len") => Kind::Atom(self.atom(ast, env, context)?),
+            Form::Call(word) if **word == *"chop" && context == Context::Interval => self.chop(ast, env)?,
+            Form::Call(word) if **word == *"chop" => return Err(self.misplaced(ast, context)),
+            Form::Name(_) | Form::Quoted(_) | Form::Conditional => Kind::Atom(self.atom(ast, env, context)?),
+            Form::Infix(_) | Form::Negate | Form::Decimal if is_plain => self.compared(ast, env, context)?,
+            Form::Call(_) | Form::Smv(_) | Form::Infix(_) | Form::Negate | Form::Decimal => {
+                if (is_plain || context == Context::Interval) && self.has_terms(ast, env)? {
+                    self.compared(ast, env, context)?
+                } else {
+                    Kind::Atom(self.atom(ast, env, context)?)
+                }
+            }
             _ if context == Context::Interval => self.interval_kind(ast, env)?,
             _ => return Err(self.misplaced(ast, context)),
         })
@@ -77,28 +87,35 @@ impl Binder<'_> {
                 Kind::Modal(Modality { quantifier, relation, inverse, times }, operand)
             }
             (Form::Sugar(word), [operand]) => match Which::spelled(word) {
-                Some(which) => Kind::States(which, self.formula(operand, env, Context::State)?),
+                Some(which @ (Which::First | Which::Last)) => {
+                    Kind::States(which, self.formula(operand, env, Context::State)?)
+                }
+                Some(which) => Kind::States(which, self.test(operand, env)?),
                 None => Kind::Everywhere(self.formula(operand, env, Context::Interval)?),
             },
-            (Form::Len(sign), [limit]) => Kind::Len(comparison(sign), self.natural(limit, env, MAX_NUMBER)?),
-            (Form::Count(sign), [test, limit]) => {
-                let test = self.formula(test, env, Context::State)?;
-                Kind::Count(test, comparison(sign), self.natural(limit, env, MAX_NUMBER)?)
-            }
-            (Form::Count(_), _) => return Err(misplaced_count(&ast.span)),
+            (Form::Chop, _) => self.chop(ast, env)?,
             (Form::Regex, [regex]) => Kind::Regex(self.regex(regex, env)?.0),
             _ => return Err(self.misplaced(ast, Context::Interval)),
         })
+    }
+
+    fn chop(&mut self, ast: &Ast, env: &Environment) -> Result<Kind> {
+        if ast.parts.len() < 2 {
+            return Err(Error::at(&ast.span, "`chop` takes two or more formulas"));
+        }
+        ast.parts.iter().map(|part| self.formula(part, env, Context::Interval)).collect::<Result<_>>().map(Kind::Chop)
     }
 
     pub fn misplaced(&self, ast: &Ast, context: Context) -> Error {
         let what = match &ast.form {
             Form::Modal { .. } => "a modality".into(),
             Form::Sugar(word) => format!("`{word}`"),
-            Form::Len(_) => "`len`".into(),
-            Form::Count(_) => "`count`".into(),
+            Form::Call(word) => format!("`{word}`"),
+            Form::Len => "`len`".into(),
+            Form::Chop => "a chop".into(),
             Form::Temporal(letter) => format!("`{letter}`"),
-            _ => "a regex".into(),
+            Form::Regex => "a regex".into(),
+            _ => "a measure".into(),
         };
         match context {
             Context::State | Context::Step => Error::at(&ast.span, format!("{what} cannot stand in a state test"))
@@ -122,18 +139,17 @@ impl Binder<'_> {
             _ => error,
         })?;
         if atom.on_step && !matches!(context, Context::Step | Context::Run) {
-            return Err(Error::at(&ast.span, format!("`{}` speaks of a step, not of a state", atom.text))
-                .with_help("only `ltl`, `invariant` and `fair` may name inputs, `running` and `next`"));
+            return Err(not_of_a_state(&atom.text, &ast.span));
         }
         Ok(atom)
     }
 
     pub fn no_macro(&self, name: &str, ast: &Ast) -> Error {
         let error = Error::at(&ast.span, format!("there is no macro `{name}`"));
-        let sugar = ["all", "some", "none", "first", "last", "count", "everywhere"];
+        let sugar = ["all", "some", "none", "first", "last", "count", "sum", "everywhere", "chop"];
         match Logic::hint(name).or_else(|| on_word(name)) {
             Some(hint) => error.with_help(hint),
-            None => error.suggesting(name, self.macros.names().chain(sugar)),
+            None => error.suggesting(name, self.macros.names().chain(sugar).chain(EVENTS)),
         }
     }
 

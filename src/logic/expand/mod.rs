@@ -1,6 +1,8 @@
 //! From text to a spec: expands macros and loops, binds names, and refuses what a logic does not allow.
 
+mod arithmetic;
 mod binder;
+mod events;
 mod formula;
 mod limits;
 mod macros;

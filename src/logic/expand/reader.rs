@@ -1,10 +1,10 @@
 //! Reads property files and single properties into a [`Spec`].
 
-use super::binder::{Binder, Context, comparison};
-use super::limits::{MAX_ITERATIONS, MAX_NUMBER};
+use super::binder::{Binder, Context};
+use super::limits::MAX_ITERATIONS;
 use super::macros::{Binding, Environment, Macros};
 use crate::base::{Error, HashSet, Result, Source, Span, Warning, with_deep_stack};
-use crate::logic::{Claim, Doubts, Expect, Extremum, Formula, OpenVocabulary, Property, Spec, Vocabulary};
+use crate::logic::{Claim, Comparison, Doubts, Expect, Extremum, Formula, OpenVocabulary, Property, Spec, Vocabulary};
 use crate::syntax::property::{self as syntax, Expectation, Form, Item, Logic, Loop, Statement, StatementKind};
 use crate::syntax::property::{Ast, LoopValues};
 
@@ -131,7 +131,7 @@ impl<'v> SpecReader<'v> {
             match item {
                 Item::Macro(_) => return Err(Error::internal("a macro was not defined before its file was read")),
                 Item::Fair(test) => {
-                    let test = self.binder.whole(test, env, Logic::Hs, Context::Step)?;
+                    let test = self.binder.constraint(test, env)?;
                     self.note_doubts(None);
                     self.spec.fairness.justice.push(test);
                 }
@@ -144,8 +144,8 @@ impl<'v> SpecReader<'v> {
 
     fn add_property(&mut self, statement: &Statement, env: &Environment) -> Result<()> {
         let name = self.name(statement, env)?;
+        let objective = statement.objective.as_ref().map(|ast| self.binder.objective(ast, env)).transpose()?;
         let mut bind = |ast, context| self.binder.whole(ast, env, statement.kind.logic(), context);
-        let counted = statement.counted.as_ref().map(|test| bind(test, Context::State)).transpose()?;
         let ast = &statement.formula;
         let claim = match statement.kind {
             StatementKind::Holds(Logic::Hs) => Claim::Hs(bind(ast, Context::Interval)?),
@@ -153,10 +153,11 @@ impl<'v> SpecReader<'v> {
             StatementKind::Holds(Logic::Ctl) => Claim::Ctl(bind(ast, Context::Tree)?),
             StatementKind::Holds(Logic::CtlStar) => Claim::CtlStar(bind(ast, Context::Tree)?),
             StatementKind::Possible => Claim::Possible(bind(ast, Context::Interval)?),
-            StatementKind::Invariant => Claim::Invariant(bind(ast, Context::Step)?),
+            StatementKind::Invariant => Claim::Invariant(self.binder.constraint(ast, env)?),
             kind @ (StatementKind::Max | StatementKind::Min) => {
                 let extremum = if kind == StatementKind::Max { Extremum::Max } else { Extremum::Min };
-                Claim::Bound { extremum, counted, when: bind(ast, Context::Interval)? }
+                let objective = objective.expect("a bound has an objective");
+                Claim::Bound { extremum, objective, when: bind(ast, Context::Interval)? }
             }
         };
         let expect = statement.expect.as_ref().map(|it| self.expect(it, env)).transpose()?;
@@ -166,13 +167,15 @@ impl<'v> SpecReader<'v> {
     }
 
     fn expect(&mut self, expectation: &Expectation, env: &Environment) -> Result<Expect> {
-        let mut number = |ast| self.binder.natural(ast, env, MAX_NUMBER).map(u64::from);
+        let mut number = |ast| self.binder.rational(ast, env);
         Ok(match expectation {
             Expectation::Holds => Expect::Holds,
             Expectation::Fails => Expect::Fails,
             Expectation::Unbounded => Expect::Unbounded,
             Expectation::None => Expect::None,
-            Expectation::Value(sign, limit) => Expect::Value(comparison(sign), number(limit)?),
+            Expectation::Value(sign, limit) => {
+                Expect::Value(Comparison::spelled(sign).expect("the parser reads no other comparison"), number(limit)?)
+            }
             Expectation::Range(first, last) => match (number(first)?, number(last)?) {
                 (least, most) if least <= most => Expect::Range(least, most),
                 (least, most) => return Err(Error::at(&first.span, format!("no value is in {least}..{most}"))),

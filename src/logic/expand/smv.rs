@@ -1,6 +1,8 @@
 //! Turns a syntax tree into an SMV expression, for the model to bind as one atom.
 
+use super::arithmetic::is_number;
 use super::binder::{Binder, Context, misplaced_count};
+use super::events::EVENTS;
 use super::macros::Environment;
 use crate::base::{Error, Result};
 use crate::logic::Atom;
@@ -26,13 +28,14 @@ impl Binder<'_> {
         Ok(atom)
     }
 
-    fn expr(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
+    pub fn expr(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
         let ast = ast.ungrouped();
         let expr = self.nested(&ast.span, |it| match &ast.form {
             Form::Name(name) if let Some(argument) = env.get(name) => it.expr(argument.ast, argument.env),
             Form::Name(name) | Form::Call(name) if let Some(definition) = it.macros.get(name) => {
                 it.inside(&definition, ast, env, Self::expr)
             }
+            Form::Call(word) if EVENTS.contains(&&**word) => it.event_expr(word, ast, env),
             Form::Smv(expr) => it.substituted(expr, env),
             _ => it.operator(ast, env),
         })?;
@@ -52,11 +55,16 @@ impl Binder<'_> {
     }
 
     fn operator(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
-        let build = |op, operands| Expr::new(op, operands, ast.span.clone());
-        let compare = |sign| Op::Infix(Infix::spelled(sign).expect("SMV has each of our comparisons"));
         let op = match &ast.form {
             Form::Const(value) => Op::Bool(*value),
-            Form::Name(word) => word.parse::<i32>().map_or_else(|_| Op::Name(word.clone()), |n| Op::Int(n.into())),
+            Form::Name(word) if is_number(word) => match word.parse::<i32>() {
+                Ok(number) => Op::Int(number.into()),
+                Err(_) => return Err(Error::at(&ast.span, format!("an integer is at most {}", i32::MAX))),
+            },
+            Form::Name(word) => Op::Name(word.clone()),
+            Form::Len if self.vocabulary.declares("len") => Op::Name("len".into()),
+            Form::Decimal => return Err(Error::at(&ast.span, "real numbers are not supported")),
+            Form::Call(word) if matches!(&**word, "sum" | "chop") => return Err(self.misplaced(ast, Context::State)),
             Form::Quoted(name) => Op::Name(name.clone()),
             Form::Call(name) if ast.parts.is_empty() => return Err(self.no_macro(name, ast)),
             Form::Call(name) => Op::Call(Function::spelled(name).ok_or_else(|| self.no_macro(name, ast))?),
@@ -67,18 +75,12 @@ impl Binder<'_> {
             Form::Implies => Op::Infix(Infix::Implies),
             Form::Iff => Op::Infix(Infix::Iff),
             Form::Conditional => Op::Conditional,
-            Form::Count(_) if ast.parts.len() == 1 => return Err(misplaced_count(&ast.span)),
-            Form::Len(sign) | Form::Count(sign) => compare(sign),
+            Form::Negate => Op::Negate,
+            Form::Infix(infix) => Op::Infix(*infix),
             _ => return Err(self.misplaced(ast, Context::State)),
         };
-        let mut operands = ast.parts.iter().map(|part| self.expr(part, env)).collect::<Result<Vec<_>>>()?;
-        let measure = match ast.form {
-            Form::Len(_) => Op::Name("len".into()),
-            Form::Count(_) => Op::Call(Function::Count),
-            _ => return Ok(build(op, operands)),
-        };
-        let limit = operands.pop().expect("a comparison has a number");
-        Ok(build(op, vec![build(measure, operands), limit]))
+        let operands = ast.parts.iter().map(|part| self.expr(part, env)).collect::<Result<_>>()?;
+        Ok(Expr::new(op, operands, ast.span.clone()))
     }
 }
 

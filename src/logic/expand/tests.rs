@@ -22,7 +22,7 @@ fn tree(formula: &Formula) -> String {
     let head = match formula.kind() {
         Kind::Macro(..) => return parts.concat(),
         Kind::Atom(atom) => return format!("{{{}}}", atom.text),
-        Kind::Const(_) | Kind::Len(..) => return formula.to_string(),
+        Kind::Const(_) | Kind::Len(..) | Kind::Compare(..) => return formula.to_string(),
         Kind::Regex(regex) => format!("/{regex}/"),
         Kind::Modal(modality, _) => modality.to_string(),
         Kind::States(which, _) => which.text().into(),
@@ -31,6 +31,7 @@ fn tree(formula: &Formula) -> String {
         Kind::Binary(operator, ..) => operator.text().into(),
         Kind::Paths(quantifier, _) => quantifier.text().into(),
         Kind::Everywhere(_) => "everywhere".into(),
+        Kind::Chop(_) => "chop".into(),
         Kind::Not(_) => "!".into(),
         Kind::And(_) => "&".into(),
         Kind::Or(_) => "|".into(),
@@ -159,7 +160,13 @@ fn faults_are_refused_at_their_place() {
         let found = refusal(OpenVocabulary::default(), file);
         assert!(found.starts_with(&format!("p.itl:{expected}")), "{file} gave {found}");
     }
-    for file in ["hs a: !x = 1;", "hs a: count(a, b) < 2;", "hs a: count(a) + 1 < 2;", "hs a: p <B> q;"] {
+    for file in [
+        "hs a: !x = 1;",
+        "hs a: count(a, b) < 2;",
+        "hs a: count(a) + x < 2;",
+        "hs a: !abs(rose(a)) = 1;",
+        "hs a: p <B> q;",
+    ] {
         refusal(OpenVocabulary::smv(), file);
     }
 }
@@ -177,9 +184,11 @@ impl Vocabulary for WithInput {
 }
 
 #[test]
-fn steps_are_for_ltl_invariants_and_fairness() {
+fn steps_stand_only_where_there_is_one() {
     assert!(read_with(WithInput, "ltl a: G running; invariant b: running; fair running;", "").is_ok());
-    for file in ["hs a: all(running);", "ctl a: AG running;", "ctlstar a: running;", "max a: count(running) when true;"]
+    assert!(read_with(WithInput, "hs a: all(running); max b: count(running);", "").is_ok());
+    for file in
+        ["hs a: running;", "hs a: last(running);", "hs a: /running/;", "ctl a: AG running;", "ctlstar a: running;"]
     {
         assert!(refusal(WithInput, file).contains("speaks of a step"));
     }
@@ -245,7 +254,25 @@ fn random_text(rng: &mut fastrand::Rng, symbol: char, rules: &[&str], atoms: &[&
 fn printed_formulas_read_back() {
     let boolean = ["!(@)", "@ & @", "@ | @", "(@)", "(@ -> @)", "(@ <-> @)", "m(@)"];
     let logics: [(&str, &[&str]); 4] = [
-        ("hs", &["<B>@", "[~A]@", "<O>^2 @", "all($)", "last($)", "count($) != 2", "len < 3", "/%/", "everywhere(@)"]),
+        (
+            "hs",
+            &[
+                "<B>@",
+                "[~A]@",
+                "<O>^2 @",
+                "all($)",
+                "last($)",
+                "count($) != 2",
+                "len < 3",
+                "/%/",
+                "everywhere(@)",
+                "chop(@, @)",
+                "(m(@) ⌢ p)",
+                "2 * (count($) - 1) > len",
+                "3 >= len",
+                "some(rose($))",
+            ],
+        ),
         ("ltl", &["X @", "G @", "Y @", "H @", "((@) U (@))", "((@) T (@))"]),
         ("ctl", &["AX @", "EG @", "A[@ U @]", "E[@ R @]"]),
         ("ctlstar", &["A (@)", "E (@)", "F @", "EG @", "((@) U (@))"]),

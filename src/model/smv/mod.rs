@@ -14,7 +14,7 @@ pub use setting::Setting;
 use specs::InstanceNames;
 
 use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Compared, Fairness, Formula, Spec, Vocabulary};
+use crate::logic::{Atom, Compared, Fairness, Formula, Number, Spec, Vocabulary};
 use crate::model::system::System;
 use crate::model::{Dynamics, FrontEnd};
 use crate::syntax::smv::{Expr, File};
@@ -108,6 +108,10 @@ impl Vocabulary for Model {
 
     fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
         self.names().instances(expr)
+    }
+
+    fn number(&mut self, expr: &Expr) -> Result<Number> {
+        self.names().number(expr)
     }
 
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {

@@ -3,8 +3,8 @@
 use super::flatten::{Flattener, Items, ScopeId};
 use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind, budget};
 use crate::logic::{
-    Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Property, Quantifier, Spec, SpecReader,
-    Unary, Vocabulary,
+    Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier, Spec,
+    SpecReader, Unary, Vocabulary,
 };
 use crate::syntax::smv::{Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
@@ -49,6 +49,10 @@ impl Vocabulary for InstanceNames<'_> {
     fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
         let indices = self.0.indices_of(&self.0.twins.restore(expr), self.1)?;
         Ok(indices.map(|indices| indices.map(|index| format!("{expr}[{index}]")).collect()))
+    }
+
+    fn number(&mut self, expr: &Expr) -> Result<Number> {
+        self.0.in_bits(expr, self.1)
     }
 
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {

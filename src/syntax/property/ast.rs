@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::Span;
-use crate::syntax::smv::Expr;
+use crate::syntax::smv::{Expr, Infix, Op};
 
 /// An operator with its operands.
 #[derive(Debug)]
@@ -56,10 +56,16 @@ pub enum Form {
     },
     /// `all(b)`, `everywhere(f)` and the like.
     Sugar(&'static str),
-    /// `len <= n` and the like.
-    Len(&'static str),
-    /// `count(b) <= n` and the like. The last operand is the number.
-    Count(&'static str),
+    /// `(f ⌢ g ⌢ ...)`.
+    Chop,
+    /// `len` where no name can be meant: before a comparison or `when`.
+    Len,
+    /// A number with a point, such as `0.25`.
+    Decimal,
+    /// `-a`.
+    Negate,
+    /// Arithmetic, a comparison or `m..n`, where SMV did not read it.
+    Infix(Infix),
     /// A temporal operator or a path quantifier, by its letter.
     Temporal(char),
     /// `/r/`.
@@ -78,6 +84,19 @@ pub enum Form {
     Times,
     /// `r{n,}`.
     TimesOrMore,
+}
+
+impl Form {
+    /// The form of what SMV has read.
+    pub(super) fn of_expr(expr: Expr) -> Self {
+        match expr.op() {
+            Op::Bool(value) => Self::Const(*value),
+            Op::Int(number) => Self::Name(number.to_string().into()),
+            Op::Name(name) if expr.span().text().starts_with('"') => Self::Quoted(name.clone()),
+            Op::Name(name) => Self::Name(name.clone()),
+            _ => Self::Smv(expr),
+        }
+    }
 }
 
 /// A place where a name stands.
@@ -106,6 +125,22 @@ impl Ast {
             ast = &ast.parts[0];
         }
         ast
+    }
+
+    /// If it is SMV's arithmetic, comparison or call, the same with that outermost operator as one of ours.
+    pub fn opened(&self) -> Option<Self> {
+        use Infix::*;
+        let Form::Smv(expr) = &self.form else { return None };
+        let form = match *expr.op() {
+            Op::Infix(infix @ (Plus | Minus | Times | Divide | Mod | Range)) => Form::Infix(infix),
+            Op::Infix(infix @ (Equal | Unequal | Less | AtMost | Greater | AtLeast)) => Form::Infix(infix),
+            Op::Negate => Form::Negate,
+            Op::Call(function) => Form::Call(function.text().into()),
+            _ => return None,
+        };
+        let part =
+            |expr: &Expr| Self { form: Form::of_expr(expr.clone()), parts: Vec::new(), span: expr.span().clone() };
+        Some(Self { form, parts: expr.operands().iter().map(part).collect(), span: self.span.clone() })
     }
 
     /// Itself and all that it contains, in the order of the text, each with whether it is a bare part of a regex.

@@ -79,6 +79,8 @@ pub(super) struct Cursor<'a> {
     /// Where the text to read ends.
     limit: usize,
     depth: usize,
+    /// How many second readings are under way.
+    pub retries: usize,
     /// Where the parentheses open and end that an SMV operator follows, among those before `surveyed`.
     operands: HashMap<usize, usize>,
     surveyed: usize,
@@ -88,7 +90,18 @@ impl<'a> Cursor<'a> {
     pub fn new(span: &'a Span, dialect: Dialect, logic: Logic) -> Self {
         let (source, end, limit) = (&span.source, span.bytes.start, span.bytes.end);
         let rest = skip_blanks(span.text());
-        Self { source, dialect, logic, rest, end, limit, depth: 0, operands: HashMap::default(), surveyed: 0 }
+        Self {
+            source,
+            dialect,
+            logic,
+            rest,
+            end,
+            limit,
+            depth: 0,
+            retries: 0,
+            operands: HashMap::default(),
+            surveyed: 0,
+        }
     }
 
     /// Where the next token starts.
@@ -244,6 +257,7 @@ impl<'a> Cursor<'a> {
                 "a property is written `hs name: f;`, a macro `let name = f;` and a comparison `x = 1`"
             }
             "~" => "negation is written `!`",
+            "⌢" => "a chop stands in parentheses of its own, as in `(f ⌢ g)`",
             "∪" | "·" => "in a regex, a union is written `r | s`, and one after the other `r s`",
             "\"" => "this quote is not closed on its line",
             "“" | "”" | "'" => "a name is quoted with straight double quotes",
@@ -253,7 +267,9 @@ impl<'a> Cursor<'a> {
                 "a power is a number after a modality, as in `<B>²` or `<B>^n`; a regex has `r{2}`; a name needs quotes"
             }
             _ if let Some(help) = hints::on_bare_modality(self.rest) => help,
-            "<" | "<=" | ">" | ">=" | "≤" | "≥" if last_word.parse::<u64>().is_ok() => hints::LIMITS,
+            "<" | "<=" | ">" | ">=" | "≤" | "≥" if last_word == "len" || last_word.parse::<u64>().is_ok() => {
+                hints::LIMITS
+            }
             "=" | "!=" | "." | "-" if self.dialect == Dialect::Plain && !last_word.is_empty() => {
                 "only SMV models have expressions; put any other name with signs in double quotes"
             }

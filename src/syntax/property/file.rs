@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use nom::branch::alt;
-use nom::bytes::complete::tag;
-use nom::character::complete::{char, digit1, multispace0};
 use nom::combinator::recognize;
 
+use super::arithmetic::Level;
 use super::cursor::{Cursor, comparison, hyphenated};
 use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, HashSet, Result, Span};
@@ -47,9 +46,9 @@ pub struct Statement {
     pub head: Span,
     /// What follows `expect`.
     pub expect: Option<Expectation>,
-    /// The test of a bound's `count(b)`.
-    pub counted: Option<Ast>,
-    /// The formula; in a bound, the one after `when`.
+    /// What a bound is of.
+    pub objective: Option<Ast>,
+    /// The formula; in a bound, the one after `when`, or else `true`.
     pub formula: Ast,
     /// All that follows the colon.
     pub span: Span,
@@ -156,7 +155,15 @@ pub fn argument(span: &Span, dialect: Dialect) -> Result<Item> {
     } else {
         let formula = cursor.formula()?;
         let (kind, span) = (StatementKind::Holds(Logic::Hs), formula.span.clone());
-        Item::Statement(Statement { kind, name: None, head: span.clone(), expect: None, counted: None, formula, span })
+        Item::Statement(Statement {
+            kind,
+            name: None,
+            head: span.clone(),
+            expect: None,
+            objective: None,
+            formula,
+            span,
+        })
     };
     cursor.eat(";");
     if cursor.rest.is_empty() { Ok(item) } else { Err(cursor.expected("an operator or the end of the formula")) }
@@ -222,9 +229,15 @@ impl Cursor<'_> {
         self.expect(":")?;
         self.logic = kind.logic();
         let start = self.start();
-        let counted = if kind.is_bound() { self.measure()? } else { None };
-        let formula = self.formula()?;
-        Ok(Item::Statement(Statement { kind, name, head, expect, counted, formula, span: self.since(start) }))
+        let objective = kind.is_bound().then(|| self.objective()).transpose()?;
+        let formula = if objective.is_none() || self.eat_word("when") {
+            self.formula()?
+        } else if self.rest.is_empty() || self.rest.starts_with(';') {
+            self.ast(Form::Const(true), Vec::new(), start)?
+        } else {
+            return Err(self.expected("`when` or `;`"));
+        };
+        Ok(Item::Statement(Statement { kind, name, head, expect, objective, formula, span: self.since(start) }))
     }
 
     fn expectation(&mut self, kind: StatementKind) -> Result<Expectation> {
@@ -234,28 +247,19 @@ impl Cursor<'_> {
             false => Err(self.expected("`holds` or `fails`").suggesting(self.here().text(), ["holds", "fails"])),
             true if self.eat_word("unbounded") => Ok(Expectation::Unbounded),
             true if self.eat_word("none") => Ok(Expectation::None),
-            true if self.peek(comparison).is_some() => {
-                self.limit().map(|(sign, number)| Expectation::Value(sign, number))
+            true if let Some(sign) = self.take(comparison) => {
+                Ok(Expectation::Value(sign, self.arithmetic(Level::Sum)?))
             }
-            true if self.peek((self.word(), multispace0, tag(".."))).is_some() => {
-                let least = self.number()?;
-                self.expect("..")?;
-                Ok(Expectation::Range(least, self.number()?))
+            true => {
+                let wanted = "`unbounded`, `none`, a comparison such as `<= 2`, or a range such as `3..17`";
+                let refusal = self.expected(wanted);
+                match self.arithmetic(Level::Sum) {
+                    Ok(least) if self.eat("..") => Ok(Expectation::Range(least, self.arithmetic(Level::Sum)?)),
+                    Ok(_) | Err(Error::Input(_)) => Err(refusal),
+                    Err(error) => Err(error),
+                }
             }
-            true => Err(self.expected("`unbounded`, `none`, a comparison such as `<= 2`, or a range such as `3..17`")),
         }
-    }
-
-    /// `len when` or `count(b) when`.
-    fn measure(&mut self) -> Result<Option<Ast>> {
-        let counted = if self.eat_word("count") {
-            self.group("(", ")")?.parts.pop()
-        } else if self.eat_word("len") {
-            None
-        } else {
-            return Err(self.expected("`len` or `count(...)`").with_help("a bound reads `len when all(waiting)`"));
-        };
-        if self.eat_word("when") { Ok(counted) } else { Err(self.expected("`when`")) }
     }
 
     fn definition(&mut self) -> Result<MacroDefinition> {
@@ -300,9 +304,9 @@ impl Cursor<'_> {
         let values = if self.eat("{") {
             LoopValues::Set(self.list("}", Self::formula)?)
         } else {
-            let first = self.integer()?;
+            let first = self.arithmetic(Level::Sum)?;
             self.expect("..").map_err(|error| error.with_help("values are written `{a, b}` or `0..3`"))?;
-            LoopValues::Range(first, self.integer()?)
+            LoopValues::Range(first, self.arithmetic(Level::Sum)?)
         };
         let distinct = self.eat_word("distinct");
         let head = self.since(start);
@@ -319,14 +323,6 @@ impl Cursor<'_> {
             body.push(self.item()?);
         }
         Ok(Loop { variables, values, distinct, head, body })
-    }
-
-    fn integer(&mut self) -> Result<Ast> {
-        let start = self.start();
-        match self.take(recognize((char('-'), digit1))) {
-            Some(negative) => self.ast(Form::Name(negative.into()), Vec::new(), start),
-            None => self.number(),
-        }
     }
 }
 

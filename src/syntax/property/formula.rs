@@ -1,21 +1,22 @@
 //! Reads formulas of every logic.
 
-use nom::branch::alt;
 use nom::bytes::complete::is_a;
 use nom::character::complete::{char, digit1};
 
-use super::cursor::{Cursor, comparison, continues_smv, modality, skip_blanks};
+use super::arithmetic::Level;
+use super::cursor::{Cursor, modality, skip_blanks};
 use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, Result, Span};
 use crate::syntax::hints;
 use crate::syntax::names::quoted;
-use crate::syntax::smv::{self, Expr, Infix, Op};
+use crate::syntax::smv::{Expr, Op};
 
 const SUGAR: [&str; 6] = ["all", "some", "none", "first", "last", "everywhere"];
 const AND: [&str; 3] = ["&&", "&", "∧"];
 const OR: [&str; 3] = ["||", "|", "∨"];
 const IMPLIES: [&str; 2] = ["->", "→"];
 const IFF: [&str; 2] = ["<->", "↔"];
+const CHOP: &str = "⌢";
 pub(super) const NOT: [&str; 2] = ["!", "¬"];
 
 /// Reads the one formula that fills `span`. It recurses, so it needs a deep stack.
@@ -118,7 +119,7 @@ impl<'a> Cursor<'a> {
         let start = self.start();
         if self.eat_any(&NOT) {
             let operand = self.nested(Self::prefixed)?;
-            if matches!(&operand.form, Form::Smv(expr) if matches!(expr.op(), Op::Infix(_))) {
+            if self.dialect == Dialect::Smv && is_negated_ambiguously(&operand) {
                 let text = operand.span.text();
                 return Err(Error::at(&self.since(start), "`!` before a comparison needs parentheses")
                     .with_help(format!("tools disagree on what it negates; write `!({text})`")));
@@ -149,12 +150,19 @@ impl<'a> Cursor<'a> {
         if !self.eat("^") {
             return Ok(None);
         }
-        let is_braced = self.eat("{");
-        let number = self.number()?;
-        if is_braced {
-            self.expect("}")?;
+        if let Some((_, close)) = [("{", "}"), ("(", ")")].into_iter().find(|(open, _)| self.eat(open)) {
+            let number = self.nested(|it| it.arithmetic(Level::Sum))?;
+            return self.expect(close).map(|()| Some(number));
         }
-        Ok(Some(number))
+        let number = self.number()?;
+        match &number.form {
+            // A bracket alone starts the next modality.
+            Form::Name(root) if self.dialect == Dialect::Smv && self.rest.starts_with('.') => {
+                let path = self.path(Expr::new(Op::Name(root.clone()), Vec::new(), number.span.clone()))?;
+                self.ast(Form::of_expr(path), Vec::new(), number.span.bytes.start).map(Some)
+            }
+            _ => Ok(Some(number)),
+        }
     }
 
     /// A unary temporal operator or a path quantifier, or one of each, with the operand.
@@ -188,7 +196,7 @@ impl<'a> Cursor<'a> {
 
     fn primary(&mut self) -> Result<Ast> {
         let is_smv = self.dialect == Dialect::Smv;
-        if self.rest.starts_with('(') && !(is_smv && self.smv_operand_end(self.rest).is_some()) {
+        if is_smv && self.rest.starts_with('(') && self.smv_operand_end(self.rest).is_none() {
             return self.group("(", ")");
         }
         if self.rest.starts_with('/') {
@@ -203,18 +211,29 @@ impl<'a> Cursor<'a> {
                 .with_help("a modality is `<X>` or `[X]`, where X is one of A B E D L O, or `~` and one of them")
                 .with_any_help(hints::on_bare_modality(self.rest)));
         }
-        if let Some(ast) = self.keyword_or_call()? {
-            return Ok(ast);
+        if let Some(word) = self.called_word() {
+            let start = self.start();
+            if let Some(sugar) = SUGAR.into_iter().find(|&sugar| sugar == word) {
+                self.seek(start + word.len());
+                let operand = self.group("(", ")")?.parts.pop();
+                return self.ast(Form::Sugar(sugar), operand.into_iter().collect(), start);
+            }
+            if is_smv && word != "count" && self.smv_operand_end(skip_blanks(&self.rest[word.len()..])).is_none() {
+                return self.call(word);
+            }
         }
         let starts_expression = self.rest.starts_with(['(', '{', '-', '"']) || self.peek(self.word()).is_some();
-        if is_smv && starts_expression { self.expression() } else { self.name("a formula") }
+        if starts_expression { self.comparison() } else { self.name("a formula") }
     }
 
     /// A formula between two brackets.
     pub(super) fn group(&mut self, open: &str, close: &str) -> Result<Ast> {
         let start = self.start();
         self.expect(open)?;
-        let inner = self.nested(Self::formula)?;
+        let mut inner = self.nested(Self::formula)?;
+        if open == "(" && self.rest.starts_with(CHOP) {
+            inner = self.chop(inner)?;
+        }
         if self.binary_letter().is_some() {
             return Err(self.expected(&format!("`{close}`")).with_help("until is written `A[f U g]` or `E[f U g]`"));
         }
@@ -222,65 +241,16 @@ impl<'a> Cursor<'a> {
         self.ast(Form::Group, vec![inner], start)
     }
 
-    /// Sugar or a macro call, if one comes next.
-    fn keyword_or_call(&mut self) -> Result<Option<Ast>> {
-        let start = self.start();
-        let Some(word) = self.peek(self.word()) else { return Ok(None) };
-        let after = skip_blanks(&self.rest[word.len()..]);
-        if word == "len" && comparison(after).is_ok() {
-            self.seek(start + word.len());
-            let (sign, limit) = self.limit()?;
-            return self.ast(Form::Len(sign), vec![limit], start).map(Some);
+    /// The rest of `f ⌢ g ⌢ ...`.
+    fn chop(&mut self, first: Ast) -> Result<Ast> {
+        let (start, mut parts) = (first.span.bytes.start, vec![first]);
+        while self.eat(CHOP) {
+            parts.push(self.nested(Self::formula)?);
         }
-        if !after.starts_with('(') || self.dialect == Dialect::Smv && word == "case" {
-            return Ok(None);
+        if let Some(arrow) = parts.iter().find(|part| matches!(part.form, Form::Implies | Form::Iff)) {
+            return Err(Error::at(&arrow.span, "an arrow beside `⌢` needs parentheses"));
         }
-        let sugar = SUGAR.into_iter().find(|&sugar| sugar == word);
-        if self.dialect == Dialect::Smv && sugar.is_none() && self.is_smv_call(word, after) {
-            return Ok(None);
-        }
-        self.seek(start + word.len());
-        if let Some(sugar) = sugar {
-            let operand = self.group("(", ")")?.parts.pop();
-            return self.ast(Form::Sugar(sugar), operand.into_iter().collect(), start).map(Some);
-        }
-        self.expect("(")?;
-        let mut parts = if self.eat(")") { Vec::new() } else { self.nested(|it| it.list(")", Self::formula))? };
-        if word != "count" {
-            return self.ast(Form::Call(word.into()), parts, start).map(Some);
-        }
-        let (sign, limit) = self.limit()?;
-        parts.push(limit);
-        self.ast(Form::Count(sign), parts, start).map(Some)
-    }
-
-    /// Whether the call of `word`, whose argument list starts `arguments`, is part of an SMV expression. A `count`
-    /// that is just compared with a number is not: only its context tells whose it is.
-    fn is_smv_call(&mut self, word: &str, arguments: &'a str) -> bool {
-        let Some(end) = self.smv_operand_end(arguments) else { return word == "count" };
-        let before = self.end;
-        self.seek(end);
-        let is_sugar = word == "count" && self.limit().is_ok() && {
-            let after = &self.source.text()[self.end..self.start() + self.rest.len()];
-            !continues_smv(after) && !after.starts_with(['.', '('])
-        };
-        self.seek(before);
-        !is_sugar
-    }
-
-    /// A comparison and its number.
-    pub(super) fn limit(&mut self) -> Result<(&'static str, Ast)> {
-        let Some(sign) = self.take(comparison) else { return Err(self.expected("a comparison, such as `<= 2`")) };
-        Ok((sign, self.number()?))
-    }
-
-    /// A number, or a name that stands for one.
-    pub(super) fn number(&mut self) -> Result<Ast> {
-        let start = self.start();
-        let Some(word) = self.take(alt((digit1, self.word()))) else {
-            return Err(self.expected("a number"));
-        };
-        self.ast(Form::Name(word.into()), Vec::new(), start)
+        self.ast(Form::Chop, parts, start)
     }
 
     /// A name or a constant.
@@ -303,24 +273,18 @@ impl<'a> Cursor<'a> {
         };
         self.ast(form, Vec::new(), start)
     }
+}
 
-    /// An SMV comparison, or anything that binds tighter.
-    pub(super) fn expression(&mut self) -> Result<Ast> {
-        let start = self.start();
-        let (expr, end) = smv::comparison(self.source, self.unread())?;
-        self.seek(end);
-        let is = |expr: &Expr, op| *expr.op() == Op::Infix(op);
-        let form = match expr.op() {
-            Op::Bool(value) => Form::Const(*value),
-            Op::Int(number) => Form::Name(number.to_string().into()),
-            Op::Name(name) if expr.span().text().starts_with('"') => Form::Quoted(name.clone()),
-            Op::Name(name) => Form::Name(name.clone()),
-            // `p <B> q` is no comparison that SMV could type.
-            _ if is(&expr, Infix::Greater) && is(&expr.operands()[0], Infix::Less) => {
-                return Err(Error::at(&self.since(start), "an operator is missing before this modality"));
-            }
-            _ => Form::Smv(expr),
-        };
-        self.ast(form, Vec::new(), start)
+/// Whether a `!` before `ast` could be meant for its first operand alone. No measure can be negated.
+fn is_negated_ambiguously(ast: &Ast) -> bool {
+    let mut first = ast;
+    while let Form::Infix(_) = first.form {
+        first = &first.parts[0];
+    }
+    match (&ast.form, &first.form) {
+        (Form::Smv(expr), _) => matches!(expr.op(), Op::Infix(_)),
+        (Form::Infix(_), Form::Call(word)) => !matches!(&**word, "count" | "sum"),
+        (Form::Infix(_), first) => !matches!(first, Form::Len),
+        _ => false,
     }
 }

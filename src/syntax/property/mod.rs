@@ -2,6 +2,7 @@
 //!
 //! The result is an [`Ast`] in which no name has a meaning yet.
 
+mod arithmetic;
 mod ast;
 mod cursor;
 mod file;

@@ -3,6 +3,7 @@
 use nom::character::complete::{char, none_of, one_of};
 use nom::sequence::preceded;
 
+use super::arithmetic::Level;
 use super::cursor::Cursor;
 use super::formula::NOT;
 use super::{Ast, Dialect, Form};
@@ -56,11 +57,11 @@ impl Cursor<'_> {
             Some('+') => Form::Repeat(1, None),
             Some('?') => Form::Repeat(0, Some(1)),
             Some(_) => {
-                parts.push(self.number()?);
+                parts.push(self.arithmetic(Level::Sum)?);
                 let has_comma = self.eat(",");
                 let is_open = has_comma && self.rest.starts_with('}');
                 if has_comma && !is_open {
-                    parts.push(self.number()?);
+                    parts.push(self.arithmetic(Level::Sum)?);
                 }
                 self.expect("}")?;
                 if is_open { Form::TimesOrMore } else { Form::Times }
@@ -109,7 +110,7 @@ impl Cursor<'_> {
     }
 
     /// The fields and indices that touch an SMV name. Any other dot or bracket is the next letter.
-    fn path(&mut self, mut expr: Expr) -> Result<Expr> {
+    pub(super) fn path(&mut self, mut expr: Expr) -> Result<Expr> {
         let start = expr.span().bytes.start;
         while self.touches() {
             if expr.height() >= smv::MAX_NESTING {

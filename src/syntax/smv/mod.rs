@@ -14,6 +14,6 @@ mod twins;
 pub use expr::{Expr, Function, Infix, Op, Temporal, WordConstant};
 pub(crate) use file::File;
 pub(crate) use module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
-pub use operators::{MAX_NESTING, comparison};
+pub use operators::{MAX_NESTING, comparison, operand};
 pub(crate) use sections::infinite_type;
 pub(crate) use twins::Twins;

@@ -20,6 +20,13 @@ pub fn comparison(source: &Source, bytes: std::ops::Range<usize>) -> Result<(Exp
     Ok((expr, tokens.end))
 }
 
+/// As [`comparison`], but reads only one operand, with its fields and indices.
+pub fn operand(source: &Source, bytes: std::ops::Range<usize>) -> Result<(Expr, usize)> {
+    let mut tokens = Tokens::new(source, bytes, Grammar::Embedded);
+    let expr = tokens.postfixed()?;
+    Ok((expr, tokens.end))
+}
+
 /// Whether `word` starts a section of a module, or the next module.
 pub(super) fn starts_section(word: &str) -> bool {
     const SECTIONS: &str = "MODULE VAR IVAR FROZENVAR DEFINE MDEFINE CONSTANTS ASSIGN INIT TRANS INVAR FAIRNESS \

@@ -126,7 +126,6 @@ fn slips_in_a_property_get_their_cure() {
         ("p := q", "`x = 1`"),
         ("hs a := p", "`hs name: f;`"),
         ("2 <= len <= 3", "`len >= 2 & len <= 3`"),
-        ("2 <= len", "`len >= 2 & len <= 3`"),
         ("/p²/", "`r{2}`"),
         ("/p* + q/", "`r | s`"),
         ("ltl: p U[1,2] q", "`X (p | X p)`"),

@@ -71,7 +71,8 @@ impl Flattener {
             return Ok(settled);
         }
         budget::tick(100)?;
-        let has_tests = matches!(formula.kind(), Kind::States(..) | Kind::Count(..) | Kind::Regex(_));
+        let has_tests =
+            matches!(formula.kind(), Kind::States(..) | Kind::Count(..) | Kind::Compare(..) | Kind::Regex(_));
         let parts = formula.parts().into_iter().map(|part| self.settle(part, on_interval && !has_tests, all));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let throughout = |test| Settled { as_true: NodeId::FALSE, ..test };
@@ -95,6 +96,8 @@ impl Flattener {
                 let neither = only.map(|pair| self.conjunction(&pair).negated());
                 self.conjunction(&neither)
             }
+            // The last state of an interval has no step in it.
+            Kind::States(_, test) if test.is_on_step() => Settled::NOWHERE,
             Kind::States(Which::All, _) => throughout(parts[0]),
             Kind::States(Which::None, _) => throughout(parts[0].negated()),
             Kind::States(Which::Some, _) => throughout(parts[0].negated()).negated(),

@@ -1,5 +1,6 @@
 //! From modules to one transition system: names are resolved, types checked, and assignments become rules.
 
+mod bits;
 mod comparisons;
 mod constants;
 mod declare;

@@ -1,0 +1,300 @@
+//! Works out numbers and measures.
+
+use super::binder::{Binder, Context, comparison, misplaced_count};
+use super::limits::MAX_NUMBER;
+use super::macros::Environment;
+use crate::base::{Error, Result, Span};
+use crate::logic::{Comparison, Kind, Measure, Number, Objective, Rational, Term};
+use crate::syntax::property::{Ast, Dialect, Form};
+use crate::syntax::smv::Infix;
+
+/// What arithmetic is to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    /// A whole number, so `/` rounds towards zero.
+    Integer,
+    /// An exact fraction.
+    Rational,
+    /// A measure, whose numbers are whole.
+    Measure,
+}
+
+/// A number plus multiples of terms. No numerator, denominator or factor is past [`MAX_NUMBER`] in size, so one
+/// operation on them cannot overflow.
+#[derive(Default)]
+struct Quantity {
+    number: Rational,
+    terms: Vec<(i64, Term)>,
+    /// Whether a division in it had a remainder.
+    is_rounded: bool,
+}
+
+impl Quantity {
+    fn of(number: impl Into<Rational>) -> Self {
+        Self { number: number.into(), ..Self::default() }
+    }
+
+    fn term(term: Term) -> Self {
+        Self { terms: vec![(1, term)], ..Self::default() }
+    }
+
+    fn times(mut self, factor: Rational) -> Self {
+        self.number *= factor;
+        self.terms.iter_mut().for_each(|(own, _)| *own *= factor.to_integer());
+        self
+    }
+
+    fn plus(mut self, mut other: Self) -> Self {
+        self.number += other.number;
+        self.terms.append(&mut other.terms);
+        self
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self.plus(other.times((-1).into()))
+    }
+
+    /// The term that it is, if that is all.
+    fn as_term(&self) -> Option<&Term> {
+        if let ([(1, term)], 0) = (&self.terms[..], self.number.numer()) { Some(term) } else { None }
+    }
+
+    fn combine(self, infix: Infix, right: Self, wanted: Wanted, span: &Span) -> Result<Self> {
+        let mut is_rounded = self.is_rounded || right.is_rounded;
+        let result = match infix {
+            Infix::Plus => self.plus(right),
+            Infix::Minus => self.minus(right),
+            Infix::Times => {
+                let (factor, other) = if self.terms.is_empty() { (self, right) } else { (right, self) };
+                if !factor.terms.is_empty() || factor.is_rounded && !other.terms.is_empty() {
+                    return Err(not_linear(span));
+                }
+                other.times(factor.number)
+            }
+            _ if !self.terms.is_empty() || !right.terms.is_empty() => return Err(not_linear(span)),
+            _ if *right.number.numer() == 0 => return Err(Error::at(span, "division by zero")),
+            Infix::Mod => Self::of(self.number % right.number),
+            _ => {
+                let quotient = self.number / right.number;
+                is_rounded |= !quotient.is_integer();
+                Self::of(if wanted == Wanted::Rational { quotient } else { quotient.trunc() })
+            }
+        };
+        Ok(Self { is_rounded, ..result })
+    }
+
+    fn within_limits(self, span: &Span) -> Result<Self> {
+        let factors = self.terms.iter().map(|&(factor, _)| factor);
+        let greatest = factors.chain([*self.number.numer(), *self.number.denom()]).map(i64::unsigned_abs).max();
+        if greatest <= Some(MAX_NUMBER.into()) { Ok(self) } else { Err(too_large(span)) }
+    }
+}
+
+impl Binder<'_> {
+    /// A number from 0 to `most`.
+    pub fn natural(&mut self, ast: &Ast, env: &Environment, most: u32) -> Result<u32> {
+        let number = u32::try_from(self.integer(ast, env)?).ok().filter(|&number| number <= most);
+        number.ok_or_else(|| Error::at(&ast.span, format!("this number must be from 0 to {most}")))
+    }
+
+    pub fn integer(&mut self, ast: &Ast, env: &Environment) -> Result<i64> {
+        Ok(self.quantity(ast, env, Wanted::Integer)?.number.to_integer())
+    }
+
+    pub fn rational(&mut self, ast: &Ast, env: &Environment) -> Result<Rational> {
+        Ok(self.quantity(ast, env, Wanted::Rational)?.number)
+    }
+
+    fn quantity(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<Quantity> {
+        let quantity = self.resolved(ast, env, |it, ast, env| match (&ast.form, &ast.parts[..]) {
+            (Form::Name(word), _) if is_number(word) => {
+                word.parse::<i64>().map(Quantity::of).map_err(|_| too_large(&ast.span))
+            }
+            (Form::Decimal, _) if wanted == Wanted::Rational => decimal(&ast.span).map(Quantity::of),
+            (Form::Decimal, _) => Err(Error::at(&ast.span, "only `expect` takes a number that is not whole")),
+            (Form::Negate, [operand]) => Ok(it.quantity(operand, env, wanted)?.times((-1).into())),
+            (&Form::Infix(infix), [left, right]) if is_arithmetic(infix) => {
+                it.quantity(left, env, wanted)?.combine(infix, it.quantity(right, env, wanted)?, wanted, &ast.span)
+            }
+            _ if wanted == Wanted::Measure && is_term(ast) => it.term(ast, env).map(Quantity::term),
+            _ => it.model_constant(ast, env, wanted).map(Quantity::of),
+        })?;
+        quantity.within_limits(&ast.span)
+    }
+
+    fn model_constant(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<i64> {
+        let may_be =
+            matches!(ast.form, Form::Name(_) | Form::Quoted(_) | Form::Smv(_) | Form::Call(_) | Form::Conditional);
+        let is_unknown = matches!(&ast.form, Form::Name(name) if !self.vocabulary.declares(name));
+        if self.dialect == Dialect::Smv && may_be && !is_unknown && !is_term(ast) && !is_call(ast, "value") {
+            let expr = self.expr(ast, env)?;
+            if let Some(value) = self.vocabulary.constant(&expr)? {
+                return Ok(value);
+            }
+        }
+        let (text, what) = (ast.span.text(), if wanted == Wanted::Measure { " or a measure" } else { "" });
+        let help = match self.dialect {
+            _ if is_call(ast, "value") => Some("`value(e)` stands by itself after `max` or `min`"),
+            _ if wanted != Wanted::Measure => None,
+            Dialect::Plain => Some("only SMV models have expressions; put any other name with signs in double quotes"),
+            Dialect::Smv => Some("`sum(e)` adds a value up over an interval, and `max: value(e)` finds its greatest"),
+        };
+        let error = Error::at(&ast.span, format!("expected a number{what}, found `{text}`")).with_any_help(help);
+        Err(error.suggesting(text, self.macros.names()))
+    }
+
+    fn term(&mut self, ast: &Ast, env: &Environment) -> Result<Term> {
+        match &ast.parts[..] {
+            [test] if is_call(ast, "count") => self.test(test, env).map(Term::Count),
+            _ if is_call(ast, "count") => Err(misplaced_count(&ast.span)),
+            _ if is_call(ast, "sum") => self.number(ast, env).map(Term::Sum),
+            _ => Ok(Term::Len),
+        }
+    }
+
+    /// The argument of `sum(e)` or `value(e)`.
+    fn number(&mut self, call: &Ast, env: &Environment) -> Result<Number> {
+        let [argument] = &call.parts[..] else {
+            return Err(Error::at(&call.span, "this takes one integer expression"));
+        };
+        let expr = self.expr(argument, env)?;
+        self.vocabulary.number(&expr)
+    }
+
+    /// Whether there is a `len`, a `count` or a `sum` among the operands of the arithmetic or comparison `ast`.
+    pub fn has_terms(&mut self, ast: &Ast, env: &Environment) -> Result<bool> {
+        fn search(it: &mut Binder, ast: &Ast, env: &Environment, is_top: bool) -> Result<bool> {
+            it.resolved(ast, env, |it, ast, env| match ast.form {
+                Form::Infix(infix) if !is_top && !is_arithmetic(infix) => Ok(false),
+                Form::Infix(_) | Form::Negate => {
+                    ast.parts.iter().try_fold(false, |found, part| Ok(found || search(it, part, env, false)?))
+                }
+                Form::Name(ref name) if it.vocabulary.declares(name) => Ok(false),
+                _ => Ok(is_term(ast)),
+            })
+        }
+        self.free_of_charge(|it| search(it, ast, env, true))
+    }
+
+    /// A comparison of two numbers, or on an interval of two measures.
+    pub fn compared(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
+        let opened = ast.opened();
+        let (comparison, left, right) = match opened.as_ref().unwrap_or(ast) {
+            Ast { form: Form::Infix(infix), parts, .. } if let Some(it) = comparison(*infix) => {
+                (it, &parts[0], &parts[1])
+            }
+            _ => {
+                let error = Error::at(&ast.span, format!("expected a formula, found `{}`", ast.span.text()));
+                return Err(error.with_help(match self.has_terms(ast, env)? {
+                    true => "a measure is compared with another, as in `count(p) <= 2`",
+                    false => "only SMV models have expressions; put any other name with signs in double quotes",
+                }));
+            }
+        };
+        if context != Context::Interval && self.has_terms(ast, env)? {
+            return Err(self.misplaced(left.ungrouped(), context));
+        }
+        let sides = (self.quantity(left, env, Wanted::Measure)?, self.quantity(right, env, Wanted::Measure)?);
+        if sides.0.terms.is_empty() && sides.1.terms.is_empty() {
+            return Ok(Kind::Const(comparison.holds(sides.0.number, sides.1.number)));
+        }
+        for (side, comparison, other) in [(&sides.0, comparison, &sides.1), (&sides.1, comparison.converse(), &sides.0)]
+        {
+            match (side.as_term(), u32::try_from(other.number.to_integer()), &other.terms[..]) {
+                (Some(Term::Len), Ok(limit), []) => return Ok(Kind::Len(comparison, limit)),
+                (Some(Term::Count(test)), Ok(limit), []) => return Ok(Kind::Count(test.clone(), comparison, limit)),
+                _ => {}
+            }
+        }
+        let subtracted = Some(self.argument(right, env)?.shown.into());
+        let measure = self.measure(sides.0.minus(sides.1), left, env)?;
+        Ok(Kind::Compare(Measure { subtracted, ..measure }, comparison))
+    }
+
+    /// What a `max` or a `min` is of.
+    pub fn objective(&mut self, whole: &Ast, outer: &Environment) -> Result<Objective> {
+        let mut objective = self.resolved(whole, outer, |it, ast, env| match (&ast.form, &ast.parts[..]) {
+            _ if is_call(ast, "value") => match it.number(ast, env)? {
+                number if number.is_on_step() => Err(Error::at(&ast.span, "`value` speaks of a state, not of a step")),
+                number => Ok(Objective::Value(number)),
+            },
+            (Form::Infix(Infix::Divide), [above, below]) => {
+                let divisor = it.quantity(below, env, Wanted::Measure)?;
+                if !matches!(divisor.as_term(), Some(Term::Len | Term::Count(_))) {
+                    return Err(Error::at(&below.span, "a measure can be divided only by `len` or by a `count`"));
+                }
+                let dividend = it.quantity(above, env, Wanted::Measure)?;
+                Ok(Objective::Ratio(it.measure(dividend, above, env)?, it.measure(divisor, below, env)?))
+            }
+            _ => {
+                let quantity = it.quantity(ast, env, Wanted::Measure)?;
+                it.measure(quantity, ast, env).map(Objective::Measure)
+            }
+        })?;
+        self.calls.clear();
+        for test in objective.tests_mut() {
+            *test = self.vocabulary.guarded(test.clone(), false)?;
+        }
+        Ok(objective)
+    }
+
+    /// The measure that `ast` came to.
+    fn measure(&mut self, quantity: Quantity, ast: &Ast, env: &Environment) -> Result<Measure> {
+        let text = match quantity.as_term() {
+            Some(Term::Len) => "len".into(),
+            Some(Term::Count(test)) => format!("count({test})"),
+            _ => self.argument(ast.ungrouped(), env)?.shown,
+        };
+        let (constant, terms) = (quantity.number.to_integer(), quantity.terms);
+        let measure = Measure { constant, terms, text: text.into(), subtracted: None };
+        let total = measure.gains().iter().try_fold(0, |total, gain| gain.weight.abs().checked_add(total));
+        total.map(|_| measure).ok_or_else(|| Error::at(&ast.span, "one state could add more than 2^63 to this measure"))
+    }
+}
+
+pub(super) fn is_number(word: &str) -> bool {
+    word.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_arithmetic(infix: Infix) -> bool {
+    matches!(infix, Infix::Plus | Infix::Minus | Infix::Times | Infix::Divide | Infix::Mod)
+}
+
+fn is_call(ast: &Ast, name: &str) -> bool {
+    matches!(&ast.form, Form::Call(called) if **called == *name)
+}
+
+fn is_term(ast: &Ast) -> bool {
+    let is_length = matches!(&ast.form, Form::Name(name) if **name == *"len") || matches!(ast.form, Form::Len);
+    is_length || is_call(ast, "count") || is_call(ast, "sum")
+}
+
+fn decimal(span: &Span) -> Result<Rational> {
+    let (whole, fraction) = span.text().split_once('.').expect("a decimal has a point");
+    let fraction = fraction.trim_end_matches('0');
+    let scale = u32::try_from(fraction.len()).ok().and_then(|places| 10_i64.checked_pow(places));
+    let digits = format!("{whole}{fraction}").parse().ok();
+    digits.zip(scale).map(|(digits, scale)| Rational::new(digits, scale)).ok_or_else(|| too_large(span))
+}
+
+fn too_large(span: &Span) -> Error {
+    Error::at(span, format!("a number, or a part of a fraction, is at most {MAX_NUMBER} in size"))
+}
+
+fn not_linear(span: &Span) -> Error {
+    Error::at(span, "a measure can only be multiplied by a whole number, and added to another")
+        .with_help("write `count(p) / len >= 1/3` as `3 * count(p) >= len`; only `max` and `min` take a ratio")
+}
+
+impl Comparison {
+    /// The comparison with its sides swapped.
+    fn converse(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            Self::Greater => Self::Less,
+            Self::Equal | Self::Unequal => self,
+        }
+    }
+}
