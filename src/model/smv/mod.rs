@@ -48,7 +48,9 @@ impl Model {
         &self.flattener.nodes.system
     }
 
+    /// The names of `main`, for one more question.
     fn names(&mut self) -> InstanceNames<'_> {
+        self.flattener.rounds = 0;
         InstanceNames(&mut self.flattener, ScopeId::default())
     }
 }

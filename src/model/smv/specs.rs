@@ -1,12 +1,12 @@
 //! The properties and fairness constraints that an SMV file states, as formulas.
 
-use super::flatten::{Flattener, Items, ScopeId};
+use super::flatten::{Flattener, Items, Placed, ScopeId};
 use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind, budget};
 use crate::logic::{
     Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier, Spec,
     SpecReader, Unary, Vocabulary,
 };
-use crate::syntax::smv::{Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
+use crate::syntax::smv::{Aggregate, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
 /// How many steps a bounded operator may look ahead or back.
 pub const MAX_BOUND: u32 = 10_000;
@@ -67,12 +67,12 @@ impl Vocabulary for InstanceNames<'_> {
 /// The specs of all instances in the order of the file, and the fairness constraints.
 pub(super) fn read(flattener: &mut Flattener, file: &File, items: &Items) -> Result<(Spec, Fairness)> {
     let (mut fairness, mut specifications) = (Fairness::default(), Vec::new());
-    for &(scope, item) in items {
-        let mut test = |expr| InstanceNames(flattener, scope).whole(expr, Section::Step);
+    for placed @ &Placed { item, scope, .. } in items {
+        let mut test = |expr| flattener.at(&placed.indices, |it| InstanceNames(it, scope).whole(expr, Section::Step));
         match item {
             Item::Justice(often) => fairness.justice.push(test(often)?),
             Item::Compassion(often, then) => fairness.compassion.push((test(often)?, test(then)?)),
-            Item::Specification(specification) => specifications.push((scope, specification)),
+            Item::Specification(specification) => specifications.push((placed, specification)),
             _ => {}
         }
     }
@@ -82,16 +82,18 @@ pub(super) fn read(flattener: &mut Flattener, file: &File, items: &Items) -> Res
     let (mut spec, mut names) = (Spec::default(), HashSet::default());
     let copies = specifications.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
     for (number, copies) in (1..).zip(copies) {
-        for &(scope, Specification { name, kind, context, span }) in copies {
-            let shown = name.as_ref().map_or_else(|| format!("spec{number}"), Expr::to_string);
-            let shown = flattener.path(scope).map_or_else(|| shown.clone(), |path| format!("{shown}[{path}]"));
+        for &(placed, Specification { name, kind, context, span }) in copies {
+            let shown = flattener.at(&placed.indices, |it| spec_name(it, name.as_ref(), number, placed))?;
             if let Some(name) = name.as_ref().filter(|_| !names.insert(shown.clone())) {
                 return Err(Error::at(name.span(), format!("two specs are named `{shown}`")));
             }
-            let scope = context.as_ref().map_or(Ok(scope), |instance| flattener.instance(instance, scope))?;
-            let (mut instance, mut warnings) = (InstanceNames(flattener, scope), Vec::new());
-            let claim = instance.claim(kind, span, &mut warnings)?;
-            doubts.add(Some(&shown), warnings, instance.take_comparisons());
+            let mut warnings = Vec::new();
+            let claim = flattener.at(&placed.indices, |it| {
+                let scope =
+                    context.as_ref().map_or(Ok(placed.scope), |instance| it.instance(instance, placed.scope))?;
+                InstanceNames(it, scope).claim(kind, span, &mut warnings)
+            })?;
+            doubts.add(Some(&shown), warnings, std::mem::take(&mut flattener.comparisons));
             spec.properties.push(Property { name: shown, span: span.clone(), claim, expect: None });
         }
     }
@@ -99,16 +101,36 @@ pub(super) fn read(flattener: &mut Flattener, file: &File, items: &Items) -> Res
     Ok((spec, fairness))
 }
 
+/// The name of one copy of a spec. Its instance follows in brackets, and so do the indices of the `FOR`s around it,
+/// unless the name has some itself.
+fn spec_name(flattener: &mut Flattener, name: Option<&Expr>, number: usize, placed: &Placed) -> Result<String> {
+    let stem = match name {
+        Some(name) => flattener.numbered(name, placed.scope)?.to_string(),
+        None => format!("spec{number}"),
+    };
+    let indices = placed.indices.values().filter(|_| name.is_none_or(|name| stem == name.to_string()));
+    let instance = flattener.path(placed.scope).map(Expr::to_string);
+    let marks = Vec::from_iter(instance.into_iter().chain(indices.map(|index| index.to_string())));
+    Ok(if marks.is_empty() { stem } else { format!("{stem}[{}]", marks.join(",")) })
+}
+
 /// A warning for each spec of `file` that is not among those that were `read`.
-fn unread(file: &File, read: &[(ScopeId, &Specification)]) -> Vec<Warning> {
+fn unread(file: &File, read: &[(&Placed, &Specification)]) -> Vec<Warning> {
     let (read, mut warnings) = (HashSet::from_iter(read.iter().map(|(_, it)| it.span.bytes.start)), Vec::new());
     for module in &file.modules {
-        for item in &module.items {
+        let loops = Vec::from_iter(module.items.iter().filter_map(|item| match item {
+            Item::For(.., span) => Some(&span.bytes),
+            _ => None,
+        }));
+        for item in module.all_items() {
             if let Item::Specification(Specification { span, .. }) = item
                 && !read.contains(&span.bytes.start)
             {
-                let name = &module.name;
-                let message = format!("this spec is not checked, as the module `{name}` has no instance");
+                let message = if loops.iter().any(|bytes| bytes.contains(&span.bytes.start)) {
+                    "this spec is not checked, as its `FOR` repeats it no times".into()
+                } else {
+                    format!("this spec is not checked, as the module `{}` has no instance", module.name)
+                };
                 warnings.push(Warning::at(WarningKind::UnreadSpec, span, message));
             }
         }
@@ -154,6 +176,20 @@ impl InstanceNames<'_> {
             }
             return Ok(make(Kind::Atom(atom)));
         }
+        if let (Op::Each(which @ (Aggregate::Forall | Aggregate::Exists), index), [range, body]) =
+            (expr.op(), expr.operands())
+        {
+            let scope = self.1;
+            let parts = self.0.each((index, range), scope, |flattener, value| {
+                InstanceNames(flattener, scope).formula(&body.with_index(index, value), section)
+            })?;
+            let is_forall = *which == Aggregate::Forall;
+            return Ok(match &parts[..] {
+                [] => make(Kind::Const(is_forall)),
+                [only] => only.clone(),
+                _ => make(if is_forall { Kind::And(parts) } else { Kind::Or(parts) }),
+            });
+        }
         use Infix::*;
         if !matches!(expr.op(), Op::Not | Op::Temporal(..) | Op::Infix(And | Or | Implies | Iff | Xor | Xnor)) {
             // In `p->AX q`, the fault to show is the name `p-`.
@@ -164,7 +200,7 @@ impl InstanceNames<'_> {
             }
             return Err(Error::at(
                 expr.span(),
-                "only `!`, `&`, `|`, `xor`, `xnor`, `->` and `<->` can join temporal formulas",
+                "only `!`, `&`, `|`, `xor`, `xnor`, `->`, `<->`, `forall` and `exists` can join temporal formulas",
             ));
         }
         let parts = expr.operands().iter().map(|part| self.formula(part, section)).collect::<Result<Vec<_>>>()?;

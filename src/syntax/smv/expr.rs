@@ -65,6 +65,22 @@ impl Expr {
         names
     }
 
+    /// `self[index]`, as if it had been written at `span`.
+    pub(crate) fn element(self, index: i64, span: &Span) -> Self {
+        Self::new(Op::Index, vec![self, Self::new(Op::Int(index), Vec::new(), span.clone())], span.clone())
+    }
+
+    /// The body of a comprehension, with `value` in place of its `index`.
+    pub(crate) fn with_index(&self, index: &str, value: i64) -> Self {
+        let operand = |(place, operand): (usize, &Self)| match self.op() {
+            Op::Each(_, inner) if **inner == *index && place == 1 => operand.clone(),
+            _ => operand.with_index(index, value),
+        };
+        let op =
+            if matches!(self.op(), Op::Bound(name) if **name == *index) { Op::Int(value) } else { self.op().clone() };
+        Self::new(op, self.operands().iter().enumerate().map(operand).collect(), self.span().clone())
+    }
+
     /// A copy in which each part that `replacement` answers for is replaced by the answer, outermost first.
     /// In `a.b`, `a` is a part and `b` is not.
     pub fn substitute<E>(&self, replacement: &mut impl FnMut(&Expr) -> Result<Option<Expr>, E>) -> Result<Expr, E> {
@@ -87,6 +103,8 @@ pub enum Op {
     Word(WordConstant),
     /// One identifier, or `self`.
     Name(Arc<str>),
+    /// The index of a comprehension around it. It is no name, so that nothing else is ever put in its place.
+    Bound(Arc<str>),
     /// `a.name`.
     Field(Arc<str>),
     /// `a[b]`.
@@ -109,6 +127,8 @@ pub enum Op {
     Case,
     /// `function(a, ...)`.
     Call(Function),
+    /// `forall(index in a : b)` and the like, where `a` is a range.
+    Each(Aggregate, Arc<str>),
     /// A temporal operator, with its first and last step if it is bounded.
     Temporal(Temporal, Option<(u32, u32)>),
 }
@@ -167,6 +187,11 @@ spelled! {
         Word1 "word1" Signed "signed" Unsigned "unsigned" Extend "extend" Resize "resize" SizeOf "sizeof"
         SignedConstant "swconst" UnsignedConstant "uwconst"
     }
+}
+
+spelled! {
+    /// What a comprehension makes of its values.
+    Aggregate { Forall "forall" Exists "exists" Count "count" Sum "sum" Min "min" Max "max" }
 }
 
 spelled! {

@@ -1,6 +1,6 @@
 //! Reads an SMV file.
 
-use super::module::{Item, Module};
+use super::module::{Item, Module, Specification};
 use super::remarks::Remarks;
 use super::tokens::{Grammar, TokenKind, Tokens};
 use super::twins::Twins;
@@ -34,8 +34,17 @@ impl File {
             let enclosing = modules.iter().rposition(|module| module.name.span().bytes.start < start);
             let main = || modules.iter().position(|module| module.name.as_name() == Some("main"));
             let module = enclosing.or_else(main).unwrap_or(0);
-            modules[module].items.push(Item::Specification(specification));
+            insert(specification, &mut modules[module].items);
         }
         Ok(Self { modules, twins: tokens.twins, warnings })
+    }
+}
+
+/// Adds a spec from a comment to `items`, or to the `FOR` among them in which it was written.
+fn insert(specification: Specification, items: &mut Vec<Item>) {
+    let start = specification.span.bytes.start;
+    match items.iter_mut().find(|item| matches!(item, Item::For(.., span) if span.bytes.contains(&start))) {
+        Some(Item::For(_, body, _)) => insert(specification, body),
+        _ => items.push(Item::Specification(specification)),
     }
 }

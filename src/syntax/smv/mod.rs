@@ -3,6 +3,7 @@
 mod expr;
 mod file;
 pub(crate) mod hints;
+mod loops;
 mod module;
 mod operators;
 mod print;
@@ -11,9 +12,9 @@ mod sections;
 mod tokens;
 mod twins;
 
-pub use expr::{Expr, Function, Infix, Op, Temporal, WordConstant};
+pub use expr::{Aggregate, Expr, Function, Infix, Op, Temporal, WordConstant};
 pub(crate) use file::File;
-pub(crate) use module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
+pub(crate) use module::{Item, Module, Moment, Over, Role, SpecKind, Specification, TypeExpr};
 pub use operators::{MAX_NESTING, comparison, operand};
 pub(crate) use sections::infinite_type;
 pub(crate) use twins::Twins;

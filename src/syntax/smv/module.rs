@@ -1,5 +1,7 @@
 //! The modules of an SMV file as they were written.
 
+use std::sync::Arc;
+
 use super::Expr;
 use crate::base::Span;
 
@@ -11,10 +13,22 @@ pub(crate) struct Module {
 }
 
 impl Module {
+    /// Its items, and those inside each `FOR` once.
+    pub fn all_items(&self) -> Vec<&Item> {
+        let (mut pending, mut items) = (Vec::from_iter(self.items.iter().rev()), Vec::new());
+        while let Some(item) = pending.pop() {
+            match item {
+                Item::For(_, body, _) => pending.extend(body.iter().rev()),
+                _ => items.push(item),
+            }
+        }
+        items
+    }
+
     /// The names that it declares, its own and those of constants among them.
     pub(super) fn declared(&self) -> Vec<&Expr> {
         let mut names = Vec::from_iter(self.parameters.iter().chain([&self.name]));
-        for item in &self.items {
+        for item in self.all_items() {
             match item {
                 Item::Variable(_, name, ty) => names.extend(ty.constants().iter().chain([name])),
                 Item::Instance { name, .. } | Item::Define(name, _) | Item::Constant(name) => names.push(name),
@@ -30,6 +44,8 @@ pub(crate) enum Item {
     Variable(Role, Expr, TypeExpr),
     Instance {
         name: Expr,
+        /// Those of an array of instances, outermost first.
+        dimensions: Vec<Over>,
         module: Expr,
         arguments: Vec<Expr>,
         is_process: bool,
@@ -44,6 +60,14 @@ pub(crate) enum Item {
     Compassion(Expr, Expr),
     Isa(Expr),
     Specification(Specification),
+    /// `FOR`, what it repeats, and the place of the whole.
+    For(Over, Vec<Item>, Span),
+}
+
+/// `index in range`. The index of `array 0..3 of cell` has the empty name.
+pub(crate) struct Over {
+    pub index: Arc<str>,
+    pub range: Expr,
 }
 
 /// The section that declares a variable.

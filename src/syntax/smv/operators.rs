@@ -3,7 +3,7 @@
 use super::expr::Level;
 use super::hints;
 use super::tokens::{Grammar, TokenKind, Tokens, word_constant};
-use super::{Expr, Function, Infix, Op, Temporal};
+use super::{Aggregate, Expr, Function, Infix, Op, Temporal};
 use crate::base::{Error, Result, Source};
 
 /// How deep an SMV expression may nest. Chains of `&`, of `|` and of `case` branches may have any length.
@@ -224,19 +224,9 @@ impl<'a> Tokens<'a> {
             (_, "case") => (Op::Case, self.branches()?),
             (_, "self") => leaf(self, Op::Name("self".into()))?,
             (TokenKind::Number, _) => leaf(self, self.number()?)?,
-            (TokenKind::Name, name) if self.second() == "(" && !self.is_reserved() => {
-                let Some(function) = Function::spelled(name) else {
-                    return Err(match name {
-                        "READ" | "WRITE" | "CONSTARRAY" | "typeof" => {
-                            Error::at(&self.here(), format!("`{name}` is not supported"))
-                        }
-                        _ => Error::at(&self.here(), format!("there is no function `{name}`"))
-                            .with_any_help(hints::on_word(name, "(")),
-                    });
-                };
-                self.advance()?;
-                self.advance()?;
-                (Op::Call(function), self.list(")", Self::expression)?)
+            (TokenKind::Name, _) if self.second() == "(" && !self.is_reserved() => self.call()?,
+            (TokenKind::Name, name) if self.indices.iter().any(|index| **index == *name) => {
+                leaf(self, Op::Bound(name.into()))?
             }
             (TokenKind::Name | TokenKind::Quoted, text) if embedded || !starts_section(text) && text != "esac" => {
                 (Op::Name(self.identifier()?.into()), Vec::new())
@@ -244,6 +234,28 @@ impl<'a> Tokens<'a> {
             _ => return Err(self.expected("an expression")),
         };
         self.build(op, operands, start)
+    }
+
+    /// A function with its arguments, or a comprehension.
+    fn call(&mut self) -> Result<(Op, Vec<Expr>)> {
+        let (name, aggregate, function) = (self.text, Aggregate::spelled(self.text), Function::spelled(self.text));
+        if function.is_none() && aggregate.is_none() {
+            return Err(match name {
+                "READ" | "WRITE" | "CONSTARRAY" | "typeof" => {
+                    Error::at(&self.here(), format!("`{name}` is not supported"))
+                }
+                _ => Error::at(&self.here(), format!("there is no function `{name}`"))
+                    .with_any_help(hints::on_word(name, "(")),
+            });
+        }
+        self.advance()?;
+        self.advance()?;
+        let first = self.expression()?;
+        match (aggregate, function) {
+            (Some(aggregate), _) if function.is_none() || self.text == ":" => self.comprehension(aggregate, &first),
+            (_, Some(function)) => Ok((Op::Call(function), self.rest_of_list(first, ")", Self::expression)?)),
+            _ => unreachable!("it is one of the two"),
+        }
     }
 
     fn branches(&mut self) -> Result<Vec<Expr>> {

@@ -48,6 +48,10 @@ impl Display for Expr {
             (Op::Word(word), _) if word.signed => write!(f, "0sh{}_{:x}", word.width, word.bits),
             (Op::Word(word), _) => write!(f, "0ud{}_{}", word.width, word.bits),
             (Op::Name(name), _) => write!(f, "{0}{name}{0}", quote(name)),
+            (Op::Bound(index), _) => f.write_str(index),
+            (Op::Each(aggregate, index), [range, body]) => {
+                write!(f, "{}({index} in {range} : {body})", aggregate.text())
+            }
             (Op::Field(name), [of]) => write!(f, "{}.{1}{name}{1}", At(of, own), quote(name)),
             (Op::Index, [array, index]) => write!(f, "{}[{index}]", At(array, own)),
             (Op::Slice, [word, high, low]) => write!(f, "{}[{high}:{low}]", At(word, own)),

@@ -1,13 +1,13 @@
 //! Reads the sections of a module.
 
 use super::expr::Level;
-use super::module::{Item, Module, Moment, Role, SpecKind, Specification, TypeExpr};
+use super::module::{Item, Module, Moment, Over, Role, SpecKind, Specification, TypeExpr};
 use super::operators::starts_section;
 use super::tokens::{TokenKind, Tokens};
 use super::{Expr, Function, Infix, Op};
 use crate::base::{Error, Result, Source, Span};
 
-/// How many dimensions an array may have.
+/// How many dimensions an array may have, and how deep `FOR` may nest.
 const MAX_DIMENSIONS: usize = 64;
 
 /// The complaint about `integer` or `real`.
@@ -16,16 +16,46 @@ pub(crate) fn infinite_type(name: &Span) -> Error {
         .with_help("give a range, such as `0..100`")
 }
 
-impl Tokens<'_> {
+impl<'a> Tokens<'a> {
     pub(super) fn module(&mut self) -> Result<Module> {
         self.expect("MODULE")?;
         let name = self.name()?;
         let parameters = self.parenthesised(Self::name)?;
+        Ok(Module { name, parameters, items: self.items(&mut None)? })
+    }
+
+    /// Up to the end of the module or of the `FOR`. `section` is the keyword of the one whose statements may come next.
+    fn items(&mut self, section: &mut Option<&'a str>) -> Result<Vec<Item>> {
         let mut items = Vec::new();
-        while self.kind != TokenKind::End && self.text != "MODULE" {
-            self.section(&mut items)?;
+        while self.kind != TokenKind::End && !self.is_at_end() {
+            match *section {
+                _ if self.is_at_for() => items.push(self.repetition(section)?),
+                Some(keyword) if self.is_inside_section() => {
+                    items.push(self.statement(keyword)?);
+                    self.expect(";")?;
+                }
+                _ if self.text == "MODULE" => break,
+                _ => *section = self.section(&mut items)?,
+            }
         }
-        Ok(Module { name, parameters, items })
+        Ok(items)
+    }
+
+    /// `FOR ... END`. The `section` goes on after it, unless another has begun inside.
+    fn repetition(&mut self, section: &mut Option<&'a str>) -> Result<Item> {
+        let (start, keyword, mut inner) = (self.start, self.here(), *section);
+        if self.loops == MAX_DIMENSIONS {
+            return Err(Error::at(&keyword, format!("`FOR` nests more than {MAX_DIMENSIONS} deep")));
+        }
+        let over = self.advance().and_then(|_| self.over())?;
+        self.loops += 1;
+        let items = self.items(&mut inner)?;
+        self.loops -= 1;
+        if !self.eat("END")? {
+            return Err(Error::at(&keyword, "this `FOR` is never closed with `END`"));
+        }
+        *section = section.filter(|_| inner == *section);
+        Ok(Item::For(over, items, self.since(start)))
     }
 
     fn name(&mut self) -> Result<Expr> {
@@ -49,10 +79,11 @@ impl Tokens<'_> {
 
     fn is_inside_section(&self) -> bool {
         // A keyword that is being declared gets its own complaint.
-        self.kind != TokenKind::End && (!starts_section(self.text) || matches!(self.second(), ":" | ":="))
+        !starts_section(self.text) || matches!(self.second(), ":" | ":=")
     }
 
-    fn section(&mut self, items: &mut Vec<Item>) -> Result<()> {
+    /// Reads a section, or only the keyword of one that has statements, which it returns.
+    fn section(&mut self, items: &mut Vec<Item>) -> Result<Option<&'a str>> {
         if !starts_section(self.text) {
             let known = ["VAR", "DEFINE", "ASSIGN", "INIT", "TRANS", "SPEC", "CTLSPEC", "LTLSPEC", "INVARSPEC"];
             let error = self.expected("a section, such as `VAR` or `ASSIGN`");
@@ -72,19 +103,13 @@ impl Tokens<'_> {
                 if !self.eat(";")? {
                     items.extend(self.list(";", Self::reference)?.into_iter().map(Item::Constant));
                 }
-                return Ok(());
+                return Ok(None);
             }
-            "VAR" | "IVAR" | "FROZENVAR" | "DEFINE" | "MDEFINE" | "ASSIGN" => {
-                while self.is_inside_section() {
-                    items.push(self.statement(keyword)?);
-                    self.expect(";")?;
-                }
-                return Ok(());
-            }
+            "VAR" | "IVAR" | "FROZENVAR" | "DEFINE" | "MDEFINE" | "ASSIGN" => return Ok(Some(keyword)),
             _ => Item::Specification(self.specification(keyword)?),
         };
         items.push(item);
-        self.eat(";").map(drop)
+        self.eat(";").map(|_| None)
     }
 
     fn pair(&mut self, open: &str, close: &str) -> Result<(Expr, Expr)> {
@@ -120,23 +145,48 @@ impl Tokens<'_> {
             }
         };
         self.expect(":")?;
+        let dimensions = self.dimensions()?;
         let is_process = self.eat("process")?;
-        if role == Role::State && (is_process || self.is_at_module()) {
+        let is_infinite = !dimensions.is_empty() && matches!(self.text, "integer" | "real");
+        if role == Role::State && (is_process || !is_infinite && self.is_at_module()) {
             let (module, arguments) = (self.name()?, self.parenthesised(Self::expression)?);
-            Ok(Item::Instance { name, module, arguments, is_process })
-        } else if is_process {
-            Err(Error::at(name.span(), "a process must be declared under `VAR`"))
-        } else {
-            Ok(Item::Variable(role, name, self.type_expr(0)?))
+            return Ok(Item::Instance { name, dimensions, module, arguments, is_process });
         }
+        if is_process {
+            return Err(Error::at(name.span(), "a process must be declared under `VAR`"));
+        }
+        if let Some(Over { index, range }) = dimensions.iter().find(|over| !over.index.is_empty()) {
+            return Err(Error::at(range.span(), "only an array of modules names its index")
+                .with_help(format!("leave out `{index} in`, or declare each element inside a `FOR`")));
+        }
+        let array = |element, over: Over| TypeExpr::Array(over.range, Box::new(element));
+        Ok(Item::Variable(role, name, dimensions.into_iter().rev().fold(self.element_type()?, array)))
+    }
+
+    /// Each `array m..n of` or `array i in m..n of` that comes next.
+    fn dimensions(&mut self) -> Result<Vec<Over>> {
+        let mut dimensions = Vec::new();
+        while self.text == "array" {
+            if dimensions.len() == MAX_DIMENSIONS {
+                return Err(Error::at(&self.here(), format!("an array has at most {MAX_DIMENSIONS} dimensions")));
+            }
+            if matches!(self.second(), "word" | "of" | "integer") {
+                return Err(Error::at(&self.here(), "only arrays over a range of integers are supported"));
+            }
+            let is_named = self.has_index_ahead();
+            self.advance()?;
+            dimensions.push(if is_named { self.over()? } else { Over { index: "".into(), range: self.range()? } });
+            self.expect("of")?;
+        }
+        Ok(dimensions)
     }
 
     /// Whether a type is a module's name, and not the start of a range.
     fn is_at_module(&self) -> bool {
-        let is_type = matches!(self.text, "boolean" | "array");
+        let is_type = self.text == "boolean";
         match self.second() {
             _ if is_type || !matches!(self.kind, TokenKind::Name | TokenKind::Quoted) => false,
-            "(" => Function::spelled(self.text).is_none() || !self.has_range_ahead(),
+            "(" => !self.has_range_ahead(),
             _ => !matches!(self.text, "signed" | "unsigned" | "word" | "Word") && !self.has_range_ahead(),
         }
     }
@@ -147,8 +197,7 @@ impl Tokens<'_> {
         operand.is_ok_and(|operand| *operand.op() == Op::Infix(Infix::Range))
     }
 
-    fn type_expr(&mut self, dimensions: usize) -> Result<TypeExpr> {
-        let refuse = |tokens: &Self, message: &str| Err(Error::at(&tokens.here(), message));
+    fn element_type(&mut self) -> Result<TypeExpr> {
         match self.text {
             "boolean" => self.advance().map(|_| TypeExpr::Boolean),
             "{" => self.advance().and_then(|_| self.list("}", Self::enum_value)).map(TypeExpr::Enum),
@@ -162,22 +211,7 @@ impl Tokens<'_> {
                 let width = self.expression()?;
                 self.expect("]").map(|()| TypeExpr::Word { width, signed })
             }
-            "array" if dimensions == MAX_DIMENSIONS => {
-                refuse(self, &format!("an array has at most {MAX_DIMENSIONS} dimensions"))
-            }
-            "array" if matches!(self.second(), "word" | "of" | "integer") => {
-                refuse(self, "only arrays over a range of integers are supported")
-            }
-            "array" => {
-                let indices = self.advance().and_then(|_| self.range())?;
-                self.expect("of")?;
-                Ok(TypeExpr::Array(indices, Box::new(self.type_expr(dimensions + 1)?)))
-            }
             "integer" | "real" if self.second() == ";" => Err(infinite_type(&self.here())),
-            _ if dimensions > 0 && (self.text == "process" || self.is_at_module()) => {
-                refuse(self, "arrays of modules are not supported")
-                    .map_err(|error| error.with_help("declare each instance: `p[0] : m; p[1] : m;`"))
-            }
             _ => self.range().map(TypeExpr::Range),
         }
     }
@@ -229,7 +263,7 @@ impl Tokens<'_> {
     /// place that is returned lies in a copy of the text that has them blanked.
     fn unread(&mut self) -> Result<Span> {
         let (start, mut end, mut comments) = (self.start, self.start, Vec::new());
-        while self.kind != TokenKind::End && !starts_section(self.text) {
+        while self.kind != TokenKind::End && !starts_section(self.text) && !self.is_at_for() && !self.is_at_end() {
             if self.start > start && !self.source.text()[self.end..self.start].trim().is_empty() {
                 comments.push(self.end..self.start);
             }

@@ -1,6 +1,7 @@
 //! The tokens of SMV, read one ahead.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
@@ -49,6 +50,10 @@ pub(super) struct Tokens<'a> {
     pub end: usize,
     /// How many expressions are open.
     pub depth: usize,
+    /// How many `FOR`s are open.
+    pub loops: usize,
+    /// The indices of the comprehensions that are open.
+    pub indices: Vec<Arc<str>>,
     /// The comments that were passed and that start with `@`, whole.
     pub remarks: Vec<&'a str>,
     /// The names whose quotes count, as the file declares them both with and without.
@@ -68,6 +73,8 @@ impl<'a> Tokens<'a> {
             start,
             end: start,
             depth: 0,
+            loops: 0,
+            indices: Vec::new(),
             remarks,
             twins,
         };
@@ -99,7 +106,12 @@ impl<'a> Tokens<'a> {
 
     /// The token after the next.
     pub fn second(&self) -> &'a str {
-        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.grammar).text
+        self.later().text
+    }
+
+    /// The place after the next token.
+    pub fn later(&self) -> Self {
+        Self::new(self.source, self.start + self.text.len()..self.readable.len(), self.grammar)
     }
 
     /// Passes the next token if it is `text`.
@@ -113,7 +125,18 @@ impl<'a> Tokens<'a> {
 
     /// Items with commas between them, up to and including `close`.
     pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = vec![item(self)?];
+        let first = item(self)?;
+        self.rest_of_list(first, close, item)
+    }
+
+    /// The same once the `first` item has been read.
+    pub fn rest_of_list<T>(
+        &mut self,
+        first: T,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = vec![first];
         while !self.eat(close)? {
             if !self.eat(",")? {
                 return Err(self.expected(&format!("`,` or `{close}`")));

@@ -8,6 +8,7 @@ mod nusmv;
 mod properties;
 mod random;
 mod reader;
+mod sizes;
 
 use crate::base::{Result, Source};
 use crate::checker::{self, Answer, Options};

@@ -38,7 +38,7 @@ impl Flattener {
 
     fn set_constant(&mut self, Setting { name, value }: &Setting) -> Result<()> {
         let body = match self.scopes[0].members.get_mut(&**name) {
-            Some(Member::Waiting(body, _)) if self.constants.contains(&**name) => body,
+            Some(Member::Waiting(body, ..)) if self.constants.contains(&**name) => body,
             Some(_) => {
                 return Err(Error::input(format!("`{name}` cannot be set: it is no constant")).with_help(CONSTANTS));
             }

@@ -1,12 +1,13 @@
 //! Instantiates modules and declares their names.
 
-use super::flattener::{Flattener, Items, Member};
-use super::limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
+use super::flattener::{Flattener, Items, Member, Placed};
+use super::indices::Indices;
+use super::limits::{MAX_ITEMS, MAX_MODULE_DEPTH, MAX_VARIABLES};
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, HashMap, Result, Span, budget};
 use crate::model::smv::setting::Setting;
 use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
-use crate::syntax::smv::{self as syntax, Expr, Item, Module, Role, TypeExpr};
+use crate::syntax::smv::{self as syntax, Expr, Item, Module, Over, Role, TypeExpr};
 
 /// The input that says which process moves.
 pub const SELECTOR: &str = "_process_selector_";
@@ -43,23 +44,19 @@ impl Flattener {
         if walk.processes.len() > 1 {
             self.declare_processes(&walk.processes, top.name.span())?;
         }
-        for &(scope, item) in &walk.items {
-            match item {
-                Item::Define(name, body) if name.as_name().is_none() => {
-                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
-                }
-                _ => {}
+        for &Placed { item, scope, ref indices } in &walk.items {
+            if let Item::Define(name, body) = item
+                && name.as_name().is_none()
+            {
+                self.at(indices, |this| this.define(name, scope, body, scope))?;
             }
         }
-        for &(scope, item) in &walk.items {
+        for &Placed { item, scope, ref indices } in &walk.items {
             if let Item::Variable(role, name, ty) = item {
-                if name.as_name().is_some_and(|name| self.symbols.contains_key(name)) {
-                    return Err(Error::at(name.span(), format!("`{name}` is both a variable and a symbolic constant")));
-                }
-                let value = self.variables(*role, self.path_of(name, scope).shown(), name.span(), ty, scope)?;
-                self.declare(name, scope, Member::Known(value))?;
+                self.at(indices, |this| this.declare_variable(*role, name, ty, scope))?;
             }
         }
+        self.refuse_picked_arguments(&walk.items)?;
         self.refuse_hidden_elements(&walk.items)?;
         Ok(walk.items)
     }
@@ -88,8 +85,8 @@ impl Flattener {
         let complaint = match (module.parameters.len(), arguments.len()) {
             _ if walk.open.contains(&key) => Some(format!("the module `{name}` contains itself")),
             _ if walk.open.len() > MAX_MODULE_DEPTH => Some(format!("modules nest more than {MAX_MODULE_DEPTH} deep")),
-            _ if self.scopes.len().max(walk.items.len() / 8) > MAX_VARIABLES => {
-                Some(format!("the model has more than {MAX_VARIABLES} instances or variables"))
+            _ if self.scopes.len() > MAX_VARIABLES || walk.items.len() > MAX_ITEMS => {
+                return Err(too_many_instances(name.span()));
             }
             (1, given) if given != 1 => Some(format!("`{name}` takes 1 argument, not {given}")),
             (wanted, given) if wanted != given => Some(format!("`{name}` takes {wanted} arguments, not {given}")),
@@ -99,27 +96,30 @@ impl Flattener {
             return Err(Error::at(name.span(), complaint));
         }
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
-            self.declare(parameter, scope, Member::Waiting(argument.clone(), caller))?;
+            self.define(parameter, scope, argument, caller)?;
             let is_numeral = matches!(argument.op(), syntax::Op::Int(0 | 1));
             if let Some(numeral) = if is_numeral { Some(argument) } else { self.numeral(argument, caller) }.cloned() {
                 self.scopes[scope.index()].numerals.insert(parameter.shown(), numeral);
             }
         }
-        self.announce(module, scope)?;
-        self.read(module, scope, walk)
+        self.at(&Indices::default(), |this| {
+            this.announce(module, scope)?;
+            this.read(module, scope, walk)
+        })
     }
 
     /// Declares the plain definitions of `module`, which a size may need early, and reserves its other names.
     fn announce(&mut self, module: &Module, scope: ScopeId) -> Result<()> {
         for item in &module.items {
-            match item {
-                Item::Define(name, body) if name.as_name().is_some() => {
-                    self.declare(name, scope, Member::Waiting(body.clone(), scope))?;
-                }
-                Item::Variable(_, name, _) | Item::Instance { name, .. } | Item::Define(name, _) => {
-                    self.reserve(name, scope);
-                }
-                _ => {}
+            if let Item::Define(name, body) = item
+                && name.as_name().is_some()
+            {
+                self.define(name, scope, body, scope)?;
+            }
+        }
+        for item in module.all_items() {
+            if let Item::Variable(_, name, _) | Item::Instance { name, .. } | Item::Define(name, _) = item {
+                self.reserve(name, scope);
             }
         }
         Ok(())
@@ -127,27 +127,67 @@ impl Flattener {
 
     fn read<'a>(&mut self, module: &'a Module, scope: ScopeId, walk: &mut Walk<'a>) -> Result<()> {
         walk.open.push(module.name.as_name().unwrap_or_default());
-        for item in &module.items {
+        self.read_items(&module.items, scope, walk)?;
+        walk.open.pop();
+        Ok(())
+    }
+
+    fn read_items<'a>(&mut self, items: &'a [Item], scope: ScopeId, walk: &mut Walk<'a>) -> Result<()> {
+        for item in items {
             budget::tick(10)?;
-            walk.items.push((scope, item));
+            match item {
+                Item::For(over, body, span) => self.repeat(over, scope, |this, _| {
+                    if walk.items.len() > MAX_ITEMS {
+                        return Err(Error::at(span, format!("the model has more than {MAX_ITEMS} statements")));
+                    }
+                    this.read_items(body, scope, walk)
+                })?,
+                Item::Instance { name, dimensions, .. } => {
+                    let name = self.numbered(name, scope)?;
+                    self.instantiate(item, &name, dimensions, scope, walk)?;
+                }
+                _ => walk.items.push(Placed { item, scope, indices: self.indices.clone() }),
+            }
             match item {
                 Item::Isa(other) => self.include(other, &[], scope, scope, walk)?,
+                Item::Define(name, body) if name.as_name().is_some() && !self.indices.is_empty() => {
+                    self.define(name, scope, body, scope)?;
+                }
                 Item::Constant(name) => self.enum_value(name).map(drop)?,
                 Item::Variable(_, _, ty) => ty.constants().iter().try_for_each(|it| self.enum_value(it).map(drop))?,
-                Item::Instance { name, module, arguments, is_process } => {
-                    let instance = self.new_scope(name, scope, false);
-                    self.declare(name, scope, Member::Known(Meaning::Instance(instance)))?;
-                    if *is_process {
-                        self.scopes[instance.index()].process = walk.processes.len();
-                        walk.processes.push(instance);
-                    }
-                    self.include(module, arguments, instance, scope, walk)?;
-                }
                 _ => {}
             }
         }
-        walk.open.pop();
         Ok(())
+    }
+
+    /// Declares `name` as the instance that `item` describes, or with `dimensions` as an array of them.
+    fn instantiate<'a>(
+        &mut self,
+        item: &'a Item,
+        name: &Expr,
+        dimensions: &[Over],
+        scope: ScopeId,
+        walk: &mut Walk<'a>,
+    ) -> Result<()> {
+        let Item::Instance { module, arguments, is_process, .. } = item else { unreachable!("it is an instance") };
+        let instance = self.new_scope(name, scope, !dimensions.is_empty());
+        self.declare(name, scope, Member::Known(Meaning::Instance(instance)))?;
+        if let [over, inner @ ..] = dimensions {
+            let (low, high) = self.range(&over.range, scope)?;
+            if high - low >= MAX_VARIABLES as i64 {
+                return Err(too_many_instances(over.range.span()));
+            }
+            return self.repeat(over, scope, |this, index| {
+                this.instantiate(item, &name.clone().element(index, name.span()), inner, scope, walk)
+            });
+        }
+        walk.items.push(Placed { item, scope, indices: self.indices.clone() });
+        if *is_process {
+            self.scopes[instance.index()].process = walk.processes.len();
+            walk.processes.push(instance);
+        }
+        self.include(module, arguments, instance, scope, walk)
     }
 
     fn new_symbol(&mut self, name: String) -> i64 {
@@ -199,6 +239,15 @@ impl Flattener {
         Typed { uses: Uses { input: true, next: false }, ..Typed::plain(value, Sort::Bool) }
     }
 
+    fn declare_variable(&mut self, role: Role, name: &Expr, ty: &TypeExpr, scope: ScopeId) -> Result<()> {
+        if name.as_name().is_some_and(|name| self.symbols.contains_key(name)) {
+            return Err(Error::at(name.span(), format!("`{name}` is both a variable and a symbolic constant")));
+        }
+        let name = &self.numbered(name, scope)?;
+        let value = self.variables(role, self.path_of(name, scope).shown(), name.span(), ty, scope)?;
+        self.declare(name, scope, Member::Known(value))
+    }
+
     fn variables(&mut self, role: Role, name: String, span: &Span, ty: &TypeExpr, scope: ScopeId) -> Result<Meaning> {
         let domain = match ty {
             TypeExpr::Boolean => Domain::Bool,
@@ -241,4 +290,8 @@ impl Flattener {
 
 fn too_many_variables(span: &Span) -> Error {
     Error::at(span, format!("the model has more than {MAX_VARIABLES} variables"))
+}
+
+fn too_many_instances(span: &Span) -> Error {
+    Error::at(span, format!("the model has more than {MAX_VARIABLES} instances or variables"))
 }

@@ -39,7 +39,12 @@ impl Flattener {
         use syntax::Op::*;
         let typed = match (expr.op(), expr.operands()) {
             (Bool(value), _) => Typed::plain(NodeId::new(usize::from(*value)), Sort::Bool),
-            (Int(value), _) => Typed::plain(self.nodes.scalar(*value), Sort::Int),
+            (Int(value), _) => self.number_of(*value),
+            (Bound(index), _) => {
+                let value = self.bound.get(index).ok_or_else(|| Error::internal(format!("`{index}` is unbound")))?;
+                self.number_of(value)
+            }
+            (Each(aggregate, index), [range, body]) => self.comprehension(*aggregate, (index, range), body, scope)?,
             (Word(constant), _) => {
                 let word = self::Word { width: constant.width, signed: constant.signed };
                 Typed::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
@@ -50,9 +55,11 @@ impl Flattener {
             }
             (Field(field), [prefix]) => match self.dotted_symbol(expr) {
                 Some(symbol) => self.symbol(symbol),
-                None => return self.instance(prefix, scope).and_then(|owner| self.member(owner, field, expr)),
+                None => return self.owner(prefix, scope).and_then(|owner| self.field(&owner, field, expr)),
             },
-            (Index, [array, index]) => return self.index(array, index, expr, scope),
+            (Index, [array, _]) => {
+                return self.evaluate(array, scope).and_then(|array| self.element(&array, expr, scope));
+            }
             (Array, elements) => {
                 let elements = elements.iter().map(|element| self.evaluate(element, scope));
                 return Ok(Meaning::Array(0, elements.collect::<Result<_>>()?));
@@ -84,6 +91,11 @@ impl Flattener {
         match value {
             Meaning::One(typed) => Ok(typed),
             Meaning::Instance(scope) => self.symbol_of(scope).map(|symbol| self.symbol(symbol)).ok_or_else(refuse),
+            Meaning::Picked(pick) => {
+                let symbol =
+                    self.in_each(&pick, span, |this, element| this.one(element.clone(), span).map(Meaning::One))?;
+                self.one(symbol, span)
+            }
             Meaning::Set(_) => Err(refuse().with_help("a set may only be assigned, or stand after `in`")),
             Meaning::Array(..) => Err(refuse()),
         }
@@ -127,59 +139,21 @@ impl Flattener {
         self.evaluate(expr, scope).and_then(|value| self.members(value, expr.span()))
     }
 
-    fn index(&mut self, array: &Expr, index: &Expr, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
-        let (low, elements) = match self.evaluate(array, scope)? {
-            Meaning::Array(low, elements) => (low, elements),
-            Meaning::Instance(owner) => {
-                let key = format!("[{}]", self.constant(index, scope)?);
-                return self.member(owner, &key, expr);
-            }
-            other => return Err(Error::at(array.span(), format!("`{array}` is {other}, not an array"))),
-        };
-        let position = self.single(index, scope)?;
-        if !matches!(position.sort, Sort::Int | Sort::Word(_)) {
-            return Err(Sort::Int.expected(position.sort, index.span()));
-        }
-        let (position, high) = (self.integer(position, index.span()), low + elements.len() as i64 - 1);
-        let inside = self.nodes.between(position.value, low, high);
-        let outside = self.nodes.not(inside);
-        let message = || format!("the index {{}} is outside {low}..{high}");
-        let fault = self.fault(outside, Some(position.value), index.span(), message);
-        let always = self.failing(position.holding(NodeId::TRUE), fault);
-        let element = self.select(position.value, low, &elements, expr.span())?;
-        self.choose(&[(always, element, expr.span())], NodeId::FALSE)
-    }
-
-    /// The element at `position`, found by halving.
-    fn select(&mut self, position: NodeId, low: i64, elements: &[Meaning], span: &Span) -> Result<Meaning> {
-        budget::tick(20)?;
-        let (before, after) = elements.split_at(elements.len() / 2);
-        let middle = low + before.len() as i64;
-        if before.is_empty() {
-            return Ok(after[0].clone());
-        }
-        match self.nodes.with_constant(Op::Less, position, middle) {
-            NodeId::TRUE => self.select(position, low, before, span),
-            NodeId::FALSE => self.select(position, middle, after, span),
-            is_before => {
-                let before = self.select(position, low, before, span)?;
-                let after = self.select(position, middle, after, span)?;
-                let [first, second] = [is_before, NodeId::TRUE].map(|test| Typed::plain(test, Sort::Bool));
-                self.choose(&[(first, before, span), (second, after, span)], NodeId::FALSE)
-            }
-        }
-    }
-
     fn case(&mut self, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
-        let mut branches = Vec::new();
+        let (mut branches, mut is_total) = (Vec::new(), false);
         for branch in expr.operands().chunks(2) {
             let (condition, result) = match branch {
-                [condition, result] => (self.boolean(condition, scope)?, result),
-                _ => (Typed::plain(NodeId::TRUE, Sort::Bool), &branch[0]),
+                [condition, result] => (self.unless_dead(is_total, |this| this.boolean(condition, scope))?, result),
+                _ => (Some(Typed::plain(NodeId::TRUE, Sort::Bool)), &branch[0]),
             };
-            branches.push((condition, self.evaluate(result, scope)?, result.span()));
+            let Some(condition) = condition else { continue };
+            // Some branch must stay, to give the type.
+            let is_last = branches.is_empty() && std::ptr::eq(result, &expr.operands()[expr.operands().len() - 1]);
+            let is_dead = is_total || condition.is(false) && !is_last;
+            let value = self.unless_dead(is_dead, |this| this.evaluate(result, scope))?;
+            branches.extend(value.map(|value| (condition, value, result.span())));
+            is_total |= condition.value == NodeId::TRUE;
         }
-        let is_total = branches.iter().any(|(condition, ..)| condition.value == NodeId::TRUE);
         let when = if is_total { NodeId::FALSE } else { NodeId::TRUE };
         let keyword = expr.span().source.span(expr.span().bytes.start..expr.span().bytes.start + "case".len());
         let gap = self.fault(when, None, &keyword, || "no branch of this `case` applies".into());

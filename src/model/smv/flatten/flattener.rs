@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::indices::Indices;
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Meaning, ScopeId, Typed, Uses};
-use crate::base::{AtomId, Error, HashMap, HashSet, Result, Span, Stamp};
+use crate::base::{AtomId, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
 use crate::model::smv::setting::Setting;
@@ -49,8 +50,8 @@ impl Scope {
 #[derive(Clone, Debug)]
 pub(super) enum Member {
     Known(Meaning),
-    /// A definition or an argument that has not been used yet, and the scope to read it in.
-    Waiting(Expr, ScopeId),
+    /// A definition or an argument that has not been used yet, with the scope and the indices to read it in.
+    Waiting(Expr, ScopeId, Indices),
     /// One that is being worked out, so that meeting it again is a cycle.
     Open,
     /// A variable or an instance that is yet to be declared.
@@ -58,7 +59,14 @@ pub(super) enum Member {
 }
 
 /// The items of every instance, in the order in which NuSMV declares variables.
-pub type Items<'a> = Vec<(ScopeId, &'a Item)>;
+pub type Items<'a> = Vec<Placed<'a>>;
+
+/// An item in one instance, and in one round of each `FOR` around it.
+pub struct Placed<'a> {
+    pub item: &'a Item,
+    pub scope: ScopeId,
+    pub indices: Indices,
+}
 
 /// A flattened model, with the names that later questions may use.
 #[derive(Clone, Debug)]
@@ -84,6 +92,14 @@ pub struct Flattener {
     pub(super) in_atom: bool,
     /// How many expressions are being worked out.
     pub(super) depth: usize,
+    /// The indices of the `FOR`s and arrays of modules around what is being worked out.
+    pub(super) indices: Indices,
+    /// Those of the comprehensions around it.
+    pub(super) bound: Indices,
+    /// How many rounds have counted towards [`MAX_ROUNDS`](super::limits::MAX_ROUNDS).
+    pub rounds: u64,
+    /// How many indices have been out of bounds in every state.
+    pub(super) misses: usize,
 }
 
 impl Flattener {
@@ -102,6 +118,10 @@ impl Flattener {
             comparisons: Vec::new(),
             in_atom: false,
             depth: 0,
+            indices: Indices::default(),
+            bound: Indices::default(),
+            rounds: 0,
+            misses: 0,
         };
         let items = flattener.declare_all(&file.modules, settings)?;
         flattener.make_rules(&items)?;
@@ -154,14 +174,21 @@ impl Flattener {
         self.scopes[scope.index()].members.contains_key(name)
             || self.symbols.contains_key(name)
             || self.constants.contains(name)
+            || self.indices.get(name).is_some()
     }
 
     /// An expression of `scope` as `main` would write it.
     pub fn qualified(&self, expr: &Expr, scope: ScopeId) -> Result<Expr> {
-        let Scope { path: Some(path), members, .. } = &self.scopes[scope.index()] else { return Ok(expr.clone()) };
+        let Scope { path, members, .. } = &self.scopes[scope.index()];
+        if path.is_none() && self.indices.is_empty() {
+            return Ok(expr.clone());
+        }
         expr.substitute(&mut |part| {
             Ok(match part.as_name() {
-                Some("self") => Some(path.clone()),
+                Some("self") => path.clone(),
+                Some(name) if let Some(value) = self.indices.get(name) => {
+                    Some(Expr::new(syntax::Op::Int(value), Vec::new(), part.span().clone()))
+                }
                 Some(name) if members.contains_key(name) => Some(self.path_of(part, scope)),
                 _ => None,
             })
@@ -190,13 +217,17 @@ impl Flattener {
 
     /// The instance that `expr` names.
     pub fn instance(&mut self, expr: &Expr, scope: ScopeId) -> Result<ScopeId> {
-        let value = match expr.as_name().filter(|name| self.scopes[scope.index()].members.contains_key(*name)) {
-            Some(member) => self.force(scope, member, expr.span())?,
-            None => self.evaluate(expr, scope)?,
-        };
-        match value {
+        match self.owner(expr, scope)? {
             Meaning::Instance(instance) => Ok(instance),
-            other => Err(Error::at(expr.span(), format!("`{expr}` is {other}, not an instance of a module"))),
+            other => Err(other.is_no_instance(expr)),
+        }
+    }
+
+    /// What `expr` stands for where an instance is due, so that it is no symbolic constant.
+    pub(super) fn owner(&mut self, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
+        match expr.as_name().filter(|name| self.scopes[scope.index()].members.contains_key(*name)) {
+            Some(member) => self.force(scope, member, expr.span()),
+            None => self.evaluate(expr, scope),
         }
     }
 
@@ -212,7 +243,7 @@ impl Flattener {
             return when;
         }
         let faults = &mut self.nodes.edit().faults;
-        faults.push(Fault { span: span.clone(), message: message() });
+        faults.push(Fault { span: span.clone(), message: format!("{}{}{}", message(), self.bound, self.indices) });
         let op = Op::Fault(faults.len() - 1);
         let mark = self.nodes.intern(op, blame.as_slice(), Type::Bool);
         self.nodes.and([when, mark])

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::base::{Error, Result, Span, id_type};
 use crate::model::system::{Builder, Domain, FIRST_SYMBOL, NodeId, Op, Substitution, Test, Word};
+use crate::syntax::smv::Expr;
 
 pub(super) const NUMERALS: &str = "Booleans are not integers since NuSMV 2.5.1: write `TRUE` for 1 and `FALSE` for 0";
 
@@ -22,6 +23,29 @@ pub(super) enum Meaning {
     /// The first index, and the elements.
     Array(i64, Arc<[Meaning]>),
     Instance(ScopeId),
+    /// An instance that depends on the state, or whose index is out of bounds.
+    Picked(Arc<Pick>),
+}
+
+/// The one at `position` among `elements`, of which the first is at `low`.
+#[derive(Debug)]
+pub(super) struct Pick {
+    pub position: Typed,
+    pub low: i64,
+    pub elements: Vec<Meaning>,
+}
+
+impl Meaning {
+    /// The complaint that `expr`, which stands for this, is not one fixed instance.
+    pub fn is_no_instance(&self, expr: &Expr) -> Error {
+        match self {
+            Self::Picked(_) => {
+                Error::at(expr.span(), format!("here the index in `{expr}` must be constant and in bounds"))
+                    .with_help("a module can take the whole array, and index it itself")
+            }
+            _ => Error::at(expr.span(), format!("`{expr}` is {self}, not an instance of a module")),
+        }
+    }
 }
 
 /// One value, or a set of them.
@@ -41,6 +65,11 @@ impl Typed {
 
     pub fn test(self) -> Test {
         Test { holds: self.value, fails: self.fails }
+    }
+
+    /// Whether it is that Boolean in every state.
+    pub fn is(self, value: bool) -> bool {
+        self.value == NodeId::new(value.into()) && self.fails == NodeId::FALSE
     }
 
     pub fn singleton(self) -> Typed<Members> {
@@ -230,7 +259,7 @@ impl fmt::Display for Meaning {
             Self::One(typed) => typed.sort.fmt(f),
             Self::Set(_) => f.write_str("a set"),
             Self::Array(low, elements) => write!(f, "an array {low}..{}", low + elements.len() as i64 - 1),
-            Self::Instance(_) => f.write_str("an instance of a module"),
+            Self::Instance(_) | Self::Picked(_) => f.write_str("an instance of a module"),
         }
     }
 }

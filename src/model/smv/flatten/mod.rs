@@ -4,17 +4,20 @@ mod bits;
 mod comparisons;
 mod constants;
 mod declare;
+mod elements;
 mod evaluate;
 mod flattener;
 mod guards;
+mod indices;
 mod limits;
+mod loops;
 mod meaning;
 mod names;
 mod operators;
 mod rules;
 
 pub(super) use declare::SELECTOR;
-pub(super) use flattener::{Flattener, Items};
+pub(super) use flattener::{Flattener, Items, Placed};
 #[cfg(test)]
 pub use limits::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub(super) use meaning::ScopeId;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::flattener::{Flattener, Items, Member, Scope};
+use super::flattener::{Flattener, Items, Member, Placed, Scope};
 use super::meaning::{Meaning, NUMERALS, ScopeId, Sort, Typed};
 use crate::base::{Error, Result, Source, Span};
 use crate::syntax::hints;
@@ -42,6 +42,12 @@ impl Flattener {
                 .with_help("it is a parameter or a definition too; a variable gets its values under `ASSIGN`")),
             Some(_) => Err(declared_twice(name)),
         }
+    }
+
+    /// Declares a definition or a parameter of `scope`, whose `body` was written in `home`.
+    pub(super) fn define(&mut self, name: &Expr, scope: ScopeId, body: &Expr, home: ScopeId) -> Result<()> {
+        let name = self.numbered(name, scope)?;
+        self.declare(&name, scope, Member::Waiting(body.clone(), home, self.indices.clone()))
     }
 
     /// The prefix of a field or an element, and its key there.
@@ -97,17 +103,41 @@ impl Flattener {
 
     /// Fails if an element of an array is declared by itself too.
     pub(super) fn refuse_hidden_elements(&mut self, items: &Items) -> Result<()> {
-        for &(scope, item) in items {
-            if let Item::Variable(_, name, _) | Item::Define(name, _) | Item::Instance { name, .. } = item
-                && let (syntax::Op::Index, [array, index]) = (name.op(), name.operands())
-                && self.namesake(array, scope).is_some()
-                && let Meaning::Array(low, elements) = self.evaluate(array, scope)?
-                && (low..low + elements.len() as i64).contains(&self.constant(index, scope)?)
-            {
-                return Err(declared_twice(name));
-            }
+        for &Placed { item, scope, ref indices } in items {
+            let (Item::Variable(_, name, _) | Item::Define(name, _) | Item::Instance { name, .. }) = item else {
+                continue;
+            };
+            self.at(indices, |this| {
+                let name = &this.numbered(name, scope)?;
+                if let (syntax::Op::Index, [array, index]) = (name.op(), name.operands())
+                    && this.namesake(array, scope).is_some()
+                    && let Meaning::Array(low, elements) = this.evaluate(array, scope)?
+                    && (low..low + elements.len() as i64).contains(&this.constant(index, scope)?)
+                {
+                    return Err(declared_twice(name));
+                }
+                Ok(())
+            })?;
         }
         Ok(())
+    }
+
+    /// A name that is being declared. Inside a `FOR`, its indices are worked out.
+    pub fn numbered(&mut self, name: &Expr, scope: ScopeId) -> Result<Expr> {
+        match (name.op(), name.operands()) {
+            _ if self.indices.is_empty() => Ok(name.clone()),
+            (syntax::Op::Index, [array, index]) => {
+                Ok(self.numbered(array, scope)?.element(self.constant(index, scope)?, name.span()))
+            }
+            (op @ syntax::Op::Field(_), [prefix]) => {
+                Ok(Expr::new(op.clone(), vec![self.numbered(prefix, scope)?], name.span().clone()))
+            }
+            _ => Ok(name.clone()),
+        }
+    }
+
+    pub(super) fn number_of(&mut self, value: i64) -> Typed {
+        Typed::plain(self.nodes.scalar(value), Sort::Int)
     }
 
     pub(super) fn symbol(&mut self, symbol: i64) -> Typed {
@@ -133,6 +163,7 @@ impl Flattener {
         let members = &self.scopes[scope.index()].members;
         match (members.contains_key(name), self.symbols.get(name)) {
             _ if name == "self" => Ok(Meaning::Instance(scope)),
+            _ if let Some(index) = self.indices.get(name) => Ok(Meaning::One(self.number_of(index))),
             (true, None) => self.force(scope, name, span),
             (false, Some(&symbol)) => Ok(Meaning::One(self.symbol(symbol))),
             (true, Some(&symbol)) => match self.force(scope, name, span)? {
@@ -214,8 +245,9 @@ impl Flattener {
 
     /// Whether an unknown name is a known one that has swallowed a hyphen.
     fn is_run_together(&self, name: &str, scope: ScopeId) -> bool {
-        name.split_once('-')
-            .is_some_and(|(before, _)| self.declares(before, scope) || matches!(before, "TRUE" | "FALSE"))
+        name.split_once('-').is_some_and(|(before, _)| {
+            self.declares(before, scope) || self.bound.get(before).is_some() || matches!(before, "TRUE" | "FALSE")
+        })
     }
 
     /// The value of a declared name, which is worked out the first time.
@@ -227,12 +259,12 @@ impl Flattener {
             Member::Open => Err(Error::at(span, format!("`{key}` is defined in terms of itself")).with_help(format!(
                 "a definition has no memory; for that, declare `{key}` under `VAR` and assign `next({key})`"
             ))),
-            Member::Waiting(body, scope) => {
+            Member::Waiting(body, scope, indices) => {
                 set(self, Member::Open);
-                let in_atom = std::mem::take(&mut self.in_atom);
-                let value = self.evaluate(&body, scope);
-                self.in_atom = in_atom;
-                set(self, value.clone().map_or(Member::Waiting(body, scope), Member::Known));
+                let outer = (std::mem::take(&mut self.in_atom), std::mem::take(&mut self.bound));
+                let value = self.at(&indices, |this| this.evaluate(&body, scope));
+                (self.in_atom, self.bound) = outer;
+                set(self, value.clone().map_or(Member::Waiting(body, scope, indices), Member::Known));
                 value
             }
         }

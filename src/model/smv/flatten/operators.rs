@@ -3,7 +3,7 @@
 use super::flattener::Flattener;
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span};
-use crate::model::system::{Op, Test, Type, Word};
+use crate::model::system::{NodeId, Op, Test, Type, Word};
 use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
@@ -67,8 +67,11 @@ impl Flattener {
             }
             (syntax::Op::Infix(op @ (And | Or | Xor | Xnor | Iff | Implies)), operands) => {
                 let mut parts = vec![self.bits(&operands[0], scope)?];
+                let (first, mut is_settled) = (parts[0], false);
                 for operand in &operands[1..] {
-                    parts.push(self.of_sort(parts[0].sort, operand, scope)?);
+                    is_settled |= matches!(op, And | Or | Implies) && parts[parts.len() - 1].is(*op == Or);
+                    let part = self.unless_dead(is_settled, |this| this.of_sort(first.sort, operand, scope))?;
+                    parts.push(part.unwrap_or(Typed::plain(NodeId::FALSE, Sort::Bool)));
                 }
                 Ok(self.logical(*op, parts))
             }
@@ -130,7 +133,7 @@ impl Flattener {
         self.word_or(Sort::Bool, expr, scope)
     }
 
-    fn number(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
+    pub(super) fn number(&mut self, expr: &Expr, scope: ScopeId) -> Result<Typed> {
         self.word_or(Sort::Int, expr, scope)
     }
 
@@ -167,7 +170,7 @@ impl Flattener {
     }
 
     /// `typed`, which fails outside `low..=high`. The message shows the value if it is `to_blame`.
-    fn within(
+    pub(super) fn within(
         &mut self,
         typed: Typed,
         (low, high): (i64, i64),
@@ -206,7 +209,7 @@ impl Flattener {
         Typed { value: self.nodes.cast(typed.value, Type::Scalar(fitting.0, fitting.1)), sort: Sort::Int, ..typed }
     }
 
-    fn logical(&mut self, op: Infix, mut parts: Vec<Typed>) -> Typed {
+    pub(super) fn logical(&mut self, op: Infix, mut parts: Vec<Typed>) -> Typed {
         if op == Infix::Implies {
             parts[0] = self.complement(parts[0]);
         }
@@ -245,7 +248,7 @@ impl Flattener {
         }
     }
 
-    fn numeric(&mut self, op: Infix, left: Typed, mut right: Typed, span: &Span) -> Typed {
+    pub(super) fn numeric(&mut self, op: Infix, left: Typed, mut right: Typed, span: &Span) -> Typed {
         let op = match op {
             Infix::Less => return self.binary(Op::Less, left, right),
             Infix::Greater => return self.binary(Op::Less, right, left),
@@ -273,6 +276,19 @@ impl Flattener {
         Typed { value: self.nodes.ite(test.value, then.value, other.value), sort: then.sort, ..test }
     }
 
+    pub(super) fn extreme(&mut self, is_max: bool, left: Typed, right: Typed) -> Typed {
+        let is_less = self.binary(Op::Less, left, right);
+        if is_max { self.pick(is_less, right, left) } else { self.pick(is_less, left, right) }
+    }
+
+    /// How many of the Booleans are true.
+    pub(super) fn count(&mut self, parts: &[Typed], span: &Span) -> Typed {
+        parts.iter().fold(self.number_of(0), |sum, &part| {
+            let part = self.integer(part, span);
+            self.binary(Op::Add, part, sum)
+        })
+    }
+
     fn call(&mut self, function: Function, operands: &[Expr], span: &Span, scope: ScopeId) -> Result<Typed> {
         use Function::*;
         Ok(match (function, operands) {
@@ -285,16 +301,11 @@ impl Flattener {
             (Min | Max, [left, right]) => {
                 let left = self.number(left, scope)?;
                 let right = self.of_sort(left.sort, right, scope)?;
-                let is_less = self.binary(Op::Less, left, right);
-                if function == Min { self.pick(is_less, left, right) } else { self.pick(is_less, right, left) }
+                self.extreme(function == Max, left, right)
             }
             (Count, _) => {
-                let mut sum = Typed::plain(self.nodes.scalar(0), Sort::Int);
-                for operand in operands {
-                    let typed = self.boolean(operand, scope).map(|typed| self.integer(typed, span))?;
-                    sum = self.binary(Op::Add, typed, sum);
-                }
-                sum
+                let parts = operands.iter().map(|operand| self.boolean(operand, scope)).collect::<Result<Vec<_>>>()?;
+                self.count(&parts, span)
             }
             (Bool, [operand]) => match self.single(operand, scope)? {
                 typed @ Typed { sort: Sort::Bool | Sort::Int | Sort::Word(Word { width: 1, .. }), .. } => {

@@ -1,6 +1,6 @@
 //! Turns assignments and constraints into the rules of the initial states and of a step.
 
-use super::flattener::{Flattener, Items};
+use super::flattener::{Flattener, Items, Placed};
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
 use crate::model::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
@@ -26,57 +26,80 @@ impl Flattener {
     pub(super) fn make_rules(&mut self, items: &Items) -> Result<()> {
         let mut assignments = vec![Vec::new(); self.nodes.system.variables.len()];
         let (mut initial, mut step) = (Vec::new(), Vec::new());
-        for &(scope, item) in items {
-            match item {
-                Item::Define(name, _) => match self.evaluate(name, scope)? {
-                    Meaning::One(Typed { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
-                        if uses == Uses::default() =>
-                    {
-                        self.conditions.push((name.clone(), scope, value));
-                    }
-                    _ => {}
-                },
-                Item::Variable(Role::Frozen, name, _) => {
-                    let value = self.evaluate(name, scope)?;
-                    let origin = self.origin(name.span());
-                    self.assign((Moment::Next, None, origin), (&value, name), (&value, name), &mut assignments)?;
-                }
-                _ => {}
-            }
+        for &Placed { item, scope, ref indices } in items {
+            self.at(indices, |this| this.read_declaration(item, scope, &mut assignments))?;
         }
-        for &(scope, item) in items {
-            match item {
-                Item::Assign(moment, left, right, span) => {
-                    let (target, value) = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
-                    if let Meaning::One(target) = &target {
-                        self.refuse_numeral(target.sort, right, scope)?;
-                    }
-                    let origin = self.origin(span);
-                    self.assign((*moment, Some(scope), origin), (&target, left), (&value, right), &mut assignments)?;
-                }
-                Item::Constraint(moment, expr, span) => {
-                    let typed = self.boolean(expr, scope)?;
-                    let always = *moment == Moment::Always;
-                    let rule =
-                        Rule { test: typed.test(), assigns: None, value: None, always, origin: self.origin(span) };
-                    if *moment != Moment::Next {
-                        typed.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
-                        initial.push(rule);
-                    }
-                    if *moment != Moment::Initially {
-                        let shifted = |id| if always { self.shift_node(id) } else { id };
-                        let [holds, fails] = [typed.value, typed.fails].map(shifted);
-                        step.push(Rule { test: Test { holds, fails }, ..rule });
-                    }
-                }
-                _ => {}
-            }
+        for &Placed { item, scope, ref indices } in items {
+            self.at(indices, |this| this.read_rule(item, scope, &mut assignments, (&mut initial, &mut step)))?;
         }
         let definitions = self.definitions(&assignments, Moment::Initially, None)?;
         initial.splice(0..0, in_order(&self.nodes.system, &definitions, Op::Current)?);
         step.splice(0..0, self.step_assignments(&assignments)?);
         let system = self.nodes.edit();
         (system.initial, system.step) = (initial, step);
+        Ok(())
+    }
+
+    /// Checks a definition, and notes that a frozen variable keeps its value.
+    fn read_declaration<'a>(
+        &mut self,
+        item: &'a Item,
+        scope: ScopeId,
+        assignments: &mut [Vec<Assignment<'a>>],
+    ) -> Result<()> {
+        match item {
+            Item::Define(name, _) => match self.evaluate(name, scope)? {
+                Meaning::One(Typed { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
+                    if uses == Uses::default() =>
+                {
+                    let name = self.numbered(name, scope)?;
+                    self.conditions.push((name, scope, value));
+                }
+                _ => {}
+            },
+            Item::Variable(Role::Frozen, name, _) => {
+                let value = self.evaluate(name, scope)?;
+                let origin = self.origin(name.span());
+                self.assign((Moment::Next, None, origin), (&value, name), (&value, name), assignments)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Notes an assignment, and adds a constraint to the rules.
+    fn read_rule<'a>(
+        &mut self,
+        item: &'a Item,
+        scope: ScopeId,
+        assignments: &mut [Vec<Assignment<'a>>],
+        (initial, step): (&mut Vec<Rule>, &mut Vec<Rule>),
+    ) -> Result<()> {
+        match item {
+            Item::Assign(moment, left, right, span) => {
+                let (target, value) = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
+                if let Meaning::One(target) = &target {
+                    self.refuse_numeral(target.sort, right, scope)?;
+                }
+                let origin = self.origin(span);
+                self.assign((*moment, Some(scope), origin), (&target, left), (&value, right), assignments)?;
+            }
+            Item::Constraint(moment, expr, span) => {
+                let typed = self.boolean(expr, scope)?;
+                let always = *moment == Moment::Always;
+                let rule = Rule { test: typed.test(), assigns: None, value: None, always, origin: self.origin(span) };
+                if *moment != Moment::Next {
+                    typed.uses.forbid(expr.span(), if always { "`INVAR`" } else { "`INIT`" })?;
+                    initial.push(rule);
+                }
+                if *moment != Moment::Initially {
+                    let shifted = |id| if always { self.shift_node(id) } else { id };
+                    let [holds, fails] = [typed.value, typed.fails].map(shifted);
+                    step.push(Rule { test: Test { holds, fails }, ..rule });
+                }
+            }
+            _ => {}
+        }
         Ok(())
     }
 
