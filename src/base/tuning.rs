@@ -52,6 +52,40 @@ pub struct Tuning {
     pub failed_minimisations: usize,
     /// With up to this many letters, a monitor keeps a row of steps for each term, and else a hash table.
     pub dense_letters: usize,
+    /// From this many nodes on, a step is split by a variable if each of its values leaves only a small share of them.
+    pub large_step: u64,
+    /// Among so few terms of one shape, there is less to save than comparing them costs.
+    pub few_terms: u32,
+    /// Up to this many variables for the states of a path, it does not pay to give the SAT solver shorter paths first.
+    pub few_sat_variables: usize,
+
+    /// The first collection of BDD nodes comes at this many. Fewer take only a few megabytes, and many are used again.
+    pub first_collection: usize,
+    /// Each later one comes when the nodes have grown by this factor, which keeps its cost to a constant for each new node.
+    pub growth_between_collections: usize,
+    /// Sifting starts at this many live nodes: smaller diagrams are quick in any order.
+    pub fewest_nodes_to_sift: usize,
+    /// Until the operations have taken `long_job` it waits for this many, as the job may end before it pays.
+    pub fewest_nodes_to_sift_early: usize,
+    /// The work on BDDs after which a job is likely to go on for a while.
+    pub long_job: u64,
+    /// A block is moved no further once the diagrams are larger than at its best place by one part in this many.
+    pub sifting_slack: usize,
+    /// Sifting is worthwhile if it saves one node in this many.
+    pub worthwhile_saving: usize,
+    /// How often in a row the share of work for sifting is halved when it is not worthwhile. Some share must remain, for
+    /// later diagrams may gain more.
+    pub most_halvings: u32,
+    /// Up to this many entries the BDD cache grows with the work done, however few the nodes: it takes only 2 MB.
+    pub roomy_cache: u64,
+    /// Beyond that it has an entry for this many nodes. A larger one saves fewer steps than its slower reads cost.
+    pub nodes_per_cache_entry: usize,
+    /// More entries than this miss the processor's caches too often to pay.
+    pub largest_cache: usize,
+    /// A size at which a cluster of the transition relation is quick both to make and to use.
+    pub cluster_nodes: usize,
+    /// The most nodes of a frontier whose image is taken. Past that, all that is reached mostly has the smaller diagram.
+    pub small_frontier: usize,
 
     /// By default, a search for a warning gets this much work, and a share of what the check took. A person does not
     /// notice it, and it is enough for the models that one writes by hand.
@@ -89,6 +123,22 @@ impl Tuning {
         deep_nesting: 4,
         failed_minimisations: 4,
         dense_letters: 32,
+        large_step: 400,
+        few_terms: 4,
+        few_sat_variables: 20_000,
+        first_collection: 1 << 18,
+        growth_between_collections: 3,
+        fewest_nodes_to_sift: 20_000,
+        fewest_nodes_to_sift_early: 150_000,
+        long_job: 280 * MILLISECOND,
+        sifting_slack: 8,
+        worthwhile_saving: 20,
+        most_halvings: 3,
+        roomy_cache: 1 << 17,
+        nodes_per_cache_entry: 2,
+        largest_cache: 1 << 22,
+        cluster_nodes: 2500,
+        small_frontier: 200,
         warning_work: MILLISECOND,
         warning_share: 40,
         missed_start_work: 9 * MILLISECOND,
@@ -112,6 +162,15 @@ impl Tuning {
         many_tests: 1,
         deep_nesting: 2,
         dense_letters: 1,
+        large_step: 0,
+        few_terms: 0,
+        few_sat_variables: 0,
+        first_collection: 16,
+        growth_between_collections: 2,
+        fewest_nodes_to_sift: 8,
+        long_job: 0,
+        cluster_nodes: 4,
+        small_frontier: 3,
         ..Self::DEFAULT
     };
 

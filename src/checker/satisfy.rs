@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::options::Options;
 use crate::base::{AtomId, Error, Graph, Result, State, StateId, budget};
-use crate::engine::{Decider, Engine, Method, MonitorOptions, Setting, World};
+use crate::engine::{Context, Decider, Engine, Method, MonitorOptions, World};
 use crate::logic::core::Core;
 use crate::logic::{Atom, Claim, Formula, Kind, Semantics};
 use crate::model::Listing;
@@ -66,8 +66,8 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
         let letters = letters(formula, &atoms, options.strict)?;
         let space = Free::space(&atoms, letters.clone(), (0..letters.len()).map(StateId::new).collect());
         let claim = Claim::Hs(Formula::new(Kind::Not(formula.clone()), formula.span().clone()));
-        let setting = Setting::new(space, Method { semantics: Semantics::State, ..options.method() });
-        let Some(trail) = Decider::new(setting, &claim)?.decide(&claim, true)?.trail else { return Ok(None) };
+        let context = Context::new(space, Method { semantics: Semantics::State, ..options.method() });
+        let Some(trail) = Decider::new(context, &claim)?.decide(&claim, true)?.trail else { return Ok(None) };
         let true_at = |state: &StateId| {
             let is_true = |&(bit, _): &(usize, &Atom)| letters[state.index()] >> bit & 1 == 1;
             atoms.iter().enumerate().filter(is_true).map(|(_, atom)| atom.clone()).collect()

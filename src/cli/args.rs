@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::Failure;
 use super::{files, interrupt};
 use crate::base::{Error, Limits, Result, Source, WarningKind};
@@ -67,7 +67,7 @@ impl ReadingArgs {
         })?;
         let source =
             limits.enforce(|| if format == Format::Smv { files::read_smv(path) } else { files::read(path) })?;
-        let _progress = Progress::start(format!("reading {}", source.name()));
+        let _progress = ProgressLine::start(format!("reading {}", source.name()));
         limits.enforce(|| Model::parse_starting_at(source, format, &self.init))
     }
 }

@@ -3,7 +3,7 @@
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
 use super::console::Console;
 use super::output::Outputs;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::reports::{ReportArgs, Reports};
 use super::status::{Failure, Status, catching_panics};
 use crate::base::budget::{MILLISECOND, within};
@@ -113,7 +113,7 @@ impl Args {
     /// Checks each property of intervals under the three semantics, and each other one once.
     fn check_all(&self, model: &Model, spec: &Spec, options: &Options, console: &Console) -> Result<Report> {
         let report = keeping_results(|keep| {
-            let _progress = Progress::start("checking under each semantics");
+            let _progress = ProgressLine::start("checking under each semantics");
             checker::check_each_semantics(model, spec, options, keep)
         })?;
         if !console.json {
@@ -166,7 +166,7 @@ fn check(model: &Model, spec: &Spec, options: &Options, mut show: impl FnMut(&Ou
     let total = spec.properties.len();
     let mut tasks =
         (1..).zip(&spec.properties).map(|(nth, property)| format!("checking {nth}/{total} {}", property.name));
-    let progress = Progress::start(tasks.next().unwrap_or_default());
+    let progress = ProgressLine::start(tasks.next().unwrap_or_default());
     checker::check(model, spec, options, |outcome| {
         let next = tasks.next().unwrap_or_else(|| "looking for warnings".into());
         progress.step(Some(next), || show(outcome));

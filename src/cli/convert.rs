@@ -7,7 +7,7 @@ use super::args::{LimitArgs, ModelArgs, PropertyArgs, choice, using};
 use super::console::Console;
 use super::files;
 use super::output::Outputs;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result};
 use crate::checker::{self, Options};
@@ -78,7 +78,7 @@ impl Args {
         let output = outputs.claim("-o", self.output.as_deref().unwrap_or(Path::new("-")), format)?;
         let options = Options { limits: self.limits.limits(), ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
-            let progress = Progress::start("converting");
+            let progress = ProgressLine::start("converting");
             let deliver = |content: &dyn Display| {
                 if output.is_standard() {
                     return progress.step(None, || console.print_file(content));

@@ -7,7 +7,7 @@ use super::args::{LimitArgs, PropertyArgs, ReadingArgs, choice, using};
 use super::console::Console;
 use super::files;
 use super::output::{Output, Outputs};
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use super::table::TableArgs;
 use crate::base::{Error, Result};
@@ -17,7 +17,7 @@ use crate::logic::Classification;
 use crate::model::formats::split_names;
 use crate::model::{Listing, Model};
 use crate::report::descriptor::Drawing;
-use crate::report::growth::{self, Growth, Need};
+use crate::report::growth::{self, ModelCensus, Need};
 use crate::report::table::Notation;
 
 const EXAMPLES: &str = "\
@@ -98,7 +98,7 @@ impl Args {
             plotted.transpose()?;
         }
         let is_whole =
-            |it: &Growth| it.stopped.is_none() && it.formulas.iter().all(|need| need.monitor_states.is_some());
+            |it: &ModelCensus| it.stopped.is_none() && it.formulas.iter().all(|need| need.monitor_states.is_some());
         Ok(if models.iter().all(is_whole) { Status::Ok } else { Status::Unknown })
     }
 
@@ -118,7 +118,7 @@ impl Args {
         }
         let properties = PropertyArgs { files: Vec::new(), formulas: self.formulas.clone(), only: Vec::new() };
         let spec = properties.read_for(model, &options.limits)?;
-        let _progress = Progress::start("checking");
+        let _progress = ProgressLine::start("checking");
         let need = |Outcome { property, answer, monitor_states, .. }| Need {
             formula: property.claim.to_string(),
             nest_be: Classification::of(&property.claim, self.strict).and_then(|place| place.nest_be),
@@ -128,16 +128,18 @@ impl Args {
         Ok(checker::check(model, &spec, options, |_| ())?.outcomes.into_iter().map(need).collect())
     }
 
-    fn census(&self, path: &Path, listing: &dyn Listing, formulas: Vec<Need>, options: &Options) -> Growth {
-        let mut growth = Growth { model: path.display().to_string(), depths: Vec::new(), stopped: None, formulas };
+    fn census(&self, path: &Path, listing: &dyn Listing, formulas: Vec<Need>, options: &Options) -> ModelCensus {
+        let mut growth = ModelCensus { model: path.display().to_string(), depths: Vec::new(), stopped: None, formulas };
         let mut census = Census::new(listing.graph(), self.sides, self.strict);
-        let progress = Progress::start("");
+        let progress = ProgressLine::start("");
         for depth in 0..=self.depth {
             progress.step(Some(format!("depth {depth} of {}", growth.model)), || ());
             let start = Instant::now();
             match options.limits.enforce(|| census.next_depth()) {
                 Ok(count) => growth.depths.push((count, start.elapsed())),
-                Err(stop) => return Growth { stopped: Some((stop, census.at_least(), start.elapsed())), ..growth },
+                Err(stop) => {
+                    return ModelCensus { stopped: Some((stop, census.at_least(), start.elapsed())), ..growth };
+                }
             }
         }
         growth

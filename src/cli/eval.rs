@@ -5,7 +5,7 @@ use std::path::Path;
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
 use super::console::Console;
 use super::files;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result, State};
 use crate::checker::{self, Options, Semantics};
@@ -52,7 +52,7 @@ impl Args {
         using(self.model.load(&options.limits)?, |model| {
             let spec = self.properties.read_for(model, &options.limits)?;
             let trace = options.limits.enforce(|| self.states(model))?;
-            let progress = Progress::start("evaluating");
+            let progress = ProgressLine::start("evaluating");
             let report = checker::eval(model, &spec, &trace, &options)?;
             drop(progress);
             let text = console.text(Some(model), self.decision.verbose);

@@ -2,7 +2,7 @@
 
 use super::args::{BackendArgs, ModelArgs, using};
 use super::console::Console;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::checker;
 use crate::report::json;
@@ -24,7 +24,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let options = self.backend.options()?;
         using(self.model.load(&options.limits)?, |model| {
-            let progress = Progress::start("counting states");
+            let progress = ProgressLine::start("counting states");
             let info = checker::info(model, &options)?;
             drop(progress);
             let (heading, names) = model.0.state_names();

@@ -13,7 +13,7 @@ const REDRAW_EVERY: Duration = Duration::from_millis(250);
 const MAX_TASK: usize = 40;
 
 /// Appears on standard error after a second, if that is a terminal, and goes when it is dropped.
-pub(super) struct Progress {
+pub(super) struct ProgressLine {
     line: Arc<Mutex<Line>>,
     /// Dropping it ends the thread that draws.
     _alive: Sender<()>,
@@ -24,7 +24,7 @@ struct Line {
     shown: bool,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn start(task: impl Into<String>) -> Self {
         let line = Arc::new(Mutex::new(Line { task: Some(task.into()), shown: false }));
         let (alive, ended) = mpsc::channel();
@@ -63,7 +63,7 @@ impl Line {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.step(None, || ());
     }

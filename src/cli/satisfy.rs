@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use super::args::LimitArgs;
 use super::console::Console;
 use super::files;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result, Source};
 use crate::checker::{self, Options};
 use crate::logic::{Formula, OpenVocabulary, Spec, SpecReader};
-use crate::report::satisfaction::Finding;
+use crate::report::satisfaction::Satisfaction;
 
 /// Find a shortest finite trace that satisfies a formula over B, E, D and regexes
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ use crate::report::satisfaction::Finding;
                         The exit status is 0 if there is such a trace, and 1 if there is none.")]
 pub(super) struct Sat {
     #[command(flatten)]
-    question: Question,
+    question: FormulaArgs,
 }
 
 /// Decide whether two formulas over B, E, D and regexes agree on all finite traces
@@ -27,11 +27,11 @@ pub(super) struct Sat {
                         The exit status is 0 if they agree, and 1 if they differ.")]
 pub(super) struct Equiv {
     #[command(flatten)]
-    question: Question,
+    question: FormulaArgs,
 }
 
 #[derive(clap::Args)]
-struct Question {
+struct FormulaArgs {
     /// An HS formula
     #[arg(short = 'f', long = "formula", value_name = "FORMULA", required = true)]
     formulas: Vec<String>,
@@ -48,7 +48,7 @@ struct Question {
 impl Sat {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         self.question.answer(console, "`sat` takes one -f; join several formulas with `&`", |[formula], options| {
-            Ok(checker::satisfy(formula, options)?.map_or(Finding::Unsatisfiable, Finding::Satisfiable))
+            Ok(checker::satisfy(formula, options)?.map_or(Satisfaction::Unsatisfiable, Satisfaction::Satisfiable))
         })
     }
 }
@@ -60,25 +60,26 @@ impl Equiv {
             "`equiv` takes two formulas, each after its own -f",
             |[first, second], options| {
                 let difference = checker::distinguish(first, second, options)?;
-                Ok(difference
-                    .map_or(Finding::Equivalent, |(trace, is_first)| Finding::Different(trace, usize::from(!is_first))))
+                Ok(difference.map_or(Satisfaction::Equivalent, |(trace, is_first)| {
+                    Satisfaction::Different(trace, usize::from(!is_first))
+                }))
             },
         )
     }
 }
 
-impl Question {
+impl FormulaArgs {
     fn answer<const N: usize>(
         &self,
         console: &Console,
         usage: &str,
-        decide: impl FnOnce(&[Formula; N], &Options) -> Result<Finding>,
+        decide: impl FnOnce(&[Formula; N], &Options) -> Result<Satisfaction>,
     ) -> Result<Status, Failure> {
         let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
         let formulas = options.limits.enforce(|| self.read())?.try_into().map_err(|_| Error::input(usage))?;
-        let progress = Progress::start("searching");
+        let progress = ProgressLine::start("searching");
         let finding = match decide(&formulas, &options) {
-            Err(Error::Stopped(stop)) => Finding::Unknown(stop),
+            Err(Error::Stopped(stop)) => Satisfaction::Unknown(stop),
             finding => finding?,
         };
         drop(progress);
@@ -87,9 +88,9 @@ impl Question {
             false => console.print(finding.text(&formulas, console.width)),
         }
         Ok(match finding {
-            Finding::Satisfiable(_) | Finding::Equivalent => Status::Ok,
-            Finding::Unsatisfiable | Finding::Different(..) => Status::NotOk,
-            Finding::Unknown(_) => Status::Unknown,
+            Satisfaction::Satisfiable(_) | Satisfaction::Equivalent => Status::Ok,
+            Satisfaction::Unsatisfiable | Satisfaction::Different(..) => Status::NotOk,
+            Satisfaction::Unknown(_) => Status::Unknown,
         })
     }
 

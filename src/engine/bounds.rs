@@ -1,8 +1,8 @@
 //! `max` and `min`: the heaviest or lightest path to acceptance in the product, found directly.
 
+use super::context::{Context, Worked, Workings};
 use super::decision::{Answer, Decision, Trail};
 use super::plan::{self, Plan};
-use super::setting::{Setting, Worked, Workings};
 use crate::base::Result;
 use crate::logic::core::{Core, Hs, Test};
 use crate::logic::{Extremum, Formula};
@@ -45,27 +45,27 @@ pub(super) fn from_initial<S: Space>(space: &S, mut trail: Trail<S::State>) -> R
 
 /// The most or fewest states that pass `counted`, or any states, in an interval of a run that satisfies `when`.
 pub(super) fn bound<S: Searchable>(
-    setting: &Setting<S>,
+    context: &Context<S>,
     extremum: Extremum,
     counted: Option<&Formula>,
     when: &Formula,
 ) -> Result<Worked<S>> {
-    let mut core = setting.shared.core.clone();
+    let mut core = context.shared.core.clone();
     let counted = counted.map_or(Ok(Test::TRUE), |test| core.lower_test(test))?;
     let when = core.lower(when).map(|when| core.interval(when))?;
-    let plans = plan::for_bound(&core, when, setting.method, setting.space.listed().is_some());
-    plan::race(&setting.space, plans, |plan| bound_by(setting, plan, core.clone(), extremum, counted, when))
+    let plans = plan::for_bound(&core, when, context.method, context.space.listed().is_some());
+    plan::race(&context.space, plans, |plan| bound_by(context, plan, core.clone(), extremum, counted, when))
 }
 
 fn bound_by<S: Searchable>(
-    setting: &Setting<S>,
+    context: &Context<S>,
     plan: Plan,
     core: Core,
     extremum: Extremum,
     counted: Test,
     when: Hs,
 ) -> Result<Worked<S>> {
-    let mut world = setting.world(core, plan.options)?;
+    let mut world = context.world(core, plan.options)?;
     let mut automaton = world.term(when).map(|term| world.branching(term))?;
     let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
     let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, &world.alive)?;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::context::{Context, Workings};
 use super::ctl::Labelling;
 use super::decision::{Decision, Trail};
 use super::method::Engine;
 use super::plan::Plan;
-use super::setting::{Setting, Workings};
 use super::{bounds, invariant, ltl};
 use crate::base::{Error, HashMap, Result, State};
 use crate::logic::{Claim, Semantics};
@@ -15,7 +15,7 @@ use crate::search::Searchable;
 /// Decides one claim on a space, and then any that differ from it only in their formula.
 pub struct Decider<S: Searchable> {
     /// What it works on.
-    pub setting: Setting<S>,
+    pub context: Context<S>,
     /// For HS, what the last decision left.
     pub workings: Option<Workings<S>>,
     /// The plan that suited the first claim.
@@ -29,14 +29,14 @@ pub struct Decider<S: Searchable> {
 
 impl<S: Searchable> Decider<S> {
     /// One for claims of the kind of `claim`.
-    pub fn new(setting: Setting<S>, claim: &Claim) -> Result<Self> {
-        let labelling = match (claim, setting.runs.as_ref().map(Arc::clone)) {
+    pub fn new(context: Context<S>, claim: &Claim) -> Result<Self> {
+        let labelling = match (claim, context.runs.as_ref().map(Arc::clone)) {
             (Claim::Ltl(_) | Claim::CtlStar(_), Some(runs)) => Some(Labelling::new(runs, Some(ltl::starts))?),
             (Claim::Ctl(_) | Claim::Delay { .. }, Some(runs)) => Some(Labelling::new(runs, None)?),
             _ => None,
         };
         Ok(Self {
-            setting,
+            context,
             workings: None,
             plan: None,
             labelling,
@@ -53,9 +53,9 @@ impl<S: Searchable> Decider<S> {
     /// Searches the whole space for a counterexample to `claim`, for a witness if it is `possible`, or for its bound.
     /// Unless it `wants_run`, the decision may have none.
     pub fn decide(&mut self, claim: &Claim, wants_run: bool) -> Result<Decision<S::State>> {
-        let setting = &self.setting;
+        let context = &self.context;
         let (decision, workings) = match (claim, self.plan) {
-            (Claim::Invariant(test), _) => return invariant::check(&setting.space, test, wants_run),
+            (Claim::Invariant(test), _) => return invariant::check(&context.space, test, wants_run),
             (Claim::Ltl(formula) | Claim::CtlStar(formula), _) => {
                 return ltl::check(self.labelling()?, formula.on_every_run(), wants_run);
             }
@@ -63,20 +63,20 @@ impl<S: Searchable> Decider<S> {
             (Claim::Delay { extremum, from, to }, _) => return self.labelling()?.delay(*extremum, from, to),
             (Claim::Bound { extremum, objective, when }, _) => {
                 let refusal = || Error::at(when.span(), format!("`{objective}` cannot be bounded"));
-                bounds::bound(setting, *extremum, objective.counted().ok_or_else(refusal)?, when)?
+                bounds::bound(context, *extremum, objective.counted().ok_or_else(refusal)?, when)?
             }
-            (_, None) if setting.method.engine == Engine::Descriptor => {
+            (_, None) if context.method.engine == Engine::Descriptor => {
                 self.plan = Some(Plan::LAZY);
-                return setting.check_descriptors(claim);
+                return context.check_descriptors(claim);
             }
-            (_, None) => setting.race(claim, |workings| setting.search(workings))?,
+            (_, None) => context.race(claim, |workings| context.search(workings))?,
             // A race would spend more on its threads than a small check takes.
             (_, Some(plan)) => {
                 // Other workings are of a mirrored store, or would be augmented anew by each formula.
-                let is_reusable = !plan.backwards && setting.method.semantics == Semantics::State;
-                setting.search(match self.workings.take().filter(|_| is_reusable) {
+                let is_reusable = !plan.backwards && context.method.semantics == Semantics::State;
+                context.search(match self.workings.take().filter(|_| is_reusable) {
                     Some(mut workings) => Workings { sought: workings.world.core.sought(claim)?, ..workings },
-                    None => setting.workings_for(plan, claim)?,
+                    None => context.workings_for(plan, claim)?,
                 })?
             }
         };
@@ -86,14 +86,14 @@ impl<S: Searchable> Decider<S> {
 
     /// `trail` in the model's own states.
     pub fn describe(&mut self, trail: Trail<S::State>) -> Trail<State> {
-        let described = trail.map(|state| self.setting.space.describe(state));
+        let described = trail.map(|state| self.context.space.describe(state));
         self.described.extend(trail.states.into_iter().chain(trail.exit));
         described
     }
 
     /// The state of the space that is described as `state`.
     pub fn find(&mut self, state: &State) -> Result<S::State> {
-        let space = &self.setting.space;
+        let space = &self.context.space;
         self.by_description.extend(self.described.drain(..).map(|state| (space.describe(&state), state)));
         let found = self.by_description.get(state).cloned().or_else(|| space.find(state));
         found.ok_or_else(|| Error::internal("a run has a state that its space lacks"))
@@ -104,7 +104,7 @@ impl<S: Searchable> Decider<S> {
         let mut path = Vec::<S::State>::new();
         for state in states {
             let is_new = self.described.is_empty() && !self.by_description.contains_key(state);
-            let near = path.last().filter(|_| is_new).and_then(|before| self.setting.space.find_after(before, state));
+            let near = path.last().filter(|_| is_new).and_then(|before| self.context.space.find_after(before, state));
             path.push(near.map_or_else(|| self.find(state), Ok)?);
         }
         Ok(path)

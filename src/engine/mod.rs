@@ -1,6 +1,7 @@
 //! The exact algorithms: each decides a logic on a space, whichever backend holds it, by searching all of it.
 
 mod bounds;
+mod context;
 mod ctl;
 mod decider;
 mod decision;
@@ -12,14 +13,13 @@ mod method;
 pub mod plan;
 mod runs;
 mod sets;
-mod setting;
 mod unrolling;
 mod world;
 
+pub use context::{Context, Workings};
 pub use decider::Decider;
 pub use decision::{Answer, Decision, Trail};
 pub use method::{Deadlock, Engine, Method};
 pub use runs::Runs;
 pub use sets::{dead_ends, run_to, states_passing};
-pub use setting::{Setting, Workings};
 pub use world::{MonitorOptions, World};

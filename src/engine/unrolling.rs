@@ -5,6 +5,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use crate::base::budget::tuning;
 use crate::base::{Graph, HashMap, Result, StateId, Stop, budget};
 use crate::logic::core::{Core, Hs, HsNode, Move, Test};
 use crate::search::explicit::components;
@@ -12,8 +13,6 @@ use crate::solver::sat::{Lit, Sat};
 
 /// Past this many variables for the states of a path, a search is the better way.
 const MOST_VARIABLES: usize = 4_000_000;
-/// Up to this many, it does not pay to try shorter paths first.
-const FEW_VARIABLES: usize = 20_000;
 
 /// Whether `formula` is in a fragment that this module decides, given the answers to its tests.
 pub fn suits(core: &Core, formula: Hs) -> bool {
@@ -79,7 +78,7 @@ impl Unrolling {
 
     /// A shortest of the paths.
     pub fn shortest(&self) -> Result<Option<Vec<StateId>>> {
-        let mut length = self.longest.min((FEW_VARIABLES / self.graph.states()).max(8));
+        let mut length = self.longest.min((tuning().few_sat_variables / self.graph.states()).max(8));
         // Paths shorter than this are ruled out.
         let mut too_short = 1;
         loop {

@@ -184,7 +184,7 @@ impl<S: Searchable> World<S> {
     pub fn constrain(&mut self, mut buchi: Buchi, from: &S::Set) -> Result<Vec<(BuchiMark, S::Set)>> {
         let mut marked = self.augment(&mut buchi, from)?.marked;
         for (_, waiting) in
-            marked.extract_if(.., |(mark, _)| matches!(mark, BuchiMark::Postponed(_) | BuchiMark::Owing))
+            marked.extract_if(.., |(mark, _)| matches!(mark, BuchiMark::Postponed(_) | BuchiMark::BeforeBreakpoint))
         {
             self.fair.justice.push(self.product.space.not(&waiting)?);
         }

@@ -6,7 +6,7 @@ use super::periodic::Periodic;
 use super::points::PointJudge;
 use super::reread::reread;
 use super::rows::rows;
-use super::tree::{self, Explained, Finding, Place};
+use super::tree::{self, Explained, Fact, Place};
 use super::types::Evidence;
 use crate::base::{Error, Result, Run, State, budget};
 use crate::engine::{Answer, Trail};
@@ -111,8 +111,7 @@ fn unroll(run: &mut Run, position: usize) {
 /// Confirms that `formula` is false at `position` of the complete run of `judge`, and explains that.
 fn refute(mut judge: PointJudge, formula: &Formula, position: usize) -> Result<Option<Explained>> {
     Error::confirm(!judge.truth(formula)?.at(position), "a formula holds on its counterexample")?;
-    let (root, all_reasons) =
-        (Finding::new(formula, false, Place::point(0, position)), judge.examiner.detail.all_reasons);
+    let (root, all_reasons) = (Fact::new(formula, false, Place::point(0, position)), judge.examiner.detail.all_reasons);
     Ok(budget::stopped(tree::explain(&mut judge, &root, all_reasons))?.ok())
 }
 
@@ -125,7 +124,7 @@ fn unfold(
     beyond: Option<&mut dyn Beyond>,
 ) -> Result<Explained> {
     let mut judge = PointJudge::new(examiner, beyond, trail, None);
-    let root = Finding::new(formula, false, Place::point(0, 0));
+    let root = Fact::new(formula, false, Place::point(0, 0));
     let explained = tree::explain(&mut judge, &root, examiner.detail.all_reasons)?;
     *run = examiner.side_trace(&judge.paths[0].0)?;
     // What the labelling says of single states is put to the model itself.
@@ -194,7 +193,7 @@ fn bound(
 mod tests {
     use super::*;
     use crate::base::{Source, StateId};
-    use crate::engine::{Decider, Method, Setting};
+    use crate::engine::{Context, Decider, Method};
     use crate::evidence::Detail;
     use crate::logic::Spec;
     use crate::model::{Format, Model};
@@ -207,7 +206,7 @@ mod tests {
         let Spec { properties, fairness, .. } =
             crate::read_properties(&mut model, &Source::new("properties", property))?;
         let (claim, method, detail) = (&properties[0].claim, Method::default(), Detail::default());
-        let mut decider = Decider::new(Setting::new(Explicit::new(model.kripke().unwrap().clone()), method), claim)?;
+        let mut decider = Decider::new(Context::new(Explicit::new(model.kripke().unwrap().clone()), method), claim)?;
         let interval = matches!(claim, Claim::Bound { .. }).then_some((1, states.len() - 1));
         let states = Vec::from_iter(states.iter().map(|&state| State::listed(StateId::new(state))));
         let (model, fairness) = (model.dynamics(), &fairness);

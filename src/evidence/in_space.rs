@@ -12,7 +12,7 @@ use crate::search::Searchable;
 impl<S: Searchable> Beyond for Decider<S> {
     fn reread(&mut self, examiner: &Examiner, rereading: &Rereading, try_forwards: bool) -> Result<Verdict> {
         let path = self.find_path(rereading.states)?;
-        reread::in_space(examiner, rereading, &self.setting, &path, self.workings.take(), try_forwards)
+        reread::in_space(examiner, rereading, &self.context, &path, self.workings.take(), try_forwards)
     }
 
     fn monitor_options(&self) -> MonitorOptions {
@@ -21,7 +21,7 @@ impl<S: Searchable> Beyond for Decider<S> {
 
     fn holds(&mut self, formula: &Formula, state: &State) -> Result<bool> {
         let (state, states) = (self.find(state)?, self.labelling()?.states(formula)?);
-        Ok(self.setting.space.contains(&states, &state))
+        Ok(self.context.space.contains(&states, &state))
     }
 
     fn onward(&mut self, quantified: &Formula, value: bool, from: &State) -> Result<Trail<State>> {

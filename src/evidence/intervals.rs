@@ -2,7 +2,7 @@
 
 use super::examiner::Examiner;
 use super::modal::Paths;
-use super::tree::{Blame, Finding, Grounds, Judge, MOST_REASONS, Place};
+use super::tree::{Blame, Fact, Grounds, Judge, MOST_REASONS, Place};
 use super::types::{Interval, LISTED_STATES};
 use super::words::{self, quote};
 use crate::base::{Error, Result, Run};
@@ -24,8 +24,8 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
         self.paths.reading.holding(&wanted, place, most)
     }
 
-    fn grounds(&mut self, finding: &Finding) -> Result<Grounds> {
-        let &Finding { ref formula, holds, place } = finding;
+    fn grounds(&mut self, finding: &Fact) -> Result<Grounds> {
+        let &Fact { ref formula, holds, place } = finding;
         let (start, end) = place.interval;
         let note = match formula.kind() {
             Kind::Modal(modality, operand) => return self.modal(*modality, operand, finding),
@@ -136,7 +136,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let target = self.lower_on_interval(operand, false)?;
         let found = self.paths.reading.last_start(target, place.path, place.interval, end)?;
         let found = found.ok_or_else(|| Error::internal("`everywhere` fails nowhere"))?;
-        Ok(Grounds { note: None, because: vec![Finding::new(operand, false, found)], blame: Blame::Reason(0) })
+        Ok(Grounds { note: None, because: vec![Fact::new(operand, false, found)], blame: Blame::Reason(0) })
     }
 
     /// The intervals where `operand` has `value`, among `candidates`, each a start with its ends.
@@ -158,12 +158,12 @@ impl<S: Searchable> IntervalJudge<'_, S> {
             }
         }
         let is_cut = found.len() > most || candidates.peek().is_some();
-        let because = Vec::from_iter(found.into_iter().take(most).map(|place| Finding::new(operand, value, place)));
+        let because = Vec::from_iter(found.into_iter().take(most).map(|place| Fact::new(operand, value, place)));
         Ok(Grounds { note: is_cut.then(|| "further intervals are left out".into()), because, blame: Blame::Whole })
     }
 
-    fn modal(&mut self, modality: Modality, operand: &Formula, finding: &Finding) -> Result<Grounds> {
-        let &Finding { holds, place, .. } = finding;
+    fn modal(&mut self, modality: Modality, operand: &Formula, finding: &Fact) -> Result<Grounds> {
+        let &Fact { holds, place, .. } = finding;
         let Modality { quantifier, relation, inverse, times } = modality;
         let has_witness = times == 0 || (quantifier == Quantifier::Exists) == holds;
         if let Some(note) = self.idiom(modality, operand, finding, has_witness)? {
@@ -189,7 +189,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let target = self.lower(operand, holds)?;
         let witness = self.paths.witness(modality, target, place)?;
         grounds.because.retain(|other| other.place != witness);
-        grounds.because.insert(0, Finding::new(operand, holds, witness));
+        grounds.because.insert(0, Fact::new(operand, holds, witness));
         let looks_back = inverse && relation != Relation::B;
         Ok(Grounds { blame: if looks_back { Blame::Whole } else { Blame::Reason(0) }, ..grounds })
     }
@@ -199,7 +199,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         &mut self,
         modality: Modality,
         operand: &Formula,
-        finding: &Finding,
+        finding: &Fact,
         witness: bool,
     ) -> Result<Option<String>> {
         let (start, end) = finding.place.interval;

@@ -3,7 +3,7 @@
 use super::beyond::Beyond;
 use super::examiner::Examiner;
 use super::periodic::{Periodic, Truth, Wait};
-use super::tree::{Blame, Finding, Grounds, Judge, Place};
+use super::tree::{Blame, Fact, Grounds, Judge, Place};
 use super::types::Interval;
 use super::words::quote;
 use crate::base::{Error, Result, Run, State, budget};
@@ -43,7 +43,7 @@ fn is_ctl(path: &Formula) -> bool {
 impl Wait<'_> {
     /// The grounds of a wait from `from` that ends at `to`.
     fn ended(&self, value: bool, from: Place, to: Place) -> Grounds {
-        let because = Vec::from_iter(self.ending(value).into_iter().map(|part| Finding::new(part, value, to)));
+        let because = Vec::from_iter(self.ending(value).into_iter().map(|part| Fact::new(part, value, to)));
         let lasting = self.lasting(value).filter(|_| to.interval != from.interval);
         let note = lasting
             .map(|part| format!("{} is {value} {} then", quote(part), ["until", "since"][usize::from(self.past)]));
@@ -59,7 +59,7 @@ impl Wait<'_> {
         let is_plain = self.goal.is_state_test() && again.path == from.path;
         Grounds {
             note: Some(format!("{goal} is {value} from {now} on, for ever")),
-            because: Vec::from_iter((!is_plain).then(|| Finding::new(self.goal, value, again))),
+            because: Vec::from_iter((!is_plain).then(|| Fact::new(self.goal, value, again))),
             blame: if again.path == from.path { Blame::Reaching(last) } else { Blame::Whole },
         }
     }
@@ -101,14 +101,14 @@ impl<'a, 'b> PointJudge<'a, 'b> {
     }
 
     /// The grounds of a temporal operator on the first path.
-    fn on_run(&mut self, finding: &Finding) -> Result<Grounds> {
-        let (&Finding { ref formula, holds, place }, now) = (finding, finding.place.interval.0);
+    fn on_run(&mut self, finding: &Fact) -> Result<Grounds> {
+        let (&Fact { ref formula, holds, place }, now) = (finding, finding.place.interval.0);
         let Some(wait) = Wait::of(formula) else {
             let then =
                 if matches!(formula.kind(), Kind::Unary(Unary::Next, _)) { Some(now + 1) } else { now.checked_sub(1) };
             let Some(then) = then else { return Ok(Grounds::note("nothing comes before time 0".into())) };
             return Ok(Grounds {
-                because: vec![Finding::new(formula.parts()[0], holds, Place::point(0, then))],
+                because: vec![Fact::new(formula.parts()[0], holds, Place::point(0, then))],
                 ..Grounds::default()
             });
         };
@@ -123,8 +123,8 @@ impl<'a, 'b> PointJudge<'a, 'b> {
     }
 
     /// The grounds of a path quantifier.
-    fn on_paths(&mut self, quantifier: Quantifier, path: &Formula, finding: &Finding) -> Result<Grounds> {
-        let &Finding { holds, place, .. } = finding;
+    fn on_paths(&mut self, quantifier: Quantifier, path: &Formula, finding: &Fact) -> Result<Grounds> {
+        let &Fact { holds, place, .. } = finding;
         let run = if self.examiner.fairness.tests().next().is_some() { "fair run" } else { "run" };
         let note = |how: &str| Grounds::note(format!("{} is {holds} on {how} {run} from here", quote(path)));
         if (quantifier == Quantifier::Exists) == holds {
@@ -152,8 +152,8 @@ impl<'a, 'b> PointJudge<'a, 'b> {
 
     /// The grounds of one temporal operator over state formulas, from a fair run on which it has the value
     /// of `finding`, which quantifies it.
-    fn witness(&mut self, path: &Formula, finding: &Finding) -> Result<Grounds> {
-        let &Finding { ref formula, holds: value, place } = finding;
+    fn witness(&mut self, path: &Formula, finding: &Fact) -> Result<Grounds> {
+        let &Fact { ref formula, holds: value, place } = finding;
         let beyond = self.beyond.as_mut().ok_or_else(outside_its_logic)?;
         let onward = beyond.onward(formula, value, self.paths[place.path].0.at(place.interval.0))?;
         let is_lasso = onward.loop_start.is_some();
@@ -162,7 +162,7 @@ impl<'a, 'b> PointJudge<'a, 'b> {
             Some(wait) if is_lasso => wait.endless(value, place, Place::point(index, start), end),
             Some(wait) => wait.ended(value, place, Place::point(index, end)),
             None => Grounds {
-                because: vec![Finding::new(path.parts()[0], value, Place::point(index, end))],
+                because: vec![Fact::new(path.parts()[0], value, Place::point(index, end))],
                 ..Grounds::default()
             },
         })
@@ -212,7 +212,7 @@ impl Judge for PointJudge<'_, '_> {
         Ok(found)
     }
 
-    fn grounds(&mut self, finding: &Finding) -> Result<Grounds> {
+    fn grounds(&mut self, finding: &Fact) -> Result<Grounds> {
         match finding.formula.kind() {
             Kind::Atom(_) => Ok(Grounds::default()),
             Kind::Paths(quantifier, path) => self.on_paths(*quantifier, path, finding),

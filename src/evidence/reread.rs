@@ -6,9 +6,9 @@ use super::intervals::IntervalJudge;
 use super::modal::Paths;
 use super::one_run;
 use super::reading::{Reading, follow, holds_with_some_future};
-use super::tree::{self, Explained, Finding, Place};
+use super::tree::{self, Explained, Fact, Place};
 use crate::base::{Error, Result, StateId, budget, index_at};
-use crate::engine::{Method, MonitorOptions, Setting, Workings, World};
+use crate::engine::{Context, Method, MonitorOptions, Workings, World};
 use crate::logic::core::{Core, Hs};
 use crate::logic::{Claim, Kind, Needs, Past, Semantics};
 use crate::monitor::Surroundings;
@@ -65,8 +65,8 @@ pub(super) fn reread(examiner: &Examiner, rereading: &Rereading, beyond: Option<
             (None, Some(beyond)) => return beyond.reread(examiner, rereading, examiner.work.is_none()),
             (None, None) => {
                 let semantics = if alone.has_histories { Semantics::Tree } else { Semantics::State };
-                let setting = Setting::new(space.clone(), Method { semantics, ..method });
-                return by_plan(examiner, rereading, &setting, &alone, None, true);
+                let context = Context::new(space.clone(), Method { semantics, ..method });
+                return by_plan(examiner, rereading, &context, &alone, None, true);
             }
         };
     Ok((holds, explain(examiner, rereading, holds, reading, &alone)?))
@@ -76,25 +76,25 @@ pub(super) fn reread(examiner: &Examiner, rereading: &Rereading, beyond: Option<
 pub(super) fn in_space<S: Searchable>(
     examiner: &Examiner,
     rereading: &Rereading,
-    setting: &Setting<S>,
+    context: &Context<S>,
     path: &[S::State],
     workings: Option<Workings<S>>,
     try_forwards: bool,
 ) -> Result<Verdict> {
-    let has_histories = Needs::of_formulas([rereading.formula], setting.method.semantics).past == Past::OwnHistory;
-    let run = Embedded { space: &setting.space, path, is_one_run: false, has_histories };
-    by_plan(examiner, rereading, setting, &run, workings, try_forwards)
+    let has_histories = Needs::of_formulas([rereading.formula], context.method.semantics).past == Past::OwnHistory;
+    let run = Embedded { space: &context.space, path, is_one_run: false, has_histories };
+    by_plan(examiner, rereading, context, &run, workings, try_forwards)
 }
 
 fn by_plan<S: Searchable>(
     examiner: &Examiner,
     rereading: &Rereading,
-    setting: &Setting<S>,
+    context: &Context<S>,
     run: &Embedded<S>,
     workings: Option<Workings<S>>,
     try_forwards: bool,
 ) -> Result<Verdict> {
-    let (is_on_lasso, start, path) = (setting.method.semantics == Semantics::Trace, rereading.interval.0, run.path);
+    let (is_on_lasso, start, path) = (context.method.semantics == Semantics::Trace, rereading.interval.0, run.path);
     let read = |Workings { plan, mut world, sought }: Workings<S>| {
         if is_on_lasso {
             Ok((holds_with_some_future(&mut world, run.space, sought, path, start)?, None))
@@ -106,12 +106,12 @@ fn by_plan<S: Searchable>(
             rereading.read(world, sought, run).map(|(holds, reading)| (holds, Some(reading)))
         }
     };
-    let (holds, reading) = workings.map_or_else(|| setting.race(rereading.claim, read), read)?;
+    let (holds, reading) = workings.map_or_else(|| context.race(rereading.claim, read), read)?;
     let reading = match reading {
         Some(reading) => reading,
         None if !try_forwards || is_on_lasso => return Ok((holds, None)),
         None => Reading {
-            world: setting.world(setting.shared.core.clone(), MonitorOptions::default())?,
+            world: context.world(context.shared.core.clone(), MonitorOptions::default())?,
             paths: vec![path.to_vec()],
         },
     };
@@ -145,7 +145,7 @@ fn explain<S: Searchable>(
             let found = judge.paths.reading.last_start(target, 0, place.interval, place.interval.1)?;
             place = found.ok_or_else(|| Error::internal("a witness has no interval that satisfies its formula"))?;
         }
-        tree::explain(&mut judge, &Finding::new(rereading.formula, holds, place), examiner.detail.all_reasons)
+        tree::explain(&mut judge, &Fact::new(rereading.formula, holds, place), examiner.detail.all_reasons)
     };
     Ok(budget::stopped(budget::within(examiner.allowance(path.len()), explain))?.ok().flatten())
 }

@@ -27,13 +27,13 @@ impl Place {
 
 /// A subformula with its value at a place.
 #[derive(Clone)]
-pub(super) struct Finding {
+pub(super) struct Fact {
     pub formula: Formula,
     pub holds: bool,
     pub place: Place,
 }
 
-impl Finding {
+impl Fact {
     pub fn new(formula: &Formula, holds: bool, place: Place) -> Self {
         Self { formula: formula.clone(), holds, place }
     }
@@ -57,7 +57,7 @@ pub(super) enum Blame {
 #[derive(Default)]
 pub(super) struct Grounds {
     pub note: Option<String>,
-    pub because: Vec<Finding>,
+    pub because: Vec<Fact>,
     pub blame: Blame,
 }
 
@@ -72,7 +72,7 @@ pub(super) trait Judge {
     /// The indices of the first `most` of `parts` that have the given value at `place`.
     fn matching(&mut self, parts: &[(&Formula, bool)], place: Place, most: usize) -> Result<Vec<usize>>;
     /// The grounds of a finding whose operator is not a Boolean one.
-    fn grounds(&mut self, finding: &Finding) -> Result<Grounds>;
+    fn grounds(&mut self, finding: &Fact) -> Result<Grounds>;
     /// A path other than the first, replayed, with the number of states that it shares with the one that it left.
     fn side(&mut self, path: usize) -> Result<(Run, usize)>;
     /// What goes into [`Explanation::holds_on`].
@@ -86,7 +86,7 @@ pub(super) trait Judge {
 }
 
 /// The explanation of `root`. Where a limit cuts it short, it says so.
-pub(super) fn explain(judge: &mut dyn Judge, root: &Finding, all_reasons: bool) -> Result<Explained> {
+pub(super) fn explain(judge: &mut dyn Judge, root: &Fact, all_reasons: bool) -> Result<Explained> {
     let room = MOST_CLAIMS[usize::from(all_reasons)];
     Grower { judge, root: root.place, all_reasons, room, stopped: false }.grow(root)
 }
@@ -111,8 +111,8 @@ impl Grower<'_> {
         Some(format!("{why}{}", if self.all_reasons { "" } else { "; --explain goes further" }))
     }
 
-    fn grow(&mut self, finding: &Finding) -> Result<Explained> {
-        let Finding { formula, holds, place } = finding.clone();
+    fn grow(&mut self, finding: &Fact) -> Result<Explained> {
+        let Fact { formula, holds, place } = finding.clone();
         let grounds = self.attempt(|this| this.grounds(finding))?;
         let mut grounds = grounds
             .unwrap_or_else(|| Grounds { note: self.left_out("too much work to explain"), ..Grounds::default() });
@@ -137,7 +137,7 @@ impl Grower<'_> {
         Ok((claim, blame))
     }
 
-    fn reasons(&mut self, finding: &Finding, grounds: &Grounds) -> Result<(Vec<Explanation>, Interval)> {
+    fn reasons(&mut self, finding: &Fact, grounds: &Grounds) -> Result<(Vec<Explanation>, Interval)> {
         let (mut because, mut blame) = (Vec::new(), finding.place.interval);
         // A conclusion says more than its premise, so it comes first to the room, the work and the run's open end.
         let backwards = matches!(finding.formula.kind(), Kind::Implies(..)) && !finding.holds;
@@ -175,9 +175,9 @@ impl Grower<'_> {
         }
     }
 
-    fn grounds(&mut self, finding: &Finding) -> Result<Grounds> {
+    fn grounds(&mut self, finding: &Fact) -> Result<Grounds> {
         budget::tick(20)?;
-        let &Finding { ref formula, holds, place } = finding;
+        let &Fact { ref formula, holds, place } = finding;
         let (parts, all_needed): (Vec<_>, _) = match formula.kind() {
             Kind::Const(_) => return Ok(Grounds::default()),
             Kind::Not(part) => (vec![(part, !holds)], true),
@@ -207,7 +207,7 @@ impl Grower<'_> {
             Kind::Implies(..) if place == self.root => Blame::Reason(1),
             _ => Blame::Whole,
         };
-        let because = chosen.into_iter().map(|index| Finding::new(parts[index].0, parts[index].1, place)).collect();
+        let because = chosen.into_iter().map(|index| Fact::new(parts[index].0, parts[index].1, place)).collect();
         Ok(Grounds { note, because, blame })
     }
 }

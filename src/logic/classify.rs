@@ -45,9 +45,9 @@ impl Classification {
     }
 
     fn of_formula(formula: &Formula, strict: bool) -> Self {
-        let mut survey = Survey { long: u64::from(!strict), ..Survey::default() };
+        let mut survey = Tally { long: u64::from(!strict), ..Tally::default() };
         let nest_be = Some(with_deep_stack(|| survey.nesting(formula)));
-        let Survey { fragment, is_regular, irregular, mut reasons, .. } = survey;
+        let Tally { fragment, is_regular, irregular, mut reasons, .. } = survey;
         let (lower, upper) = complexity::bounds(fragment, if is_regular { REGULAR } else { HOMOGENEOUS });
         // A row of the regular table spans all that lies between its fragments.
         let is_spanned = is_regular && upper.0 == Class::Pspace;
@@ -65,7 +65,7 @@ impl Classification {
 }
 
 #[derive(Default)]
-struct Survey {
+struct Tally {
     /// The nesting of "is not a point".
     long: u64,
     fragment: Fragment,
@@ -76,7 +76,7 @@ struct Survey {
     known: HashMap<usize, u64>,
 }
 
-impl Survey {
+impl Tally {
     fn nesting(&mut self, formula: &Formula) -> u64 {
         match formula.kind() {
             Kind::Modal(modality, operand) => {

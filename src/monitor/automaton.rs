@@ -5,10 +5,8 @@ use std::hash::Hash;
 use super::conjunction::Parts;
 use super::step::{Letter, Monitor};
 use super::term::{Node, Probe, Term, Terms};
+use crate::base::budget::tuning;
 use crate::base::{Interner, Result, Stop};
-
-/// Among so few terms of one shape, there is less to save than comparing them costs.
-const FEW_TERMS: u32 = 4;
 
 /// An automaton over a monitor's letters. Its states are small numbers.
 pub trait Automaton {
@@ -97,7 +95,7 @@ impl Branching {
     fn take_apart(&mut self, terms: &mut Terms, term: Term) -> Result<(u32, u32)> {
         let mut found = Parts::new();
         match (terms.node(term), term.is_negated()) {
-            // Taken apart, the pieces of a window would no longer know its length.
+            // A conjunction that fixes the length stays whole: its parts are simplified by that length.
             (Node::And { .. }, true) if terms.lengths(!term).min != terms.lengths(!term).max => {
                 for part in Parts::from_slice(terms.parts(term)) {
                     found.extend(self.disjunct_terms(terms, !part)?);
@@ -191,7 +189,7 @@ impl Automaton for Branching {
             self.members.resize(self.shapes.values().len(), 0);
             self.members[*family as usize - 1] += 1;
         }
-        (self.members[*family as usize - 1] > FEW_TERMS).then_some(*family - 1)
+        (self.members[*family as usize - 1] > tuning().few_terms).then_some(*family - 1)
     }
 
     fn covers(&self, monitor: &Monitor, wider: u32, state: u32) -> bool {

@@ -3,6 +3,20 @@
 //! It is a tableau in the style of Couvreur (1999), unfolded one letter at a time, for LTL extended with claims about
 //! monitors. Each postponed `Until` has an acceptance condition. The claims that a monitor will accept share one, by
 //! the breakpoint construction of Miyano and Hayashi (1984).
+//!
+//! A state is the set of obligations that are left for the next letter. Take `u` = `p U q`, and the state {`u`}:
+//!
+//! | letter | next state | why |
+//! |---|---|---|
+//! | has `q` | {} | `u` is met. Putting it off would only ask for more, so that choice is dropped |
+//! | has `p` alone | {`u`}, marked `Postponed(u)` | `u` is put off |
+//! | has neither | none | `u` is broken |
+//!
+//! A run is accepted if it lacks each such mark infinitely often, which rules out `p` for ever without `q`.
+//!
+//! `Reach(t)` turns into `Reach` of another term at each step, so it can have no mark of its own. Instead a state has a
+//! *breakpoint set*: the terms to be reached that were open at the last breakpoint. Each is stepped, and leaves the set
+//! when it accepts. The empty set is the next breakpoint, and a run must have infinitely many.
 
 use std::rc::Rc;
 
@@ -47,7 +61,7 @@ pub enum BuchiMark {
     /// An `Until` was put off. An accepting run lacks this mark infinitely often.
     Postponed(ObligationId),
     /// A `Reach` from before the last breakpoint is still open. An accepting run lacks this mark infinitely often.
-    Owing,
+    BeforeBreakpoint,
     /// [`Obligation::Flag`] was met.
     Flag,
     /// The rest of the run takes this watched term to acceptance.
@@ -90,7 +104,7 @@ type Choices = Rc<Vec<Choice>>;
 #[derive(Default)]
 pub struct Buchi {
     obligations: Interner<Obligation>,
-    /// The choice that led to each state, and the terms that are owed.
+    /// The choice that led to each state, and its breakpoint set.
     states: Interner<(Choice, Vec<Term>)>,
     /// The moves by state and letter key, as stretches of `targets`.
     moves: HashMap<(u32, u32), (usize, usize)>,
@@ -208,22 +222,22 @@ impl Buchi {
     }
 
     fn unfold(&mut self, monitor: &mut Monitor, state: u32, letter: &mut impl Letter) -> Result<Vec<u32>> {
-        let (choice, mut owed) = self.states[state as usize].clone();
-        if owed.is_empty() {
-            owed.extend(self.to_reach(&choice));
+        let (choice, mut open) = self.states[state as usize].clone();
+        if open.is_empty() {
+            open.extend(self.to_reach(&choice));
         }
-        let mut still_owed = Vec::new();
-        for term in owed {
+        let mut still_open = Vec::new();
+        for term in open {
             let next = monitor.step(term, letter)?;
             if !monitor.accepts(next, letter)? {
-                still_owed.push(next);
+                still_open.push(next);
             }
         }
-        still_owed.sort_unstable();
-        still_owed.dedup();
+        still_open.sort_unstable();
+        still_open.dedup();
         self.choices.clear();
         let choices = self.all(monitor, &choice.next, letter)?;
-        Ok(choices.into_iter().map(|choice| self.states.intern((choice, still_owed.clone())) as u32).collect())
+        Ok(choices.into_iter().map(|choice| self.states.intern((choice, still_open.clone())) as u32).collect())
     }
 }
 
@@ -264,19 +278,19 @@ impl Automaton for Buchi {
         if let Some(&(start, end)) = self.moves.get(&(state, letter.key())) {
             return Ok(&self.targets[start..end]);
         }
-        let (looks, start) = (monitor.looks, self.targets.len());
+        let (uncacheable_reads, start) = (monitor.uncacheable_reads, self.targets.len());
         let targets = self.unfold(monitor, state, letter)?;
         self.targets.extend(targets);
-        if looks == monitor.looks {
+        if uncacheable_reads == monitor.uncacheable_reads {
             self.moves.insert((state, letter.key()), (start, self.targets.len()));
         }
         Ok(&self.targets[start..])
     }
 
     fn marks(&mut self, _: &mut Monitor, state: u32) -> Result<Vec<BuchiMark>> {
-        let (choice, owed) = &self.states[state as usize];
+        let (choice, open) = &self.states[state as usize];
         let postponed = choice.postponed.iter().map(|&id| BuchiMark::Postponed(id));
-        let flags = [(!owed.is_empty()).then_some(BuchiMark::Owing), choice.flag.then_some(BuchiMark::Flag)];
+        let flags = [(!open.is_empty()).then_some(BuchiMark::BeforeBreakpoint), choice.flag.then_some(BuchiMark::Flag)];
         Ok(postponed.chain(flags.into_iter().flatten()).chain(self.to_reach(choice).map(BuchiMark::Reaches)).collect())
     }
 }

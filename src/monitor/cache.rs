@@ -12,7 +12,7 @@ pub struct Key {
     pub unusual: u128,
 }
 
-/// With many letters, a term tells few of them apart. Its step on all the others is kept once.
+/// The default step of a term: on every letter that agrees with the most common one on the probes that it names.
 #[derive(Clone, Copy)]
 struct Usual {
     /// The bits of the probes that the term names.
@@ -42,6 +42,9 @@ impl StepCache {
             if self.letters == 0 { self.usual[term].next = UNKNOWN } else { self.rows[term] = 0 }
         }
         self.letters = letters.filter(|&letters| letters <= budget::tuning().dense_letters).unwrap_or(0);
+        if letters.is_some_and(|letters| letters > self.letters) {
+            budget::mark("sparse steps");
+        }
         self.dense.clear();
         self.sparse = HashMap::default();
     }

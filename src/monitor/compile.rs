@@ -36,7 +36,7 @@ pub trait Surroundings {
     /// For `<~E>`: what may be left of a copy of `term` that started earlier, each with the states where it may be.
     fn earlier_copies(&mut self, term: Term) -> Result<Vec<(Probe, Term)>>;
 
-    /// A term with the words of `term` and fewer derivatives. Under a modality, copies pile up unless it is minimal.
+    /// A term with the words of `term` and fewer derivatives. A modality runs many copies, which merge only if it is minimal.
     fn reduced(&mut self, term: Term) -> Result<Term> {
         Ok(term)
     }

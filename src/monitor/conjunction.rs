@@ -15,7 +15,7 @@ impl Terms {
         if lengths.min > lengths.max {
             return Term::FALSE;
         }
-        // In a window of known length, whatever depends on where it ends is settled as soon as it is read.
+        // Where the conjunction fixes the length, a part about the end is about a known position, and is decided there.
         if lengths.min == lengths.max && lengths.is_bounded() && parts.len() > 1 {
             let mut fitted: Parts = parts.iter().map(|&part| self.at_length(part, lengths.min)).collect();
             fitted.extend(self.bounds(lengths));

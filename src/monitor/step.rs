@@ -16,11 +16,11 @@ pub trait Letter {
     fn unusual(&self) -> u128 {
         u128::MAX
     }
-    /// Equal only for states that agree on [`Self::ahead`] too.
+    /// A finer key than [`Self::key`]: equal only for states that agree on [`Self::ahead`] too.
     fn place(&self) -> u32;
     /// Whether the state is in `probe`, which is unsigned.
     fn is_in(&mut self, probe: Probe) -> Result<bool>;
-    /// Whether some non-empty way on from this state takes `term` to acceptance.
+    /// Whether `term` accepts after reading some path of one or more steps from this state.
     fn ahead(&mut self, monitor: &mut Monitor, term: Term) -> Result<bool>;
 }
 
@@ -36,7 +36,7 @@ pub(super) enum Finite {
     Dfa(Dfa),
 }
 
-/// The slots for answers that hold at one place, and a prime that spreads neighbouring places over them.
+/// The size of [`Monitor::recent`], and a prime that spreads neighbouring values of [`Letter::place`] over it.
 const RECENT: usize = 1 << 10;
 const STRIDE: usize = 61;
 
@@ -51,10 +51,10 @@ pub struct Monitor {
     /// When the future is one run: for a term, the probes of the states from which that run takes it to acceptance.
     prophecies: Option<HashMap<Term, Vec<Probe>>>,
     steps: StepCache,
-    /// Some of the answers that hold for one place alone. They keep shared parts from being worked out twice.
+    /// A lossy cache of the answers that depend on [`Letter::place`], so that a shared subterm is stepped once there.
     recent: Vec<(Term, u32, Term)>,
     /// How often an answer has depended on more than the letter's key. A step during which it rose is not cached.
-    pub(super) looks: u64,
+    pub(super) uncacheable_reads: u64,
 }
 
 impl Monitor {
@@ -81,7 +81,7 @@ impl Monitor {
         self.stable.insert(probe, after);
     }
 
-    /// Makes the future one run, of which there is no prophecy yet.
+    /// Switches to the trace semantics, where what lies ahead is told by probes: see the next method.
     pub fn follow_one_run(&mut self) {
         self.prophecies.get_or_insert_default();
     }
@@ -91,7 +91,7 @@ impl Monitor {
         self.prophecies.get_or_insert_default().entry(term).or_default().push(probe);
     }
 
-    /// What is left of `term` after `letter`.
+    /// The derivative of `term` by `letter`: the words that may follow it.
     #[inline(always)]
     pub fn step(&mut self, term: Term, letter: &mut impl Letter) -> Result<Term> {
         match self.steps.get(term, self.key(letter)) {
@@ -109,7 +109,8 @@ impl Monitor {
         }
     }
 
-    /// With stable probes, a term asks about more than it names, so no letter counts as usual.
+    /// The key of `letter` in the cache. With stable probes a step reads probes that its term does not name, so
+    /// letters cannot share an entry.
     #[inline]
     fn key(&self, letter: &(impl Letter + ?Sized)) -> Key {
         Key {
@@ -127,7 +128,7 @@ impl Monitor {
     fn recall(&mut self, question: Term, place: u32) -> Option<Term> {
         let (its_question, its_place, answer) = *self.recent_slot(question, place);
         let known = (its_question, its_place) == (question, place);
-        self.looks += u64::from(known);
+        self.uncacheable_reads += u64::from(known);
         known.then_some(answer)
     }
 
@@ -140,7 +141,7 @@ impl Monitor {
     }
 
     fn derive(&mut self, signed: Term, letter: &mut dyn Letter) -> Result<Term> {
-        let (term, key, looks) = (signed.positive(), self.key(letter), self.looks);
+        let (term, key, uncacheable_reads) = (signed.positive(), self.key(letter), self.uncacheable_reads);
         if self.terms.facts[term.index()].looks_ahead
             && let Some(next) = self.recall(term, letter.place())
         {
@@ -186,7 +187,7 @@ impl Monitor {
                 Finite::Dfa(dfa) => dfa.step(state, letter)?,
             },
         };
-        if looks == self.looks {
+        if uncacheable_reads == self.uncacheable_reads {
             self.steps.insert(&self.terms, term, key, next);
         } else {
             *self.recent_slot(term, letter.place()) = (term, letter.place(), next);
@@ -226,7 +227,7 @@ impl Monitor {
         if composite && let Some(answer) = self.recall(!term, letter.place()) {
             return Ok(answer == Term::TRUE);
         }
-        self.looks += 1;
+        self.uncacheable_reads += 1;
         budget::tick(2)?;
         let accepts = match (self.terms.node(term), &self.prophecies) {
             (Node::Extend(part), None) => letter.ahead(self, part)?,

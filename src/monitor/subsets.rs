@@ -26,7 +26,7 @@ fn meet(a: &[u64], b: &[u64]) -> bool {
 }
 
 impl Monitor {
-    /// [`Terms::suffix`](super::Terms::suffix) as a minimal automaton, if `term` is one and both are small.
+    /// [`Terms::suffix`](super::term::Terms::suffix) as a minimal automaton, if `term` is one and both are small.
     pub fn minimal_suffix(&mut self, term: Term) -> Result<Option<Term>> {
         let Node::Dfa { table, state: start } = self.terms.node(term) else { return Ok(None) };
         let Finite::Dfa(dfa) = &self.automata[table as usize] else { return Ok(None) };

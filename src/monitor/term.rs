@@ -1,4 +1,4 @@
-//! Hash-consed terms. Each stands for a set of words: the ways in which the trace may go on and be accepted.
+//! Hash-consed terms. Each stands for a language: the continuations of the trace that are accepted.
 
 use hashbrown::HashTable;
 

@@ -56,7 +56,8 @@ impl<G: Growth> Procedure for Exact<'_, G> {
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         G::suits(question).then(|| {
-            Box::new(Search { exact: self, question: question.clone(), decider: None, was_found_early: false }) as _
+            Box::new(ExactAttempt { exact: self, question: question.clone(), decider: None, was_found_early: false })
+                as _
         })
     }
 
@@ -95,7 +96,7 @@ impl<G: Growth> Procedure for Exact<'_, G> {
     }
 }
 
-struct Search<'a, 'p, G: Growth> {
+struct ExactAttempt<'a, 'p, G: Growth> {
     exact: &'a Exact<'p, G>,
     question: Question,
     decider: Option<Decider<G::Space>>,
@@ -103,7 +104,7 @@ struct Search<'a, 'p, G: Growth> {
     was_found_early: bool,
 }
 
-impl<G: Growth> Search<'_, '_, G> {
+impl<G: Growth> ExactAttempt<'_, '_, G> {
     /// Looks for a run in a part of the model that has every initial trace of up to `horizon` states.
     fn look(&mut self, session: &Session<G::Space>, horizon: usize, work: Ticks) -> Result<Progress> {
         // The last states of the part lack their steps, so they look like dead ends.
@@ -115,6 +116,7 @@ impl<G: Growth> Search<'_, '_, G> {
         match &solution.finding {
             // A longer run may not be a shortest.
             Finding::Found(trail) if trail.as_ref().is_none_or(|trail| trail.states.len() <= horizon) => {
+                budget::mark("a run in a part");
                 (self.decider, self.was_found_early) = (decider, true);
                 Ok(Progress::Solved(solution))
             }
@@ -123,7 +125,7 @@ impl<G: Growth> Search<'_, '_, G> {
     }
 }
 
-impl<G: Growth> Attempt for Search<'_, '_, G> {
+impl<G: Growth> Attempt for ExactAttempt<'_, '_, G> {
     fn advance(&mut self, work: Ticks) -> Result<Progress> {
         let part_will_do = matches!(self.question, Question::Reach(Goal::Trace(_) | Goal::DeadEnd | Goal::State(_)));
         let Some(session) = self.exact.session(part_will_do) else { return Ok(Progress::Open(Known::default())) };
@@ -133,6 +135,9 @@ impl<G: Growth> Attempt for Search<'_, '_, G> {
         // A search cannot pause. Backwards it may well never end, so there it starts again with each longer slice.
         let work = if session.space.searches_backwards() { work } else { Ticks::MAX };
         let solution = budget::within(work, || session.solve(&self.question, &mut self.decider))?;
+        if solution.is_some() && session.space.searches_backwards() {
+            budget::mark("a backward search");
+        }
         Ok(solution.map_or(
             if work == Ticks::MAX { Progress::Retired } else { Progress::Open(Known::default()) },
             Progress::Solved,

@@ -56,9 +56,9 @@ impl Growth for Given {
 }
 
 /// A model that lists its states, as BDDs.
-pub struct Encoded(pub Arc<Kripke>);
+pub struct GivenAsBdds(pub Arc<Kripke>);
 
-impl Growth for Encoded {
+impl Growth for GivenAsBdds {
     type Space = Symbolic;
     const BACKEND: Backend = Backend::Symbolic;
 
@@ -68,20 +68,20 @@ impl Growth for Encoded {
 }
 
 /// The reachable states of a system, listed breadth first.
-pub struct Listed<'a> {
+pub struct Enumerated<'a> {
     system: &'a Arc<System>,
     /// When they turned out to be too many.
     too_many: Moment,
     generator: Option<Generator>,
 }
 
-impl<'a> Listed<'a> {
+impl<'a> Enumerated<'a> {
     pub fn new(system: &'a Arc<System>, too_many: &Moment) -> Self {
         Self { system, too_many: too_many.clone(), generator: None }
     }
 }
 
-impl Growth for Listed<'_> {
+impl Growth for Enumerated<'_> {
     type Space = Explicit;
     const BACKEND: Backend = Backend::Explicit;
 

@@ -33,7 +33,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
     let mut procedures = Vec::<(_, Box<dyn Procedure>)>::new();
     match problem.model.form() {
         Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
-            procedures.push((0, Box::new(Exact::new(problem, growth::Encoded(Arc::clone(kripke))))));
+            procedures.push((0, Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke))))));
         }
         Some(Form::Graph(kripke)) => {
             procedures.push((0, Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))))
@@ -43,7 +43,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
             // No feature of a system tells which backend suits it, so both start.
             let (too_many, is_racing) = (Moment::default(), backend == Backend::Auto);
             if backend != Backend::Symbolic {
-                procedures.push((0, Box::new(Exact::new(problem, growth::Listed::new(system, &too_many)))));
+                procedures.push((0, Box::new(Exact::new(problem, growth::Enumerated::new(system, &too_many)))));
             }
             if backend != Backend::Explicit {
                 let forwards = growth::Forwards::new(system, problem.variable_order, is_racing.then_some(too_many));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::problem::Problem;
 use super::question::{Finding, Goal, Info, Query, Question, Solution, Survey};
 use crate::base::{Error, Result, budget};
-use crate::engine::{Answer, Decider, Decision, Engine, Runs, Setting, Trail, dead_ends, run_to};
+use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, run_to};
 use crate::logic::{Claim, Fairness, Formula, Needs};
 use crate::search::Searchable;
 
@@ -16,7 +16,7 @@ pub struct Session<'p, S: Searchable> {
     pub space: S,
     /// If the space is only a part of the model: it has every initial trace of up to so many states.
     pub horizon: Option<usize>,
-    setting: Mutex<Setting<S>>,
+    context: Mutex<Context<S>>,
     runs: Mutex<Option<Result<Arc<Runs<S>>>>>,
 }
 
@@ -26,13 +26,13 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<'p, S: Searchable> Session<'p, S> {
     pub fn new(problem: &'p Problem<'p>, space: S, horizon: Option<usize>) -> Self {
-        let setting = Mutex::new(Setting::new(space.clone(), problem.method));
-        Self { problem, space, horizon, setting, runs: Mutex::default() }
+        let context = Mutex::new(Context::new(space.clone(), problem.method));
+        Self { problem, space, horizon, context, runs: Mutex::default() }
     }
 
     /// Whether one search of the space takes long enough to be worth a thread.
     pub fn is_large(&self) -> bool {
-        lock(&self.setting).is_large()
+        lock(&self.context).is_large()
     }
 
     /// Does once what several of `questions` need. What goes wrong is left for those to report.
@@ -46,7 +46,7 @@ impl<'p, S: Searchable> Session<'p, S> {
             *lock(&self.runs) = Some(runs);
         }
         if method.engine != Engine::Descriptor
-            && let Err(error @ Error::Internal(_)) = budget::timed(timeout, || lock(&self.setting).share(&claims))
+            && let Err(error @ Error::Internal(_)) = budget::timed(timeout, || lock(&self.context).share(&claims))
         {
             return Err(error);
         }
@@ -78,7 +78,7 @@ impl<'p, S: Searchable> Session<'p, S> {
             }
             _ => Some(self.common_runs()?),
         };
-        Decider::new(Setting { runs, ..lock(&self.setting).clone() }, claim)
+        Decider::new(Context { runs, ..lock(&self.context).clone() }, claim)
     }
 
     /// The answer to `question` on this space, taken as the whole model. `decider` is kept from one call to the next.

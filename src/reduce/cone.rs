@@ -12,7 +12,7 @@ use crate::logic::{Needs, Past};
 use crate::model::Dynamics;
 use crate::model::system::{AtomDefinition, Dag, NodeId, Op, Rule, System, Test, VarId};
 use crate::search::Refuter;
-use crate::solver::propagation::{Goal, Solver};
+use crate::solver::propagation::{Constraint, Solver};
 
 /// The most states that are added to a lasso for its dropped variables to repeat.
 const MAX_UNROLLED: usize = 100_000;
@@ -107,8 +107,8 @@ impl Reduction for Cone {
     }
 }
 
-fn goals(rules: &[Rule]) -> Vec<Goal> {
-    rules.iter().map(|rule| Goal::Is(rule.test.holds, true)).collect()
+fn goals(rules: &[Rule]) -> Vec<Constraint> {
+    rules.iter().map(|rule| Constraint::Is(rule.test.holds, true)).collect()
 }
 
 /// The same infinite run with its loop as early as it can be, from `earliest` on.

@@ -13,7 +13,7 @@ use crate::base::{Error, Result, Stop};
 use crate::engine::descriptor::{Count, Sides};
 
 /// The census of one model.
-pub(crate) struct Growth {
+pub(crate) struct ModelCensus {
     pub model: String,
     /// Each finished depth from 0, with the time that it took.
     pub depths: Vec<(Count, Duration)>,
@@ -33,8 +33,8 @@ pub(crate) struct Need {
 }
 
 /// The first model's depths, and then each model's.
-pub(crate) fn json(models: &[Growth], sides: Sides, strict: bool) -> Value {
-    let depths = |growth: &Growth| -> Vec<Value> {
+pub(crate) fn json(models: &[ModelCensus], sides: Sides, strict: bool) -> Value {
+    let depths = |growth: &ModelCensus| -> Vec<Value> {
         let finished = growth.depths.iter().enumerate().map(|(depth, (found, time))| {
             let unshared = found.unshared.map(|size| count(&size.into()));
             let Count { descriptors, nodes, bytes, .. } = found;
@@ -52,7 +52,7 @@ pub(crate) fn json(models: &[Growth], sides: Sides, strict: bool) -> Value {
 }
 
 /// CSV has plain numbers, for programs; the other notations are for people.
-pub(crate) fn table(models: &[Growth], notation: Notation) -> Table {
+pub(crate) fn table(models: &[ModelCensus], notation: Notation) -> Table {
     let is_plain = notation == Notation::Csv;
     let number = |number: u128| if is_plain { number.to_string() } else { grouped(number) };
     let seconds = |time: Duration| format!("{:.3}{}", time.as_secs_f64(), if is_plain { "" } else { " s" });
@@ -121,19 +121,20 @@ const COLOURS: [RGBColor; 6] = [
 ];
 
 /// An SVG with the depth across and the count up, on a log scale.
-pub(crate) fn plot(models: &[Growth], sides: Sides, strict: bool) -> Result<String> {
+pub(crate) fn plot(models: &[ModelCensus], sides: Sides, strict: bool) -> Result<String> {
     let mut svg = String::new();
     let title = format!("{}-descriptors{}", sides.name(), if strict { ", without points" } else { "" });
     draw(models, &title, &mut svg).map_err(|error| Error::internal(format!("cannot draw the plot: {error}")))?;
     Ok(svg)
 }
 
-fn draw(models: &[Growth], title: &str, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
+fn draw(models: &[ModelCensus], title: &str, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
     let at = |depth: usize, count: u64| (depth as f64, (count.max(1) as f64).log10());
-    let finished =
-        |it: &Growth| -> Vec<_> { (0..).zip(&it.depths).map(|(k, (found, _))| at(k, found.descriptors)).collect() };
-    let bound = |it: &Growth| it.stopped.map(|(_, at_least, _)| at(it.depths.len(), at_least));
-    let needs = |it: &Growth| -> Vec<_> {
+    let finished = |it: &ModelCensus| -> Vec<_> {
+        (0..).zip(&it.depths).map(|(k, (found, _))| at(k, found.descriptors)).collect()
+    };
+    let bound = |it: &ModelCensus| it.stopped.map(|(_, at_least, _)| at(it.depths.len(), at_least));
+    let needs = |it: &ModelCensus| -> Vec<_> {
         it.formulas.iter().filter_map(|need| Some(at(0, need.monitor_states? as u64))).collect()
     };
     let points = models.iter().flat_map(|it| [finished(it), bound(it).into_iter().collect(), needs(it)].concat());

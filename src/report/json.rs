@@ -177,7 +177,7 @@ struct ResultJson<'a> {
     engine: &'a str,
     backend: &'static str,
     #[serde(flatten)]
-    effort: Option<Effort>,
+    effort: Option<Cost>,
     #[serde(flatten)]
     evidence: Option<Object<'a, EvidenceJson<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -185,7 +185,7 @@ struct ResultJson<'a> {
 }
 
 #[derive(Serialize)]
-struct Effort {
+struct Cost {
     monitor_states: usize,
     seconds: f64,
 }
@@ -222,7 +222,7 @@ impl<'a> ResultJson<'a> {
             engine: &outcome.engine,
             backend: view::backend_name(outcome.backend),
             effort: timed
-                .then_some(Effort { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
+                .then_some(Cost { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
             evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),
             explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
         }

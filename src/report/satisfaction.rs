@@ -4,22 +4,20 @@ use serde_json::{Value, json};
 
 use super::style::{BAD, DOUBT, GOOD, clip, counted, paint, wrap};
 use crate::base::Stop;
+use crate::checker::Trace;
 use crate::logic::{Atom, Formula};
 
-/// The propositions that are true at each state.
-pub(crate) type Word = Vec<Vec<Atom>>;
-
 /// What was found out about formulas without a model.
-pub(crate) enum Finding {
-    Satisfiable(Word),
+pub(crate) enum Satisfaction {
+    Satisfiable(Trace),
     Unsatisfiable,
     Equivalent,
     /// A trace, and the index of the one formula that holds on it.
-    Different(Word, usize),
+    Different(Trace, usize),
     Unknown(Stop),
 }
 
-impl Finding {
+impl Satisfaction {
     fn verdict(&self) -> &'static str {
         match self {
             Self::Satisfiable(_) => "satisfiable",
@@ -31,7 +29,7 @@ impl Finding {
     }
 
     pub fn text(&self, formulas: &[Formula], room: usize) -> String {
-        let trace = |word: &Word| {
+        let trace = |word: &Trace| {
             let states = word.iter().map(|state| format!("{{{}}}", clip(names(state).join(", "), usize::MAX)));
             let lines = wrap(states, room - 4).into_iter().map(|line| format!("    {line}\n"));
             format!("a shortest trace has {}:\n{}", counted(word.len(), "state", "states"), lines.collect::<String>())
@@ -50,7 +48,7 @@ impl Finding {
     }
 
     pub fn json(&self, formulas: &[Formula]) -> Value {
-        let trace = |word: &Word| json!({"states": word.iter().map(|state| names(state)).collect::<Value>(), "length": word.len()});
+        let trace = |word: &Trace| json!({"states": word.iter().map(|state| names(state)).collect::<Value>(), "length": word.len()});
         let formulas: Value = formulas.iter().map(Formula::to_string).collect();
         let mut result = json!({"formulas": formulas, "verdict": self.verdict()});
         match self {

@@ -42,11 +42,11 @@ impl<Set> Default for FairSets<Set> {
 }
 
 impl<Set> FairSets<Set> {
-    /// The same constraints over a refinement.
-    pub fn lifted<S: Space<Set = Set>>(&self, refinement: &S) -> Result<Self> {
-        let lift_both = |(request, grant): &(Set, Set)| Ok((refinement.lift(request)?, refinement.lift(grant)?));
+    /// The same constraints over an augmentation.
+    pub fn lifted<S: Space<Set = Set>>(&self, augmentation: &S) -> Result<Self> {
+        let lift_both = |(request, grant): &(Set, Set)| Ok((augmentation.lift(request)?, augmentation.lift(grant)?));
         Ok(Self {
-            justice: self.justice.iter().map(|set| refinement.lift(set)).collect::<Result<_>>()?,
+            justice: self.justice.iter().map(|set| augmentation.lift(set)).collect::<Result<_>>()?,
             compassion: self.compassion.iter().map(lift_both).collect::<Result<_>>()?,
         })
     }
@@ -68,7 +68,7 @@ impl<Set> FairSets<Set> {
         let loop_start = states.len() - 1;
         let home = space.singleton(&states[loop_start])?;
         let mut unmet = goals;
-        // Go to the nearest goal that is still unmet, until none is left, then home.
+        // Go to the nearest goal that is still unmet, until none is left, then back to the start of the loop.
         let mut met_up_to = loop_start;
         loop {
             unmet.retain(|goal| !states[met_up_to..].iter().any(|state| space.contains(goal, state)));

@@ -22,7 +22,7 @@ pub struct Product<S: Searchable> {
     alphabets: HashMap<Vec<Probe>, Option<Arc<Alphabet>>>,
 }
 
-/// Where a search has been.
+/// The model states of the pairs that a search has reached.
 pub struct Marks<Mark, Set> {
     /// Where the automaton accepted.
     pub accepting: Set,
@@ -30,12 +30,12 @@ pub struct Marks<Mark, Set> {
     pub marked: Vec<(Mark, Set)>,
 }
 
-/// A refinement by an automaton, with sets of that refinement.
+/// An augmentation by an automaton, with sets of that augmentation.
 pub type Unfolded<S, Mark> = (S, Marks<Mark, <S as Space>::Set>);
 
 /// A monitor that reads single states of a space.
 pub trait Reader<State> {
-    /// What is left of `term` after `state`.
+    /// The derivative of `term` by `state`.
     fn step(&mut self, term: Term, state: &State) -> Result<Term>;
     /// Whether `term` accepts a trace that ends at `state`, which it has read.
     fn accepts(&mut self, term: Term, state: &State) -> Result<bool>;
@@ -54,14 +54,14 @@ pub trait Searchable: Space {
         to: &Self::Set,
     ) -> Result<Option<Vec<Self::State>>>;
 
-    /// The states at the ends of the paths from `from`, by what `automaton` makes of those paths.
+    /// The last states of the paths from `from`: of those that `automaton` accepts, and of those that it gives each mark.
     fn reached<A: Automaton>(
         product: &mut Product<Self>,
         automaton: &mut A,
         from: &Self::Set,
     ) -> Result<Marks<A::Mark, Self::Set>>;
 
-    /// The refinement whose states are the pairs reached from `from` inside `within`, with sets of that refinement.
+    /// The augmentation whose states are the pairs reached from `from` inside `within`, with sets of that augmentation.
     fn unfold<A: Automaton>(
         product: &mut Product<Self>,
         automaton: &mut A,
@@ -136,7 +136,7 @@ impl<S: Searchable> Product<S> {
         })
     }
 
-    /// Moves to a refinement of the space. Probes and terms keep their meaning.
+    /// Moves to an augmentation of the space. Probes and terms keep their meaning.
     pub fn augment(&mut self, space: S) -> Result<()> {
         self.probes = self.probes.iter().map(|set| space.lift(set)).collect::<Result<_>>()?;
         (self.space, self.memo) = (space, S::Memo::default());

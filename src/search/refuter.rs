@@ -6,7 +6,7 @@ use super::symbolic::Prover;
 use crate::base::Result;
 use crate::base::budget::{self, MILLISECOND};
 use crate::model::system::{NodeId, System};
-use crate::solver::propagation::{Goal, Solver};
+use crate::solver::propagation::{Constraint, Solver};
 
 /// The work for trying values, which settles most conditions before any BDD is made.
 const TRIAL_WORK: u64 = MILLISECOND / 8;
@@ -30,7 +30,7 @@ impl<'a> Refuter<'a> {
             return Ok(true);
         }
         let solver = self.solver.get_or_insert_with(|| Solver::new(self.system, false));
-        match budget::within(TRIAL_WORK, || self.system.solution(solver, &[Goal::Is(node, true)]))? {
+        match budget::within(TRIAL_WORK, || self.system.solution(solver, &[Constraint::Is(node, true)]))? {
             Some(found) => Ok(found.is_none()),
             None => self.prover.is_never_true(node),
         }

@@ -1,7 +1,7 @@
 //! The product with an automaton, a set at a time: one set of model states for each state of the automaton.
 //!
-//! A set is read as one letter for as long as it gives one answer to the monitor's questions, and is split by the
-//! first that it does not. So only the letters that the monitor tells apart, and that the model has, are ever made.
+//! A set is read as one letter while all its states agree on the probes that the monitor asks about, and is split by
+//! the first probe on which they differ. So only the letters that the monitor tells apart, and that the model has, are made.
 
 use super::product::ByMark;
 use super::{Guarded, Listed, Marks, Product, Reader, Searchable, SetwiseSpace};
@@ -17,8 +17,8 @@ impl<Set> Default for Memo<Set> {
     }
 }
 
-/// A space, ready to be read.
-struct Reading<'a, S: SetwiseSpace> {
+/// Presents sets of states to a monitor as letters.
+struct SetLetters<'a, S: SetwiseSpace> {
     space: &'a S,
     probes: &'a [S::Set],
     ahead: &'a mut Memo<S::Set>,
@@ -27,7 +27,7 @@ struct Reading<'a, S: SetwiseSpace> {
 
 /// A set of states being read. It shrinks to those that give the answers given so far.
 struct Cell<'b, 'a, S: SetwiseSpace> {
-    reading: &'b mut Reading<'a, S>,
+    reading: &'b mut SetLetters<'a, S>,
     states: S::Set,
     /// The parts that were split off.
     rest: &'b mut Vec<S::Set>,
@@ -72,7 +72,7 @@ impl<S: SetwiseSpace> Letter for Cell<'_, '_, S> {
 type Layer<Set> = std::collections::BTreeMap<u32, Set>;
 
 /// What a search has found. The automaton's states are numbered in the order met.
-struct Exploration<Set> {
+struct Visited<Set> {
     states: Interner<u32>,
     found: Guarded<Set>,
     edge_numbers: Interner<(usize, usize)>,
@@ -82,7 +82,7 @@ struct Exploration<Set> {
     accepting: Vec<Set>,
 }
 
-impl<'a, S: SetwiseSpace> Reading<'a, S> {
+impl<'a, S: SetwiseSpace> SetLetters<'a, S> {
     fn new(product: &'a mut Product<S>) -> (&'a mut Monitor, Self) {
         let Product { space, monitor, probes, memo, .. } = product;
         monitor.change_alphabet(None);
@@ -142,7 +142,7 @@ impl<'a, S: SetwiseSpace> Reading<'a, S> {
         mut arrived: Layer<S::Set>,
         within: Option<&S::Set>,
         mut stop: impl FnMut(&mut Self, &mut Monitor, &A, &Layer<S::Set>) -> Result<bool>,
-    ) -> Result<Exploration<S::Set>> {
+    ) -> Result<Visited<S::Set>> {
         let space = self.space;
         let (mut states, mut edge_numbers, mut layers) = (Interner::default(), Interner::default(), Vec::new());
         let starts = arrived.iter().map(|(&state, set)| (states.intern(state), set.clone())).collect();
@@ -173,7 +173,7 @@ impl<'a, S: SetwiseSpace> Reading<'a, S> {
             }
             layers.push(layer);
         }
-        Ok(Exploration { states, found, edge_numbers, layers, accepting: Vec::new() })
+        Ok(Visited { states, found, edge_numbers, layers, accepting: Vec::new() })
     }
 
     /// All the pairs that `automaton` reaches from `arrived`.
@@ -183,15 +183,15 @@ impl<'a, S: SetwiseSpace> Reading<'a, S> {
         automaton: &mut impl Automaton,
         arrived: Layer<S::Set>,
         within: Option<&S::Set>,
-    ) -> Result<Exploration<S::Set>> {
+    ) -> Result<Visited<S::Set>> {
         let explored = self.explore(monitor, automaton, arrived, within, |_, _, _, _| Ok(false))?;
         let pairs = explored.states.values().iter().zip(&explored.found.nodes);
         let accepting = pairs.map(|(&state, set)| self.filter(set, |cell| automaton.accepts(monitor, state, cell)));
         let accepting = accepting.collect::<Result<_>>()?;
-        Ok(Exploration { accepting, ..explored })
+        Ok(Visited { accepting, ..explored })
     }
 
-    /// The states from which some non-empty way on takes `term` to acceptance: all those among `asked`.
+    /// The states from which `term` accepts some path of one or more steps. The set is exact only within `asked`.
     fn can_reach(&mut self, monitor: &mut Monitor, term: Term, asked: &S::Set) -> Result<S::Set> {
         let space = self.space;
         if let Some((known, yes)) = self.ahead.0.get(&term.0)
@@ -225,7 +225,7 @@ impl<'a, S: SetwiseSpace> Reading<'a, S> {
     }
 }
 
-impl<S: SetwiseSpace> Reader<S::State> for (&mut Monitor, Reading<'_, S>) {
+impl<S: SetwiseSpace> Reader<S::State> for (&mut Monitor, SetLetters<'_, S>) {
     fn step(&mut self, term: Term, state: &S::State) -> Result<Term> {
         let (monitor, reading) = self;
         Ok(reading.split(&reading.space.singleton(state)?, |cell| monitor.step(term, cell))?[0].1)
@@ -266,7 +266,7 @@ impl<S: SetwiseSpace> Searchable for S {
         from: &S::Set,
         to: &S::Set,
     ) -> Result<Option<Vec<S::State>>> {
-        let (monitor, mut reading) = Reading::new(product);
+        let (monitor, mut reading) = SetLetters::new(product);
         let (space, mut end) = (reading.space, None);
         let arrived = reading.moves(monitor, automaton, automaton.start(), from)?;
         let mut explored =
@@ -305,7 +305,7 @@ impl<S: SetwiseSpace> Searchable for S {
         automaton: &mut A,
         from: &S::Set,
     ) -> Result<Marks<A::Mark, S::Set>> {
-        let (monitor, mut reading) = Reading::new(product);
+        let (monitor, mut reading) = SetLetters::new(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), from)?;
         let explored = reading.explore_all(monitor, automaton, arrived, None)?;
         marks(reading.space, monitor, automaton, explored.states.values(), &explored.found.nodes, &explored.accepting)
@@ -317,7 +317,7 @@ impl<S: SetwiseSpace> Searchable for S {
         from: &S::Set,
         within: &S::Set,
     ) -> Result<(S, Marks<A::Mark, S::Set>)> {
-        let (monitor, mut reading) = Reading::new(product);
+        let (monitor, mut reading) = SetLetters::new(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), &reading.space.and(from, within)?)?;
         let explored = reading.explore_all(monitor, automaton, arrived, Some(within))?;
         let (space, pairs) = reading.space.product(&explored.found)?;
@@ -328,7 +328,7 @@ impl<S: SetwiseSpace> Searchable for S {
     }
 
     fn starts(product: &mut Product<S>, term: Term) -> Result<S::Set> {
-        let (monitor, mut reading) = Reading::new(product);
+        let (monitor, mut reading) = SetLetters::new(product);
         reading.filter(&reading.space.all(), |cell| {
             let rest = monitor.step(term, cell)?;
             Ok(monitor.accepts(rest, cell)? || rest != Term::FALSE && cell.ahead(monitor, rest)?)
@@ -340,7 +340,7 @@ impl<S: SetwiseSpace> Searchable for S {
         _: &[Term],
         job: impl FnOnce(&mut dyn Reader<S::State>) -> Result<T>,
     ) -> Result<T> {
-        job(&mut Reading::new(product))
+        job(&mut SetLetters::new(product))
     }
 
     fn reversed(&self) -> Option<Self> {

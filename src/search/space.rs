@@ -19,7 +19,7 @@ pub struct FairSets<Set> {
 /// A graph with initial states, asked about through sets of its states. Cheap to clone.
 ///
 /// Every set holds only states of the space, and every choice among states is the same on every run.
-/// A space may *refine* another, its parent: each of its states then has an origin there, and edges lie over edges.
+/// A space may *augment* another, its parent: each of its states then has an origin there, and edges lie over edges.
 pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// A set of states. Cheap to clone.
     type Set: Clone + Eq + Send + Sync;
@@ -33,7 +33,7 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// The initial states.
     fn initial(&self) -> Self::Set;
     /// The states where an atom holds. One that speaks of steps needs a space from [`Self::with_steps`].
-    /// Not for other refinements: [`Self::lift`] their parent's answer.
+    /// Not for other augmentations: [`Self::lift`] their parent's answer.
     fn atom(&self, atom: AtomId) -> Result<Self::Set>;
     /// The set of one state.
     fn singleton(&self, state: &Self::State) -> Result<Self::Set>;
@@ -95,17 +95,17 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
 
     /// The same states and sets, with a loop on each dead end. No atom that speaks of steps holds on such a loop.
     fn with_loops_at_dead_ends(&self) -> Result<Self>;
-    /// The refinement whose states also say which of `atoms` hold on the step about to be taken. A state has one
+    /// The augmentation whose states also say which of `atoms` hold on the step about to be taken. A state has one
     /// copy for each such answer that some step from it gives, so a dead end has none.
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self>;
-    /// The states of this refinement whose origin is in `set`, a set of the parent.
+    /// The states of this augmentation whose origin is in `set`, a set of the parent.
     fn lift(&self, set: &Self::Set) -> Result<Self::Set>;
     /// The origins of the states of `set`, as a set of the parent.
     fn project(&self, set: &Self::Set) -> Result<Self::Set>;
     /// The origin of `state` in the parent.
     fn origin(&self, state: &Self::State) -> Self::State;
 
-    /// A state of a space that refines no other, as runs show it.
+    /// A state of a space that augments no other, as runs show it.
     fn describe(&self, state: &Self::State) -> State;
     /// The state that [`Self::describe`] shows so, if the space has it.
     fn find(&self, state: &State) -> Option<Self::State>;
@@ -129,6 +129,6 @@ pub struct Guarded<Set> {
 
 /// A space that is searched a set at a time.
 pub trait SetwiseSpace: Space {
-    /// The refinement whose states are the pairs of `automaton`, and for each state of the automaton, its pairs.
+    /// The augmentation whose states are the pairs of `automaton`, and for each state of the automaton, its pairs.
     fn product(&self, automaton: &Guarded<Self::Set>) -> Result<(Self, Vec<Self::Set>)>;
 }

@@ -4,7 +4,7 @@ use super::bit_vector::BitVector;
 use super::blast::{Blaster, Codes};
 use super::expr::{Dag, Op};
 use super::gates::Gates;
-use super::propagation::Goal;
+use super::propagation::Constraint;
 use super::sat::{Lit, Sat};
 use crate::base::{HashMap, Result};
 
@@ -24,11 +24,11 @@ impl<'a, F: Fn(Op) -> (u64, u64)> Clauses<'a, F> {
     }
 
     /// Whether the goals can be met. If so, [`Self::code`] tells how.
-    pub fn solve(&mut self, goals: &[Goal]) -> Result<bool> {
+    pub fn solve(&mut self, goals: &[Constraint]) -> Result<bool> {
         for &goal in goals {
             let clause = match goal {
-                Goal::Is(id, wanted) => [self.0.truth(id)? ^ !wanted; 2],
-                Goal::Passes(test) => [self.0.truth(test.holds)?, self.0.truth(test.fails)?],
+                Constraint::Is(id, wanted) => [self.0.truth(id)? ^ !wanted; 2],
+                Constraint::Passes(test) => [self.0.truth(test.holds)?, self.0.truth(test.fails)?],
             };
             self.0.gates.require(clause);
         }

@@ -12,7 +12,7 @@ use crate::base::{Result, budget};
 
 /// What is asked of a Boolean expression.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Goal {
+pub(crate) enum Constraint {
     /// That it has this value.
     Is(NodeId, bool),
     /// That it holds or fails, and that it is known which.
@@ -21,7 +21,7 @@ pub(crate) enum Goal {
 
 /// A way to split an unknown's interval.
 #[derive(Clone, Copy, Debug, Default)]
-struct Split {
+struct Bisection {
     unknown: u32,
     /// How many branches it makes, roughly.
     branches: u32,
@@ -29,7 +29,7 @@ struct Split {
     pivot: Option<u64>,
 }
 
-impl Split {
+impl Bisection {
     fn or_better(self, other: Self) -> Self {
         if other.branches < self.branches { other } else { self }
     }
@@ -37,7 +37,7 @@ impl Split {
 
 /// A split that has branches left.
 struct Choice {
-    split: Split,
+    split: Bisection,
     codes: (u64, u64),
     goals: Range<usize>,
     /// The lengths of the two trails.
@@ -63,14 +63,14 @@ pub(crate) struct Solver {
     /// For the current variables, the next ones and the inputs, the first and last code left.
     intervals: Vec<(u64, u64)>,
     cells: Vec<Cell>,
-    stuck_on: Vec<Split>,
+    stuck_on: Vec<Bisection>,
     /// The stamps of given values and of stuck nodes. They are never equal.
     given: u64,
     stuck: u64,
     narrowed: Vec<(u32, (u64, u64))>,
     evaluated: Vec<NodeId>,
     /// The goals that wait at each open choice, then those of the present branch.
-    goals: Vec<Goal>,
+    goals: Vec<Constraint>,
     choices: Vec<Choice>,
     work: usize,
     /// What shuffles the branches, if they are not taken in order.
@@ -93,7 +93,7 @@ impl Solver {
         Self {
             current: has_current.then(|| vec![0; dag.variables.len()]),
             intervals: unknowns.map(|variable| (0, variable.domain.last_code())).collect(),
-            stuck_on: vec![Split::default(); cells.len()],
+            stuck_on: vec![Bisection::default(); cells.len()],
             cells,
             given: 1,
             stuck: 2,
@@ -166,7 +166,7 @@ impl Solver {
     pub fn solve(
         &mut self,
         dag: &Dag,
-        goals: &[Goal],
+        goals: &[Constraint],
         mut visit: impl FnMut(&mut Self) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.goals.extend_from_slice(goals);
@@ -205,7 +205,7 @@ impl Solver {
         }
     }
 
-    fn open(&mut self, split: Split, goals: Range<usize>) {
+    fn open(&mut self, split: Bisection, goals: Range<usize>) {
         let ((first, last), undo) =
             (self.intervals[split.unknown as usize], (self.narrowed.len(), self.evaluated.len()));
         let Some(rng) = &mut self.rng else {
@@ -219,7 +219,7 @@ impl Solver {
         // The last piece is tried first. A drawn code stays there, which is fair to all.
         rng.shuffle(&mut pieces[..2 + usize::from(named.is_some())]);
         for codes in pieces.into_iter().flatten() {
-            let (split, start) = (Split { pivot: Some(code), ..split }, self.goals.len());
+            let (split, start) = (Bisection { pivot: Some(code), ..split }, self.goals.len());
             self.goals.extend_from_within(goals.clone());
             self.choices.push(Choice { split, codes, goals: start..self.goals.len(), undo });
         }
@@ -240,10 +240,10 @@ impl Solver {
 
     /// Works on the goals from `start` until nothing more follows, and leaves those that wait there.
     /// Breaks at a contradiction. Otherwise gives the best split, or none if no goal is left.
-    fn propagate(&mut self, dag: &Dag, start: usize) -> Result<ControlFlow<(), Option<Split>>> {
+    fn propagate(&mut self, dag: &Dag, start: usize) -> Result<ControlFlow<(), Option<Bisection>>> {
         loop {
             self.stuck += 2;
-            let (mut best, mut kept, mut next, bound) = (None::<Split>, start, start, self.narrowed.len());
+            let (mut best, mut kept, mut next, bound) = (None::<Bisection>, start, start, self.narrowed.len());
             while let Some(&goal) = self.goals.get(next) {
                 next += 1;
                 match self.pursue(dag, goal) {
@@ -265,9 +265,9 @@ impl Solver {
     }
 
     /// Whether `goal` is met, by binding a variable or handing over to new goals if need be.
-    fn pursue(&mut self, dag: &Dag, goal: Goal) -> Result<bool, Split> {
+    fn pursue(&mut self, dag: &Dag, goal: Constraint) -> Result<bool, Bisection> {
         let (id, wanted) = match goal {
-            Goal::Passes(Test { holds, fails }) => match self.evaluate(dag, fails) {
+            Constraint::Passes(Test { holds, fails }) => match self.evaluate(dag, fails) {
                 Ok(1) => return Ok(true),
                 Ok(_) => (holds, true),
                 Err(split) => match self.evaluate(dag, holds) {
@@ -275,7 +275,7 @@ impl Solver {
                     other => return Err(other.err().map_or(split, |other| other.or_better(split))),
                 },
             },
-            Goal::Is(id, wanted) => (id, wanted),
+            Constraint::Is(id, wanted) => (id, wanted),
         };
         let split = match self.evaluate(dag, id) {
             Ok(value) => return Ok((value == 1) == wanted),
@@ -283,11 +283,11 @@ impl Solver {
         };
         let node = dag.node(id);
         match (node.op, &*node.operands, wanted) {
-            (Op::Not, &[operand], _) => self.pursue(dag, Goal::Is(operand, !wanted)),
+            (Op::Not, &[operand], _) => self.pursue(dag, Constraint::Is(operand, !wanted)),
             (Op::And, operands, true) | (Op::Or, operands, false) => {
                 // Each is settled on the spot, or a part that goals share would be asked for once by each path to it.
                 self.settle(id, wanted.into());
-                self.goals.extend(operands.iter().map(|&operand| Goal::Is(operand, wanted)));
+                self.goals.extend(operands.iter().map(|&operand| Constraint::Is(operand, wanted)));
                 Ok(true)
             }
             (Op::And | Op::Or, operands, _) => {
@@ -299,11 +299,11 @@ impl Solver {
                         _ => {}
                     }
                 }
-                open.map_or(Ok(false), |only| self.pursue(dag, Goal::Is(only, wanted)))
+                open.map_or(Ok(false), |only| self.pursue(dag, Constraint::Is(only, wanted)))
             }
             (Op::Ite, &[test, then, other], _) => {
                 let branch = if self.evaluate(dag, test)? == 1 { then } else { other };
-                self.pursue(dag, Goal::Is(branch, wanted))
+                self.pursue(dag, Constraint::Is(branch, wanted))
             }
             (Op::Equal, &[left, right], _) => {
                 let (open, value) = match (self.evaluate(dag, left), self.evaluate(dag, right)) {
@@ -312,7 +312,9 @@ impl Solver {
                     _ => return Err(split),
                 };
                 match dag.node(open) {
-                    open_node if open_node.ty == Type::Bool => self.pursue(dag, Goal::Is(open, (value == 1) == wanted)),
+                    open_node if open_node.ty == Type::Bool => {
+                        self.pursue(dag, Constraint::Is(open, (value == 1) == wanted))
+                    }
                     open_node if wanted => self.bind(dag, open_node.op, value).ok_or(split),
                     _ => Err(split),
                 }
@@ -350,7 +352,7 @@ impl Solver {
     }
 
     #[inline]
-    fn evaluate(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Split> {
+    fn evaluate(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Bisection> {
         let cell = self.cells[id.index()];
         if cell.stamp == self.given || cell.stamp == ON_TRAIL {
             Ok(cell.value)
@@ -361,7 +363,7 @@ impl Solver {
         }
     }
 
-    fn evaluate_afresh(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Split> {
+    fn evaluate_afresh(&mut self, dag: &Dag, id: NodeId) -> Result<i64, Bisection> {
         self.work += 1;
         let node = dag.node(id);
         let result = match (node.op, &*node.operands) {
@@ -375,7 +377,7 @@ impl Solver {
                 return if first == last {
                     Ok(domain.value(first))
                 } else {
-                    Err(Split { unknown, branches, pivot: None })
+                    Err(Bisection { unknown, branches, pivot: None })
                 };
             }
             (Op::Not, &[operand]) => self.evaluate(dag, operand).map(|value| value ^ 1),
@@ -394,21 +396,21 @@ impl Solver {
     }
 
     #[inline]
-    fn connect(&mut self, dag: &Dag, operands: &[NodeId], decisive: i64) -> Result<i64, Split> {
+    fn connect(&mut self, dag: &Dag, operands: &[NodeId], decisive: i64) -> Result<i64, Bisection> {
         let mut result = Ok(decisive ^ 1);
         for &operand in operands {
             self.work += 1;
             match self.evaluate(dag, operand) {
                 Ok(value) if value == decisive => return Ok(decisive),
                 Ok(_) => {}
-                Err(split) => result = Err(result.err().map_or(split, |best: Split| best.or_better(split))),
+                Err(split) => result = Err(result.err().map_or(split, |best: Bisection| best.or_better(split))),
             }
         }
         result
     }
 
     #[inline]
-    fn binary(&mut self, dag: &Dag, op: Op, left: NodeId, right: NodeId) -> Result<i64, Split> {
+    fn binary(&mut self, dag: &Dag, op: Op, left: NodeId, right: NodeId) -> Result<i64, Bisection> {
         let (open, value, split) = match (self.evaluate(dag, left), self.evaluate(dag, right)) {
             (Ok(a), Ok(b)) => return Ok(apply(op, dag.node(left).ty, a, b)),
             // In an assignment, the variable on one side is what the other side will determine.
@@ -425,7 +427,7 @@ impl Solver {
             (Op::Equal, None, _) => Ok(0),
             // Here the codes are not in the order of the values.
             (Op::Less, _, Domain::Word(Word { signed: true, .. })) => Err(split),
-            (Op::Equal | Op::Less, Some(_), _) => Err(Split { unknown, branches: split.branches.min(3), pivot }),
+            (Op::Equal | Op::Less, Some(_), _) => Err(Bisection { unknown, branches: split.branches.min(3), pivot }),
             (Op::Less, None, _) => {
                 let compare = |code| match (domain.value(code), dag.node(left).ty) {
                     (end, ty) if open == left => apply(op, ty, end, value),

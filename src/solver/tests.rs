@@ -6,7 +6,7 @@ use super::bdd::{Bdd, Bit, Manager, Var};
 use super::blast::{Blaster, Codes};
 use super::clauses::Clauses;
 use super::expr::{Dag, Domain, Node, NodeId, Op, Type, VarId, Variable, Word, apply, cast};
-use super::propagation::Goal;
+use super::propagation::Constraint;
 use crate::base::{Result, Source};
 
 const READS: [Op; 3] = [Op::Current(VarId::new(0)), Op::Current(VarId::new(1)), Op::Current(VarId::new(2))];
@@ -104,10 +104,13 @@ fn clauses_find_the_right_result_of_each_operator() {
             for mut equation in Equation::all(&domain) {
                 let codes = [0, rng.u32(..64)].map(|cut| rng.u64(..=domain.last_code().min(u64::MAX >> cut)));
                 // The operands are pinned by clauses, as narrow intervals would fold every gate away.
-                let mut goals = vec![Goal::Is(equation.holds, true)];
+                let mut goals = vec![Constraint::Is(equation.holds, true)];
                 for (operand, code) in codes.into_iter().enumerate() {
                     let value = equation.add(Op::Const(domain.value(code)), &[], domain.node_type());
-                    goals.push(Goal::Is(equation.add(Op::Equal, &[NodeId::new(operand), value], Type::Bool), true));
+                    goals.push(Constraint::Is(
+                        equation.add(Op::Equal, &[NodeId::new(operand), value], Type::Bool),
+                        true,
+                    ));
                 }
                 let mut clauses = Clauses::new(&equation.dag, |op| (0, equation.dag.domain(op).unwrap().last_code()));
                 assert!(clauses.solve(&goals).unwrap());

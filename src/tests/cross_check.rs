@@ -2,7 +2,7 @@
 
 use crate::checker::{Answer, Backend, Deadlock, Engine, Options, Outcome, Semantics};
 use crate::engine::plan::Plan;
-use crate::engine::{Method, MonitorOptions, Setting};
+use crate::engine::{Context, Method, MonitorOptions};
 use crate::logic::{Claim, Extremum};
 use crate::monitor::Split;
 use crate::search::explicit::Explicit;
@@ -83,9 +83,9 @@ fn every_plan_finds_the_same_shortest_counterexample() {
         let (depth, guard) = (rng.u32(2..=5), pick(&mut rng, &["", "len > 3 -> ", "len = 4 -> "]));
         let formula = random::hs(&mut rng, depth, relations, rich);
         let case = Case::new(&random::model(&mut rng, 6, Shape::Any), &format!("hs f: {guard}{formula};"));
-        let setting = Setting::new(Explicit::new(case.kripke().clone()), Method { strict, ..Method::default() });
+        let context = Context::new(Explicit::new(case.kripke().clone()), Method { strict, ..Method::default() });
         let search =
-            |plan| setting.search(setting.workings_for(plan, &case.spec.properties[0].claim).unwrap()).unwrap();
+            |plan| context.search(context.workings_for(plan, &case.spec.properties[0].claim).unwrap()).unwrap();
         let length = |plan| search(plan).0.trail.map(|trail| trail.states.len());
         let (expected, plain) = (length(Plan::LAZY), MonitorOptions::default());
         let styles = [

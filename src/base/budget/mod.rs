@@ -105,6 +105,8 @@ pub struct Budget {
     /// None if it may start no thread.
     permits: Option<Arc<Permits>>,
     tuning: Option<&'static Tuning>,
+    #[cfg(test)]
+    marks: Option<Marks>,
     /// The reading that [`Self::enter`] starts from.
     clock: Ticks,
 }
@@ -198,6 +200,23 @@ pub fn tuning() -> &'static Tuning {
 #[cfg(test)]
 pub fn tuned<T>(tuning: &'static Tuning, job: impl FnOnce() -> T) -> T {
     changed(|budget| budget.tuning = Some(tuning), job)
+}
+
+/// The names that [`mark`] was given.
+#[cfg(test)]
+pub type Marks = Arc<std::sync::Mutex<std::collections::BTreeSet<&'static str>>>;
+
+/// Lets a test see that the code for large inputs called `_name` was reached. Outside tests it does nothing.
+#[inline(always)]
+pub fn mark(_name: &'static str) {
+    #[cfg(test)]
+    BUDGET.with_borrow(|budget| budget.marks.iter().for_each(|marks| _ = marks.lock().unwrap().insert(_name)));
+}
+
+/// Runs `job`, and collects in `marks` what it reaches on any thread.
+#[cfg(test)]
+pub fn marked<T>(marks: &Marks, job: impl FnOnce() -> T) -> T {
+    changed(|budget| budget.marks = Some(marks.clone()), job)
 }
 
 /// Counts `work` ticks, and now and then looks at the limits.

@@ -175,6 +175,9 @@ pub fn race<E: Send, T: Send>(
     let ends = Vec::from_iter([led].into_iter().chain(others.into_iter().map(Option::flatten)));
     let finishes = ends.iter().enumerate().filter_map(|(index, end)| Some((end.as_ref()?.0, index)));
     let winner = finishes.min().filter(|&(finish, _)| finish < Ticks::MAX).map(|(finish, index)| (index, finish));
+    if winner.is_some_and(|(index, _)| index > 0) {
+        super::mark("a late entrant wins");
+    }
     CLOCK.set(winner.map(|(_, finish)| finish).or(ends.iter().flatten().map(|end| end.1).max()).unwrap_or(start));
     Finish { winner, results: ends.into_iter().map(|end| Some(end?.2)).collect() }
 }

@@ -1,6 +1,6 @@
 //! Decides a formula on the graph of descriptors, which is built only as far as the questions lead.
 
-use super::query::{Query, Question};
+use super::query::{Compiled, Subformula};
 use super::store::{Descriptor, End, Store};
 use crate::base::{self, Graph, HashMap, StateId, Stop, budget, with_deep_stack};
 use crate::logic::Formula;
@@ -10,11 +10,11 @@ use crate::model::Listing;
 /// Refuses regular expressions.
 pub fn counterexample(listing: &dyn Listing, formula: &Formula, strict: bool) -> base::Result<Option<Vec<StateId>>> {
     with_deep_stack(|| {
-        let (query, root) = Query::new(listing, formula)?;
+        let (query, root) = Compiled::new(listing, formula)?;
         let mut store = Store::new(listing.graph(), strict);
         query.sides.iter().try_for_each(|&sides| store.deepen(sides))?;
         let answers = vec![Vec::new(); query.questions.len()];
-        let mut judge = Judge { query: &query, store, extensible: [answers.clone(), answers.clone()], answers };
+        let mut judge = Evaluator { query: &query, store, extensible: [answers.clone(), answers.clone()], answers };
         Ok(judge.shortest_failure(root, listing.initial())?)
     })
 }
@@ -22,8 +22,8 @@ pub fn counterexample(listing: &dyn Listing, formula: &Formula, strict: bool) ->
 /// For each question, the answers so far, by the number of the descriptor at the question's own depth.
 type Answers = Vec<Vec<Option<bool>>>;
 
-struct Judge<'a> {
-    query: &'a Query<'a>,
+struct Evaluator<'a> {
+    query: &'a Compiled<'a>,
     store: Store<'a>,
     answers: Answers,
     /// For each end, whether more states there can make the answer true.
@@ -39,7 +39,7 @@ fn note(answers: &mut Vec<Option<bool>>, number: u32, answer: bool) {
     answers[number as usize] = Some(answer);
 }
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     fn shortest_failure(&mut self, root: usize, initial: &[StateId]) -> Result<Option<Vec<StateId>>, Stop> {
         let depth = self.query.questions[root].1;
         // Each descriptor that was reached, with the place here of the one before it.
@@ -85,13 +85,13 @@ impl Judge<'_> {
     fn answer(&mut self, question: usize, descriptor: Descriptor) -> Result<bool, Stop> {
         let (query, element) = (self.query, self.store.element(descriptor));
         Ok(match query.questions[question].0 {
-            Question::Long => !element.is_point(),
-            Question::Throughout(set) => {
+            Subformula::Long => !element.is_point(),
+            Subformula::Throughout(set) => {
                 self.store.inner_states(element).chain(element.ends).all(|state| query.tests[set][state.index()])
             }
-            Question::At(end, set) => query.tests[set][element.ends[end as usize].index()],
-            Question::Not(part) => !self.holds(part, descriptor)?,
-            Question::And(ref parts) => {
+            Subformula::At(end, set) => query.tests[set][element.ends[end as usize].index()],
+            Subformula::Not(part) => !self.holds(part, descriptor)?,
+            Subformula::And(ref parts) => {
                 for &part in parts {
                     if !self.holds(part, descriptor)? {
                         return Ok(false);
@@ -99,8 +99,8 @@ impl Judge<'_> {
                 }
                 true
             }
-            Question::Iff(left, right) => self.holds(left, descriptor)? == self.holds(right, descriptor)?,
-            Question::Part(shared, part) => {
+            Subformula::Iff(left, right) => self.holds(left, descriptor)? == self.holds(right, descriptor)?,
+            Subformula::Part(shared, part) => {
                 for index in 0..self.store.parts(descriptor, shared).len() {
                     let number = self.store.parts(descriptor, shared)[index];
                     if self.holds(part, Descriptor { depth: descriptor.depth - 1, number })? {
@@ -109,8 +109,8 @@ impl Judge<'_> {
                 }
                 false
             }
-            Question::Extension(end, part) => self.is_extensible(part, descriptor, end)?,
-            Question::Neighbour(end, part) => {
+            Subformula::Extension(end, part) => self.is_extensible(part, descriptor, end)?,
+            Subformula::Neighbour(end, part) => {
                 let point = self.store.point(query.questions[part].1, element.ends[end as usize])?;
                 self.store.is_interval(point) && self.holds(part, point)? || self.is_extensible(part, point, end)?
             }

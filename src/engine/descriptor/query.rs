@@ -7,9 +7,10 @@ use crate::base::{Error, HashMap, Result, Stop, budget};
 use crate::logic::{Comparison, Formula, Kind, Modality, Quantifier, Relation, Which};
 use crate::model::Listing;
 
-/// A question about an interval. Operands are indices of [`Query::questions`], and state sets of [`Query::tests`].
+/// A question about an interval.
+/// Operands are indices of [`Compiled::questions`], and state sets of [`Compiled::tests`].
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Question {
+pub(super) enum Subformula {
     /// It has more than one state.
     Long,
     /// All its states are in the set.
@@ -27,22 +28,22 @@ pub(super) enum Question {
     Neighbour(End, usize),
 }
 
-pub(super) struct Query<'m> {
+pub(super) struct Compiled<'m> {
     listing: &'m dyn Listing,
     /// Each with its depth.
-    pub questions: Vec<(Question, usize)>,
+    pub questions: Vec<(Subformula, usize)>,
     pub tests: Vec<FixedBitSet>,
     /// The sides that each depth from 1 on must keep.
     pub sides: Vec<Sides>,
     /// The end that `len` and `count` count from.
     counted_from: End,
-    question_numbers: HashMap<Question, usize>,
+    question_numbers: HashMap<Subformula, usize>,
     test_numbers: HashMap<FixedBitSet, usize>,
     known_formulas: HashMap<usize, usize>,
     known_tests: HashMap<usize, usize>,
 }
 
-impl<'m> Query<'m> {
+impl<'m> Compiled<'m> {
     /// The query for `formula`, and the question that stands for all of it.
     pub fn new(listing: &'m dyn Listing, formula: &Formula) -> Result<(Self, usize)> {
         let has_suffixes = formula.subformulas().iter().any(|part| match part.kind() {
@@ -64,18 +65,18 @@ impl<'m> Query<'m> {
         Ok((query, root))
     }
 
-    fn ask(&mut self, question: Question) -> Result<usize> {
+    fn ask(&mut self, question: Subformula) -> Result<usize> {
         budget::tick(10)?;
         if let Some(&number) = self.question_numbers.get(&question) {
             return Ok(number);
         }
         let depth_of = |number: usize| self.questions[number].1;
         let depth = match question {
-            Question::Long | Question::Throughout(_) | Question::At(..) | Question::Neighbour(..) => 0,
-            Question::Not(part) | Question::Extension(_, part) => depth_of(part),
-            Question::And(ref parts) => parts.iter().copied().map(depth_of).max().unwrap_or(0),
-            Question::Iff(left, right) => depth_of(left).max(depth_of(right)),
-            Question::Part(shared, part) => {
+            Subformula::Long | Subformula::Throughout(_) | Subformula::At(..) | Subformula::Neighbour(..) => 0,
+            Subformula::Not(part) | Subformula::Extension(_, part) => depth_of(part),
+            Subformula::And(ref parts) => parts.iter().copied().map(depth_of).max().unwrap_or(0),
+            Subformula::Iff(left, right) => depth_of(left).max(depth_of(right)),
+            Subformula::Part(shared, part) => {
                 let below = depth_of(part);
                 if below >= MAX_DEPTH {
                     return Err(Stop::GaveUp.into());
@@ -92,13 +93,13 @@ impl<'m> Query<'m> {
     }
 
     fn not(&mut self, part: usize) -> Result<usize> {
-        if let Question::Not(inner) = self.questions[part].0 { Ok(inner) } else { self.ask(Question::Not(part)) }
+        if let Subformula::Not(inner) = self.questions[part].0 { Ok(inner) } else { self.ask(Subformula::Not(part)) }
     }
 
     fn and(&mut self, mut parts: Vec<usize>) -> Result<usize> {
         // The shallow ones are cheap, and may spare the others.
         parts.sort_by_key(|&part| self.questions[part].1);
-        self.ask(Question::And(parts))
+        self.ask(Subformula::And(parts))
     }
 
     fn or(&mut self, parts: Vec<usize>) -> Result<usize> {
@@ -133,7 +134,7 @@ impl<'m> Query<'m> {
             Kind::Macro(..) => Ok(operands[0]),
             Kind::Not(_) => self.not(operands[0]),
             Kind::Implies(..) => self.not(operands[0]).and_then(|unless| self.or(vec![unless, operands[1]])),
-            Kind::Iff(..) => self.ask(Question::Iff(operands[0], operands[1])),
+            Kind::Iff(..) => self.ask(Subformula::Iff(operands[0], operands[1])),
             Kind::Modal(modality, _) => self.modal(*modality, operands[0]),
             Kind::Everywhere(_) => {
                 let suffixes =
@@ -166,12 +167,12 @@ impl<'m> Query<'m> {
     fn diamond(&mut self, relation: Relation, inverse: bool, operand: usize) -> Result<usize> {
         use Relation::*;
         let (outer, inner) = match (relation, inverse) {
-            (A, false) => return self.ask(Question::Neighbour(End::Last, operand)),
-            (A, true) => return self.ask(Question::Neighbour(End::First, operand)),
-            (B, false) => return self.ask(Question::Part(End::First, operand)),
-            (E, false) => return self.ask(Question::Part(End::Last, operand)),
-            (B, true) => return self.ask(Question::Extension(End::Last, operand)),
-            (E, true) => return self.ask(Question::Extension(End::First, operand)),
+            (A, false) => return self.ask(Subformula::Neighbour(End::Last, operand)),
+            (A, true) => return self.ask(Subformula::Neighbour(End::First, operand)),
+            (B, false) => return self.ask(Subformula::Part(End::First, operand)),
+            (E, false) => return self.ask(Subformula::Part(End::Last, operand)),
+            (B, true) => return self.ask(Subformula::Extension(End::Last, operand)),
+            (E, true) => return self.ask(Subformula::Extension(End::First, operand)),
             (D, _) => ((B, inverse), (E, inverse)),
             (L, _) => ((A, inverse), (A, inverse)),
             (O, false) => ((E, false), (B, true)),
@@ -179,7 +180,7 @@ impl<'m> Query<'m> {
         };
         let mut step = self.diamond(inner.0, inner.1, operand)?;
         if relation != D {
-            let long = self.ask(Question::Long)?;
+            let long = self.ask(Subformula::Long)?;
             step = self.and(vec![long, step])?;
         }
         self.diamond(outer.0, outer.1, step)
@@ -191,9 +192,9 @@ impl<'m> Query<'m> {
             set = self.set(complement(self.tests[set].clone()))?;
         }
         let question = self.ask(match which {
-            Which::First => Question::At(End::First, set),
-            Which::Last => Question::At(End::Last, set),
-            _ => Question::Throughout(set),
+            Which::First => Subformula::At(End::First, set),
+            Which::Last => Subformula::At(End::Last, set),
+            _ => Subformula::Throughout(set),
         })?;
         if which == Which::Some { self.not(question) } else { Ok(question) }
     }
@@ -219,8 +220,8 @@ impl<'m> Query<'m> {
 
     /// A chain of parts that ends in one of two states. That needs no points.
     fn length_at_least(&mut self, length: u64) -> Result<usize> {
-        let shortest = self.ask(if length < 2 { Question::And(Vec::new()) } else { Question::Long })?;
-        (2..length).try_fold(shortest, |part, _| self.ask(Question::Part(self.counted_from, part)))
+        let shortest = self.ask(if length < 2 { Subformula::And(Vec::new()) } else { Subformula::Long })?;
+        (2..length).try_fold(shortest, |part, _| self.ask(Subformula::Part(self.counted_from, part)))
     }
 
     /// A chain of parts, each of which stops at a state that passes the test.
@@ -229,14 +230,14 @@ impl<'m> Query<'m> {
             return if count == 0 { self.and(Vec::new()) } else { self.states(Which::Some, test) };
         }
         let (set, from) = (self.test(test)?, self.counted_from);
-        let (starts, stops) = (self.ask(Question::At(from, set))?, self.ask(Question::At(from.other(), set))?);
+        let (starts, stops) = (self.ask(Subformula::At(from, set))?, self.ask(Subformula::At(from.other(), set))?);
         // The first state is asked about by itself, as its point may not be an interval.
-        let (long, part) = (self.ask(Question::Long)?, self.ask(Question::Part(from, stops))?);
+        let (long, part) = (self.ask(Subformula::Long)?, self.ask(Subformula::Part(from, stops))?);
         let mut earlier = self.and(vec![long, starts]).and_then(|at_start| self.or(vec![at_start, part]))?;
         let mut chain = stops;
         for _ in 1..count {
             chain = self.and(vec![stops, earlier])?;
-            earlier = self.ask(Question::Part(from, chain))?;
+            earlier = self.ask(Subformula::Part(from, chain))?;
         }
         self.or(vec![chain, earlier])
     }

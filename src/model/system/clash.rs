@@ -3,7 +3,7 @@
 use super::definition::{Rule, System};
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, Result, Span};
-use crate::solver::propagation::{Goal, Solver};
+use crate::solver::propagation::{Constraint, Solver};
 
 /// The work for finding the rules that are not to blame.
 const WORK: u64 = 200 * MILLISECOND;
@@ -45,7 +45,8 @@ impl System {
             let mut start = 0;
             while start < rules.len() {
                 let end = rules.len().min(start + size);
-                let goals = Vec::from_iter(rules[..start].iter().chain(&rules[end..]).map(|it| Goal::Passes(it.test)));
+                let goals =
+                    Vec::from_iter(rules[..start].iter().chain(&rules[end..]).map(|it| Constraint::Passes(it.test)));
                 budget::tick(self.nodes.len())?;
                 match self.solution(&mut Solver::new(self, false), &goals)? {
                     Some(_) => start = end,

@@ -8,7 +8,7 @@ use super::point::Point;
 use crate::base::{AtomId, Error, Instant, Label, Result, Stamp, State, budget};
 use crate::model::{Description, Dynamics, Form, Value, Wanted};
 use crate::solver::expr::{Op, VarId};
-use crate::solver::propagation::{Goal, Solver};
+use crate::solver::propagation::{Constraint, Solver};
 
 impl Dynamics for Arc<System> {
     fn has(&self, state: &State) -> bool {
@@ -44,7 +44,7 @@ impl Dynamics for Arc<System> {
         for (index, (variable, &value)) in self.variables.iter().zip(to.numbers()).enumerate() {
             solver.fix(self, Op::Next(VarId::new(index)), variable.domain.code(value).unwrap_or_default());
         }
-        let goals = Vec::from_iter(conditions.iter().map(|&(id, value)| Goal::Is(id, value)));
+        let goals = Vec::from_iter(conditions.iter().map(|&(id, value)| Constraint::Is(id, value)));
         Ok(self.solution(&mut solver, &goals)?.map(|[_, inputs, _]| Label(inputs)).filter(|label| fits(&label.0)))
     }
 
@@ -93,7 +93,9 @@ impl Dynamics for Arc<System> {
     fn is_dead_end(&self, state: &State) -> Result<bool> {
         let mut solver = Solver::new(self, true);
         solver.current().copy_from_slice(state.numbers());
-        Ok(self.solution(&mut solver, &Vec::from_iter(self.step.iter().map(|rule| Goal::Passes(rule.test))))?.is_none())
+        Ok(self
+            .solution(&mut solver, &Vec::from_iter(self.step.iter().map(|rule| Constraint::Passes(rule.test))))?
+            .is_none())
     }
 
     fn random_successor(&self, from: Option<&State>, rng: &mut fastrand::Rng) -> Result<Option<State>> {

@@ -11,7 +11,7 @@ use crate::base::{AtomId, Error, HashSet, Result, Run, State, Valuation, budget}
 use crate::model::Dynamics;
 use crate::solver::clauses::Clauses;
 use crate::solver::expr::{NodeId, Op, Test, VarId, Variable};
-use crate::solver::propagation::{Goal, Solver};
+use crate::solver::propagation::{Constraint, Solver};
 
 /// How many values the advice on a fault lists.
 const MOST_SHOWN: usize = 8;
@@ -19,7 +19,7 @@ const MOST_SHOWN: usize = 8;
 const PROPAGATION_TICKS: u64 = 50;
 
 /// The values of the current variables, the inputs and the next variables.
-type Solution = [Valuation; 3];
+type Assignment = [Valuation; 3];
 
 impl System {
     /// A solver for the steps from `state`, or with none for the initial states, and the rules for it to meet.
@@ -30,7 +30,7 @@ impl System {
     }
 
     /// A solution of `goals`, with a value for everything. Where propagation does not find it soon, a SAT solver does.
-    pub(crate) fn solution(&self, solver: &mut Solver, goals: &[Goal]) -> Result<Option<Solution>> {
+    pub(crate) fn solution(&self, solver: &mut Solver, goals: &[Constraint]) -> Result<Option<Assignment>> {
         let fixed = solver.fixed();
         let mut found = None;
         let propagated = budget::within(PROPAGATION_TICKS * (self.nodes.len() as u64 + 500), || {
@@ -48,7 +48,7 @@ impl System {
         })
     }
 
-    fn with_codes(&self, mut code: impl FnMut(Op) -> u64) -> Solution {
+    fn with_codes(&self, mut code: impl FnMut(Op) -> u64) -> Assignment {
         let mut values = |variables: &[Variable], read: fn(VarId) -> Op| {
             variables.iter().enumerate().map(|(index, it)| it.domain.value(code(read(VarId::new(index))))).collect()
         };
@@ -58,8 +58,10 @@ impl System {
     /// Up to `limit` different successors of a state, or with none, initial states. A faulty step leads nowhere.
     pub fn successors(&self, from: Option<&State>, limit: usize) -> Result<Vec<State>> {
         let (mut solver, rules) = self.problem(from.map(State::numbers));
-        let goals: Vec<_> =
-            rules.iter().flat_map(|it| [Goal::Is(it.test.fails, false), Goal::Is(it.test.holds, true)]).collect();
+        let goals: Vec<_> = rules
+            .iter()
+            .flat_map(|it| [Constraint::Is(it.test.fails, false), Constraint::Is(it.test.holds, true)])
+            .collect();
         let read = if from.is_some() { Op::Next } else { Op::Current };
         let (mut found, mut seen) = (Vec::new(), HashSet::default());
         solver.solve(self, &goals, |solver| {
@@ -89,7 +91,8 @@ impl System {
         let (mut solver, rules) = self.problem(state);
         solver.randomise(rng.fork());
         let tests: Vec<_> = rules.iter().map(|rule| rule.test).collect();
-        let Some(solution) = self.solution(&mut solver, &Vec::from_iter(tests.iter().copied().map(Goal::Passes)))?
+        let Some(solution) =
+            self.solution(&mut solver, &Vec::from_iter(tests.iter().copied().map(Constraint::Passes)))?
         else {
             return Ok(None);
         };
@@ -134,8 +137,8 @@ impl System {
             tests.push(Test { holds: NodeId::TRUE, fails: question.test.fails });
         }
         for suspect in tests.iter().filter(|test| test.fails != NodeId::FALSE) {
-            let others = tests.iter().copied().map(Goal::Passes);
-            let goals: Vec<_> = [Goal::Is(suspect.fails, true)].into_iter().chain(others).collect();
+            let others = tests.iter().copied().map(Constraint::Passes);
+            let goals: Vec<_> = [Constraint::Is(suspect.fails, true)].into_iter().chain(others).collect();
             if let Some(solution) = self.solution(&mut solver, &goals)?
                 && let Some(error) = self.fault_in(&solution, state, &tests)?
             {
@@ -148,7 +151,7 @@ impl System {
     /// The complaint of the first test that fails. Assignments are in order, so that is the cause of any others.
     fn fault_in(
         &self,
-        [first, inputs, next]: &Solution,
+        [first, inputs, next]: &Assignment,
         state: Option<&[i64]>,
         tests: &[Test],
     ) -> Result<Option<Error>> {

@@ -2,9 +2,15 @@
 //!
 //! It is Tarjan's search, cut short. When it meets acceptance, every pair on its stack reaches that; a component
 //! that it finishes reaches none. A nested question is about a smaller term, so it meets no pair on the stack.
+//!
+//! A pair is a term and the state that it has just read. Take the edges `a -> b`, `b -> a` and `b -> c`, where only
+//! `c` has `p`, and ask whether `t` = `last(p)` can be accepted after `a`. The search pushes `(t, a)`, then looks at
+//! the successors of `(t, b)` and sees that `t` accepts at `c`. Both pairs get `YES`, so a later question about `b`
+//! costs one look-up. Without the edge to `c`, `(t, b)` leads back to `(t, a)` on the stack, the two are a finished
+//! component, and both get `NO`.
 
+use super::letters::ListedLetters;
 use super::pairs::Packed;
-use super::reading::Reading;
 use crate::base::{HashMap, Result, StateId, budget};
 use crate::monitor::{Branching, Monitor, Term};
 
@@ -18,7 +24,7 @@ type Pair = (u32, StateId);
 /// The answers so far, and the stacks that nested questions share.
 pub struct Ahead {
     answers: Packed<2>,
-    /// Where the lowest pairs of the stack are. Only a cycle needs that, so it is filled in when one is met.
+    /// The index in `stack` of each of its first pairs. Only a back edge needs one, so it is extended when one is met.
     places: HashMap<Pair, u32>,
     automaton: Branching,
     /// The pairs without an answer yet.
@@ -70,8 +76,8 @@ impl Ahead {
     }
 }
 
-impl Reading<'_> {
-    /// Whether some non-empty way on from `state` takes `term` to acceptance.
+impl ListedLetters<'_> {
+    /// Whether `term` accepts after reading some path of one or more steps from `state`.
     pub fn can_reach(&mut self, monitor: &mut Monitor, term: Term, state: StateId) -> Result<bool> {
         if let known @ (YES | NO) = self.ahead.answers.get(term.0, state) {
             return Ok(known == YES);

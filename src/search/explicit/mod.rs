@@ -3,10 +3,10 @@
 mod ahead;
 pub(crate) mod components;
 mod generator;
+mod letters;
 mod pairs;
 mod paths;
 mod product;
-mod reading;
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,12 +23,12 @@ type Set = Arc<FixedBitSet>;
 /// A space whose states are listed.
 #[derive(Clone)]
 pub struct Explicit {
-    shared: Arc<Shared>,
+    shared: Arc<Inner>,
     /// Whether the edges are read backwards.
     flipped: bool,
 }
 
-struct Shared {
+struct Inner {
     listing: Arc<dyn Listing>,
     /// The edges, where they are not the listing's.
     graph: Option<Graph>,
@@ -39,7 +39,7 @@ struct Shared {
     parent: Option<Parent>,
 }
 
-/// What a refinement knows of the space that it refines.
+/// What an augmentation knows of the space that it augments.
 #[derive(Clone)]
 struct Parent {
     states: usize,
@@ -68,11 +68,11 @@ impl Explicit {
         let mut all = FixedBitSet::with_capacity(initial.len());
         all.insert_range(..);
         let (backwards, reachable) = (OnceLock::new(), OnceLock::new());
-        let shared = Shared { listing, graph, backwards, reachable, all: all.into(), initial: initial.into(), parent };
+        let shared = Inner { listing, graph, backwards, reachable, all: all.into(), initial: initial.into(), parent };
         Self { shared: Arc::new(shared), flipped: false }
     }
 
-    fn refinement(
+    fn augmentation(
         &self,
         graph: Graph,
         initial: FixedBitSet,
@@ -97,7 +97,7 @@ impl Explicit {
     }
 
     fn parent(&self) -> &Parent {
-        self.shared.parent.as_ref().expect("only a refinement is asked about its parent")
+        self.shared.parent.as_ref().expect("only an augmentation is asked about its parent")
     }
 
     fn combine(&self, a: &Set, b: &Set, operation: fn(&mut FixedBitSet, &FixedBitSet)) -> Result<Set> {
@@ -232,7 +232,7 @@ impl Space for Explicit {
             budget::tick(1 + successors.len() / 4)?;
             looped.push(successors.iter().copied().chain(successors.is_empty().then_some(state)));
         }
-        let Shared { listing, initial, parent, .. } = &*self.shared;
+        let Inner { listing, initial, parent, .. } = &*self.shared;
         Ok(Self::assemble(listing.clone(), Some(looped), FixedBitSet::clone(initial), parent.clone()))
     }
 
@@ -265,7 +265,7 @@ impl Space for Explicit {
         let holding = |position: usize| Arc::new(copies_where(&|copy| labels[copies[copy][0].1 as usize][position]));
         let step_atoms = atoms.iter().enumerate().map(|(position, &atom)| (atom, holding(position))).collect();
         let initial = copies_where(&|copy| self.shared.initial[origins[copy].index()]);
-        Ok(self.refinement(graph, initial, origins, step_atoms))
+        Ok(self.augmentation(graph, initial, origins, step_atoms))
     }
 
     fn lift(&self, set: &Set) -> Result<Set> {

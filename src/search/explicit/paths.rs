@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::{components, members};
 use crate::base::{Graph, Result, StateId, budget};
 
-/// The path to `end`, where each state has its predecessor and the first has itself.
+/// The path to `end`, from a table of predecessors in which the first state is its own.
 fn trace_back(end: StateId, previous: &[u32]) -> Vec<StateId> {
     let back = |state: &StateId| Some(StateId::new(previous[state.index()] as usize)).filter(|before| before != state);
     let mut path: Vec<_> = std::iter::successors(Some(end), back).collect();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use super::letters::{ListedLetters, Memo};
 use super::pairs::{Packed, PairMap};
-use super::reading::{Memo, Reading};
 use super::{Explicit, Set, bits, members};
 use crate::base::{Graph, Result, StateId, Stop, budget};
 use crate::monitor::{Automaton, Monitor, Term};
@@ -42,11 +42,11 @@ fn explore<A: Automaton>(
     within: Option<&FixedBitSet>,
     visitor: &mut impl Visitor<A>,
 ) -> Result<(Vec<Pair>, Option<usize>)> {
-    let (monitor, mut reading) = Reading::new(product, automaton.support(&product.monitor))?;
+    let (monitor, mut reading) = ListedLetters::new(product, automaton.support(&product.monitor))?;
     let (graph, starts) = (reading.graph, Vec::from_iter(members(from)));
     let (mut pairs, mut moves) = (Vec::<Pair>::new(), Vec::new());
     let (mut source, mut targets, mut next) = (automaton.start(), &starts[..], 0);
-    // Looking ahead needs a state's successors, so it waits until they are in the cache for the search's own sake.
+    // An acceptance test that looks ahead reads the successors, so it is put off until the search fetches those anyway.
     let accepts_late = automaton.looks_ahead(monitor);
     loop {
         let mut work = 0;
@@ -87,10 +87,10 @@ fn explore<A: Automaton>(
     }
 }
 
-/// Meets each pair once, but for those that an earlier pair covers.
+/// Visits each pair once, and skips one that an earlier pair subsumes.
 struct Antichain {
     seen: Packed<1>,
-    /// For a family and a model state, 1 more than the state of the automaton that was last kept.
+    /// For a family of comparable terms and a model state, 1 more than the state of the automaton that was last kept.
     kept: PairMap<u32>,
 }
 
@@ -278,13 +278,13 @@ impl Searchable for Explicit {
         let accepting = bits(pairs.len(), members(&visitor.accepting)).into();
         let initial = bits(pairs.len(), visitor.initial.unwrap_or_default());
         let origins = pairs.into_iter().map(|pair| pair.model).collect();
-        let space = product.space.refinement(visitor.graph, initial, origins, Vec::new());
+        let space = product.space.augmentation(visitor.graph, initial, origins, Vec::new());
         space.shared.reachable.get_or_init(|| space.all());
         Ok((space, Marks { accepting, marked }))
     }
 
     fn starts(product: &mut Product<Self>, term: Term) -> Result<Set> {
-        let (monitor, mut reading) = Reading::new(product, product.monitor.support(&[term]))?;
+        let (monitor, mut reading) = ListedLetters::new(product, product.monitor.support(&[term]))?;
         let mut starts = bits(reading.graph.states(), []);
         for state in (0..starts.len()).map(StateId::new) {
             budget::tick(1)?;
@@ -304,7 +304,7 @@ impl Searchable for Explicit {
         roots: &[Term],
         job: impl FnOnce(&mut dyn Reader<StateId>) -> Result<T>,
     ) -> Result<T> {
-        job(&mut Reading::new(product, product.monitor.support(roots))?)
+        job(&mut ListedLetters::new(product, product.monitor.support(roots))?)
     }
 
     fn reversed(&self) -> Option<Self> {

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use crate::base::Result;
+use crate::base::budget::tuning;
 use crate::solver::bdd::{Bdd, Bit, Manager, Var};
 
-/// A size at which a cluster is quick both to make and to use.
-const CLUSTER_NODES: usize = 2500;
 /// A join is given up after this many steps for each node that the result may have.
 const STEPS_PER_NODE: usize = 4;
 
@@ -35,7 +34,7 @@ pub fn with_frame(cluster: Cluster, is_kept: impl Fn(Bit) -> bool) -> Result<Clu
 }
 
 /// The same conjunction in fewer parts, at least one. Neighbours are joined while the result has at most
-/// [`CLUSTER_NODES`], or no more than they have apart.
+/// `Tuning::cluster_nodes`, or no more than they have apart.
 pub fn clustered(manager: &Manager, relations: Vec<Bdd>) -> Result<Vec<Bdd>> {
     let sized: Vec<_> = relations.into_iter().filter(|one| !one.is_true()).map(|one| (one.size(), one)).collect();
     if sized.is_empty() {
@@ -51,7 +50,7 @@ fn cluster_halves(sized: &[(usize, Bdd)]) -> Result<Vec<(usize, Bdd)>> {
     let (left, right) = sized.split_at(sized.len() / 2);
     let (mut left, mut right) = (cluster_halves(left)?, cluster_halves(right)?);
     let (a, b) = (&left[left.len() - 1], &right[0]);
-    let limit = CLUSTER_NODES.max(a.0 + b.0);
+    let limit = tuning().cluster_nodes.max(a.0 + b.0);
     let joined = a.1.and_within(&b.1, STEPS_PER_NODE * limit)?.map(|joined| (joined.size(), joined));
     if let Some(joined) = joined.filter(|joined| joined.0 <= limit) {
         left.pop();

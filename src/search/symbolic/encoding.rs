@@ -29,7 +29,7 @@ impl Minterm {
 }
 
 /// Where atoms hold, and where evaluating one goes wrong.
-pub struct Truth {
+pub struct AtomSets {
     pub holds: Bdd,
     pub fails: Vec<(AtomId, Bdd)>,
 }
@@ -37,9 +37,9 @@ pub struct Truth {
 /// What the bits of a model stand for.
 pub trait Encoding: Send + Sync {
     /// An atom that speaks of states.
-    fn atom(&self, atom: AtomId) -> Result<Truth>;
+    fn atom(&self, atom: AtomId) -> Result<AtomSets>;
     /// The steps on which each of `labels` says whether its atom holds.
-    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<Truth>;
+    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<AtomSets>;
     /// The complaint that `atom` goes wrong at the end of `path`.
     fn fault(&self, atom: AtomId, _path: &[Minterm]) -> Error {
         Error::internal(format!("{atom:?} failed in a model whose atoms cannot"))

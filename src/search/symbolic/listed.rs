@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::clusters::Cluster;
-use super::encoding::{Encoding, Minterm, Truth};
+use super::encoding::{AtomSets, Encoding, Minterm};
 use super::partition::{Direction, Partition};
 use super::space::{EncodedGraph, Symbolic};
 use crate::base::{AtomId, Result, State, StateId};
@@ -62,11 +62,11 @@ impl ListingEncoding {
 }
 
 impl Encoding for ListingEncoding {
-    fn atom(&self, atom: AtomId) -> Result<Truth> {
-        Ok(Truth { holds: self.states(self.listing.states_with(atom)?.ones())?, fails: Vec::new() })
+    fn atom(&self, atom: AtomId) -> Result<AtomSets> {
+        Ok(AtomSets { holds: self.states(self.listing.states_with(atom)?.ones())?, fails: Vec::new() })
     }
 
-    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<Truth> {
+    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<AtomSets> {
         let mut by_label = BTreeMap::<_, Vec<_>>::new();
         self.listing.labelled_steps(atoms, &mut |source, label, target| {
             by_label.entry(label.clone()).or_default().push((source, target));
@@ -75,7 +75,7 @@ impl Encoding for ListingEncoding {
             let label = self.manager.cube(labels.iter().enumerate().map(|(at, bit)| (bit.now(), label[at])))?;
             label.and(&self.edges(edges.into_iter())?)
         });
-        Ok(Truth { holds: self.manager.any_of(&steps.collect::<Result<Vec<_>>>()?)?, fails: Vec::new() })
+        Ok(AtomSets { holds: self.manager.any_of(&steps.collect::<Result<Vec<_>>>()?)?, fails: Vec::new() })
     }
 
     fn describe(&self, minterm: &Minterm) -> State {

@@ -3,18 +3,17 @@
 use super::encoding::Minterm;
 use super::partition::{Direction, Partition};
 use super::space::Symbolic;
+use crate::base::budget::tuning;
 use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
 use crate::solver::bdd::Bdd;
 
 /// How often in a row a sweep takes one partition. It must end soon enough for its caller to look at the states.
 const MAX_REPEATS: usize = 16;
-/// The most nodes of a frontier that is worth going on from by itself: see [`sources`].
-const SMALL_FRONTIER: usize = 200;
 
 type Path = Option<Vec<Minterm>>;
 
-/// The states that paths reach with one number of counted visits.
+/// The states that paths reach with the same number of visits to the counted set.
 struct Tier {
     /// Where they make the last of those visits, or start if there is none.
     entries: Bdd,
@@ -24,7 +23,7 @@ struct Tier {
 /// Which set to take the image of: a search's last layer, or all that it has reached. Both give the same new states.
 /// The latter mostly has the smaller diagram, and much of its image is still in the cache.
 fn sources<'a>(frontier: &'a Bdd, reached: &'a Bdd) -> &'a Bdd {
-    if frontier.has_at_most(SMALL_FRONTIER) { frontier } else { reached }
+    if frontier.has_at_most(tuning().small_frontier) { frontier } else { reached }
 }
 
 impl Symbolic {

@@ -89,7 +89,7 @@ impl Symbolic {
         self.manager().any_of(&images.collect::<Result<Vec<_>>>()?)
     }
 
-    /// A set with a diagram that is mostly smaller, and whose image has the same states of the space.
+    /// A set that agrees with the given one on the care set, and mostly has a smaller diagram.
     pub(super) fn relaxed(&self, direction: Direction, set: &Bdd) -> Result<Bdd> {
         if direction == Direction::Forward { Ok(set.clone()) } else { set.restrict(&self.graph().care) }
     }

@@ -2,8 +2,8 @@
 
 use super::cache::{Cache, FIRST_CODE};
 use super::table::{Cofactors, Edge, Level, TERMINAL, Table};
-use super::tuning::{NODES_PER_CACHE_ENTRY, ROOMY_CACHE};
 use super::var::Var;
+use crate::base::budget::tuning;
 use crate::base::{Stop, budget};
 
 pub(super) type Made = Result<Edge, Stop>;
@@ -78,8 +78,8 @@ impl Apply {
     fn poll(&mut self) -> Result<(), Stop> {
         // An operation that forgets its own results takes exponential time, however few nodes it makes.
         let own_steps = self.steps - self.earlier_steps;
-        let for_steps = own_steps.max(self.steps.min(ROOMY_CACHE)) as usize;
-        self.cache.grow_to(for_steps.max(self.table.used() / NODES_PER_CACHE_ENTRY))?;
+        let for_steps = own_steps.max(self.steps.min(tuning().roomy_cache)) as usize;
+        self.cache.grow_to(for_steps.max(self.table.used() / tuning().nodes_per_cache_entry))?;
         budget::tick((STEPS_PER_POLL * TICKS_PER_STEP) as usize)?;
         if own_steps > self.most_steps { Err(Stop::GaveUp) } else { Ok(()) }
     }

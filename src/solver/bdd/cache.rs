@@ -3,8 +3,8 @@
 use fixedbitset::FixedBitSet;
 
 use super::table::{Edge, grow};
-use super::tuning::LARGEST_CACHE;
 use crate::base::Stop;
+use crate::base::budget::tuning;
 
 const FIRST_SIZE: usize = 1 << 11;
 /// The codes of operations start here, above all edges.
@@ -71,7 +71,7 @@ impl Cache {
     /// Grows towards `size` entries, keeping what it has.
     pub fn grow_to(&mut self, size: usize) -> Result<(), Stop> {
         while let doubled = 2 * self.entries.len()
-            && doubled <= size.min(LARGEST_CACHE)
+            && doubled <= size.min(tuning().largest_cache)
         {
             grow(&mut self.entries, doubled)?;
             // One more bit of the hash now picks one of an entry's two copies. The other is merely never found.

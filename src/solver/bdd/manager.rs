@@ -10,8 +10,8 @@ use super::cache::Cache;
 use super::sift::Sifter;
 use super::swap::Swapper;
 use super::table::{Edge, Table};
-use super::tuning::{FIRST_COLLECTION, GROWTH_BETWEEN_COLLECTIONS};
 use super::var::{Bit, Var};
+use crate::base::budget::tuning;
 use crate::base::{Error, HashMap, Result, Stop, budget};
 use crate::solver::gates::Gates;
 
@@ -65,11 +65,14 @@ impl ManagerState {
     fn run(&mut self, operation: impl FnOnce(&mut Apply) -> Made) -> Made {
         let used = self.apply.table.used();
         if used > self.collect_at {
+            budget::mark("collection");
             self.collect();
             if self.sifter.is_due(self.apply.table.used(), self.apply.ticks()) {
+                budget::mark("sifting");
                 self.sift()?;
             }
-            self.collect_at = FIRST_COLLECTION.max(GROWTH_BETWEEN_COLLECTIONS * self.apply.table.used());
+            self.collect_at =
+                tuning().first_collection.max(tuning().growth_between_collections * self.apply.table.used());
             budget::tick(TICKS_PER_COLLECTED * used)?;
         }
         self.apply.run(operation)
@@ -94,7 +97,7 @@ impl Manager {
             sifter: Sifter::new(blocks.iter().skip(1).rev().map(Vec::len)),
             roots: Vec::new(),
             codes: HashMap::default(),
-            collect_at: FIRST_COLLECTION,
+            collect_at: tuning().first_collection,
             visited: FixedBitSet::new(),
         })))
     }

@@ -14,7 +14,6 @@ mod swap;
 mod table;
 #[cfg(test)]
 mod tests;
-mod tuning;
 mod var;
 
 pub use manager::{Bdd, Manager, Quantification};

@@ -4,10 +4,8 @@
 //! it gets half as much, and less while it gains little.
 
 use super::swap::Swapper;
-use super::tuning::{
-    FEWEST_NODES_TO_SIFT, FEWEST_NODES_TO_SIFT_EARLY, LONG_JOB, MOST_HALVINGS, SIFTING_SLACK, WORTHWHILE_SAVING,
-};
 use crate::base::Stop;
+use crate::base::budget::tuning;
 
 /// Bits that move together.
 struct Block {
@@ -41,13 +39,15 @@ impl Sifter {
     /// Whether to sift now, with so many live `nodes`, after operations that have taken `ticks` in all.
     pub fn is_due(&mut self, nodes: usize, ticks: u64) -> bool {
         self.credit += ((ticks - std::mem::replace(&mut self.credited, ticks)) >> (self.halvings + 1)) as i64;
-        let fewest = if ticks < LONG_JOB { FEWEST_NODES_TO_SIFT_EARLY } else { FEWEST_NODES_TO_SIFT };
+        let fewest =
+            if ticks < tuning().long_job { tuning().fewest_nodes_to_sift_early } else { tuning().fewest_nodes_to_sift };
         nodes >= fewest.max(2 * self.settled) && self.credit > 0
     }
 
     /// Sifts blocks, the widest first, until the round ends or the credit does.
     pub fn sift(&mut self, swapper: &mut Swapper) -> Result<(), Stop> {
-        let has_gained = |before: usize, swapper: &Swapper| swapper.size() < before - before / WORTHWHILE_SAVING;
+        let has_gained =
+            |before: usize, swapper: &Swapper| swapper.size() < before - before / tuning().worthwhile_saving;
         let at_start = swapper.size();
         while self.credit > 0 {
             let Some(cursor) = self.widest(swapper) else {
@@ -63,7 +63,7 @@ impl Sifter {
                 self.credit -= (swapper.ticks - ticks) as i64;
             }
         }
-        self.halvings = if has_gained(at_start, swapper) { 0 } else { MOST_HALVINGS.min(self.halvings + 1) };
+        self.halvings = if has_gained(at_start, swapper) { 0 } else { tuning().most_halvings.min(self.halvings + 1) };
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl Sifter {
         for end in if home > last.div_ceil(2) { [last, 0] } else { [0, last] } {
             while at.index != end {
                 let is_new_ground = (at.index > home) == (end > at.index) || at.index == home;
-                if is_new_ground && swapper.size() > least + least / SIFTING_SLACK {
+                if is_new_ground && swapper.size() > least + least / tuning().sifting_slack {
                     break;
                 }
                 self.shift(swapper, &mut at, end)?;

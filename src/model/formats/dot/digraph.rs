@@ -7,7 +7,7 @@ use crate::base::Interner;
 use crate::model::kripke::Names;
 
 /// An attribute's name and its value.
-pub(super) type Setting<'a> = (Cow<'a, str>, Id<'a>);
+pub(super) type Attribute<'a> = (Cow<'a, str>, Id<'a>);
 
 #[derive(Default)]
 pub(super) struct Digraph<'a> {
@@ -58,7 +58,7 @@ pub(super) enum Outline {
 }
 
 impl<'a> Node<'a> {
-    pub fn set(&mut self, settings: &[Setting<'a>]) {
+    pub fn set(&mut self, settings: &[Attribute<'a>]) {
         self.filled_first = self.is_plainly_filled();
         for (name, value) in settings {
             match &**name {
@@ -105,7 +105,7 @@ pub(super) struct EdgeLook<'a> {
 }
 
 impl<'a> EdgeLook<'a> {
-    pub fn set(&mut self, settings: &[Setting<'a>]) {
+    pub fn set(&mut self, settings: &[Attribute<'a>]) {
         for (name, value) in settings {
             match &**name {
                 "label" => self.label = Some(*value),

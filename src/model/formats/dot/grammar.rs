@@ -9,7 +9,7 @@ use nom::bytes::complete::tag;
 use nom::character::complete::{char, one_of};
 use nom::sequence::terminated;
 
-use super::digraph::{Digraph, Edge, EdgeLook, Node, Setting};
+use super::digraph::{Attribute, Digraph, Edge, EdgeLook, Node};
 use super::tokens::{Id, blanks, id, is_arrow, keyword};
 use crate::base::{HashMap, Result, Source, StateId, budget};
 use crate::model::formats::cursor::Cursor;
@@ -31,8 +31,8 @@ struct Scope<'a> {
 /// What a subgraph keeps for when it is opened again.
 #[derive(Default)]
 struct Subgraph<'a> {
-    node_defaults: Vec<Setting<'a>>,
-    edge_defaults: Vec<Setting<'a>>,
+    node_defaults: Vec<Attribute<'a>>,
+    edge_defaults: Vec<Attribute<'a>>,
     /// Its stretches of [`Reader::mentions`].
     members: Vec<Range<usize>>,
 }
@@ -82,7 +82,7 @@ struct Reader<'a> {
     /// The index and the key of each edge that can be named again.
     named_edges: HashMap<(u32, u32, EdgeKey<'a>), (usize, EdgeKey<'a>)>,
     /// The attributes that were read last.
-    settings: Vec<Setting<'a>>,
+    settings: Vec<Attribute<'a>>,
 }
 
 impl<'a> Reader<'a> {

@@ -180,6 +180,9 @@ impl Generator {
             })
         };
         let threads = 1 + threads::spare().min(chunks.len());
+        if threads > 1 {
+            budget::mark("parallel listing");
+        }
         expanders.resize_with(threads.max(expanders.len()), || Expander::new(plan));
         let (taken_in, done) = threads::share(chunks.len(), &mut expanders[..threads], take_in, expand);
         let (taken_in, mut total) = (taken_in?, 0);

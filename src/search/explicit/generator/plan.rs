@@ -8,14 +8,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::packing::{Key, Packing};
+use crate::base::budget::tuning;
 use crate::base::{AtomId, HashMap, HashSet, Result, Source, UnionFind, budget};
 use crate::model::system::{Builder, Domain, NodeId, Op, Substitution, System, Test, Type, VarId, Variable};
-use crate::solver::propagation::Goal;
+use crate::solver::propagation::Constraint;
 
 /// Parts that leave no choice are merged while they read no more bits than this.
 const MERGED_BITS: u32 = 16;
-/// From this many nodes on, a step is split by a variable if each of its values leaves only a small share of them.
-const LARGE: u64 = 400;
 /// The most that the number of cases times the nodes of each may be.
 const MOST_SPECIALISED: u64 = 1 << 22;
 
@@ -37,7 +36,7 @@ pub(super) struct Case {
 }
 
 pub(super) struct Part {
-    pub goals: Vec<Goal>,
+    pub goals: Vec<Constraint>,
     /// Whether a solution is a fault. The goals decide it.
     pub fails: NodeId,
     /// What it reads, unless that is too much to be worth remembering.
@@ -186,7 +185,7 @@ impl Planner {
             let sample = self.narrow(tests, selector.op, domain, (middle, middle))?;
             let (whole, each) = (self.size(tests)?, self.size(&sample)?);
             // A model that lists the successors of each value of one variable needs only that value's row in a state.
-            let is_table = !is_input && whole > LARGE && whole > 8 * each;
+            let is_table = !is_input && whole > tuning().large_step && whole > 8 * each;
             let cost =
                 if matches!(selector.ty, Type::Scalar(..)) { each + system.variables.len() as u64 } else { whole };
             if (1..MOST_SPECIALISED).contains(&last.saturating_mul(cost + 10))
@@ -353,7 +352,7 @@ impl Planner {
 
     fn add_part(&mut self, Group { tests, reads, writes, has_inputs, .. }: Group) {
         let fails = self.nodes.or(tests.iter().map(|test| test.fails));
-        let goals = tests.into_iter().map(Goal::Passes).collect();
+        let goals = tests.into_iter().map(Constraint::Passes).collect();
         let words = || writes.iter().map(|&variable| self.packing.field(variable).word);
         let words = words().min().unwrap_or(0)..words().max().unwrap_or(0) + 1;
         self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs });

@@ -6,7 +6,7 @@ use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
 use crate::model::system::{Domain, NodeId, Op, Rule, System, VarId};
-use crate::search::symbolic::encoding::{Encoding, Minterm, Truth};
+use crate::search::symbolic::encoding::{AtomSets, Encoding, Minterm};
 use crate::search::symbolic::partition::Partition;
 use crate::search::symbolic::partitioning::{self, Conjunct, Selector};
 use crate::solver::bdd::{Bdd, Bit, Manager};
@@ -150,25 +150,25 @@ impl SystemEncoding {
 }
 
 impl Encoding for SystemEncoding {
-    fn atom(&self, atom: AtomId) -> Result<Truth> {
+    fn atom(&self, atom: AtomId) -> Result<AtomSets> {
         let (question, mut circuit) = (self.system.atom(atom), self.circuit());
         if question.on_step {
             return Err(Error::internal("an atom about steps was asked of states"));
         }
-        Ok(Truth {
+        Ok(AtomSets {
             holds: circuit.truth(question.test.holds)?,
             fails: vec![(atom, circuit.truth(question.test.fails)?)],
         })
     }
 
-    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<Truth> {
+    fn labelled(&self, atoms: &[AtomId], labels: &[Bit]) -> Result<AtomSets> {
         let (mut circuit, mut parts, mut fails) = (self.circuit(), Vec::new(), Vec::new());
         for (&atom, label) in atoms.iter().zip(labels) {
             let test = self.system.atom(atom).test;
             parts.push(circuit.truth(test.holds)?.iff(&self.manager.var(label.now())?)?);
             fails.push((atom, circuit.truth(test.fails)?));
         }
-        Ok(Truth { holds: self.manager.all_of(&parts)?, fails })
+        Ok(AtomSets { holds: self.manager.all_of(&parts)?, fails })
     }
 
     fn fault(&self, atom: AtomId, path: &[Minterm]) -> Error {

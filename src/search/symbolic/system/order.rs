@@ -66,7 +66,7 @@ pub fn structural(system: &System, layout: &Layout) -> Result<Vec<Vec<Bit>>> {
     Ok(std::iter::once(top).chain(order.into_iter().flat_map(blocks)).collect())
 }
 
-/// Variables in a row, tied by springs. Its cost is the sum of each tie's strength times its length in bits.
+/// A weighted linear arrangement of the variables: the cost is the sum of each tie's strength times its length in bits.
 struct Line<'a> {
     order: Vec<usize>,
     sizes: &'a [f64],

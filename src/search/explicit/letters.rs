@@ -16,7 +16,7 @@ pub struct Memo {
     ahead: Option<Ahead>,
 }
 
-/// The model's states sorted by some probes.
+/// The states, partitioned into letters: those of one letter agree on some probes.
 #[derive(Default)]
 struct Letters {
     probes: Vec<Probe>,
@@ -66,15 +66,15 @@ impl Letters {
     }
 }
 
-/// A listed space, ready to be read.
-pub struct Reading<'a> {
+/// Presents the states of a listed space to a monitor as letters.
+pub struct ListedLetters<'a> {
     pub graph: &'a Graph,
     pub ahead: &'a mut Ahead,
     probes: &'a [Set],
     letters: &'a Letters,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ListedLetters<'a> {
     /// Prepares the monitor of `product` to read states, about which it asks only `support`.
     pub fn new(product: &'a mut Product<Explicit>, support: Vec<Probe>) -> Result<(&'a mut Monitor, Self)> {
         let Product { space, monitor, probes, memo, .. } = product;
@@ -105,7 +105,7 @@ impl<'a> Reading<'a> {
 
 /// One state, being read.
 pub struct At<'b, 'a> {
-    reading: &'b mut Reading<'a>,
+    reading: &'b mut ListedLetters<'a>,
     state: StateId,
 }
 
@@ -133,7 +133,7 @@ impl Letter for At<'_, '_> {
     }
 }
 
-impl Reader<StateId> for (&mut Monitor, Reading<'_>) {
+impl Reader<StateId> for (&mut Monitor, ListedLetters<'_>) {
     fn step(&mut self, term: Term, state: &StateId) -> Result<Term> {
         budget::tick(1)?;
         self.0.step(term, &mut self.1.at(*state))

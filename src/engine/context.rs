@@ -17,7 +17,7 @@ use crate::search::{Searchable, Space};
 
 /// What the engines work on. Cheap to clone.
 #[derive(Clone)]
-pub struct Setting<S: Searchable> {
+pub struct Context<S: Searchable> {
     /// The model.
     pub space: S,
     /// How formulas are read and decided.
@@ -48,7 +48,7 @@ pub struct SideAnswers<S: Searchable> {
     answers: Vec<(Test, S::Set)>,
 }
 
-impl<S: Searchable> Setting<S> {
+impl<S: Searchable> Context<S> {
     /// For claims about finite traces, with nothing answered.
     pub fn new(space: S, method: Method) -> Self {
         let shared = Arc::new(SideAnswers { core: Core::new(method.strict), answers: Vec::new() });
