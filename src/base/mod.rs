@@ -12,6 +12,7 @@ pub mod tuning;
 mod union_find;
 mod warning;
 
+pub use budget::memory::with_deep_stack;
 pub use budget::{Limits, Stop};
 pub use error::{Diagnostic, Error, Result};
 pub use first_answer::first_answer;
@@ -50,10 +51,4 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, index);
-}
-
-/// Runs `job` with room to recurse over a formula, whatever thread the caller is on.
-pub fn with_deep_stack<T>(job: impl FnOnce() -> T) -> T {
-    let size = budget::memory::Stack::size();
-    stacker::maybe_grow(size / 2, size, job)
 }

@@ -5,30 +5,15 @@ use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 use regex_automata::util::primitives::StateID;
 use regex_syntax::hir::{Hir, Repetition};
 
-use super::conjunction::Parts;
 use super::facts::{Facts, Lengths, mix};
-use super::step::{Finite, Letter, Monitor};
+use super::finite::{Finite, Nfa};
+use super::step::Monitor;
 use super::term::{Node, Probe, Term};
 use crate::base::{Graph, HashSet, Interner, Result, StateId, Stop, budget};
 use crate::logic::core::Pattern;
 
 /// The bytes that the Thompson NFA of one regex may take.
 const LARGEST_NFA: usize = 256 << 20;
-
-/// For each state, where each letter leads.
-pub(super) struct Nfa(Vec<Vec<(Probe, Term)>>);
-
-impl Nfa {
-    pub fn step(&self, state: u32, letter: &mut dyn Letter) -> Result<Parts> {
-        let mut next = Parts::new();
-        for &(probe, target) in &self.0[state as usize] {
-            if letter.passes(probe)? {
-                next.push(target);
-            }
-        }
-        Ok(next)
-    }
-}
 
 /// A state of the NFA without empty moves. State 0 is the start.
 #[derive(Default)]

@@ -2,8 +2,7 @@
 
 use super::cache::{Key, StepCache, UNKNOWN};
 use super::conjunction::Parts;
-use super::minimise::Dfa;
-use super::regex::Nfa;
+use super::finite::Finite;
 use super::term::{Node, Probe, Term, Terms};
 use crate::base::{HashMap, Result, budget};
 
@@ -28,12 +27,6 @@ impl dyn Letter + '_ {
     pub(super) fn passes(&mut self, probe: Probe) -> Result<bool> {
         Ok((probe.positive() == Probe::TRUE || self.is_in(probe.positive())?) != probe.is_negated())
     }
-}
-
-/// An automaton whose states are terms.
-pub(super) enum Finite {
-    Nfa(Nfa),
-    Dfa(Dfa),
 }
 
 /// The size of [`Monitor::recent`], and a prime that spreads neighbouring values of [`Letter::place`] over it.
@@ -183,8 +176,8 @@ impl Monitor {
                 self.terms.extend(part)
             }
             Node::Nfa { table, state } | Node::Dfa { table, state } => match &self.automata[table as usize] {
-                Finite::Nfa(nfa) => self.terms.or(&nfa.step(state, letter)?),
-                Finite::Dfa(dfa) => dfa.step(state, letter)?,
+                Finite::Nfa(nfa) => self.terms.or(&nfa.step(state, |probe| letter.passes(probe))?),
+                Finite::Dfa(dfa) => dfa.step(state, |probe| letter.passes(probe))?,
             },
         };
         if uncacheable_reads == self.uncacheable_reads {

@@ -5,8 +5,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::minimise::Table;
-use super::step::{Finite, Monitor};
+use super::finite::{Finite, Table};
+use super::step::Monitor;
 use super::term::{Node, Term};
 use crate::base::{Interner, Result, budget};
 

@@ -4,6 +4,7 @@ mod cross_check;
 mod examples;
 mod explanations;
 mod formats;
+mod layers;
 mod measure_syntax;
 mod plain;
 mod random;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Instant;
 
-use super::{BUDGET, NEXT_POLL, Stop, WAKE_EVERY};
+use super::stop::{NEXT_POLL, Stop, WAKE_EVERY};
 
 /// A thread keeps up to this many bytes to itself, so that threads seldom write to one place.
 const UNPOSTED: isize = 1 << 18;
@@ -150,10 +150,9 @@ pub(super) fn check(max_memory: Option<u64>, accounts: &[Account]) -> Result<(),
     if fits(held(), max_memory) || !accounts.iter().all(Account::is_largest) { Ok(()) } else { Err(Stop::Memory) }
 }
 
-/// Fails if `bytes` more would pass the memory limit. Call it before one large allocation.
-pub fn reserve(bytes: u64) -> Result<(), Stop> {
-    let has_room = || fits(held().saturating_add(bytes), BUDGET.with_borrow(|budget| budget.max_memory));
-    if bytes < UNPOSTED as u64 || has_room() { Ok(()) } else { Err(Stop::Memory) }
+/// Whether `bytes` more stay within the limit.
+pub(super) fn has_room(bytes: u64, max_memory: Option<u64>) -> bool {
+    bytes < UNPOSTED as u64 || fits(held().saturating_add(bytes), max_memory)
 }
 
 /// The bytes that the machine has free, or that the process's own cgroup allows if that is less.
@@ -214,4 +213,10 @@ impl Drop for Stack {
     fn drop(&mut self) {
         STACKS.fetch_sub(1, Relaxed);
     }
+}
+
+/// Runs `job` with room to recurse over a formula, whatever thread the caller is on.
+pub fn with_deep_stack<T>(job: impl FnOnce() -> T) -> T {
+    let size = Stack::size();
+    stacker::maybe_grow(size / 2, size, job)
 }

@@ -4,70 +4,29 @@
 //! whatever is decided by the clock, such as the winner of a [`race`], is the same on every run.
 //! The budget belongs to the thread; [`Budget::current`] carries it to another.
 
+mod allowance;
 pub mod memory;
 mod race;
+mod stop;
 pub mod threads;
+mod track;
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use self::memory::Account;
-pub use self::memory::reserve;
-use self::race::Seat;
-pub use self::race::{Moment, race};
-use self::threads::Permits;
+use self::allowance::Allowance;
+pub use self::race::race;
+use self::stop::NEXT_POLL;
+pub use self::stop::{Stop, Stoppable, Ticks};
+pub use self::track::Moment;
+use self::track::Seat;
 use super::tuning::Tuning;
-
-/// An amount of counted work, or a reading of the clock.
-pub type Ticks = u64;
 
 /// Ticks in about a millisecond.
 pub const MILLISECOND: Ticks = super::tuning::MILLISECOND;
 const POLL_EVERY: Ticks = MILLISECOND / 8;
-/// How often a thread that waits for another looks at its limits.
-const WAKE_EVERY: Duration = Duration::from_millis(10);
-
-/// Why a job was cut short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// It passed [`Limits::timeout`].
-    Timeout,
-    /// It passed [`Limits::max_memory`].
-    Memory,
-    /// [`Limits::interrupt`] was raised.
-    Interrupted,
-    /// It used up its share of work, or another job got there first.
-    GaveUp,
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Timeout => "the time limit was reached",
-            Self::Memory => "the memory limit was reached",
-            Self::Interrupted => "interrupted",
-            Self::GaveUp => "the job is too large",
-        })
-    }
-}
-
-impl std::error::Error for Stop {}
-
-/// An error that may be a [`Stop`].
-pub trait Stoppable: From<Stop> {
-    /// The stop, if it is one.
-    fn stop(&self) -> Option<Stop>;
-}
-
-impl Stoppable for Stop {
-    fn stop(&self) -> Option<Stop> {
-        Some(*self)
-    }
-}
 
 /// What a job may use.
 #[derive(Clone, Debug, Default)]
@@ -85,25 +44,25 @@ pub struct Limits {
 impl Limits {
     /// Runs `job` under these limits. The time counts from now, and an outer deadline still holds.
     pub fn enforce<T>(&self, job: impl FnOnce() -> T) -> T {
-        let job = || timed(self.timeout, || super::with_deep_stack(job));
-        changed(|budget| (budget.max_memory, budget.interrupt) = (self.max_memory, Some(self.interrupt.clone())), job)
+        let job = || timed(self.timeout, || memory::with_deep_stack(job));
+        changed(
+            |budget| {
+                (budget.allowance.max_memory, budget.allowance.interrupt) =
+                    (self.max_memory, Some(self.interrupt.clone()))
+            },
+            job,
+        )
     }
 }
 
 /// The limits that a thread works under.
 #[derive(Clone, Default)]
 pub struct Budget {
-    max_memory: Option<u64>,
-    interrupt: Option<Arc<AtomicBool>>,
-    deadline: Option<Instant>,
+    allowance: Allowance,
     /// The last reading of the clock at which the work is wanted.
     last_tick: Option<Ticks>,
     /// Its place in the innermost race.
     seat: Option<Seat>,
-    /// Where its memory is counted, outermost first.
-    accounts: Vec<Account>,
-    /// None if it may start no thread.
-    permits: Option<Arc<Permits>>,
     tuning: Option<&'static Tuning>,
     #[cfg(test)]
     marks: Option<Marks>,
@@ -114,7 +73,6 @@ pub struct Budget {
 thread_local! {
     static BUDGET: RefCell<Budget> = RefCell::default();
     static CLOCK: Cell<Ticks> = const { Cell::new(0) };
-    static NEXT_POLL: Cell<Ticks> = const { Cell::new(0) };
 }
 
 /// Puts a thread's budget back, also after a panic.
@@ -125,7 +83,7 @@ struct Restore {
 
 impl Drop for Restore {
     fn drop(&mut self) {
-        BUDGET.with_borrow(|inner| memory::settle(&inner.accounts));
+        BUDGET.with_borrow(|inner| memory::settle(&inner.allowance.accounts));
         if !self.keeps_clock {
             CLOCK.set(self.outer.clock);
         }
@@ -149,31 +107,20 @@ impl Budget {
     fn install(self, keeps_clock: bool) -> Restore {
         let clock = CLOCK.replace(self.clock);
         let outer = Self { clock, ..BUDGET.replace(self) };
-        memory::settle(&outer.accounts);
+        memory::settle(&outer.allowance.accounts);
         NEXT_POLL.set(0);
         Restore { outer, keeps_clock }
-    }
-
-    /// Looks at the limits that do not depend on the clock.
-    fn check_limits(&self) -> Result<(), Stop> {
-        if self.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
-            return Err(Stop::Interrupted);
-        }
-        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Stop::Timeout);
-        }
-        memory::check(self.max_memory, &self.accounts)
     }
 
     /// Looks at every limit, and gives the reading of the clock at which to look again. The limits on the clock are
     /// met exactly, so a job stops at the same tick however often it polls.
     fn check(&self) -> Result<Ticks, Stop> {
-        self.check_limits()?;
+        self.allowance.check()?;
         let (now, last) = (clock(), self.last_tick.unwrap_or(Ticks::MAX));
         if now > last {
             return Err(Stop::GaveUp);
         }
-        let next_round = self.seat.as_ref().map_or(Ok(Ticks::MAX), |seat| seat.keep_pace(now, self))?;
+        let next_round = self.seat.as_ref().map_or(Ok(Ticks::MAX), |seat| seat.keep_pace(now, &self.allowance))?;
         Ok((now + POLL_EVERY).min(last.saturating_add(1)).min(next_round))
     }
 }
@@ -235,10 +182,16 @@ pub fn poll() -> Result<(), Stop> {
     Ok(())
 }
 
+/// Fails if `bytes` more would pass the memory limit. Call it before one large allocation.
+pub fn reserve(bytes: u64) -> Result<(), Stop> {
+    let max_memory = BUDGET.with_borrow(|budget| budget.allowance.max_memory);
+    if memory::has_room(bytes, max_memory) { Ok(()) } else { Err(Stop::Memory) }
+}
+
 /// Runs `job` for at most `time`.
 pub fn timed<T>(time: Option<Duration>, job: impl FnOnce() -> T) -> T {
     let deadline = time.and_then(|time| Instant::now().checked_add(time));
-    changed(|budget| budget.deadline = budget.deadline.into_iter().chain(deadline).min(), job)
+    changed(|budget| budget.allowance.deadline = budget.allowance.deadline.into_iter().chain(deadline).min(), job)
 }
 
 /// What `job` gives, unless it needs more than `work` ticks. Any other limit is an error.

@@ -5,35 +5,13 @@
 //! round, and is stopped when its clock passes 20 ms; if it finishes in the same round, the lesser reading still wins.
 //! An entrant that waits gives its core away, so a race also runs on one.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 
 use super::memory::Account;
-use super::{BUDGET, Budget, CLOCK, Stop, Stoppable, Ticks, WAKE_EVERY, changed, clock, threads, tuning};
-
-/// The reading of the clock at which something happened in a race, if it has.
-///
-/// Entrants learn of it in the next round, when it can no longer turn out to have happened earlier.
-#[derive(Clone)]
-pub struct Moment(Arc<AtomicU64>);
-
-impl Default for Moment {
-    fn default() -> Self {
-        Self(Arc::new(AtomicU64::new(Ticks::MAX)))
-    }
-}
+use super::track::{Moment, Round, Seat, Track};
+use super::{BUDGET, Budget, CLOCK, Stoppable, Ticks, changed, clock, threads, tuning};
 
 impl Moment {
-    /// Records that it happened at `reading`, unless it did earlier.
-    pub fn set(&self, reading: Ticks) {
-        self.0.fetch_min(reading, Relaxed);
-    }
-
-    /// The earliest reading so far, or the greatest there is.
-    pub fn reading(&self) -> Ticks {
-        self.0.load(Relaxed)
-    }
-
     /// Whether it happened in an earlier round of this thread's race.
     pub fn is_past(&self) -> bool {
         BUDGET.with_borrow(|budget| budget.seat.as_ref().is_some_and(|seat| self.reading() < seat.track.lock().start))
@@ -43,82 +21,6 @@ impl Moment {
     pub fn cancels<T, E: Stoppable>(&self, job: impl FnOnce() -> Result<T, E>) -> Result<Option<T>, E> {
         let watch = |budget: &mut Budget| budget.seat.iter_mut().for_each(|seat| seat.ends.push(self.clone()));
         super::unless_given_up(changed(watch, job))
-    }
-}
-
-/// An entrant's place in a race.
-#[derive(Clone)]
-pub(super) struct Seat {
-    track: Arc<Track>,
-    index: usize,
-    /// Its work is no longer wanted once one of these is past.
-    ends: Vec<Moment>,
-}
-
-struct Track {
-    round: Mutex<Round>,
-    changed: Condvar,
-    /// The reading at which the race started.
-    start: Ticks,
-    /// The seat of the whole race in another.
-    outer: Option<Seat>,
-}
-
-struct Round {
-    start: Ticks,
-    end: Ticks,
-    /// How far each entrant has come. One that has left is beyond every round.
-    clocks: Vec<Ticks>,
-    /// The least reading at which an entrant won.
-    finish: Ticks,
-    /// Why the outer race wants no more of this one.
-    stop: Option<Stop>,
-}
-
-impl Track {
-    fn lock(&self) -> MutexGuard<'_, Round> {
-        self.round.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn leave(&self, index: usize, finish: Ticks) {
-        let mut round = self.lock();
-        (round.clocks[index], round.finish) = (Ticks::MAX, round.finish.min(finish));
-        self.changed.notify_all();
-    }
-}
-
-impl Seat {
-    /// Waits until the round of the reading `now` has begun, and gives its end.
-    pub(super) fn keep_pace(&self, now: Ticks, budget: &Budget) -> Result<Ticks, Stop> {
-        let is_due = self.is_due(now, &self.track.lock());
-        is_due.unwrap_or_else(|| threads::idle(budget, || self.wait(now, budget)))
-    }
-
-    /// What [`Self::keep_pace`] gives, unless it must wait.
-    fn is_due(&self, now: Ticks, round: &Round) -> Option<Result<Ticks, Stop>> {
-        let is_unwanted = now > round.finish || self.ends.iter().any(|end| end.reading() < round.start);
-        let stop = round.stop.or(is_unwanted.then_some(Stop::GaveUp));
-        stop.map(Err).or((now < round.end).then_some(Ok(round.end)))
-    }
-
-    fn wait(&self, now: Ticks, budget: &Budget) -> Result<Ticks, Stop> {
-        let (track, mut round) = (&*self.track, self.track.lock());
-        round.clocks[self.index] = round.clocks[self.index].max(now);
-        loop {
-            if let Some(due) = self.is_due(now, &round) {
-                return due;
-            }
-            if round.clocks.iter().any(|&clock| clock < round.end) {
-                round = track.changed.wait_timeout(round, WAKE_EVERY).unwrap_or_else(PoisonError::into_inner).0;
-                budget.check_limits()?;
-                continue;
-            }
-            // Only now is it certain that this race takes that long, so only now may the outer one hear of it.
-            round.stop = track.outer.as_ref().and_then(|outer| outer.keep_pace(round.end, budget).err());
-            round.start = round.end;
-            round.end += tuning().round_length(round.end - track.start);
-            track.changed.notify_all();
-        }
     }
 }
 
@@ -144,14 +46,19 @@ pub fn race<E: Send, T: Send>(
     entrants.iter_mut().take(1).for_each(|(delay, _)| *delay = 0);
     let clocks = Vec::from_iter(entrants.iter().map(|(delay, _)| start.saturating_add(*delay)));
     let round = Round { start, end: start + tuning().round_length(0), clocks, finish: Ticks::MAX, stop: None };
-    let track =
-        Arc::new(Track { round: Mutex::new(round), changed: Condvar::new(), start, outer: parent.seat.clone() });
+    let track = Arc::new(Track {
+        round: Mutex::new(round),
+        changed: Condvar::new(),
+        start,
+        outer: parent.seat.clone(),
+        tuning: tuning(),
+    });
     let accounts = Account::siblings(entrants.len());
 
     let run = |index: usize, (delay, entrant): (Ticks, E)| {
         let seat = Seat { track: track.clone(), index, ends: vec![over.clone()] };
         let mut budget = Budget { seat: Some(seat), clock: start.saturating_add(delay), ..parent.clone() };
-        budget.accounts.push(accounts[index].clone());
+        budget.allowance.accounts.push(accounts[index].clone());
         // Dropped after a panic too, or the others would wait for ever.
         let mut leaving = Leaving { track: &track, index, account: &accounts[index], finish: Ticks::MAX };
         budget.enter(|| {

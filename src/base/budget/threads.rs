@@ -1,93 +1,29 @@
 //! Every thread that works on a job starts here, and works only while it holds one of the job's permits.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
+use super::allowance::{IS_IDLE, Permits, Switch, idle};
 use super::memory::{self, Account, Stack};
-use super::{BUDGET, Budget, WAKE_EVERY, changed};
-
-/// How many threads may work at once, and how many do.
-pub(super) struct Permits {
-    /// None for one on each core.
-    most: Option<usize>,
-    taken: Mutex<usize>,
-    returned: Condvar,
-}
-
-thread_local! {
-    static IS_IDLE: Cell<bool> = const { Cell::new(false) };
-}
-
-impl Permits {
-    fn most(&self) -> usize {
-        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        self.most.unwrap_or_else(|| *CORES).max(1)
-    }
-
-    fn taken(&self) -> MutexGuard<'_, usize> {
-        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Makes this thread idle or busy, and undoes that when it is dropped.
-struct Switch<'a> {
-    budget: &'a Budget,
-    was_idle: bool,
-}
-
-impl<'a> Switch<'a> {
-    fn to(is_idle: bool, budget: &'a Budget) -> Self {
-        Self { budget, was_idle: set_idle(is_idle, budget) }
-    }
-}
-
-impl Drop for Switch<'_> {
-    fn drop(&mut self) {
-        set_idle(self.was_idle, self.budget);
-    }
-}
-
-fn set_idle(is_idle: bool, budget: &Budget) -> bool {
-    let was_idle = IS_IDLE.replace(is_idle);
-    let Some(permits) = budget.permits.as_ref().filter(|_| was_idle != is_idle) else { return was_idle };
-    let mut taken = permits.taken();
-    if is_idle {
-        *taken -= 1;
-        permits.returned.notify_one();
-    } else {
-        // A thread that has passed a limit needs no permit to stop.
-        while *taken > 0 && *taken >= permits.most() && budget.check_limits().is_ok() {
-            taken = permits.returned.wait_timeout(taken, WAKE_EVERY).unwrap_or_else(PoisonError::into_inner).0;
-        }
-        *taken += 1;
-    }
-    was_idle
-}
+use super::{BUDGET, Budget, changed};
 
 /// Runs `job` with at most `most` threads at work, this one among them; with none given, one on each core.
 /// Inside another such job, the outer limit stands.
 pub fn limited<T>(most: Option<usize>, job: impl FnOnce() -> T) -> T {
-    let permits = || Arc::new(Permits { most, taken: Mutex::new(1), returned: Condvar::new() });
-    changed(|budget| _ = budget.permits.get_or_insert_with(permits), job)
+    let permits = || Arc::new(Permits::new(most));
+    changed(|budget| _ = budget.allowance.permits.get_or_insert_with(permits), job)
 }
 
 /// How many more threads could work right now. It must decide nothing but the speed.
 pub fn spare() -> usize {
-    BUDGET.with_borrow(|budget| budget.permits.as_ref().map_or(0, |it| it.most().saturating_sub(*it.taken())))
-}
-
-/// Runs `wait`, which does no work, with this thread's permit given back.
-pub(super) fn idle<T>(budget: &Budget, wait: impl FnOnce() -> T) -> T {
-    let _idle = Switch::to(true, budget);
-    wait()
+    BUDGET.with_borrow(|budget| budget.allowance.permits.as_ref().map_or(0, |it| it.spare()))
 }
 
 /// Runs `job` with a permit. A thread from [`beside`] has none before.
 pub fn busy<T>(job: impl FnOnce() -> T) -> T {
     let budget = Budget::current();
-    let _busy = Switch::to(false, &budget);
+    let _busy = Switch::to(false, &budget.allowance);
     job()
 }
 
@@ -116,7 +52,7 @@ pub fn beside<T: Send, U>(
         if threads.is_empty() {
             return (result, Vec::new());
         }
-        (result, idle(&Budget::current(), || threads.into_iter().map(|thread| thread.map(join)).collect()))
+        (result, idle(&Budget::current().allowance, || threads.into_iter().map(|thread| thread.map(join)).collect()))
     })
 }
 
@@ -142,7 +78,7 @@ pub fn in_order<I: Send, T: Send, E>(
         move || {
             while let Some((index, item)) = take() {
                 let mut budget = parent.clone();
-                budget.accounts.push(account.clone());
+                budget.allowance.accounts.push(account.clone());
                 let result = budget.enter(|| busy(|| work(item)));
                 account.close();
                 if sender.send((index, result)).is_err() {
@@ -157,7 +93,7 @@ pub fn in_order<I: Send, T: Send, E>(
         if !started.contains(&true) {
             return std::iter::from_fn(take).try_for_each(|(_, item)| receive(parent.clone().enter(|| work(item))));
         }
-        idle(parent, || {
+        idle(&parent.allowance, || {
             let (mut early, mut due) = (BTreeMap::new(), 0);
             for (index, result) in results {
                 early.insert(index, result);

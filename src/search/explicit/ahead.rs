@@ -10,71 +10,9 @@
 //! component, and both get `NO`.
 
 use super::letters::ListedLetters;
-use super::pairs::Packed;
-use crate::base::{HashMap, Result, StateId, budget};
-use crate::monitor::{Branching, Monitor, Term};
-
-const UNSEEN: u32 = 0;
-const NO: u32 = 1;
-const YES: u32 = 2;
-const ON_STACK: u32 = 3;
-
-type Pair = (u32, StateId);
-
-/// The answers so far, and the stacks that nested questions share.
-pub struct Ahead {
-    answers: Packed<2>,
-    /// The index in `stack` of each of its first pairs. Only a back edge needs one, so it is extended when one is met.
-    places: HashMap<Pair, u32>,
-    automaton: Branching,
-    /// The pairs without an answer yet.
-    stack: Vec<Pair>,
-    /// The successors still to try of the pairs on the path.
-    untried: Vec<Pair>,
-    path: Vec<Frame>,
-}
-
-#[derive(Clone, Copy)]
-struct Frame {
-    place: u32,
-    low: u32,
-    /// Where its successors start in `untried`.
-    untried: usize,
-}
-
-impl Ahead {
-    pub fn new(states: usize) -> Self {
-        let (stack, untried, path) = Default::default();
-        Self {
-            answers: Packed::new(states),
-            places: HashMap::default(),
-            automaton: Branching::default(),
-            stack,
-            untried,
-            path,
-        }
-    }
-
-    /// See [`Packed::by_state`].
-    pub fn by_state(&self) -> &[u32] {
-        self.answers.by_state()
-    }
-
-    fn place(&mut self, pair: Pair) -> u32 {
-        let known = self.places.len();
-        self.places.extend(self.stack[known..].iter().copied().zip(known as u32..));
-        self.places[&pair]
-    }
-
-    fn settle(&mut self, from: usize, answer: u32) {
-        for pair in self.stack.get(from..self.places.len()).unwrap_or_default() {
-            self.places.remove(pair);
-        }
-        for (term, state) in self.stack.drain(from..) {
-            self.answers.replace(term, state, answer);
-        }
-    }
-}
+use super::stacks::{Frame, NO, ON_STACK, Pair, UNSEEN, YES};
+use crate::base::{Result, StateId, budget};
+use crate::monitor::{Monitor, Term};
 
 impl ListedLetters<'_> {
     /// Whether `term` accepts after reading some path of one or more steps from `state`.

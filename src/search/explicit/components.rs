@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Set, members};
+use super::set::{Set, members};
 use crate::base::{Graph, Result, StateId, budget};
 use crate::search::FairSets;
 

@@ -1,7 +1,8 @@
 //! How a monitor sees the states of a listed space.
 
-use super::ahead::Ahead;
-use super::{Explicit, Set};
+use super::Explicit;
+use super::set::Set;
+use super::stacks::Ahead;
 use crate::base::{Graph, Result, StateId, budget};
 use crate::monitor::{Letter, Monitor, Probe, Term};
 use crate::search::{Product, Reader};

@@ -7,6 +7,8 @@ mod letters;
 mod pairs;
 mod paths;
 mod product;
+mod set;
+mod stacks;
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,11 +16,10 @@ use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
 pub use self::generator::Generator;
+use self::set::{Set, bits, members};
 use super::{FairSets, Space};
 use crate::base::{AtomId, Error, Graph, Interner, Result, State, StateId, budget};
 use crate::model::Listing;
-
-type Set = Arc<FixedBitSet>;
 
 /// A space whose states are listed.
 #[derive(Clone)]
@@ -45,16 +46,6 @@ struct Parent {
     states: usize,
     origins: Vec<StateId>,
     step_atoms: Vec<(AtomId, Set)>,
-}
-
-fn members(set: &FixedBitSet) -> impl Iterator<Item = StateId> {
-    set.ones().map(StateId::new)
-}
-
-fn bits(states: usize, members: impl IntoIterator<Item = StateId>) -> FixedBitSet {
-    let mut set = FixedBitSet::with_capacity(states);
-    set.extend(members.into_iter().map(StateId::index));
-    set
 }
 
 impl Explicit {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
 
-use super::{components, members};
+use super::components;
+use super::set::members;
 use crate::base::{Graph, Result, StateId, budget};
 
 /// The path to `end`, from a table of predecessors in which the first state is its own.

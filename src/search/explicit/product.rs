@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use super::Explicit;
 use super::letters::{ListedLetters, Memo};
 use super::pairs::{Packed, PairMap};
-use super::{Explicit, Set, bits, members};
+use super::set::{Set, bits, members};
 use crate::base::{Graph, Result, StateId, Stop, budget};
 use crate::monitor::{Automaton, Monitor, Term};
 use crate::search::product::ByMark;
