@@ -38,7 +38,7 @@ pub struct Options {
 
 impl Options {
     /// Runs `job` within the limits on memory and threads. Each part of it gets the time anew, by [`Self::timed`].
-    pub(super) fn enforce_untimed<T>(&self, job: impl FnOnce() -> T) -> T {
+    pub(crate) fn enforce_untimed<T>(&self, job: impl FnOnce() -> T) -> T {
         Limits { timeout: None, ..self.limits.clone() }.enforce(|| threads::limited(self.jobs, job))
     }
 

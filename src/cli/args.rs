@@ -7,10 +7,11 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::progress::ProgressLine;
 use super::status::Failure;
-use super::{files, interrupt};
+use super::{files, interrupt, sweep};
 use crate::base::{Error, Limits, Result, Source, WarningKind};
 use crate::checker::{Backend, Deadlock, Engine, Options};
 use crate::logic::{Property, Spec, SpecReader, Vocabulary};
+use crate::model::smv::Setting;
 use crate::model::{Format, Model};
 
 /// A parser for an option whose values are listed, each with its word and its line of help.
@@ -56,10 +57,21 @@ pub(super) struct ReadingArgs {
     /// Start in this state instead of the model's initial states; may be repeated
     #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
     init: Vec<String>,
+    /// Give a constant of an SMV model another value; `check` also takes N=2..8 and Q=1,2,4; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = sweep::Range::parse, help_heading = "Model")]
+    pub set: Vec<sweep::Range>,
 }
 
 impl ReadingArgs {
     pub fn load(&self, path: &Path, limits: &Limits) -> Result<Model> {
+        let set = sweep::only_size(&self.set)?;
+        let text = self.read(path, limits)?;
+        let _progress = ProgressLine::start(format!("reading {}", text.0.name()));
+        self.parse(&text, &set, limits)
+    }
+
+    /// The text of a model, and its format.
+    pub fn read(&self, path: &Path, limits: &Limits) -> Result<(Source, Format)> {
         let format = self.format.or_else(|| Format::of_path(path)).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json; or use --format",
@@ -67,8 +79,17 @@ impl ReadingArgs {
         })?;
         let source =
             limits.enforce(|| if format == Format::Smv { files::read_smv(path) } else { files::read(path) })?;
-        let _progress = ProgressLine::start(format!("reading {}", source.name()));
-        limits.enforce(|| Model::parse_starting_at(source, format, &self.init))
+        Ok((source, format))
+    }
+
+    pub fn parse(&self, (source, format): &(Source, Format), set: &[Setting], limits: &Limits) -> Result<Model> {
+        limits.enforce(|| match format {
+            Format::Smv if self.init.is_empty() => Model::parse_smv_with(source, set),
+            _ if set.is_empty() || *format == Format::Smv => {
+                Model::parse_starting_at(source.clone(), *format, &self.init)
+            }
+            _ => Err(Error::input(format!("a model in {format} has no constants to set"))),
+        })
     }
 }
 
@@ -94,11 +115,21 @@ pub(super) struct PropertyArgs {
 impl PropertyArgs {
     /// The model's own properties, and then those given.
     pub fn read_for(&self, model: &mut Model, limits: &Limits) -> Result<Spec> {
+        self.parse_for(model, &limits.enforce(|| self.texts())?, limits)
+    }
+
+    /// The texts of the files. A pipe gives its own only once.
+    pub fn texts(&self) -> Result<Vec<Source>> {
+        self.files.iter().map(|path| files::read(path)).collect()
+    }
+
+    /// As [`Self::read_for`], from the [`Self::texts`].
+    pub fn parse_for(&self, model: &mut Model, texts: &[Source], limits: &Limits) -> Result<Spec> {
         let mut own = model.own_spec();
         if self.leaves_out_own() {
             own.clear_properties();
         }
-        limits.enforce(|| self.read(model.vocabulary(), own))
+        limits.enforce(|| self.parse(texts, model.vocabulary(), own))
     }
 
     /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.
@@ -112,10 +143,14 @@ impl PropertyArgs {
 
     /// The properties given, after those of `own`. Having none is an error.
     pub fn read(&self, vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
+        self.parse(&self.texts()?, vocabulary, own)
+    }
+
+    fn parse(&self, texts: &[Source], vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
         let is_smv = vocabulary.is_smv();
         let mut reader = SpecReader::new(vocabulary, own);
-        for path in &self.files {
-            reader.read_file(&files::read(path)?)?;
+        for text in texts {
+            reader.read_file(text)?;
         }
         for formula in &self.formulas {
             reader.read_argument(&Source::argument(formula))?;

@@ -2,17 +2,24 @@
 
 use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
 use super::console::Console;
+use super::files;
 use super::output::Outputs;
 use super::progress::ProgressLine;
 use super::reports::{ReportArgs, Reports};
 use super::status::{Failure, Status, catching_panics};
-use crate::base::budget::{MILLISECOND, within};
+use super::sweep;
+use super::table::TableArgs;
+use crate::base::budget::{MILLISECOND, stopped, threads, within};
 use crate::base::{Error, Result, Source, Stop};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
-use crate::model::Model;
+use crate::model::smv::Setting;
+use crate::model::{Format, Model};
+use crate::report::checked::{self, Checked};
 use crate::report::json::{self, Subject};
 use crate::report::style::counted;
+use crate::report::sweep::{has_bound, table};
+use crate::report::table::Notation;
 use crate::report::text::Text;
 use crate::report::view;
 
@@ -21,6 +28,7 @@ Examples:
   hscheck check scheduler.kripke scheduler.itl
   hscheck check scheduler.kripke -f 'everywhere(len >= 11 -> some(p3))'
   hscheck check scheduler.kripke -f 'ltl: G F p3' --report report.html
+  hscheck check lock.smv lock.itl --set N=2..8 --plot bounds.svg
   hscheck check lock.smv --timeout 60 --deny-warnings --junit results.xml";
 
 const SEMANTICS: &[(&str, Option<Semantics>, &str)] = &[
@@ -54,8 +62,13 @@ pub(super) struct Args {
     #[arg(short, long, help_heading = "Output")]
     quiet: bool,
     #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
     reports: ReportArgs,
 }
+
+/// The text of the model with its format, and those of the property files.
+type Texts = ((Source, Format), Vec<Source>);
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
@@ -71,29 +84,133 @@ impl Args {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
         let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
-        let model = match self.model.load(&options.limits) {
-            Err(Error::Stopped(stop)) => return Ok(self.unread(stop, &options, reports, console)?),
-            model => model?,
+        let (ranges, notation) = (&self.model.reading.set, self.table.notation(console)?);
+        let (sizes, across) = (sweep::sizes(ranges)?, self.reports.plot.as_ref().map(|_| sweep::across(ranges)));
+        let (across, limits) = (across.transpose()?, &options.limits);
+        let read =
+            || Ok((self.model.reading.read(&self.model.path, limits)?, limits.enforce(|| self.properties.texts())?));
+        let texts = stopped::<_, Error>(read())?;
+        if sizes.len() == 1 && !self.table.is_given() {
+            return self.check_and_show(&texts, &sizes[0], &options, reports, console);
+        }
+        let (models, results): (Vec<_>, Vec<_>) = self.check_each(&texts, &sizes, &options)?.into_iter().unzip();
+        let sizes = sizes.iter().zip(&models).zip(results);
+        let sizes =
+            &mut Vec::from_iter(sizes.map(|((set, model), report)| Checked { set, model: model.as_ref(), report }));
+        checked::attribute_remarks(sizes);
+        self.show_table(sizes, notation, &options, console)?;
+        if let Some(across) = across {
+            reports.write_plot(sizes, across)?;
+            let lack = Error::input("--plot has nothing to draw: no property is a `max`, a `min` or a `COMPUTE`");
+            sizes[0].report.error = sizes[0].report.error.take().or((!has_bound(sizes)).then_some(lack));
+        }
+        reports.claim_traces(checked::outcomes(sizes).filter(|outcome| view::is_refuted(outcome)).count())?;
+        let console = &Console { aside: console.aside || notation != Notation::Text, ..*console };
+        Ok(self.finish(sizes, reports, console)?)
+    }
+
+    /// The model of one size and its properties, unless a limit is reached.
+    fn parse(
+        &self,
+        texts: &Result<Texts, Stop>,
+        set: &[Setting],
+        options: &Options,
+    ) -> Result<Result<(Model, Spec), Stop>> {
+        let parse = || {
+            let (model, properties) = texts.as_ref().map_err(|&stop| stop)?;
+            let mut model = self.model.reading.parse(model, set, &options.limits)?;
+            let spec = self.properties.parse_for(&mut model, properties, &options.limits)?;
+            Ok((model, spec))
+        };
+        stopped(parse())
+    }
+
+    /// Checks one size, and shows each result as it comes.
+    fn check_and_show(
+        &self,
+        texts: &Result<Texts, Stop>,
+        set: &[Setting],
+        options: &Options,
+        reports: &mut Reports,
+        console: &Console,
+    ) -> Result<Status, Failure> {
+        let progress = ProgressLine::start(format!("reading {}", files::name(&self.model.path)));
+        let parsed = self.parse(texts, set, options)?;
+        drop(progress);
+        let (model, spec) = match parsed {
+            Ok(parsed) => parsed,
+            Err(stop) => {
+                let report = self.unread(stop, options);
+                report.outcomes.iter().for_each(|it| self.show(it, &console.text(None, false), options, console));
+                return Ok(self.finish(&mut [Checked { set, model: None, report }], reports, console)?);
+            }
         };
         using(model, |model| {
-            let spec = match self.properties.read_for(model, &options.limits) {
-                Err(Error::Stopped(stop)) => return self.unread(stop, &options, reports, console),
-                spec => spec?,
-            };
             reports.claim_traces(spec.properties.len() * if self.semantics.is_some() { 1 } else { 3 })?;
             let text = console.text(Some(model), self.decision.verbose);
             let mut report = match self.semantics {
                 Some(_) => keeping_results(|keep| {
-                    check(model, &spec, &options, |outcome| {
-                        self.show(outcome, &text, &options, console);
+                    check(model, &spec, options, |outcome| {
+                        self.show(outcome, &text, options, console);
                         keep(outcome);
                     })
                 })?,
-                None => self.check_all(model, &spec, &options, console)?,
+                None => self.check_all(model, &spec, options, console)?,
             };
             report.notes.extend(self.note_on_own_specs(model));
-            self.finish(report, &text, reports, console)
+            self.finish(&mut [Checked { set, model: Some(model), report }], reports, console)
         })
+    }
+
+    /// Checks the sizes side by side. An error is one size's own, unless it is that of all.
+    fn check_each(
+        &self,
+        texts: &Result<Texts, Stop>,
+        sizes: &[Vec<Setting>],
+        options: &Options,
+    ) -> Result<Vec<(Option<Model>, Report)>, Failure> {
+        let work = |set: &Vec<Setting>| {
+            let mut kept = None;
+            let report = keeping_results(|keep| {
+                let (model, spec) = match self.parse(texts, set, options)? {
+                    Ok((model, spec)) => (&*kept.insert(model), spec),
+                    Err(stop) => return Ok(self.unread(stop, options)),
+                };
+                let mut report = match self.semantics {
+                    Some(_) => checker::check(model, &spec, options, keep)?,
+                    None => checker::check_each_semantics(model, &spec, options, keep)?,
+                };
+                report.notes.extend(self.note_on_own_specs(model));
+                Ok(report)
+            });
+            (kept, report.unwrap_or_else(|error| Report { error: Some(error), ..Report::default() }))
+        };
+        let mut tasks =
+            (1..).zip(sizes).map(|(nth, set)| format!("checking {nth}/{} {}", sizes.len(), checked::label(set)));
+        let (progress, mut results) = (ProgressLine::start(tasks.next().unwrap_or_default()), Vec::new());
+        let receive = |result| progress.step(tasks.next(), || Ok::<_, Error>(results.push(result)));
+        options.enforce_untimed(|| threads::in_order(sizes.iter().collect(), true, work, receive))?;
+        let refusal = |(_, report): &(_, Report)| {
+            report.error.as_ref().filter(|_| report.outcomes.is_empty()).map(Error::to_string)
+        };
+        let is_common = refusal(&results[0]).is_some() && results.iter().all(|it| refusal(it) == refusal(&results[0]));
+        if let Some(error) = results[0].1.error.take_if(|_| is_common) {
+            return Err(Failure { error, model: results.swap_remove(0).0.map(Box::new) });
+        }
+        Ok(results)
+    }
+
+    /// Prints the table, and before it each result in full if that was asked for.
+    fn show_table(&self, sizes: &[Checked], notation: Notation, options: &Options, console: &Console) -> Result<()> {
+        if console.json {
+            return Ok(());
+        }
+        let beside = &Console { aside: console.aside || notation != Notation::Text, ..*console };
+        for (outcome, model, name) in checked::named(sizes).filter(|_| options.explain_all || self.decision.verbose) {
+            let outcome = Outcome { property: Property { name, ..outcome.property.clone() }, ..outcome.clone() };
+            self.show(&outcome, &console.text(model, self.decision.verbose), options, beside);
+        }
+        console.print_table(&table(sizes, notation), notation)
     }
 
     fn note_on_own_specs(&self, model: &Model) -> Option<String> {
@@ -129,7 +246,7 @@ impl Args {
 
     /// Reports every property as unknown, since reading was cut short. If their names need the model, its own stands
     /// for them.
-    fn unread(&self, stop: Stop, options: &Options, reports: &mut Reports, console: &Console) -> Result<Status> {
+    fn unread(&self, stop: Stop, options: &Options) -> Report {
         let (name, reason) = (self.model.path.display().to_string(), format!("{stop} while reading"));
         let listed =
             within(100 * MILLISECOND, || self.properties.read(&mut OpenVocabulary::default(), Spec::default()));
@@ -138,26 +255,26 @@ impl Args {
             vec![Property { name, span, claim: Claim::Unsupported(reason.clone()), expect: None }]
         });
         let unknown = |property| Outcome::new(property, Answer::Unknown(reason.clone()), options, options.backend);
-        let report = Report { outcomes: properties.iter().map(unknown).collect(), ..Report::default() };
-        let text = console.text(None, false);
-        report.outcomes.iter().for_each(|outcome| self.show(outcome, &text, options, console));
-        self.finish(report, &text, reports, console)
+        Report { outcomes: properties.iter().map(unknown).collect(), ..Report::default() }
     }
 
     /// Writes the files, and prints what follows the results.
-    fn finish(&self, mut report: Report, text: &Text, reports: &mut Reports, console: &Console) -> Result<Status> {
-        reports.write(&mut report, text.model)?;
-        let denied = self.deny_warnings && !report.warnings.is_empty();
+    fn finish(&self, sizes: &mut [Checked], reports: &mut Reports, console: &Console) -> Result<Status> {
+        reports.write(sizes)?;
+        let denied = self.deny_warnings && sizes.iter().any(|size| !size.report.warnings.is_empty());
         if console.json {
-            console.print_json(json::report(&report, text.model, Subject::Model, text.verbose));
+            console.print_json(json::report(sizes, Subject::Model, self.decision.verbose));
         } else {
-            console.print_remarks(&report, text);
-            if report.outcomes.len() > 1 || denied {
+            for Checked { report, model, .. } in &*sizes {
+                console.print_remarks(report, &console.text(*model, self.decision.verbose));
+            }
+            if checked::outcomes(sizes).count() > 1 || denied {
                 let denial = if denied { "; warnings are denied" } else { "" };
-                console.print(format_args!("{}{denial}\n", view::summary(&report.outcomes)));
+                console.print(format_args!("{}{denial}\n", view::summary(checked::outcomes(sizes))));
             }
         }
-        Ok(Status::of(&report).max(if denied { Status::NotOk } else { Status::Ok }))
+        let status = if denied { Status::NotOk } else { Status::Ok };
+        Ok(sizes.iter().map(|size| Status::of(&size.report)).fold(status, Status::max))
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::args::{LimitArgs, PropertyArgs, ReadingArgs, choice, using};
 use super::console::Console;
 use super::files;
-use super::output::{Output, Outputs};
+use super::output::Outputs;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use super::table::TableArgs;
@@ -76,7 +76,8 @@ impl Args {
         if let Some(trace) = &self.trace {
             return Ok(self.draw(trace, &options, console)?);
         }
-        let plot = self.plot.as_ref().map(|path| self.claim_plot(path, console)).transpose()?;
+        let mut outputs = Outputs::beside(self.models.iter().map(PathBuf::as_path), console.json);
+        let plot = self.plot.as_ref().map(|path| outputs.claim_plot(path)).transpose()?;
         let console = &Console { aside: self.plot.as_deref().is_some_and(files::is_standard), ..*console };
         // A fault in the last model should not wait for the census of the first.
         let mut listed = Vec::new();
@@ -100,16 +101,6 @@ impl Args {
         let is_whole =
             |it: &ModelCensus| it.stopped.is_none() && it.formulas.iter().all(|need| need.monitor_states.is_some());
         Ok(if models.iter().all(is_whole) { Status::Ok } else { Status::Unknown })
-    }
-
-    /// Claims the file for the plot, and removes that of an earlier run.
-    fn claim_plot(&self, path: &Path, console: &Console) -> Result<Output> {
-        let mut outputs = Outputs::beside(self.models.iter().map(PathBuf::as_path), console.json);
-        let output = outputs.claim("--plot", path, None)?;
-        if output.file().is_some() && !files::has_extension(path, "svg") {
-            return Err(Error::input("the plot is an SVG, so its file must end in .svg"));
-        }
-        output.clear().map(|()| output)
     }
 
     fn needs(&self, model: &mut Model, options: &Options) -> Result<Vec<Need>> {

@@ -11,6 +11,7 @@ use crate::base::{Error, Result, State};
 use crate::checker::{self, Options, Semantics};
 use crate::model::Model;
 use crate::model::formats::split_names;
+use crate::report::checked::Checked;
 use crate::report::json::{self, Subject};
 use crate::report::saved;
 
@@ -57,7 +58,11 @@ impl Args {
             drop(progress);
             let text = console.text(Some(model), self.decision.verbose);
             if console.json {
-                console.print_json(json::report(&report, Some(model), Subject::Trace, text.verbose));
+                console.print_json(json::report(
+                    &[Checked::new(report.clone(), Some(model))],
+                    Subject::Trace,
+                    text.verbose,
+                ));
             } else {
                 report
                     .outcomes

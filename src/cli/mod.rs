@@ -19,6 +19,7 @@ mod reports;
 mod satisfy;
 mod simulate;
 mod status;
+mod sweep;
 mod table;
 
 use std::process::ExitCode;

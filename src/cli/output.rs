@@ -75,6 +75,15 @@ impl<'a> Outputs<'a> {
         Ok(output)
     }
 
+    /// The output for `--plot`, without the file of an earlier run.
+    pub fn claim_plot(&mut self, path: &Path) -> Result<Output> {
+        let output = self.claim("--plot", path, None)?;
+        if output.file().is_some() && !files::has_extension(path, "svg") {
+            return Err(Error::input("the plot is an SVG, so its file must end in .svg"));
+        }
+        output.clear().map(|()| output)
+    }
+
     pub fn is_input(&self, path: &Path) -> bool {
         let path = or_stream(path, "/dev/stdout");
         self.inputs.iter().any(|input| is_same_file(or_stream(input, "/dev/stdin"), path))

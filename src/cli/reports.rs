@@ -10,7 +10,8 @@ use super::output::{Output, Outputs};
 use crate::base::{Error, Result};
 use crate::checker::Report;
 use crate::model::{Format, Model};
-use crate::report::{html, itf, junit, view};
+use crate::report::checked::{self, Checked};
+use crate::report::{html, itf, junit, sweep, view};
 
 #[derive(clap::Args)]
 pub(super) struct ReportArgs {
@@ -23,6 +24,9 @@ pub(super) struct ReportArgs {
     /// Write the first counterexample in the Informal Trace Format, and further ones beside it, numbered
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     itf: Option<PathBuf>,
+    /// Draw each bound against the constant that --set sweeps
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    pub plot: Option<PathBuf>,
 }
 
 /// The reports that are still to be written.
@@ -35,6 +39,7 @@ pub(super) struct Reports<'a> {
     junit: Option<Output>,
     /// One stream for all counterexamples, or a file for each.
     itf: Vec<Output>,
+    plot: Option<Output>,
 }
 
 impl ReportArgs {
@@ -45,12 +50,12 @@ impl ReportArgs {
             let joined = |argument: &OsString| Some(argument.to_str()?.strip_prefix(option)?.strip_prefix('=')?.into());
             apart.or_else(|| arguments.iter().find_map(joined))
         };
-        Self { report: value("--report"), junit: value("--junit"), itf: value("--itf") }
+        Self { report: value("--report"), junit: value("--junit"), itf: value("--itf"), plot: None }
     }
 
     /// Whether a report is to have standard output to itself.
     pub fn takes_stdout(&self) -> bool {
-        [&self.report, &self.junit, &self.itf].into_iter().flatten().any(|path| files::is_standard(path))
+        [&self.report, &self.junit, &self.itf, &self.plot].into_iter().flatten().any(|path| files::is_standard(path))
     }
 
     /// Claims the files. Until they are written, they say that the check did not finish, since it may be killed.
@@ -61,13 +66,15 @@ impl ReportArgs {
         };
         let (html, junit) = (claim("--report", &self.report, None)?, claim("--junit", &self.junit, None)?);
         let itf = Vec::from_iter(claim("--itf", &self.itf, Some(Format::Json))?);
+        let plot = self.plot.as_ref().map(|path| outputs.claim_plot(path)).transpose();
+        let plot = plot.inspect_err(|error| self.refuse(error))?;
         for first in &itf {
             first.clear()?;
             earlier_traces(first).iter().filter(|old| !outputs.is_input(&old.path)).try_for_each(Output::clear)?;
         }
         let [html_file, junit_file] = [&html, &junit].map(|output| output.clone().filter(|it| it.file().is_some()));
         write_error(html_file, junit_file, &Error::input("the check did not finish"), None, &title)?;
-        Ok(Reports { outputs, title, deny_warnings, html, junit, itf })
+        Ok(Reports { outputs, title, deny_warnings, html, junit, itf, plot })
     }
 
     /// Puts `error` in the place of earlier reports. The call is wrong, so no file that is not one of those is touched.
@@ -98,16 +105,21 @@ impl Reports<'_> {
         Ok(())
     }
 
-    /// Writes them all, and adds a note on where the counterexamples are.
-    pub fn write(&mut self, report: &mut Report, model: Option<&Model>) -> Result<()> {
-        let note = self.write_traces(report, model)?;
-        report.notes.extend(note);
+    /// Writes the plot, with that setting going `across`.
+    pub fn write_plot(&self, sizes: &[Checked], across: usize) -> Result<()> {
+        self.plot.as_ref().map_or(Ok(()), |output| output.write(sweep::plot(sizes, across)?))
+    }
+
+    /// Writes all the others, and adds a note on where the counterexamples are.
+    pub fn write(&mut self, sizes: &mut [Checked]) -> Result<()> {
+        let note = self.write_traces(sizes)?;
+        sizes[sizes.len() - 1].report.notes.extend(note);
         if let Some(output) = self.html.take() {
-            output.write(html::page(report, model, &self.title))?;
+            output.write(html::page(sizes, &self.title))?;
         }
         // The last, so that it shows the failure to write any other.
         let junit = self.junit.take();
-        junit.map_or(Ok(()), |output| output.write(junit::document(report, model, &self.title, self.deny_warnings)))
+        junit.map_or(Ok(()), |output| output.write(junit::document(sizes, &self.title, self.deny_warnings)))
     }
 
     /// Reports `error` wherever nothing is written yet.
@@ -117,12 +129,13 @@ impl Reports<'_> {
     }
 
     /// An ITF file holds one trace, and a stream gets one on each line. Gives a note unless that needs no saying.
-    fn write_traces(&self, report: &Report, model: Option<&Model>) -> Result<Option<String>> {
+    fn write_traces(&self, sizes: &[Checked]) -> Result<Option<String>> {
         let Some(first) = self.itf.first() else { return Ok(None) };
-        let named = report.outcomes.iter().zip(view::distinct_names(&report.outcomes));
-        let refuted = named.filter(|(outcome, _)| view::is_refuted(outcome));
-        let traces: Vec<_> = refuted
-            .filter_map(|(outcome, name)| Some(itf::trace(model?, &outcome.evidence.as_ref()?.run, &self.title, name)))
+        let traces: Vec<_> = checked::named(sizes)
+            .filter(|(outcome, ..)| view::is_refuted(outcome))
+            .filter_map(|(outcome, model, name)| {
+                Some(itf::trace(model?, &outcome.evidence.as_ref()?.run, &self.title, name))
+            })
             .collect();
         if first.file().is_none() {
             first.write(from_fn(|f| traces.iter().try_for_each(|trace| write!(f, "{trace}"))))?;
@@ -145,9 +158,9 @@ fn write_error(
     model: Option<&Model>,
     title: &str,
 ) -> Result<()> {
-    let report = Report { error: Some(error.clone()), ..Report::default() };
-    let page = html.map_or(Ok(()), |output| output.write(html::page(&report, model, title)));
-    junit.map_or(Ok(()), |output| output.write(junit::document(&report, model, title, false))).and(page)
+    let sizes = &[Checked::new(Report { error: Some(error.clone()), ..Report::default() }, model)];
+    let page = html.map_or(Ok(()), |output| output.write(html::page(sizes, title)));
+    junit.map_or(Ok(()), |output| output.write(junit::document(sizes, title, false))).and(page)
 }
 
 /// `run.2.itf.json` for `run.itf.json`.

@@ -14,12 +14,16 @@ const NOTATIONS: &[(&str, Notation, &str)] = &[
 
 #[derive(clap::Args)]
 pub(super) struct TableArgs {
-    /// The notation of the table [default: text]
+    /// Print the results as a table, in this notation
     #[arg(long, value_name = "NOTATION", value_parser = choice(NOTATIONS), help_heading = "Output")]
     table: Option<Notation>,
 }
 
 impl TableArgs {
+    pub fn is_given(&self) -> bool {
+        self.table.is_some()
+    }
+
     pub fn notation(&self, console: &Console) -> Result<Notation> {
         if console.json && self.table.is_some() {
             return Err(Error::input("--table and --json cannot be used together"));

@@ -111,7 +111,7 @@ fn size(bytes: u64) -> String {
 }
 
 /// Colours that people with any common colour blindness can tell apart (Okabe and Ito).
-const COLOURS: [RGBColor; 6] = [
+pub(super) const COLOURS: [RGBColor; 6] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),

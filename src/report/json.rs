@@ -3,11 +3,13 @@
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 
+use super::checked::Checked;
 use super::style::clip;
 use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
-use crate::checker::{Answer, Info, Outcome, Report, Unchecked};
+use crate::checker::{Answer, Info, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval};
+use crate::model::smv::Setting;
 use crate::model::{Description, Model, Value};
 
 /// The version of the layout. Keys may be added without a new one.
@@ -44,21 +46,18 @@ pub(crate) enum Subject {
 }
 
 /// The results of `check` or `eval`. Times are left out unless `timed`, so that equal jobs give equal output.
-pub(crate) fn report<'a>(
-    report: &'a Report,
-    model: Option<&'a Model>,
-    subject: Subject,
-    timed: bool,
-) -> impl Serialize + 'a {
+pub(crate) fn report<'a>(sizes: &'a [Checked], subject: Subject, timed: bool) -> impl Serialize + 'a {
     #[derive(Serialize)]
     struct Results<'a> {
-        results: Vec<ResultJson<'a>>,
-        warnings: Vec<WarningJson<'a>>,
-        notes: &'a [String],
+        results: Vec<OfSize<'a, ResultJson<'a>>>,
+        warnings: Vec<OfSize<'a, WarningJson<'a>>>,
+        notes: Vec<&'a String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         unverified: Option<&'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        error: Option<ErrorJson<'a>>,
+        error: Option<OfSize<'a, ErrorJson<'a>>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        further_errors: Vec<OfSize<'a, ErrorJson<'a>>>,
     }
     #[derive(Serialize)]
     struct WarningJson<'a> {
@@ -71,20 +70,44 @@ pub(crate) fn report<'a>(
         #[serde(skip_serializing_if = "Option::is_none")]
         run: Option<RunJson<'a>>,
     }
-    let warnings = report.warnings.iter().map(|warning| WarningJson {
-        kind: warning.kind,
-        property: warning.property.as_deref(),
-        message: &warning.message,
-        place: warning.span.as_ref().map(Place::of),
-        run: model.zip(warning.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
+    let warnings = sizes.iter().flat_map(|&Checked { set, model, ref report }| {
+        let warnings = report.warnings.iter().map(move |warning| WarningJson {
+            kind: warning.kind,
+            property: warning.property.as_deref(),
+            message: &warning.message,
+            place: warning.span.as_ref().map(Place::of),
+            run: model.zip(warning.run.as_ref()).map(|(model, run)| RunJson::new(model, run)),
+        });
+        warnings.map(|warning| OfSize::new(warning, set))
     });
-    let results = report.outcomes.iter().map(|outcome| ResultJson::new(outcome, model, subject, timed));
+    let results = sizes.iter().flat_map(|&Checked { set, model, ref report }| {
+        report.outcomes.iter().map(move |outcome| OfSize::new(ResultJson::new(outcome, model, subject, timed), set))
+    });
+    let mut errors =
+        sizes.iter().filter_map(|it| Some(OfSize::new(ErrorJson::new(it.report.error.as_ref()?, it.model), it.set)));
     Results {
         results: results.collect(),
         warnings: warnings.collect(),
-        notes: &report.notes,
-        unverified: report.unverified.as_deref(),
-        error: report.error.as_ref().map(|error| ErrorJson::new(error, model)),
+        notes: sizes.iter().flat_map(|size| &size.report.notes).collect(),
+        unverified: sizes.iter().find_map(|size| size.report.unverified.as_deref()),
+        error: errors.next(),
+        further_errors: errors.collect(),
+    }
+}
+
+/// An object, with the constants that were set.
+#[derive(Serialize)]
+struct OfSize<'a, T> {
+    #[serde(flatten)]
+    body: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set: Option<Object<'a, serde_json::Value>>,
+}
+
+impl<'a, T> OfSize<'a, T> {
+    fn new(body: T, set: &'a [Setting]) -> Self {
+        let values = set.iter().map(|Setting { name, value }| (&**name, value.clone()));
+        Self { body, set: (!set.is_empty()).then(|| variables(values.collect())) }
     }
 }
 

@@ -6,12 +6,11 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use super::checked::{self, Checked};
 use super::markup::without_controls;
 use super::text::{DEFAULT_WIDTH, Text};
 use super::view::{self, Grade};
 use crate::base::Span;
-use crate::checker::Report;
-use crate::model::Model;
 
 /// Every document has this near its start.
 pub(crate) const SIGNATURE: &str = r#"<testsuites name="hscheck""#;
@@ -27,14 +26,14 @@ struct Case<'a> {
 
 /// One suite, called `suite`, with a case for each result. An `unknown` is an error. Whatever else keeps the exit
 /// status from 0 is a case too, so that the document is green only if the status is.
-pub(crate) fn document(report: &Report, model: Option<&Model>, suite: &str, deny_warnings: bool) -> String {
-    let text = Text { model, width: DEFAULT_WIDTH, verbose: false };
-    let remarks = text.remarks(report);
-    let results = report.outcomes.iter().zip(view::distinct_names(&report.outcomes)).map(|(outcome, name)| Case {
+pub(crate) fn document(sizes: &[Checked], suite: &str, deny_warnings: bool) -> String {
+    let text = |model| Text { model, width: DEFAULT_WIDTH, verbose: false };
+    let remarks = String::from_iter(sizes.iter().map(|size| text(size.model).remarks(&size.report)));
+    let results = checked::named(sizes).map(|(outcome, model, name)| Case {
         name,
         grade: Grade::of(outcome),
         message: view::verdict(outcome),
-        details: text.verdict(outcome) + &text.evidence(outcome, true),
+        details: text(model).verdict(outcome) + &text(model).evidence(outcome, true),
         span: Some(&outcome.property.span).filter(|span| !span.source.is_argument()),
         time: outcome.time,
     });
@@ -42,14 +41,17 @@ pub(crate) fn document(report: &Report, model: Option<&Model>, suite: &str, deny
     let mut add = |name: &str, grade, message, details| {
         cases.push(Case { name: name.into(), grade, message, details, span: None, time: Duration::ZERO });
     };
-    if let Some(error) = &report.error {
-        add("no errors", Grade::Unknown, error.to_string(), text.error(error));
-    }
-    if let Some(doubt) = view::unverified(report) {
-        add("no faults in the model", Grade::Unknown, doubt.clone(), doubt);
+    for size in sizes {
+        let name = |name| checked::labelled(name, size, sizes);
+        if let Some(error) = &size.report.error {
+            add(&name("no errors"), Grade::Unknown, error.to_string(), text(size.model).error(error));
+        }
+        if let Some(doubt) = view::unverified(&size.report) {
+            add(&name("no faults in the model"), Grade::Unknown, doubt.clone(), doubt);
+        }
     }
     if deny_warnings {
-        let grade = if report.warnings.is_empty() { Grade::Ok } else { Grade::NotOk };
+        let grade = if sizes.iter().all(|size| size.report.warnings.is_empty()) { Grade::Ok } else { Grade::NotOk };
         add("no warnings", grade, "there are warnings".into(), remarks.clone());
     }
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);

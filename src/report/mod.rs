@@ -1,5 +1,6 @@
 //! Results as text, JSON, JUnit, HTML and SVG.
 
+pub(crate) mod checked;
 pub(crate) mod classification;
 pub(crate) mod descriptor;
 pub(crate) mod graph;
@@ -15,6 +16,7 @@ pub(crate) mod sample;
 pub(crate) mod satisfaction;
 pub(crate) mod saved;
 pub(crate) mod style;
+pub(crate) mod sweep;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;

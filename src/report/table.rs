@@ -88,8 +88,8 @@ impl Table {
 
     fn csv(&self) -> String {
         // A spreadsheet would run a cell that starts with one of these.
-        let inert =
-            |cell: &str| format!("{}{cell}", if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" });
+        let is_live = |cell: &str| cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<i64>().is_err();
+        let inert = |cell: &str| format!("{}{cell}", if is_live(cell) { "'" } else { "" });
         let mut writer = csv::Writer::from_writer(Vec::new());
         self.lines(inert)
             .iter()

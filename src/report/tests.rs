@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::checked::Checked;
 use super::json::Subject;
 use super::sample::report_of;
 use super::text::Text;
@@ -18,8 +19,9 @@ fn rendered(report: &Report, model: Option<&Model>) -> (Value, [String; 3]) {
     let error = report.error.iter().map(|error| text.error(error)).collect::<String>();
     let console = text.verdict(&report.outcomes[0]) + &text.remarks(report) + &error;
     let console = anstream::adapter::strip_str(&console).to_string();
-    let document = serde_json::to_value(json::report(report, model, Subject::Model, false)).unwrap();
-    (document, [console, junit::document(report, model, "m", false), html::page(report, model, "m")])
+    let sizes = &[Checked::new(report.clone(), model)];
+    let document = serde_json::to_value(json::report(sizes, Subject::Model, false)).unwrap();
+    (document, [console, junit::document(sizes, "m", false), html::page(sizes, "m")])
 }
 
 fn assert_all_say(texts: &[String], phrases: &[&str]) {

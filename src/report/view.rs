@@ -28,6 +28,14 @@ impl Grade {
         }
     }
 
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unknown => "unknown",
+            Self::NotOk => "not ok",
+        }
+    }
+
     pub fn sign(self) -> &'static str {
         match self {
             Self::Ok => "✓",
@@ -38,16 +46,14 @@ impl Grade {
 }
 
 /// "3 properties: 2 ok, 1 not ok".
-pub(crate) fn summary(outcomes: &[Outcome]) -> String {
-    let part = |(grade, word)| {
-        let count = outcomes.iter().filter(|outcome| Grade::of(outcome) == grade).count();
-        (count > 0).then(|| format!("{count} {word}"))
+pub(crate) fn summary<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> String {
+    let grades = Vec::from_iter(outcomes.into_iter().map(Grade::of));
+    let part = |grade: Grade| {
+        let count = grades.iter().filter(|&&other| other == grade).count();
+        (count > 0).then(|| format!("{count} {}", grade.word()))
     };
-    let parts: Vec<_> = [(Grade::Ok, "ok"), (Grade::NotOk, "not ok"), (Grade::Unknown, "unknown")]
-        .into_iter()
-        .filter_map(part)
-        .collect();
-    let results = counted(outcomes.len(), "result", "results");
+    let parts = Vec::from_iter([Grade::Ok, Grade::NotOk, Grade::Unknown].into_iter().filter_map(part));
+    let results = counted(grades.len(), "result", "results");
     if parts.is_empty() { results } else { format!("{results}: {}", parts.join(", ")) }
 }
 

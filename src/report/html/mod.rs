@@ -5,13 +5,14 @@ mod timeline;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::timeline::{Timeline, chips};
+use super::checked::{self, Checked};
 use super::graph::{Scene, picture};
 use super::markup::without_controls;
 use super::style::clip;
 use super::view::{self, Grade};
 use crate::base::budget::{MILLISECOND, within};
 use crate::base::{Error, Run};
-use crate::checker::{Outcome, Report};
+use crate::checker::Outcome;
 use crate::evidence::Evidence;
 use crate::logic::Property;
 use crate::model::Model;
@@ -26,8 +27,8 @@ const MAX_DRAWN: usize = 40;
 const GRAPH_WORK: u64 = 500 * MILLISECOND;
 
 /// The page for the results on the model called `title`.
-pub(crate) fn page(report: &Report, model: Option<&Model>, title: &str) -> String {
-    let results: Vec<_> = report.outcomes.iter().zip(view::distinct_names(&report.outcomes)).enumerate().collect();
+pub(crate) fn page(sizes: &[Checked], title: &str) -> String {
+    let results: Vec<_> = checked::named(sizes).enumerate().collect();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -40,11 +41,14 @@ pub(crate) fn page(report: &Report, model: Option<&Model>, title: &str) -> Strin
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                h1 { (title) " " small { (view::summary(&report.outcomes)) } }
-                @if let Some(error) = &report.error { (error_block(error, model)) }
-                @if let Some(doubt) = view::unverified(report) { div.warning { "No pass counts, as " (doubt) } }
+                h1 { (title) " " small { (view::summary(checked::outcomes(sizes))) } }
+                @if let [Checked { set: set @ [_, ..], .. }] = sizes { p.caption { "With " (checked::label(*set)) "." } }
+                @for Checked { report, model, .. } in sizes {
+                    @if let Some(error) = &report.error { (error_block(error, *model)) }
+                    @if let Some(doubt) = view::unverified(report) { div.warning { "No pass counts, as " (doubt) } }
+                }
                 table.verdicts {
-                    @for (index, (outcome, name)) in &results {
+                    @for (index, (outcome, _, name)) in &results {
                         tr {
                             td class=(class(outcome)) { (Grade::of(outcome).sign()) }
                             th scope="row" {
@@ -56,11 +60,13 @@ pub(crate) fn page(report: &Report, model: Option<&Model>, title: &str) -> Strin
                         }
                     }
                 }
-                @for warning in &report.warnings {
-                    div.warning { "Warning: " (view::warning(warning)) (run_of(model, warning.run.as_ref())) }
+                @for Checked { report, model, .. } in sizes {
+                    @for warning in &report.warnings {
+                        div.warning { "Warning: " (view::warning(warning)) (run_of(*model, warning.run.as_ref())) }
+                    }
+                    @for note in &report.notes { p.note { "Note: " (note) } }
                 }
-                @for note in &report.notes { p.note { "Note: " (note) } }
-                @for (index, (outcome, name)) in &results {
+                @for (index, (outcome, model, name)) in &results {
                     @if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()) {
                         section.result id={ "result-" (index) } {
                             h2 { (name) " " (verdict(outcome)) }
