@@ -1,14 +1,20 @@
-//! Any model as a Kripke structure, for the formats that list their states.
+//! Models in the forms that they are written in: as a Kripke structure, and as plain SMV.
 
 use std::sync::Arc;
 
 use super::inspect::list;
 use super::options::Options;
-use crate::base::{Error, Result, StateId, budget};
+use crate::base::{AtomId, Error, Result, StateId, budget};
 use crate::engine::states_passing;
 use crate::logic::{Fairness, Formula, Needs};
-use crate::model::{Draft, Kripke, Model};
+use crate::model::system::NodeId;
+use crate::model::{Draft, Form, Kripke, Model};
+use crate::procedure::{self, Goal, Question};
 use crate::search::explicit::Explicit;
+
+/// How long a model that is being written as SMV is searched for a fault. It may be meant for another checker as it is
+/// too large for this one.
+const FAULT_SEARCH: budget::Ticks = 5_000 * budget::MILLISECOND;
 
 /// `model` as a Kripke structure, with its fairness constraints if `fair`. The states of an SMV model are named `s0`,
 /// `s1` and so on, and a constraint that is no set of states is refused.
@@ -42,4 +48,25 @@ pub fn to_kripke(model: &mut Model, fair: bool, options: &Options) -> Result<Arc
         draft.fair_sets.push(states_passing(&space, test)?.ones().map(StateId::new).collect());
     }
     draft.finish().map(Arc::new)
+}
+
+/// `model` as plain SMV, with its fairness constraints if `fair`. That text would hide a fault, so one that a run
+/// reaches is an error. Also gives whether the model was shown to have none.
+pub fn to_smv(model: &Model, fair: bool, options: &Options) -> Result<(String, bool)> {
+    let (spec, fairness) = (model.own_spec(), if fair { model.fairness() } else { Fairness::default() });
+    let text = model.0.plain_smv(&fairness)?;
+    let Some(Form::System(system)) = model.dynamics().form() else { return Ok((text, true)) };
+    let formulas = spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(fairness.tests());
+    let Needs { mut state_atoms, step_atoms, .. } = Needs::of_formulas(formulas, options.semantics);
+    let can_fail = |atom: &AtomId| system.atom(*atom).test.fails != NodeId::FALSE;
+    state_atoms.retain(can_fail);
+    let mut is_sound = system.initial.iter().chain(&system.step).all(|rule| rule.test.fails == NodeId::FALSE);
+    if !(is_sound && state_atoms.is_empty()) {
+        let (problem, question) =
+            (options.problem(model.dynamics(), &fairness), Question::Reach(Goal::Fault(state_atoms)));
+        let search = || procedure::portfolio(&problem)?.ask(&question)?.solved().map(drop);
+        let found = options.enforce_untimed(|| budget::within(FAULT_SEARCH, search));
+        is_sound = found?.is_some();
+    }
+    Ok((text, is_sound && !step_atoms.iter().any(can_fail)))
 }

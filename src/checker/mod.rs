@@ -16,7 +16,7 @@ mod survey;
 
 pub use check::check;
 pub use eval::eval;
-pub use export::to_kripke;
+pub use export::{to_kripke, to_smv};
 pub use inspect::{info, list, plans};
 pub use options::Options;
 pub use outcome::{Outcome, Report, Unchecked};

@@ -99,10 +99,13 @@ impl Args {
             &mut Vec::from_iter(sizes.map(|((set, model), report)| Checked { set, model: model.as_ref(), report }));
         checked::attribute_remarks(sizes);
         self.show_table(sizes, notation, &options, console)?;
-        if let Some(across) = across {
-            reports.write_plot(sizes, across)?;
-            let lack = Error::input("--plot has nothing to draw: no property is a `max`, a `min` or a `COMPUTE`");
-            sizes[0].report.error = sizes[0].report.error.take().or((!has_bound(sizes)).then_some(lack));
+        match across {
+            Some(across) if has_bound(sizes) => reports.write_plot(sizes, across)?,
+            Some(_) if sizes.iter().all(|size| size.model.is_some() && size.report.error.is_none()) => {
+                let message = "--plot has nothing to draw: no property is a `max`, a `min` or a `COMPUTE`";
+                sizes[0].report.error = Some(Error::input(message));
+            }
+            _ => {}
         }
         reports.claim_traces(checked::outcomes(sizes).filter(|outcome| view::is_refuted(outcome)).count())?;
         let console = &Console { aside: console.aside || notation != Notation::Text, ..*console };

@@ -19,8 +19,11 @@ use crate::report::mona::{self, Encoding};
 const EXAMPLES: &str = "\
 Examples:
   hscheck convert protocol.aut -o protocol.kripke
+  hscheck convert lock.smv --set N=8 -o lock8.smv
   hscheck convert scheduler.kripke -o scheduler.svg
   hscheck convert scheduler.kripke --to mona -f '[E](<E>^10 true -> some(p3))' -o check.mona";
+
+const UNVERIFIED: &str = "unknown: the model was not shown to be free of faults, such as a value out of range, and the file would hide one\n";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
@@ -34,6 +37,7 @@ const TARGETS: &[(&str, Target, &str)] = &[
     ("json", Target::Model(Format::Json), "A Kripke structure as JSON"),
     ("hoa", Target::Model(Format::Hoa), "An automaton with labels on its states"),
     ("dot", Target::Model(Format::Dot), "A Graphviz digraph"),
+    ("smv", Target::Model(Format::Smv), "An SMV model of one size, flat, for NuSMV"),
     ("svg", Target::Picture, "A picture"),
     ("mona", Target::Mona, "The model and one HS formula, as a program for MONA"),
 ];
@@ -91,12 +95,21 @@ impl Args {
                 Ok(())
             };
             let kripke = |model: &mut Model, fair: bool| checker::to_kripke(model, fair, &options);
+            let mut is_sound = true;
             options.limits.enforce(|| match target {
+                Target::Model(Format::Smv) => {
+                    let text;
+                    (text, is_sound) = checker::to_smv(model, !self.drop_fairness, &options)?;
+                    deliver(&text)
+                }
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
                 Target::Picture => deliver(&(picture(&Scene::whole(&*kripke(model, false)?)?)?.into_string() + "\n")),
                 Target::Mona => deliver(&self.program(model, &options)?),
             })?;
-            Ok(Status::Ok)
+            if !is_sound {
+                progress.step(None, || Console { aside: true, ..*console }.print(UNVERIFIED));
+            }
+            Ok(if is_sound { Status::Ok } else { Status::Unknown })
         })
     }
 
@@ -107,7 +120,7 @@ impl Args {
         };
         let target = self.to.or_else(|| by_extension(self.output.as_deref()?)).ok_or_else(|| {
             Error::input("cannot tell what to write from the file's name")
-                .with_help("end it in .kripke, .json, .hoa, .dot, .svg or .mona, or use --to")
+                .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .svg or .mona, or use --to")
         })?;
         let PropertyArgs { files, formulas, only } = &self.properties;
         let for_mona =

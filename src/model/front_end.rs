@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::dynamics::Dynamics;
-use crate::base::{AtomId, Result, Run, Warning};
+use crate::base::{AtomId, Error, Result, Run, Warning};
 use crate::logic::{Fairness, Spec, Vocabulary};
 
 /// A model as its format has it.
@@ -30,6 +30,11 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// The propositions for a copy of the model in a format that lists its states.
     fn labels(&mut self) -> Vec<(String, AtomId)> {
         Vec::new()
+    }
+
+    /// The model with its specs and that `fairness`, as SMV that NuSMV reads. The text has none of its faults.
+    fn plain_smv(&self, _fairness: &Fairness) -> Result<String> {
+        Err(Error::input("only an SMV model can be written as SMV"))
     }
 
     /// What may mislead about the model as it is written. `looks_back` names a property that sees every path into a

@@ -2,6 +2,7 @@
 
 mod flatten;
 mod hints;
+mod plain;
 mod setting;
 mod specs;
 
@@ -80,6 +81,10 @@ impl FrontEnd for Model {
     /// definition.
     fn labels(&mut self) -> Vec<(String, AtomId)> {
         self.flattener.labels()
+    }
+
+    fn plain_smv(&self, fairness: &Fairness) -> Result<String> {
+        with_deep_stack(|| plain::write(self.system(), &self.flattener.defined(), &self.spec, fairness))
     }
 
     fn hints(&self, run: &Run, atoms: &[AtomId]) -> Result<Vec<String>> {

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::base::Error;
 use crate::checker::{self, Answer, Deadlock, Options};
 
-use super::{answers, parse, random};
+use super::{answers, networks, parse, random};
 
 /// The number of reachable states, then the answers to CTL, `COMPUTE`, LTL and the invariants. None if NuSMV refuses.
 fn their_view(program: &str, text: &str) -> Option<(String, Vec<Answer>)> {
@@ -55,4 +55,23 @@ fn agrees_on_random_models() {
     println!("{compared} models agree, and {held} of their specs hold");
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
     assert!(compared >= 2000);
+}
+
+#[test]
+#[ignore = "needs NuSMV, named by the variable NUSMV"]
+fn reads_converted_models_and_agrees() {
+    let program = std::env::var("NUSMV").expect("NUSMV names the program");
+    let (options, mut compared) = (Options { deadlock: Deadlock::Prune, ..Options::default() }, 0);
+    for text in (0..200).flat_map(|seed| [networks::model(seed, false), random::model(seed, false)]) {
+        // NuSMV's delays cannot be trusted where there are dead ends.
+        let model = parse(&text.replace("COMPUTE", "--")).unwrap();
+        let (Ok(info), Ok(answers)) = (checker::info(&model, &options), answers(&model, &options)) else { continue };
+        let (plain, _) = checker::to_smv(&model, true, &options).unwrap();
+        let specs = model.own_spec().properties;
+        let of_kind = |kind| specs.iter().zip(&answers).filter(move |(spec, _)| spec.claim.keyword() == kind);
+        let answers = ["ctl", "ltl", "invariant"].into_iter().flat_map(of_kind).map(|(_, answer)| answer.clone());
+        assert_eq!(their_view(&program, &plain), Some((info.states.to_string(), answers.collect())), "{text}\n{plain}");
+        compared += 1;
+    }
+    assert!(compared >= 300, "{compared}");
 }

@@ -224,8 +224,9 @@ impl Flattener {
         let name = |name: &str| Expr::new(syntax::Op::Name(name.into()), Vec::new(), span.clone());
         self.declare(&name(SELECTOR), scopes[0], Member::Known(Meaning::One(selector)))?;
         for (process, &scope) in scopes.iter().enumerate() {
-            let running = Member::Known(Meaning::One(self.running(process)));
-            self.declare(&name("running"), scope, running).map_err(|error| {
+            let running = self.running(process);
+            self.definitions.push((name("running"), scope, running));
+            self.declare(&name("running"), scope, Member::Known(Meaning::One(running))).map_err(|error| {
                 error.with_help("in a model with processes, `running` says whether a process is the one that moves")
             })?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::indices::Indices;
 use super::limits::MAX_LABELLED_VALUES;
-use super::meaning::{Meaning, ScopeId, Typed, Uses};
+use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{AtomId, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
@@ -81,8 +81,8 @@ pub struct Flattener {
     pub(super) constants: HashSet<Arc<str>>,
     /// Each process with the value of the selector that runs it. Empty in a model without processes.
     pub(super) processes: Vec<(ScopeId, i64)>,
-    /// The definitions that are tests of one state and cannot fail.
-    pub(super) conditions: Vec<(Expr, ScopeId, NodeId)>,
+    /// The definitions that have a single value.
+    pub(super) definitions: Vec<(Expr, ScopeId, Typed)>,
     /// Expressions, and the same about the next state.
     pub(super) shifted: Substitution,
     atoms: HashMap<(Test, bool), AtomId>,
@@ -112,7 +112,7 @@ impl Flattener {
             symbols: HashMap::default(),
             constants: HashSet::default(),
             processes: Vec::new(),
-            conditions: Vec::new(),
+            definitions: Vec::new(),
             shifted: Substitution::default(),
             atoms: HashMap::default(),
             comparisons: Vec::new(),
@@ -165,8 +165,17 @@ impl Flattener {
                 })),
             }
         }
-        tests.extend(self.conditions.iter().map(|(name, scope, holds)| (self.path_of(name, *scope).shown(), *holds)));
+        for (name, scope, typed) in &self.definitions {
+            if (typed.sort, typed.fails, typed.uses) == (Sort::Bool, NodeId::FALSE, Uses::default()) {
+                tests.push((self.path_of(name, *scope).shown(), typed.value));
+            }
+        }
         tests.into_iter().map(|(name, holds)| (name, self.ask(Test { holds, fails: NodeId::FALSE }, false))).collect()
+    }
+
+    /// The definitions that have a single value, `running` among them, by the names that `main` has for them.
+    pub fn defined(&self) -> Vec<(String, NodeId)> {
+        self.definitions.iter().map(|(name, scope, typed)| (self.path_of(name, *scope).shown(), typed.value)).collect()
     }
 
     /// Whether `name` means something in `scope`.

@@ -1,7 +1,7 @@
 //! Turns assignments and constraints into the rules of the initial states and of a step.
 
 use super::flattener::{Flattener, Items, Placed};
-use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
+use super::meaning::{Meaning, Members, ScopeId, Sort, Typed};
 use crate::base::{Error, Result, Span, budget};
 use crate::model::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
 use crate::syntax::smv::{Expr, Item, Moment, Role};
@@ -48,15 +48,12 @@ impl Flattener {
         assignments: &mut [Vec<Assignment<'a>>],
     ) -> Result<()> {
         match item {
-            Item::Define(name, _) => match self.evaluate(name, scope)? {
-                Meaning::One(Typed { value, fails: NodeId::FALSE, sort: Sort::Bool, uses })
-                    if uses == Uses::default() =>
-                {
+            Item::Define(name, _) => {
+                if let Meaning::One(typed) = self.evaluate(name, scope)? {
                     let name = self.numbered(name, scope)?;
-                    self.conditions.push((name, scope, value));
+                    self.definitions.push((name, scope, typed));
                 }
-                _ => {}
-            },
+            }
             Item::Variable(Role::Frozen, name, _) => {
                 let value = self.evaluate(name, scope)?;
                 let origin = self.origin(name.span());
