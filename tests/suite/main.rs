@@ -6,4 +6,5 @@ mod manual;
 mod mona;
 mod program;
 mod reading;
+mod sweeps;
 mod theory;
