@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::base::budget::memory::held;
+use crate::base::budget::memory::resident;
 use crate::report::style::clip;
 
 const DELAY: Duration = Duration::from_secs(1);
@@ -56,7 +56,7 @@ impl ProgressLine {
 impl Line {
     fn draw(&mut self, elapsed: Duration) {
         if let Some(task) = &self.task {
-            let (task, seconds, megabytes) = (clip(task, MAX_TASK), elapsed.as_secs(), held() >> 20);
+            let (task, seconds, megabytes) = (clip(task, MAX_TASK), elapsed.as_secs(), resident() >> 20);
             _ = io::stderr().write_all(format!("\r{task}: {seconds} s, {megabytes} MB\x1b[K").as_bytes());
             self.shown = true;
         }

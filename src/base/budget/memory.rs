@@ -4,9 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::stop::{NEXT_POLL, Stop, WAKE_EVERY};
+use super::stop::{NEXT_POLL, Stop};
 
 /// A thread keeps up to this many bytes to itself, so that threads seldom write to one place.
 const UNPOSTED: isize = 1 << 18;
@@ -14,6 +14,9 @@ const UNPOSTED: isize = 1 << 18;
 const HEADER: isize = 16;
 /// Up to this many bytes fit everywhere, so a small job does not ask the system what is free.
 const ALWAYS_FITS: u64 = 8 << 20;
+
+/// Asking the system what is resident takes some microseconds.
+const WEIGH_EVERY: Duration = Duration::from_millis(2);
 
 /// The bytes that [`CountingAllocator`] has handed out. They stay 0 in a program with another allocator.
 static LIVE: AtomicIsize = AtomicIsize::new(0);
@@ -123,36 +126,46 @@ pub(super) fn retire_thread() {
     }
 }
 
-/// The bytes that count against the limit.
-pub fn held() -> u64 {
-    match (LIVE.load(Relaxed), PENDING.get(), LAST_WEIGHED.get()) {
-        (0, (0, 0), Some((when, bytes))) if when.elapsed() < WAKE_EVERY => bytes,
-        (0, (0, 0), _) => {
+/// The bytes that are allocated and not yet freed, if they are counted.
+fn live() -> Option<u64> {
+    let live = LIVE.load(Relaxed);
+    (live != 0 || PENDING.get() != (0, 0)).then_some(live.max(0) as u64)
+}
+
+/// The memory that the process has touched and not given back.
+pub fn resident() -> u64 {
+    match LAST_WEIGHED.get() {
+        Some((when, bytes)) if when.elapsed() < WEIGH_EVERY => bytes,
+        _ => {
             let bytes = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64);
             LAST_WEIGHED.set(Some((Instant::now(), bytes)));
             bytes
         }
-        (live, ..) => live.max(0) as u64,
     }
 }
 
-fn fits(bytes: u64, max_memory: Option<u64>) -> bool {
+/// Whether `more` bytes are within the limit. Neither what has been freed counts, nor room that is still untouched.
+fn fits(more: u64, max_memory: Option<u64>) -> bool {
     static DEFAULT: LazyLock<u64> = LazyLock::new(|| free().map_or(u64::MAX, |free| free / 4 * 3));
-    let cap = address_space().unwrap_or(u64::MAX);
+    let is_within = |bytes: u64| match (bytes.saturating_add(more), max_memory) {
+        (bytes, Some(most)) => bytes <= most,
+        (bytes, None) => bytes <= ALWAYS_FITS || bytes <= *DEFAULT,
+    };
     // A table that doubles holds three times its old size for a moment, and an allocation that is refused aborts.
-    max_memory
-        .map_or_else(|| bytes <= ALWAYS_FITS || bytes <= (*DEFAULT).min(cap / 4), |most| bytes <= most.min(cap / 2))
+    let share = if max_memory.is_some() { 2 } else { 4 };
+    let is_addressable = address_space().is_none_or(|cap| live().unwrap_or_else(resident).saturating_add(more) <= cap / share);
+    is_addressable && (live().is_some_and(is_within) || is_within(resident()))
 }
 
 /// Fails if the process holds too much, and the job with these `accounts` is the one to give way.
 pub(super) fn check(max_memory: Option<u64>, accounts: &[Account]) -> Result<(), Stop> {
     settle(accounts);
-    if fits(held(), max_memory) || !accounts.iter().all(Account::is_largest) { Ok(()) } else { Err(Stop::Memory) }
+    if fits(0, max_memory) || !accounts.iter().all(Account::is_largest) { Ok(()) } else { Err(Stop::Memory) }
 }
 
 /// Whether `bytes` more stay within the limit.
 pub(super) fn has_room(bytes: u64, max_memory: Option<u64>) -> bool {
-    bytes < UNPOSTED as u64 || fits(held().saturating_add(bytes), max_memory)
+    bytes < UNPOSTED as u64 || fits(bytes, max_memory)
 }
 
 /// The bytes that the machine has free, or that the process's own cgroup allows if that is less.
@@ -163,8 +176,8 @@ fn free() -> Option<u64> {
     _ = system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
     // What the cgroup calls free leaves out its page cache, which would give way.
     let cgroup = system.process(own).and_then(sysinfo::Process::cgroup_limits);
-    let allowed = cgroup.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss) + held());
-    Some((system.available_memory() + held()).min(allowed))
+    let allowed = cgroup.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss) + resident());
+    Some((system.available_memory() + resident()).min(allowed))
 }
 
 /// The lesser of `ulimit -v` and `ulimit -d`, if there is one.
