@@ -286,7 +286,7 @@ pub(super) struct DecisionArgs {
     /// The decision procedure for HS
     #[arg(long, default_value = "auto", value_parser = choice(ENGINES), help_heading = "Method")]
     engine: Engine,
-    /// How many properties to work on at once [default: one for each core]
+    /// How many threads may work at once [default: one for each core]
     #[arg(short, long, value_name = "N", help_heading = "Method")]
     jobs: Option<std::num::NonZeroUsize>,
     #[command(flatten)]

@@ -52,10 +52,10 @@ pub(super) struct Args {
     semantics: std::option::Option<Semantics>,
     #[command(flatten)]
     decision: DecisionArgs,
-    /// Look in full for subformulas that do not affect a verdict
+    /// Make every search for warnings complete, and list every idle subformula
     #[arg(long, help_heading = "Method")]
     vacuity: bool,
-    /// Exit with status 1 if there is a warning
+    /// As --vacuity, and exit with status 1 if there is a warning
     #[arg(long, help_heading = "Output")]
     deny_warnings: bool,
     /// Show no counterexamples and no witnesses

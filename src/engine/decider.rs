@@ -9,7 +9,7 @@ use super::method::Engine;
 use super::plan::Plan;
 use super::{bounds, invariant, ltl};
 use crate::base::{Error, HashMap, Result, State};
-use crate::logic::{Claim, Semantics};
+use crate::logic::{Claim, Needs, Semantics};
 use crate::search::Searchable;
 
 /// Decides one claim on a space, and then any that differ from it only in their formula.
@@ -17,9 +17,9 @@ pub struct Decider<S: Searchable> {
     /// What it works on.
     pub context: Context<S>,
     /// For HS, what the last decision left.
-    pub workings: Option<Workings<S>>,
+    workings: Option<Workings<S>>,
     /// The plan that suited the first claim.
-    plan: Option<Plan>,
+    pub plan: Option<Plan>,
     /// For the point-based logics.
     labelling: Option<Labelling<S>>,
     /// The states that it has described, since finding one again by its description may take a search.
@@ -80,8 +80,15 @@ impl<S: Searchable> Decider<S> {
                 })?
             }
         };
-        (self.plan, self.workings) = (Some(workings.plan), Some(workings));
+        // A run that needs nothing beyond it is read with monitors of its own, which should not have to fit beside these.
+        let is_done = decision.trail.is_some() && Needs::of(claim, context.method.semantics).stays_on_run();
+        (self.plan, self.workings) = (Some(workings.plan), (!is_done).then_some(workings));
         Ok(decision)
+    }
+
+    /// The workings that decided `claim`, or new ones by the same plan. None if it has not been decided.
+    pub fn take_workings(&mut self, claim: &Claim) -> Result<Option<Workings<S>>> {
+        self.workings.take().map(Ok).or_else(|| Some(self.context.workings_for(self.plan?, claim))).transpose()
     }
 
     /// `trail` in the model's own states.

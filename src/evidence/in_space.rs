@@ -11,12 +11,12 @@ use crate::search::Searchable;
 
 impl<S: Searchable> Beyond for Decider<S> {
     fn reread(&mut self, examiner: &Examiner, rereading: &Rereading, try_forwards: bool) -> Result<Verdict> {
-        let path = self.find_path(rereading.states)?;
-        reread::in_space(examiner, rereading, &self.context, &path, self.workings.take(), try_forwards)
+        let (path, workings) = (self.find_path(rereading.states)?, self.take_workings(rereading.claim)?);
+        reread::in_space(examiner, rereading, &self.context, &path, workings, try_forwards)
     }
 
     fn monitor_options(&self) -> MonitorOptions {
-        self.workings.as_ref().map(|workings| workings.plan.options).unwrap_or_default()
+        self.plan.map(|plan| plan.options).unwrap_or_default()
     }
 
     fn holds(&mut self, formula: &Formula, state: &State) -> Result<bool> {

@@ -6,6 +6,7 @@ mod explanations;
 mod formats;
 mod layers;
 mod measure_syntax;
+mod passes;
 mod plain;
 mod random;
 mod smv;

@@ -36,7 +36,8 @@ fn a_premise_that_never_holds() {
     ] {
         assert_warns(SCHEDULER, property, WarningKind::Vacuous, "the premise `p1 & p2` never holds");
     }
-    for property in ["hs a: everywhere(len >= 3 -> !p1);", "ltl a: G (p1 -> X X !p1);", "ctl a: AG (p1 -> AX AX !p1);"]
+    for property in
+        ["hs a: everywhere(len >= 3 -> some(!p1));", "ltl a: G (p1 -> X X !p1);", "ctl a: AG (p1 -> AX AX !p1);"]
     {
         assert_quiet(SCHEDULER, property, &Options::default());
     }
@@ -45,7 +46,7 @@ fn a_premise_that_never_holds() {
 #[test]
 fn a_part_that_does_not_affect_the_verdict() {
     for (property, part) in [
-        ("hs a: everywhere(len >= 3 -> !p1 | p2 & p3);", "`p2 & p3` (line 1, column 36)"),
+        ("hs a: everywhere(len >= 3 -> some(!p1) | p2 & p3);", "`p2 & p3` (line 1, column 42)"),
         ("ctl a: AG (p1 -> EF p3);", "p1 (line 1, column 12)"),
         ("ltl a: F p1 | F p2 | F (p1 & p3);", "`F (p1 & p3)`"),
     ] {
@@ -88,13 +89,67 @@ fn a_reachable_dead_end() {
 #[test]
 fn a_pass_that_rests_on_homogeneity() {
     let model = "init a\na {} -> b\nb {c1} -> c\nc {c1 c2 error} -> a";
-    for property in ["hs a: !error;", "hs a: !(c1 & c2);", "hs a: first(!c1) & [B]!error;"] {
-        let warning = assert_warns(model, property, WarningKind::Homogeneity, "`invariant`");
+    for (property, cure) in [
+        ("hs a: !error;", "write `all(!error)` for `!error`, or make it an `invariant`"),
+        ("hs a: !(c1 & c2);", "write `all(!(c1 & c2))` for `!(c1 & c2)`"),
+        ("hs a: first(!c1) & (!error | len > 3);", "write `all(!error)` for `!error`"),
+    ] {
+        let warning = assert_warns(model, property, WarningKind::Homogeneity, cure);
         assert_eq!(warning.run.unwrap().states.len(), 3);
     }
     let found = warnings(SCHEDULER, "hs a: !(p1 & p2);", &Options::default());
     assert!(found.iter().all(|warning| warning.kind != WarningKind::Homogeneity));
     assert_quiet(model, "hs a: none(error);", &Options::default());
+}
+
+#[test]
+fn any_answer_that_changes_state_by_state_is_given_both_ways() {
+    let model = "init a\na {ready runs} -> b\nb {ready x} -> c\nc {ready y} -> a";
+    for (property, written, read, cure) in [
+        ("max a: len when ready & !runs;", "is unbounded", "is 2", "`all(ready & !runs)` for `ready & !runs`"),
+        ("max a: len when x | y;", "is 1", "is 2", "`all(x | y)` for `x | y`"),
+        ("min a: len when len > 2 & !runs;", "is 3", "has no value", "`all(!runs)` for `!runs`"),
+        ("possible a: len = 2 & (x | len > 5 | y);", "fails", "holds", "`all(x | y)` for `x | y`"),
+        ("let idle = !runs; hs a: everywhere(len = 3 -> idle);", "holds", "fails", "`all(idle)` for `idle`"),
+        ("hs a: everywhere(!runs -> len <= 2);", "fails", "holds", "`all(!runs)` for `!runs`"),
+    ] {
+        let both = format!(
+            "it {written}, since a proposition must hold throughout an interval; read state by state it {read}"
+        );
+        assert_warns(model, property, WarningKind::Homogeneity, &format!("{both}: write {cure}"));
+    }
+    for property in ["max a: len when all(ready & !runs);", "max a: len when ready & x;", "min a: len when !runs;"] {
+        assert_quiet(model, property, &Options::default());
+    }
+}
+
+#[test]
+fn a_premise_inside_a_conclusion() {
+    let property = "ltl a: G (p1 -> X G (p2 & p3 -> X p1));";
+    assert_warns(SCHEDULER, property, WarningKind::Vacuous, "the premise `p2 & p3` never holds");
+}
+
+#[test]
+fn a_bound_over_no_interval() {
+    for property in ["max a: len when first(p1 & p2);", "min a expect none: len when p1 & len = 3;"] {
+        assert_warns(SCHEDULER, property, WarningKind::Vacuous, "no interval qualifies");
+    }
+}
+
+#[test]
+fn fairness_that_hides_states() {
+    let model = "init a\na {idle} -> b\nb {} -> a c\nc {crashed} -> c";
+    for property in ["ctl a: AG !crashed;", "ltl a: G !crashed;"] {
+        let warning =
+            assert_warns(model, &format!("fair idle; {property}"), WarningKind::Unfair, "no fair run goes on");
+        assert_eq!(warning.run.unwrap().states.len(), 3);
+    }
+    assert_warns("init a c\na {idle} -> a\nc {} -> c", "fair idle; ctl a: idle;", WarningKind::Unfair, "initial state");
+    assert_quiet(model, "fair idle | crashed; ctl a: EF crashed;", &Options::default());
+    assert_quiet(model, "fair idle; invariant a: true;", &Options::default());
+    // What only a dead end removes is not the doing of fairness.
+    let prune = Options { deadlock: Deadlock::Prune, ..Options::default() };
+    assert_quiet("init a\na {idle} -> a b\nb {}", "fair idle; ctl a: AG idle;", &prune);
 }
 
 #[test]
@@ -108,7 +163,7 @@ fn a_box_that_misses_the_start() {
 #[test]
 fn unreachable_states_in_the_past() {
     let model = "init a\na {p} -> a\nlost {} -> a";
-    assert_warns(model, "hs a: <~A>!p;", WarningKind::Unreachable, "the state lost");
+    assert_warns(model, "hs a: <~A>some(!p);", WarningKind::Unreachable, "the state lost");
     assert_quiet(model, "hs a: <A>p;", &Options::default());
     assert_quiet(model, "hs a: [~A]p;", &Options { semantics: Semantics::Tree, ..Options::default() });
 }

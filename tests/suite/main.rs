@@ -2,6 +2,7 @@
 
 mod command_line;
 mod library;
+mod limits;
 mod manual;
 mod mona;
 mod program;

@@ -153,7 +153,8 @@ fn fits(more: u64, max_memory: Option<u64>) -> bool {
     };
     // A table that doubles holds three times its old size for a moment, and an allocation that is refused aborts.
     let share = if max_memory.is_some() { 2 } else { 4 };
-    let is_addressable = address_space().is_none_or(|cap| live().unwrap_or_else(resident).saturating_add(more) <= cap / share);
+    let is_addressable =
+        address_space().is_none_or(|cap| live().unwrap_or_else(resident).saturating_add(more) <= cap / share);
     is_addressable && (live().is_some_and(is_within) || is_within(resident()))
 }
 

@@ -159,9 +159,8 @@ fn sifting_tames_a_bad_order_unasked() {
 fn one_long_operation_stops_with_the_budget_and_leaves_the_diagrams_valid() {
     let manager = manager(60);
     let [upper, lower] = [0..12, 12..24].map(|digits| equality(&manager, digits, 30).unwrap());
-    Limits::default().enforce(|| {
-        let stopped = budget::within(budget::MILLISECOND, || upper.and(&lower));
-        assert!(matches!(stopped, Ok(None)) && budget::clock() < 2 * budget::MILLISECOND);
-    });
+    let start = budget::clock();
+    let stopped = budget::within(budget::MILLISECOND, || upper.and(&lower));
+    assert!(matches!(stopped, Ok(None)) && budget::clock() - start < 2 * budget::MILLISECOND);
     assert_eq!(equality(&manager, 0..12, 30).unwrap(), upper);
 }

@@ -107,7 +107,7 @@ fn a_lasso_is_unrolled_until_every_variable_repeats() {
 
     let report = check(&model(2_000_000_000), &Options::default()).unwrap();
     assert!(report.outcomes[0].answer == Answer::Fails && report.outcomes[0].evidence.is_none());
-    assert!(report.notes[0].contains("steps to repeat"));
+    assert!(report.notes[0].contains("too long to repeat"));
 }
 
 const WORDS: &str = "MODULE main\nVAR a : unsigned word[40]; b : unsigned word[40]; n : 0..2;\n\

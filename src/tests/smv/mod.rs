@@ -23,5 +23,6 @@ fn parse(text: &str) -> Result<Model> {
 /// The answers to the model's own specs.
 fn answers(model: &Model, options: &Options) -> Result<Vec<Answer>> {
     let report = checker::check(model, &model.own_spec(), options, |_| {})?;
+    report.error.map_or(Ok(()), Err)?;
     Ok(report.outcomes.into_iter().map(|outcome| outcome.answer).collect())
 }
