@@ -2,7 +2,7 @@ use fastrand::Rng;
 use num_bigint::BigUint;
 
 use super::{Bdd, Bit, Manager, Var};
-use crate::base::{Limits, Result, Stop, budget};
+use crate::base::{Result, Stop, budget};
 
 /// Each bit is a block of its own.
 fn manager(bits: usize) -> Manager {
