@@ -76,8 +76,8 @@ pub use checker::{
 pub use cli::main as run_program;
 pub use evidence::{Evidence, Explanation, Interval, Row};
 pub use logic::{
-    Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, Gain, Measure, Number, Objective, OpenVocabulary,
-    Property, Rational, Spec, SpecReader, Term,
+    Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, Gain, Loader, Measure, Number, Objective,
+    OpenVocabulary, Property, Rational, Spec, SpecReader, Term,
 };
 pub use model::smv::Setting;
 pub use model::{Builder, Description, Format, Kripke, Model, Value};

@@ -41,6 +41,7 @@ pub(super) fn check_all(
         );
     }
     model.confirm_own(spec)?;
+    let spec = &options.enforce_untimed(|| spec.unrolled())?;
     let (options, mut fairness) = (&for_engine(spec, options)?, model.fairness());
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);

@@ -1,10 +1,12 @@
 //! The groups of arguments that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::includes::{Includes, included_by};
 use super::progress::ProgressLine;
 use super::status::Failure;
 use super::{files, interrupt, sweep};
@@ -99,17 +101,20 @@ pub(super) fn using<T>(mut model: Model, job: impl FnOnce(&mut Model) -> Result<
 }
 
 /// The properties to work on.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(super) struct PropertyArgs {
     /// Files of properties
     #[arg(value_name = "PROPERTIES.itl")]
     pub files: Vec<PathBuf>,
-    /// An HS formula, or any property after its keyword and a colon: 'ltl: G F p'; may be repeated
+    /// An HS formula, any property after its keyword and a colon, as in 'ltl: G F p', or a `for`; may be repeated
     #[arg(short = 'f', long = "formula", value_name = "FORMULA", help_heading = "Properties")]
     pub formulas: Vec<String>,
     /// Keep only the property, or the `for` family, of this name; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Properties")]
     pub only: Vec<String>,
+    #[arg(skip)]
+    /// The files that those given include, once they have been looked for.
+    pub included: OnceLock<Vec<PathBuf>>,
 }
 
 impl PropertyArgs {
@@ -137,8 +142,9 @@ impl PropertyArgs {
         self.files.is_empty() && !self.formulas.is_empty()
     }
 
+    /// The files that are given, and those that they include.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(PathBuf::as_path)
+        self.files.iter().chain(self.included.get_or_init(|| included_by(&self.files))).map(PathBuf::as_path)
     }
 
     /// The properties given, after those of `own`. Having none is an error.
@@ -149,8 +155,9 @@ impl PropertyArgs {
     fn parse(&self, texts: &[Source], vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
         let is_smv = vocabulary.is_smv();
         let mut reader = SpecReader::new(vocabulary, own);
-        for text in texts {
-            reader.read_file(text)?;
+        let mut includes = Includes::default();
+        for (path, text) in self.files.iter().zip(texts) {
+            includes.read(&mut reader, path, text)?;
         }
         for formula in &self.formulas {
             reader.read_argument(&Source::argument(formula))?;

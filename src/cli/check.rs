@@ -255,7 +255,7 @@ impl Args {
             within(100 * MILLISECOND, || self.properties.read(&mut OpenVocabulary::default(), Spec::default()));
         let properties = listed.ok().flatten().map(|spec| spec.properties).unwrap_or_else(|| {
             let span = Source::new(&name, "").span(0..0);
-            vec![Property { name, span, claim: Claim::Unsupported(reason.clone()), expect: None }]
+            vec![Property { name, span, claim: Claim::Unsupported(reason.clone()), expect: None, bindings: Vec::new() }]
         });
         let unknown = |property| Outcome::new(property, Answer::Unknown(reason.clone()), options, options.backend);
         Report { outcomes: properties.iter().map(unknown).collect(), ..Report::default() }

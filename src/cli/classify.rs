@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::args::LimitArgs;
 use super::console::Console;
 use super::files;
+use super::includes::Includes;
 use super::status::{Failure, Status};
 use super::table::TableArgs;
 use crate::base::{Error, Result, Source, budget};
@@ -38,7 +39,7 @@ pub(super) struct Args {
 }
 
 enum Input {
-    Properties(Source),
+    Properties(PathBuf, Source),
     List(Source),
     Formula(Source),
 }
@@ -84,7 +85,9 @@ impl Args {
     fn inputs(&self) -> Result<Vec<Input>> {
         let files = self.files.iter().map(|path| {
             let has_properties = files::has_extension(path, "itl");
-            files::read(path).map(if has_properties { Input::Properties } else { Input::List })
+            files::read(path).map(|source| {
+                if has_properties { Input::Properties(path.clone(), source) } else { Input::List(source) }
+            })
         });
         files.chain(self.formulas.iter().map(|text| Ok(Input::Formula(Source::argument(text))))).collect()
     }
@@ -117,9 +120,10 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
 /// An error comes with the index of its input.
 fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
     let (mut reader, mut parsed) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
+    let mut includes = Includes::default();
     for (index, input) in inputs.iter().enumerate() {
         let read = match input {
-            Input::Properties(source) => reader.read_file(source),
+            Input::Properties(path, source) => includes.read(&mut reader, path, source),
             Input::Formula(source) => reader.read_argument(source),
             Input::List(source) => read_list(&mut reader, source, &mut parsed),
         };

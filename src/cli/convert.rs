@@ -122,7 +122,7 @@ impl Args {
             Error::input("cannot tell what to write from the file's name")
                 .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .svg or .mona, or use --to")
         })?;
-        let PropertyArgs { files, formulas, only } = &self.properties;
+        let PropertyArgs { files, formulas, only, .. } = &self.properties;
         let for_mona =
             !(files.is_empty() && formulas.is_empty() && only.is_empty()) || self.strict || self.encoding.is_some();
         if for_mona && target != Target::Mona {

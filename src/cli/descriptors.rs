@@ -107,7 +107,7 @@ impl Args {
         if self.formulas.is_empty() {
             return Ok(Vec::new());
         }
-        let properties = PropertyArgs { files: Vec::new(), formulas: self.formulas.clone(), only: Vec::new() };
+        let properties = PropertyArgs { formulas: self.formulas.clone(), ..PropertyArgs::default() };
         let spec = properties.read_for(model, &options.limits)?;
         let _progress = ProgressLine::start("checking");
         let need = |Outcome { property, answer, monitor_states, .. }| Need {

@@ -9,6 +9,7 @@ mod descriptors;
 mod eval;
 mod example;
 mod files;
+mod includes;
 mod info;
 mod interrupt;
 mod limited;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::args::LimitArgs;
 use super::console::Console;
 use super::files;
+use super::includes::Includes;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result, Source};
@@ -97,7 +98,8 @@ impl FormulaArgs {
     fn read(&self) -> Result<Vec<Formula>> {
         let mut vocabulary = OpenVocabulary::default();
         let mut reader = SpecReader::new(&mut vocabulary, Spec::default());
-        self.macros.iter().try_for_each(|path| reader.read_file(&files::read(path)?))?;
+        let mut includes = Includes::default();
+        self.macros.iter().try_for_each(|path| includes.read(&mut reader, path, &files::read(path)?))?;
         let sources = self.formulas.iter().map(Source::argument);
         sources.map(|source| reader.read_formula(&source.span(0..source.text().len()))).collect()
     }

@@ -52,6 +52,7 @@ impl Formula {
             | Kind::States(_, f)
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
+            | Kind::Bounded(_, _, f)
             | Kind::Paths(_, f) => vec![f],
             Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter().collect(),
             Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
@@ -72,6 +73,7 @@ impl Formula {
             | Kind::States(_, f)
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
+            | Kind::Bounded(_, _, f)
             | Kind::Paths(_, f) => vec![f],
             Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter_mut().collect(),
             Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
@@ -166,6 +168,8 @@ pub enum Kind {
     Regex(Regex),
     /// A temporal operator with one operand.
     Unary(Unary, Formula),
+    /// `F[m,n] f`, or so with `G`, `O` or `H`, in an `ltl` property. The checker writes it out for the engines.
+    Bounded(Unary, (u64, u64), Formula),
     /// A temporal operator with two operands.
     Binary(Binary, Formula, Formula),
     /// `E f` or `A f`. CTL's `AG f` is `A (G f)`.

@@ -1,5 +1,6 @@
 //! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
 
+mod bounded;
 mod classify;
 pub mod complexity;
 pub mod core;
@@ -12,10 +13,13 @@ mod print;
 mod property;
 mod vocabulary;
 
+#[cfg(test)]
+pub use bounded::MAX_BOUND;
+pub(crate) use bounded::unroll;
 pub use classify::Classification;
 pub use doubts::Compared;
 pub(crate) use doubts::Doubts;
-pub use expand::SpecReader;
+pub use expand::{Loader, SpecReader};
 #[cfg(test)]
 pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use formula::{

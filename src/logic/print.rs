@@ -129,6 +129,9 @@ impl Formula {
             Kind::Chop(parts) => write!(f, "chop({})", fmt::from_fn(|f| join(f, parts.iter(), ", "))),
             Kind::Regex(regex) => write!(f, "/{regex}/"),
             Kind::Unary(operator, part) => write!(f, "{} {}", operator.text(), operand(part)),
+            Kind::Bounded(operator, (first, last), part) => {
+                write!(f, "{}[{first},{last}] {}", operator.text(), operand(part))
+            }
             Kind::Binary(operator, left, right) => {
                 write!(f, "{} {} {}", At(left, Level::Comparison), operator.text(), At(right, Level::Comparison))
             }

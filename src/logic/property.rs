@@ -59,6 +59,8 @@ pub struct Property {
     pub claim: Claim,
     /// What follows `expect`.
     pub expect: Option<Expect>,
+    /// The variables of the loops around it, outermost first, each with its value as the name shows it.
+    pub bindings: Vec<(String, String)>,
 }
 
 /// What a property asks.

@@ -58,8 +58,8 @@ pub trait Vocabulary {
         Ok(None)
     }
 
-    /// The names of the elements of `expr`, such as `t[0]` and `t[1]`, if it is an array of instances or of values.
-    fn instances(&mut self, _expr: &Expr) -> Result<Option<Vec<String>>> {
+    /// The elements of `expr`, such as `t[0]` and `t[1]`, if it is an array of instances or of values.
+    fn instances(&mut self, _expr: &Expr) -> Result<Option<Vec<Expr>>> {
         Ok(None)
     }
 

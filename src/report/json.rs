@@ -186,6 +186,7 @@ struct ResultJson<'a> {
     formula: String,
     file: &'a str,
     line: usize,
+    bindings: Object<'a, serde_json::Value>,
     #[serde(flatten)]
     answer: Object<'a, serde_json::Value>,
     ok: bool,
@@ -236,6 +237,7 @@ impl<'a> ResultJson<'a> {
             formula: view::formula(property).to_string(),
             file: property.span.source.name(),
             line: property.span.position().line,
+            bindings: bindings(&property.bindings),
             answer: Object(answer),
             ok: outcome.is_ok(),
             known: outcome.known.none_up_to.map(|states| Object(vec![("none_up_to", states)])),
@@ -250,6 +252,15 @@ impl<'a> ResultJson<'a> {
             explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
         }
     }
+}
+
+/// Each variable's value, as a number if it is one. Of two with one name, the inner counts.
+fn bindings(all: &[(String, String)]) -> Object<'_, serde_json::Value> {
+    let json =
+        |text: &str| text.parse::<i64>().ok().filter(|it| it.to_string() == text).map_or(text.into(), Into::into);
+    let in_force =
+        all.iter().enumerate().filter(|(at, (name, _))| all[at + 1..].iter().all(|(other, _)| other != name));
+    Object(in_force.map(|(_, (name, value))| (name.as_str(), json(value))).collect())
 }
 
 #[derive(Serialize)]

@@ -229,9 +229,12 @@ impl Program<'_> {
             }
             Kind::Count(test, comparison, count) => self.count(test, *comparison, *count),
             Kind::Regex(regex) => self.regex(regex).and_then(|word| self.spelling(&word)),
-            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
-                Err(Error::at(formula.span(), "this is not HS"))
-            }
+            Kind::Compare(..)
+            | Kind::Chop(_)
+            | Kind::Unary(..)
+            | Kind::Bounded(..)
+            | Kind::Binary(..)
+            | Kind::Paths(..) => Err(Error::at(formula.span(), "this is not HS")),
         }?;
         self.done.insert((over, formula.id()), predicate.clone());
         Ok(predicate)

@@ -42,7 +42,7 @@ pub fn on_bare_modality(text: &str) -> Option<&'static str> {
 
 /// The cure for `p W q`.
 pub const WEAK_UNTIL: &str =
-    "there is no weak until: write `p W q` as `(p U q) | G p`, and `A [p W q]` as `!E [!q U (!p & !q)]`";
+    "there is no weak until here: write `p W q` as `(p U q) | G p`, and `A [p W q]` as `!E [!q U (!p & !q)]`";
 
 /// The cure for `2 <= len <= 3`.
 pub const LIMITS: &str = "`len` and `count` take one comparison at a time, as in `len >= 2 & len <= 3`";

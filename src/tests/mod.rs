@@ -8,6 +8,7 @@ mod layers;
 mod measure_syntax;
 mod passes;
 mod plain;
+mod property_files;
 mod random;
 mod smv;
 mod tables;

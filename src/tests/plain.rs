@@ -80,7 +80,12 @@ impl<'a> Plain<'a> {
             Kind::Len(comparison, n) => comparison.holds(states.len() as u64, u64::from(*n)),
             Kind::Count(test, comparison, n) => comparison.holds(count(test) as u64, u64::from(*n)),
             Kind::Regex(regex) => self.ends_of_matches(regex, states, vec![0]).contains(&states.len()),
-            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+            Kind::Compare(..)
+            | Kind::Chop(_)
+            | Kind::Unary(..)
+            | Kind::Bounded(..)
+            | Kind::Binary(..)
+            | Kind::Paths(..) => {
                 panic!("not HS")
             }
         }

@@ -1,7 +1,7 @@
 //! The tables that the manual gives of the code's data.
 
 use crate::logic::complexity::{HOMOGENEOUS, REGULAR};
-use crate::logic::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+use crate::logic::{MAX_BOUND, MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 use crate::syntax::property::MAX_NESTING;
 
 fn manual(page: &str) -> String {
@@ -28,6 +28,6 @@ fn the_manual_has_the_limits_of_the_language() {
     let (nesting, expansion) = (MAX_NESTING as u64, MAX_EXPANSION as u64);
     assert_eq!(
         stated,
-        [nesting, MAX_NUMBER.into(), MAX_REPETITIONS.into(), MAX_REGEX_LETTERS, MAX_ITERATIONS, expansion]
+        [nesting, MAX_NUMBER.into(), MAX_BOUND, MAX_REPETITIONS.into(), MAX_REGEX_LETTERS, MAX_ITERATIONS, expansion]
     );
 }

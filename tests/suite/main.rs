@@ -1,6 +1,7 @@
 //! The tests of the program and of the public interface, as one binary so that they link once.
 
 mod command_line;
+mod includes;
 mod library;
 mod limits;
 mod manual;

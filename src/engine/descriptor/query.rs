@@ -149,9 +149,12 @@ impl<'m> Compiled<'m> {
             }
             Kind::Regex(_) => Err(Error::at(formula.span(), "the descriptor engine cannot decide regular expressions")
                 .with_help("a descriptor forgets the order of labels; leave out `--engine descriptor`")),
-            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
-                Err(Error::at(formula.span(), "the descriptor engine decides only HS"))
-            }
+            Kind::Compare(..)
+            | Kind::Chop(_)
+            | Kind::Unary(..)
+            | Kind::Bounded(..)
+            | Kind::Binary(..)
+            | Kind::Paths(..) => Err(Error::at(formula.span(), "the descriptor engine decides only HS")),
         }
     }
 

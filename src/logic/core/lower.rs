@@ -62,7 +62,12 @@ impl Core {
                 self.lower_test(test).map(|test| self.count(test, *comparison, *bound))?
             }
             Kind::Regex(regex) => self.lower_regex(regex).map(|pattern| self.intern(HsNode::Matches(pattern)))?,
-            Kind::Compare(..) | Kind::Chop(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => {
+            Kind::Compare(..)
+            | Kind::Chop(_)
+            | Kind::Unary(..)
+            | Kind::Bounded(..)
+            | Kind::Binary(..)
+            | Kind::Paths(..) => {
                 return Err(Error::at(formula.span(), "this operator is not one of HS"));
             }
         };

@@ -6,7 +6,7 @@ use super::macros::Environment;
 use crate::base::{Error, Result, Span};
 use crate::logic::{Comparison, Kind, Measure, Number, Objective, Rational, Term};
 use crate::syntax::property::{Ast, Dialect, Form};
-use crate::syntax::smv::Infix;
+use crate::syntax::smv::{Aggregate, Infix};
 
 /// What arithmetic is to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +46,7 @@ impl Quantity {
 
     fn plus(mut self, mut other: Self) -> Self {
         self.number += other.number;
+        self.is_rounded |= other.is_rounded;
         self.terms.append(&mut other.terms);
         self
     }
@@ -116,6 +117,14 @@ impl Binder<'_> {
             (&Form::Infix(infix), [left, right]) if is_arithmetic(infix) => {
                 it.quantity(left, env, wanted)?.combine(infix, it.quantity(right, env, wanted)?, wanted, &ast.span)
             }
+            (Form::Each(Aggregate::Sum, _), _) => {
+                let parts = it.bodies(ast, env, |it, body, env| it.quantity(body, env, wanted))?;
+                parts.into_iter().try_fold(Quantity::default(), |mut sum, part| {
+                    // The factors of the parts are within the limit, and many, so only the numbers are looked at again.
+                    sum = sum.plus(part);
+                    Quantity::of(sum.number).within_limits(&ast.span).map(|_| sum)
+                })
+            }
             _ if wanted == Wanted::Measure && is_term(ast) => it.term(ast, env).map(Quantity::term),
             _ => it.model_constant(ast, env, wanted).map(Quantity::of),
         })?;
@@ -123,12 +132,15 @@ impl Binder<'_> {
     }
 
     fn model_constant(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<i64> {
-        let may_be =
-            matches!(ast.form, Form::Name(_) | Form::Quoted(_) | Form::Smv(_) | Form::Call(_) | Form::Conditional);
+        let may_be = matches!(
+            ast.form,
+            Form::Name(_) | Form::Quoted(_) | Form::Smv(_) | Form::Call(_) | Form::Conditional | Form::Each(..)
+        );
         let is_unknown = matches!(&ast.form, Form::Name(name) if !self.vocabulary.declares(name));
         if self.dialect == Dialect::Smv && may_be && !is_unknown && !is_term(ast) && !is_call(ast, "value") {
             let expr = self.expr(ast, env)?;
             if let Some(value) = self.vocabulary.constant(&expr)? {
+                self.read_a_size = true;
                 return Ok(value);
             }
         }
@@ -168,6 +180,9 @@ impl Binder<'_> {
                 Form::Infix(infix) if !is_top && !is_arithmetic(infix) => Ok(false),
                 Form::Infix(_) | Form::Negate => {
                     ast.parts.iter().try_fold(false, |found, part| Ok(found || search(it, part, env, false)?))
+                }
+                Form::Each(Aggregate::Sum, _) => {
+                    Ok(it.bodies(ast, env, |it, body, env| search(it, body, env, false))?.contains(&true))
                 }
                 Form::Name(ref name) if it.vocabulary.declares(name) => Ok(false),
                 _ => Ok(is_term(ast)),

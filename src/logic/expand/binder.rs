@@ -34,6 +34,10 @@ pub(super) struct Binder<'v> {
     pub logic: Logic,
     /// What is left of [`MAX_EXPANSION`].
     allowance: usize,
+    /// How many turns the `for` loops of this text have taken.
+    pub turns: u64,
+    /// Whether a constant or an array of the model was read since this was last cleared.
+    pub read_a_size: bool,
     pub depth: usize,
     /// The greatest depth so far.
     pub deepest: usize,
@@ -52,15 +56,17 @@ impl<'v> Binder<'v> {
             warnings: Vec::new(),
             logic: Logic::Hs,
             allowance: 0,
+            turns: 0,
+            read_a_size: false,
             depth: 0,
             deepest: 0,
             calls,
         }
     }
 
-    /// Starts on a new text.
-    pub fn allow_for(&mut self, text: &Span) {
-        self.allowance = MAX_EXPANSION + 4 * text.bytes.len();
+    /// Starts on a new text of so many bytes.
+    pub fn allow_for(&mut self, bytes: usize) {
+        (self.allowance, self.turns) = (MAX_EXPANSION + 4 * bytes, 0);
     }
 
     pub fn charge(&mut self, units: usize, span: &Span) -> Result<()> {

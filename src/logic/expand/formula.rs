@@ -6,9 +6,10 @@ use super::limits::MAX_REPETITIONS;
 use super::macros::{Environment, Macro};
 use crate::base::{Error, HashMap, Result};
 use crate::logic::vocabulary::constant;
-use crate::logic::{Atom, Binary, Formula, Kind, Modality, Quantifier, Relation, Unary, Which};
+use crate::logic::{Atom, Formula, Kind, Modality, Quantifier, Relation, Which};
 use crate::syntax::hints;
-use crate::syntax::property::{Ast, Dialect, Form, Logic, on_word};
+use crate::syntax::property::{Ast, Dialect, Form, Logic, is_joined, on_word};
+use crate::syntax::smv::Aggregate;
 
 impl Binder<'_> {
     /// The formula of a property or a constraint.
@@ -42,25 +43,30 @@ impl Binder<'_> {
                 Ok(Kind::Not(Formula::new(Kind::Iff(part(0)?, part(1)?), ast.span.clone())))
             })?,
             Form::Temporal(letter) if matches!(context, Context::Run | Context::Tree) => {
-                let letter = letter.to_string();
-                match (Unary::spelled(&letter), Binary::spelled(&letter), Quantifier::spelled(&letter)) {
-                    (Some(operator), ..) => Kind::Unary(operator, part(0)?),
-                    (_, Some(operator), _) => Kind::Binary(operator, part(0)?, part(1)?),
-                    (.., quantifier) => Kind::Paths(quantifier.expect("the parser reads no other letter"), part(0)?),
-                }
+                self.temporal(*letter, ast, env, context)?
+            }
+            Form::Bounded(letter) if context == Context::Run => self.bounded(*letter, ast, env)?,
+            &Form::Each(aggregate @ (Aggregate::Forall | Aggregate::Exists), _) => {
+                self.quantified(aggregate == Aggregate::Forall, ast, env, context)?
             }
             Form::Name(name) | Form::Call(name) if let Some(definition) = self.macros.get(name) => {
                 self.call(&definition, ast, env, context)?
             }
             Form::Name(name) if let Some(value) = self.constant(name) => Kind::Const(value),
+            Form::Call(word) if context == Context::Run && is_joined(word) && ast.parts.len() == 1 => {
+                self.joined(word, ast, env)?
+            }
             Form::Call(word) if EVENTS.contains(&&**word) || is_plain && **word == *"next" => {
                 self.event(word, ast, env, context)?
             }
             Form::Call(word) if **word == *"chop" && context == Context::Interval => self.chop(ast, env)?,
             Form::Call(word) if **word == *"chop" => return Err(self.misplaced(ast, context)),
             Form::Name(_) | Form::Quoted(_) | Form::Conditional => Kind::Atom(self.atom(ast, env, context)?),
-            Form::Infix(_) | Form::Negate | Form::Decimal if is_plain => self.compared(ast, env, context)?,
-            Form::Call(_) | Form::Smv(_) | Form::Infix(_) | Form::Negate | Form::Decimal => {
+            Form::Set if !is_plain => Kind::Atom(self.atom(ast, env, context)?),
+            Form::Infix(_) | Form::Negate | Form::Decimal | Form::Each(..) if is_plain => {
+                self.compared(ast, env, context)?
+            }
+            Form::Call(_) | Form::Smv(_) | Form::Infix(_) | Form::Negate | Form::Decimal | Form::Each(..) => {
                 if (is_plain || context == Context::Interval) && self.has_terms(ast, env)? {
                     self.compared(ast, env, context)?
                 } else {
@@ -108,12 +114,14 @@ impl Binder<'_> {
 
     pub fn misplaced(&self, ast: &Ast, context: Context) -> Error {
         let what = match &ast.form {
+            Form::Set => return Error::at(&ast.span, "expected a formula, found a set"),
+            Form::Tuple => return Error::at(&ast.span, "expected one formula, found several with commas between them"),
             Form::Modal { .. } => "a modality".into(),
             Form::Sugar(word) => format!("`{word}`"),
             Form::Call(word) => format!("`{word}`"),
             Form::Len => "`len`".into(),
             Form::Chop => "a chop".into(),
-            Form::Temporal(letter) => format!("`{letter}`"),
+            Form::Temporal(letter) | Form::Bounded(letter) => format!("`{letter}`"),
             Form::Regex => "a regex".into(),
             _ => "a measure".into(),
         };
@@ -146,7 +154,7 @@ impl Binder<'_> {
 
     pub fn no_macro(&self, name: &str, ast: &Ast) -> Error {
         let error = Error::at(&ast.span, format!("there is no macro `{name}`"));
-        let sugar = ["all", "some", "none", "first", "last", "count", "sum", "everywhere", "chop"];
+        let sugar = ["all", "some", "none", "first", "last", "count", "sum", "everywhere", "chop", "forall", "exists"];
         match Logic::hint(name).or_else(|| on_word(name)) {
             Some(hint) => error.with_help(hint),
             None => error.suggesting(name, self.macros.names().chain(sugar).chain(EVENTS)),

@@ -40,12 +40,17 @@ impl<'a> Environment<'a> {
         self.chain().flat_map(|env| &env.bindings).find(|binding| binding.name == name).map(|it| it.argument)
     }
 
+    /// The variables with their values, outermost first.
+    pub fn bindings(&self) -> Vec<(&str, &str)> {
+        let bindings = self.chain().flat_map(|env| env.bindings.iter().rev());
+        let mut found: Vec<_> = bindings.map(|binding| (binding.name, binding.argument.shown.as_str())).collect();
+        found.reverse();
+        found
+    }
+
     /// The values of the variables, outermost first.
     pub fn values(&self) -> Vec<&str> {
-        let bindings = self.chain().flat_map(|env| env.bindings.iter().rev());
-        let mut values: Vec<_> = bindings.map(|binding| binding.argument.shown.as_str()).collect();
-        values.reverse();
-        values
+        self.bindings().into_iter().map(|(_, value)| value).collect()
     }
 }
 
@@ -80,7 +85,7 @@ impl<'a> Argument<'a> {
             Form::Name(_) | Form::Quoted(_) | Form::Const(_) => ("", ""),
             Form::Smv(expr) if matches!(expr.op(), Op::Field(_) | Op::Index) => ("", ""),
             _ if is_letter => ("[", "]"),
-            Form::Call(_) | Form::Group | Form::Sugar(_) | Form::Regex => ("", ""),
+            Form::Call(_) | Form::Group | Form::Sugar(_) | Form::Regex | Form::Set | Form::Each(..) => ("", ""),
             _ => ("(", ")"),
         }
     }

@@ -2,16 +2,19 @@
 
 mod arithmetic;
 mod binder;
+mod collector;
 mod events;
 mod formula;
 mod limits;
+mod loops;
 mod macros;
 mod reader;
 mod regex;
 mod smv;
+mod temporal;
 #[cfg(test)]
 mod tests;
 
 #[cfg(test)]
 pub use limits::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
-pub use reader::SpecReader;
+pub use reader::{Loader, SpecReader};

@@ -22,6 +22,10 @@ impl Binder<'_> {
             }
         }
         let mut atom = self.vocabulary.expression(&expr)?;
+        if ast.has_comprehension() {
+            let shown = self.argument(ast, env)?.shown;
+            atom.text = if let Form::Conditional = ast.form { format!("({shown})") } else { shown }.into();
+        }
         if let Some(rest) = atom.text.strip_prefix("len ") {
             atom.text = format!("\"len\" {rest}").into();
         }
@@ -36,6 +40,7 @@ impl Binder<'_> {
                 it.inside(&definition, ast, env, Self::expr)
             }
             Form::Call(word) if EVENTS.contains(&&**word) => it.event_expr(word, ast, env),
+            Form::Each(aggregate, _) => it.aggregated(*aggregate, ast, env),
             Form::Smv(expr) => it.substituted(expr, env),
             _ => it.operator(ast, env),
         })?;
@@ -75,6 +80,7 @@ impl Binder<'_> {
             Form::Implies => Op::Infix(Infix::Implies),
             Form::Iff => Op::Infix(Infix::Iff),
             Form::Conditional => Op::Conditional,
+            Form::Set => Op::Set,
             Form::Negate => Op::Negate,
             Form::Infix(infix) => Op::Infix(*infix),
             _ => return Err(self.misplaced(ast, Context::State)),

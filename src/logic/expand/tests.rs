@@ -28,6 +28,7 @@ fn tree(formula: &Formula) -> String {
         Kind::States(which, _) => which.text().into(),
         Kind::Count(_, comparison, limit) => format!("count{}{limit}", comparison.text()),
         Kind::Unary(operator, _) => operator.text().into(),
+        Kind::Bounded(operator, steps, _) => format!("{}{steps:?}", operator.text()),
         Kind::Binary(operator, ..) => operator.text().into(),
         Kind::Paths(quantifier, _) => quantifier.text().into(),
         Kind::Everywhere(_) => "everywhere".into(),
@@ -252,7 +253,7 @@ fn random_text(rng: &mut fastrand::Rng, symbol: char, rules: &[&str], atoms: &[&
 
 #[test]
 fn printed_formulas_read_back() {
-    let boolean = ["!(@)", "@ & @", "@ | @", "(@)", "(@ -> @)", "(@ <-> @)", "m(@)"];
+    let boolean = ["!(@)", "@ & @", "@ | @", "(@)", "(@ -> @)", "(@ <-> @)", "m(@)", "forall(i in 0..1 : @)"];
     let logics: [(&str, &[&str]); 4] = [
         (
             "hs",
@@ -273,7 +274,21 @@ fn printed_formulas_read_back() {
                 "some(rose($))",
             ],
         ),
-        ("ltl", &["X @", "G @", "Y @", "H @", "((@) U (@))", "((@) T (@))"]),
+        (
+            "ltl",
+            &[
+                "X @",
+                "G @",
+                "Y @",
+                "H @",
+                "F[1,2] @",
+                "GF (@)",
+                "((@) W (@))",
+                "((@) V (@))",
+                "((@) U (@))",
+                "((@) T (@))",
+            ],
+        ),
         ("ctl", &["AX @", "EG @", "A[@ U @]", "E[@ R @]"]),
         ("ctlstar", &["A (@)", "E (@)", "F @", "EG @", "((@) U (@))"]),
     ];

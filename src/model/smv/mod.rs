@@ -113,7 +113,7 @@ impl Vocabulary for Model {
         self.names().constant(expr)
     }
 
-    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
+    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<Expr>>> {
         self.names().instances(expr)
     }
 

@@ -1,15 +1,12 @@
 //! The properties and fairness constraints that an SMV file states, as formulas.
 
 use super::flatten::{Flattener, Items, Placed, ScopeId};
-use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind, budget};
+use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind};
 use crate::logic::{
     Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier, Spec,
-    SpecReader, Unary, Vocabulary,
+    SpecReader, Unary, Vocabulary, unroll,
 };
 use crate::syntax::smv::{Aggregate, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
-
-/// How many steps a bounded operator may look ahead or back.
-pub const MAX_BOUND: u32 = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -46,9 +43,9 @@ impl Vocabulary for InstanceNames<'_> {
         self.0.fixed_integer(&self.0.twins.restore(expr), self.1)
     }
 
-    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<String>>> {
+    fn instances(&mut self, expr: &Expr) -> Result<Option<Vec<Expr>>> {
         let indices = self.0.indices_of(&self.0.twins.restore(expr), self.1)?;
-        Ok(indices.map(|indices| indices.map(|index| format!("{expr}[{index}]")).collect()))
+        Ok(indices.map(|indices| indices.map(|index| expr.clone().element(index, expr.span())).collect()))
     }
 
     fn number(&mut self, expr: &Expr) -> Result<Number> {
@@ -94,7 +91,13 @@ pub(super) fn read(flattener: &mut Flattener, file: &File, items: &Items) -> Res
                 InstanceNames(it, scope).claim(kind, span, &mut warnings)
             })?;
             doubts.add(Some(&shown), warnings, std::mem::take(&mut flattener.comparisons));
-            spec.properties.push(Property { name: shown, span: span.clone(), claim, expect: None });
+            spec.properties.push(Property {
+                name: shown,
+                span: span.clone(),
+                claim,
+                expect: None,
+                bindings: Vec::new(),
+            });
         }
     }
     spec.warnings = [file.warnings.clone(), unread(file, &specifications), doubts.into_warnings()].concat();
@@ -213,9 +216,9 @@ impl InstanceNames<'_> {
                 match (op, steps) {
                     (Ok(unary), None) => quantified(Kind::Unary(unary, first)),
                     (Err(binary), None) => quantified(Kind::Binary(binary, first, last)),
-                    (op, Some(steps)) => {
+                    (op, Some((least, most))) => {
                         let step = |unary, formula| make(quantified(Kind::Unary(unary, formula)));
-                        let unrolled = unroll(op, steps, (&first, &last), expr.span(), step)?;
+                        let unrolled = unroll(op, (least.into(), most.into()), (&first, &last), expr.span(), step)?;
                         Kind::Macro(format!("({})", self.0.qualified(expr, self.1)?), unrolled)
                     }
                 }
@@ -242,33 +245,6 @@ fn check_logic(expr: &Expr, is_ctl: bool, section: Section) -> Result<()> {
         }
     };
     Err(Error::at(expr.span(), message).with_help(help))
-}
-
-/// A bounded operator as nested steps. As in NuSMV, until and since ask `before` from the very first state.
-fn unroll(
-    op: Result<Unary, Binary>,
-    (first, last): (u32, u32),
-    (before, goal): (&Formula, &Formula),
-    span: &Span,
-    step: impl Fn(Unary, Formula) -> Formula,
-) -> Result<Formula> {
-    if last > MAX_BOUND {
-        return Err(Error::at(span, format!("a bound is at most {MAX_BOUND}")));
-    }
-    budget::tick(20 * last as usize)?;
-    let (direction, join): (_, fn(_) -> _) = match op {
-        Ok(Unary::Globally) => (Unary::Next, Kind::And),
-        Ok(Unary::Historically) => (Unary::WeakYesterday, Kind::And),
-        Ok(Unary::Once) | Err(Binary::Since) => (Unary::Yesterday, Kind::Or),
-        _ => (Unary::Next, Kind::Or),
-    };
-    Ok((0..last).rev().fold(goal.clone(), |later, now| {
-        let mut formula = step(direction, later);
-        if op.is_err() {
-            formula = Formula::new(Kind::And(vec![before.clone(), formula]), span.clone());
-        }
-        if now < first { formula } else { Formula::new(join(vec![goal.clone(), formula]), span.clone()) }
-    }))
 }
 
 /// The path quantifier of an operator, and what follows it: an operator with one operand, or else with two.

@@ -8,7 +8,7 @@ use nom::sequence::terminated;
 use super::cursor::{Cursor, Lexed, comparison, continues_smv, modality, skip_blanks};
 use super::{Ast, Dialect, Form};
 use crate::base::{Error, Result};
-use crate::syntax::smv::{self, Expr, Infix, Op};
+use crate::syntax::smv::{self, Aggregate, Expr, Infix, Op};
 
 /// Deeper inside text that is not SMV, SMV's grammar is no longer tried, which keeps reading linear.
 const MOST_RETRIES: usize = 32;
@@ -29,8 +29,8 @@ impl<'a> Cursor<'a> {
         if self.dialect == Dialect::Plain || self.retries >= MOST_RETRIES {
             return self.own_comparison();
         }
-        // The arguments of `count` are formulas of ours, if they can be.
-        let is_ours = self.at_length() || self.called_word() == Some("count");
+        // The arguments of `count` and the elements of a set are formulas of ours, if they can be.
+        let is_ours = self.at_length() || self.called_word() == Some("count") || self.rest.starts_with('{');
         let [first, second] =
             if is_ours { [Self::own_comparison, Self::expression] } else { [Self::expression, Self::own_comparison] };
         let before = self.end;
@@ -66,7 +66,12 @@ impl<'a> Cursor<'a> {
 
     /// Arithmetic with no operator looser than `loosest`.
     pub(super) fn arithmetic(&mut self, loosest: Level) -> Result<Ast> {
-        self.operand("a number").and_then(|first| self.climb(first, loosest))
+        self.arithmetic_for("a number", loosest)
+    }
+
+    /// The same, where an error is to say what is `wanted`.
+    pub(super) fn arithmetic_for(&mut self, wanted: &str, loosest: Level) -> Result<Ast> {
+        self.operand(wanted).and_then(|first| self.climb(first, loosest))
     }
 
     /// What a `max` or a `min` is of.
@@ -137,6 +142,9 @@ impl<'a> Cursor<'a> {
         if self.rest.starts_with('(') {
             return self.group("(", ")");
         }
+        if self.rest.starts_with('{') {
+            return self.set();
+        }
         if self.take(terminated(char('-'), not(one_of("->")))).is_some() {
             let operand = self.nested(|it| it.operand("a number"))?;
             return self.ast(Form::Negate, vec![operand], start);
@@ -151,7 +159,7 @@ impl<'a> Cursor<'a> {
         if let Some(word) = self.called_word() {
             return self.call(word);
         }
-        if self.dialect == Dialect::Plain || word.is_none() && !self.rest.starts_with(['"', '{']) {
+        if self.dialect == Dialect::Plain || word.is_none() && !self.rest.starts_with('"') {
             return self.name(wanted);
         }
         let (expr, end) = smv::operand(self.source, self.unread())?;
@@ -165,11 +173,16 @@ impl<'a> Cursor<'a> {
         skip_blanks(&self.rest[word.len()..]).starts_with('(').then_some(word)
     }
 
-    /// `word(a, b, ...)`.
+    /// `word(a, b, ...)`, or a comprehension.
     pub(super) fn call(&mut self, word: &str) -> Result<Ast> {
         let start = self.start();
         self.seek(start + word.len());
         self.expect("(")?;
+        if let Some(aggregate) = Aggregate::spelled(word)
+            && let Some(comprehension) = self.nested(|it| it.comprehension(aggregate, start))?
+        {
+            return Ok(comprehension);
+        }
         let parts = if self.eat(")") { Vec::new() } else { self.nested(|it| it.list(")", Self::formula))? };
         self.ast(Form::Call(word.into()), parts, start)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::base::Span;
-use crate::syntax::smv::{Expr, Infix, Op};
+use crate::base::{Source, Span};
+use crate::syntax::smv::{Aggregate, Expr, Infix, Op};
 
 /// An operator with its operands.
 #[derive(Debug)]
@@ -66,8 +66,16 @@ pub enum Form {
     Negate,
     /// Arithmetic, a comparison or `m..n`, where SMV did not read it.
     Infix(Infix),
+    /// `{a, b, ...}`.
+    Set,
+    /// The inside of `(a, b, ...)`.
+    Tuple,
+    /// `forall(t in tasks : f)` and the like. The operands are the values and the body.
+    Each(Aggregate, Arc<Variables>),
     /// A temporal operator or a path quantifier, by its letter.
     Temporal(char),
+    /// `F[m,n] f` and the like, by its letter. The operands are `m`, `n` and `f`.
+    Bounded(char),
     /// `/r/`.
     Regex,
     /// The regex `.`.
@@ -84,6 +92,15 @@ pub enum Form {
     Times,
     /// `r{n,}`.
     TimesOrMore,
+}
+
+/// The variables of a `for` or a comprehension.
+#[derive(Debug)]
+pub struct Variables {
+    /// Each takes each value. One with several names takes a tuple apart.
+    pub patterns: Vec<Vec<Span>>,
+    /// Whether no two have the same value.
+    pub distinct: bool,
 }
 
 impl Form {
@@ -127,11 +144,17 @@ impl Ast {
         ast
     }
 
-    /// If it is SMV's arithmetic, comparison or call, the same with that outermost operator as one of ours.
+    /// If it is SMV's arithmetic, comparison, call or `sum`, the same with that outermost operator as one of ours.
     pub fn opened(&self) -> Option<Self> {
         use Infix::*;
         let Form::Smv(expr) = &self.form else { return None };
+        let mut operands = expr.operands().to_vec();
         let form = match *expr.op() {
+            Op::Each(Aggregate::Sum, ref index) => {
+                operands[1] = operands[1].with_index_as(index, &Op::Name(index.clone()));
+                let name = Source::new(self.span.source.name(), &**index).span(0..index.len());
+                Form::Each(Aggregate::Sum, Variables { patterns: vec![vec![name]], distinct: false }.into())
+            }
             Op::Infix(infix @ (Plus | Minus | Times | Divide | Mod | Range)) => Form::Infix(infix),
             Op::Infix(infix @ (Equal | Unequal | Less | AtMost | Greater | AtLeast)) => Form::Infix(infix),
             Op::Negate => Form::Negate,
@@ -140,7 +163,7 @@ impl Ast {
         };
         let part =
             |expr: &Expr| Self { form: Form::of_expr(expr.clone()), parts: Vec::new(), span: expr.span().clone() };
-        Some(Self { form, parts: expr.operands().iter().map(part).collect(), span: self.span.clone() })
+        Some(Self { form, parts: operands.iter().map(part).collect(), span: self.span.clone() })
     }
 
     /// Itself and all that it contains, in the order of the text, each with whether it is a bare part of a regex.
@@ -159,11 +182,15 @@ impl Ast {
         })
     }
 
-    /// Its names, in the order of the text. Those before an argument list and after a dot are left out.
+    /// Its names, in the order of the text. Those before an argument list and after a dot are left out, and so are
+    /// the variables of its comprehensions.
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
-        let mut leaves = Vec::new();
+        let (mut leaves, mut scopes) = (Vec::new(), Vec::<(&Span, &Variables)>::new());
         for (ast, is_letter) in self.walk() {
+            let (at, known) = (ast.span.bytes.start, leaves.len());
+            while scopes.pop_if(|(body, _)| body.bytes.end <= at).is_some() {}
             match &ast.form {
+                Form::Each(_, variables) => scopes.push((&ast.parts[1].span, variables)),
                 Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &ast.span, is_letter }),
                 Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &ast.span, is_letter }),
                 Form::Smv(expr) => {
@@ -175,8 +202,16 @@ impl Ast {
                 }
                 _ => {}
             }
+            let around = scopes.iter().filter(|(body, _)| body.bytes.contains(&at));
+            let bound = around.flat_map(|(_, variables)| variables.patterns.iter().flatten());
+            leaves.extract_if(known.., |leaf| bound.clone().any(|name| leaf.bare == Some(name.text()))).for_each(drop);
         }
         leaves
+    }
+
+    /// Whether there is a comprehension in it that SMV did not read.
+    pub fn has_comprehension(&self) -> bool {
+        self.walk().any(|(ast, _)| matches!(ast.form, Form::Each(..)))
     }
 
     /// The names that it calls with arguments, and where.

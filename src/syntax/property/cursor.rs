@@ -9,7 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::{Ast, Form};
-use crate::base::{Error, HashMap, Result, Source, Span, budget};
+use crate::base::{Error, HashMap, HashSet, Result, Source, Span, budget};
 use crate::syntax::hints;
 use crate::syntax::names::{bare, is_superscript, is_word_char, quoted};
 
@@ -32,7 +32,7 @@ pub enum Dialect {
 pub enum Logic {
     /// None. State tests are read so too.
     Hs,
-    /// `X F G U R Y Z H O S T`.
+    /// `X F G U R Y Z H O S T`, and `W` and `V` where an operator is due.
     Ltl,
     /// `AX EX AF EF AG EG A E U R`.
     Ctl,
@@ -81,6 +81,8 @@ pub(super) struct Cursor<'a> {
     depth: usize,
     /// How many second readings are under way.
     pub retries: usize,
+    /// Where the argument lists start that were found to be no comprehensions.
+    pub calls: HashSet<usize>,
     /// Where the parentheses open and end that an SMV operator follows, among those before `surveyed`.
     operands: HashMap<usize, usize>,
     surveyed: usize,
@@ -99,6 +101,7 @@ impl<'a> Cursor<'a> {
             limit,
             depth: 0,
             retries: 0,
+            calls: HashSet::default(),
             operands: HashMap::default(),
             surveyed: 0,
         }
@@ -261,8 +264,10 @@ impl<'a> Cursor<'a> {
             "∪" | "·" => "in a regex, a union is written `r | s`, and one after the other `r s`",
             "\"" => "this quote is not closed on its line",
             "“" | "”" | "'" => "a name is quoted with straight double quotes",
-            "V" if self.logic != Logic::Hs => "release is written `R` outside SMV files",
-            "W" if self.logic != Logic::Hs => hints::WEAK_UNTIL,
+            "V" if matches!(self.logic, Logic::Ctl | Logic::CtlStar) => {
+                "release is written `R`; only `ltl` also reads `V`"
+            }
+            "W" if matches!(self.logic, Logic::Ctl | Logic::CtlStar) => hints::WEAK_UNTIL,
             _ if token == "^" || token.starts_with(is_superscript) => {
                 "a power is a number after a modality, as in `<B>²` or `<B>^n`; a regex has `r{2}`; a name needs quotes"
             }

@@ -6,9 +6,10 @@ use nom::branch::alt;
 use nom::combinator::recognize;
 
 use super::arithmetic::Level;
-use super::cursor::{Cursor, comparison, hyphenated};
-use super::{Ast, Dialect, Form, Logic};
-use crate::base::{Error, HashSet, Result, Span};
+use super::cursor::{Cursor, comparison, hyphenated, skip_blanks};
+use super::loops::refuse_repeats;
+use super::{Ast, Dialect, Form, Logic, Variables};
+use crate::base::{Error, Result, Span};
 use crate::syntax::names::quoted;
 
 /// The top level of a file, or the inside of a `for`.
@@ -16,6 +17,8 @@ use crate::syntax::names::quoted;
 pub enum Item {
     /// `let name(a, b) = f;`.
     Macro(MacroDefinition),
+    /// `include "name";`, and where the name is.
+    Include(String, Span),
     /// `fair b;`.
     Fair(Ast),
     /// A property.
@@ -116,25 +119,14 @@ pub enum Expectation {
 /// `for a, b in ... { ... }`.
 #[derive(Debug)]
 pub struct Loop {
-    /// Each takes each value.
-    pub variables: Vec<Span>,
-    /// The values.
-    pub values: LoopValues,
-    /// Whether no two variables have the same value.
-    pub distinct: bool,
+    /// Its variables.
+    pub variables: Variables,
+    /// What they range over.
+    pub values: Ast,
     /// All that comes before the `{`.
     pub head: Span,
     /// What is repeated.
     pub body: Vec<Item>,
-}
-
-/// What a `for` ranges over.
-#[derive(Debug)]
-pub enum LoopValues {
-    /// `{a, b, ...}`.
-    Set(Vec<Ast>),
-    /// `m..n`, with both ends.
-    Range(Ast, Ast),
 }
 
 /// Reads a property file. It recurses, so it needs a deep stack.
@@ -142,16 +134,30 @@ pub fn file(span: &Span, dialect: Dialect) -> Result<Vec<Item>> {
     let mut cursor = Cursor::new(span, dialect, Logic::Hs);
     let mut items = Vec::new();
     while !cursor.rest.is_empty() {
-        items.push(if cursor.eat_word("let") { Item::Macro(cursor.definition()?) } else { cursor.item()? });
+        items.push(if cursor.eat_word("let") {
+            Item::Macro(cursor.definition()?)
+        } else if cursor.eat_word("include") {
+            cursor.include()?
+        } else {
+            cursor.item()?
+        });
     }
     Ok(items)
 }
 
-/// Reads an HS formula, or one property or fairness constraint after its keyword. It needs a deep stack.
+/// Every name in quotes after the word `include`, even in a comment. Finding them takes no model.
+pub fn includes(text: &str) -> impl Iterator<Item = String> {
+    text.match_indices("include")
+        .filter_map(|(at, word)| Some(quoted(skip_blanks(&text[at + word.len()..])).ok()?.1.into()))
+}
+
+/// Reads an HS formula, or one property, fairness constraint or loop after its keyword. It needs a deep stack.
 pub fn argument(span: &Span, dialect: Dialect) -> Result<Item> {
     let mut cursor = Cursor::new(span, dialect, Logic::Hs);
     let item = if cursor.has_head() {
         cursor.statement()?
+    } else if cursor.has_loop() {
+        cursor.item()?
     } else {
         let formula = cursor.formula()?;
         let (kind, span) = (StatementKind::Holds(Logic::Hs), formula.span.clone());
@@ -185,13 +191,30 @@ impl Cursor<'_> {
         found
     }
 
+    /// Whether a `for` comes next, and not a name that is spelt so.
+    fn has_loop(&mut self) -> bool {
+        let start = self.end;
+        let found = self.eat_word("for") && self.patterns().is_ok();
+        self.seek(start);
+        found
+    }
+
+    fn include(&mut self) -> Result<Item> {
+        let start = self.start();
+        let name = self.take(quoted).ok_or_else(|| self.expected("the name of a file in double quotes"))?;
+        let span = self.since(start);
+        self.expect(";").map(|()| Item::Include(name.into(), span))
+    }
+
     fn item(&mut self) -> Result<Item> {
         let start = self.start();
         if self.eat_word("for") {
             return self.nested(|it| it.repetition(start)).map(Item::Loop);
         }
         let item = self.statement()?;
-        self.semicolon()?;
+        if !self.rest.starts_with('}') {
+            self.semicolon()?;
+        }
         Ok(item)
     }
 
@@ -217,7 +240,7 @@ impl Cursor<'_> {
             return Err(self
                 .expected("a property, such as `hs name: formula;`")
                 .with_help(format!("the kinds of property are {}", keywords.join(", ")))
-                .suggesting(head.text(), keywords.into_iter().chain(["let", "for", "fair"])));
+                .suggesting(head.text(), keywords.into_iter().chain(["let", "for", "fair", "include"])));
         };
         let mut name = None;
         if self.peek(hyphenated) != Some("expect") {
@@ -232,7 +255,7 @@ impl Cursor<'_> {
         let objective = kind.is_bound().then(|| self.objective()).transpose()?;
         let formula = if objective.is_none() || self.eat_word("when") {
             self.formula()?
-        } else if self.rest.is_empty() || self.rest.starts_with(';') {
+        } else if self.rest.is_empty() || self.rest.starts_with([';', '}']) {
             self.ast(Form::Const(true), Vec::new(), start)?
         } else {
             return Err(self.expected("`when` or `;`"));
@@ -282,33 +305,9 @@ impl Cursor<'_> {
         Err(furthest.expect("a logic was tried").1)
     }
 
-    /// A name for a macro, a parameter or a loop variable.
-    fn new_name(&mut self) -> Result<Span> {
-        let name = self.name("a name")?;
-        match &name.form {
-            Form::Name(word) if !word.starts_with(|c: char| c.is_ascii_digit()) => Ok(name.span.clone()),
-            _ => Err(Error::at(&name.span, "a constant, a number or a quoted name cannot be given a new meaning")),
-        }
-    }
-
     fn repetition(&mut self, start: usize) -> Result<Loop> {
-        let mut variables = vec![self.new_name()?];
-        while self.eat(",") {
-            variables.push(self.new_name()?);
-        }
-        refuse_repeats(&variables)?;
-        if !self.eat_word("in") {
-            return Err(self.expected("`in`"));
-        }
         self.logic = Logic::Hs;
-        let values = if self.eat("{") {
-            LoopValues::Set(self.list("}", Self::formula)?)
-        } else {
-            let first = self.arithmetic(Level::Sum)?;
-            self.expect("..").map_err(|error| error.with_help("values are written `{a, b}` or `0..3`"))?;
-            LoopValues::Range(first, self.arithmetic(Level::Sum)?)
-        };
-        let distinct = self.eat_word("distinct");
+        let (variables, values) = self.variables_and_values()?;
         let head = self.since(start);
         self.expect("{")?;
         let mut body = Vec::new();
@@ -320,16 +319,11 @@ impl Cursor<'_> {
                 return Err(Error::at(&self.here(), "a macro cannot be defined inside `for`")
                     .with_help("define it outside, with the loop's variable as a parameter"));
             }
+            if self.peek(hyphenated) == Some("include") {
+                return Err(Error::at(&self.here(), "`include` cannot stand inside `for`"));
+            }
             body.push(self.item()?);
         }
-        Ok(Loop { variables, values, distinct, head, body })
-    }
-}
-
-fn refuse_repeats(names: &[Span]) -> Result<()> {
-    let mut seen = HashSet::default();
-    match names.iter().find(|name| !seen.insert(name.text())) {
-        Some(name) => Err(Error::at(name, format!("`{}` is listed twice", name.text()))),
-        None => Ok(()),
+        Ok(Loop { variables, values, head, body })
     }
 }

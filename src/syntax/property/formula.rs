@@ -9,7 +9,7 @@ use super::{Ast, Dialect, Form, Logic};
 use crate::base::{Error, Result, Span};
 use crate::syntax::hints;
 use crate::syntax::names::quoted;
-use crate::syntax::smv::{Expr, Op};
+use crate::syntax::smv::{Expr, Infix, Op};
 
 const SUGAR: [&str; 6] = ["all", "some", "none", "first", "last", "everywhere"];
 const AND: [&str; 3] = ["&&", "&", "∧"];
@@ -29,6 +29,11 @@ pub fn formula(span: &Span, dialect: Dialect, logic: Logic) -> Result<Ast> {
 /// Whether `word` is not read as a name. With `called`, an argument list follows it.
 pub fn is_keyword(word: &str, called: bool) -> bool {
     matches!(word, "true" | "false") || called && (word == "count" || SUGAR.contains(&word))
+}
+
+/// Whether `word` is two or more of LTL's operators with one operand.
+pub fn is_joined(word: &str) -> bool {
+    word.len() > 1 && word.chars().all(|letter| "XFGYZHO".contains(letter))
 }
 
 impl<'a> Cursor<'a> {
@@ -112,7 +117,26 @@ impl<'a> Cursor<'a> {
     }
 
     fn binary_letter(&self) -> Option<char> {
-        self.temporal_word()?.chars().next().filter(|&letter| "URST".contains(letter))
+        let is_added = |word: &&str| self.logic == Logic::Ltl && matches!(*word, "W" | "V");
+        let word = self.temporal_word().or_else(|| self.peek(self.word()).filter(is_added))?;
+        word.chars().next().filter(|&letter| "URSTWV".contains(letter))
+    }
+
+    /// The word that comes next, if it is joined letters such as `GF` before an operand, and so no name. With only an
+    /// argument list after it, it is a call, as a macro may have that name.
+    fn joined_letters(&mut self) -> Option<&'a str> {
+        let word = self.peek(self.word()).filter(|word| self.logic == Logic::Ltl && is_joined(word))?;
+        let before = self.end;
+        self.seek(self.start() + word.len());
+        let is_operand = match self.peek(self.word()) {
+            Some(next) => self.binary_letter().is_none() && Infix::spelled(next).is_none(),
+            None if self.rest.starts_with('(') => {
+                self.dialect == Dialect::Smv && self.smv_operand_end(self.rest).is_some()
+            }
+            None => self.rest.starts_with(['!', '¬', '"', '⊤', '⊥']) && !self.rest.starts_with("!="),
+        };
+        self.seek(before);
+        is_operand.then_some(word)
     }
 
     fn prefixed(&mut self) -> Result<Ast> {
@@ -130,6 +154,11 @@ impl<'a> Cursor<'a> {
             let mut parts = Vec::from_iter(self.power()?);
             parts.push(self.nested(Self::prefixed)?);
             return self.ast(form, parts, start);
+        }
+        if let Some(word) = self.joined_letters() {
+            self.seek(start + word.len());
+            let operand = self.nested(Self::prefixed)?;
+            return self.ast(Form::Call(word.into()), vec![operand], start);
         }
         match self.temporal_word() {
             Some(word) if self.binary_letter().is_none() => self.temporal(word),
@@ -169,6 +198,18 @@ impl<'a> Cursor<'a> {
     fn temporal(&mut self, word: &str) -> Result<Ast> {
         let start = self.start();
         self.seek(start + word.len());
+        if self.logic == Logic::Ltl
+            && matches!(word, "F" | "G" | "O" | "H")
+            && self.peek(modality).is_none()
+            && self.eat("[")
+        {
+            let first = self.arithmetic(Level::Sum)?;
+            self.expect(",")?;
+            let last = self.arithmetic(Level::Sum)?;
+            self.expect("]")?;
+            let parts = vec![first, last, self.nested(Self::prefixed)?];
+            return self.ast(Form::Bounded(char::from(word.as_bytes()[0])), parts, start);
+        }
         let mut ast = if matches!(word, "A" | "E") && (self.logic == Logic::Ctl || self.rest.starts_with('[')) {
             self.nested(Self::bracketed_until)?
         } else {
@@ -203,8 +244,8 @@ impl<'a> Cursor<'a> {
             return self.regex();
         }
         if self.logic != Logic::Hs && self.peek((char('['), digit1, char(','))).is_some() {
-            return Err(Error::at(&self.here(), "only the specs of an SMV file have bounds on temporal operators")
-                .with_help("write `F[1,2] p` as `X (p | X p)`, or bound an interval with `len` in an `hs` property"));
+            return Err(Error::at(&self.here(), "only `F`, `G`, `O` and `H` in an `ltl` property take bounds")
+                .with_help("write the steps out, as `X (p | X p)` for one or two, or bound an interval with `len` in an `hs` property"));
         }
         if self.rest.starts_with(['<', '[', '⟨']) && !self.rest.starts_with("<->") {
             return Err(Error::at(&self.here(), "this is not a modality")
@@ -233,12 +274,23 @@ impl<'a> Cursor<'a> {
         let mut inner = self.nested(Self::formula)?;
         if open == "(" && self.rest.starts_with(CHOP) {
             inner = self.chop(inner)?;
+        } else if open == "(" && self.rest.starts_with(',') {
+            inner = self.tuple(inner)?;
         }
         if self.binary_letter().is_some() {
             return Err(self.expected(&format!("`{close}`")).with_help("until is written `A[f U g]` or `E[f U g]`"));
         }
         self.expect(close)?;
         self.ast(Form::Group, vec![inner], start)
+    }
+
+    /// The rest of `a, b, ...`.
+    fn tuple(&mut self, first: Ast) -> Result<Ast> {
+        let (start, mut parts) = (first.span.bytes.start, vec![first]);
+        while self.eat(",") {
+            parts.push(self.nested(Self::formula)?);
+        }
+        self.ast(Form::Tuple, parts, start)
     }
 
     /// The rest of `f ⌢ g ⌢ ...`.

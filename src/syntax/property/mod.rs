@@ -7,9 +7,10 @@ mod ast;
 mod cursor;
 mod file;
 mod formula;
+mod loops;
 mod regex;
 
-pub use ast::{Ast, Form, Leaf};
+pub use ast::{Ast, Form, Leaf, Variables};
 pub use cursor::{Dialect, Logic, MAX_NESTING, on_word};
-pub use file::{Expectation, Item, Loop, LoopValues, MacroDefinition, Statement, StatementKind, argument, file};
-pub use formula::{formula, is_keyword};
+pub use file::{Expectation, Item, Loop, MacroDefinition, Statement, StatementKind, argument, file, includes};
+pub use formula::{formula, is_joined, is_keyword};

@@ -72,12 +72,17 @@ impl Expr {
 
     /// The body of a comprehension, with `value` in place of its `index`.
     pub(crate) fn with_index(&self, index: &str, value: i64) -> Self {
+        self.with_index_as(index, &Op::Int(value))
+    }
+
+    /// The body of a comprehension, with `leaf` in place of its `index`.
+    pub(crate) fn with_index_as(&self, index: &str, leaf: &Op) -> Self {
         let operand = |(place, operand): (usize, &Self)| match self.op() {
             Op::Each(_, inner) if **inner == *index && place == 1 => operand.clone(),
-            _ => operand.with_index(index, value),
+            _ => operand.with_index_as(index, leaf),
         };
         let op =
-            if matches!(self.op(), Op::Bound(name) if **name == *index) { Op::Int(value) } else { self.op().clone() };
+            if matches!(self.op(), Op::Bound(name) if **name == *index) { leaf.clone() } else { self.op().clone() };
         Self::new(op, self.operands().iter().enumerate().map(operand).collect(), self.span().clone())
     }
 

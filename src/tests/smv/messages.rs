@@ -111,12 +111,12 @@ fn a_numeral_for_a_boolean_argument_is_blamed_where_it_is_passed() {
 #[test]
 fn slips_in_a_property_get_their_cure() {
     let anywhere = [
-        ("ltl: GF p", "`G F`"),
-        ("ltl: FG(p)", "`F G`"),
+        ("ctlstar: GF p", "`G F`"),
+        ("ctlstar: FG(p)", "`F G`"),
         ("ltl: G Fp", "`F p`"),
         ("ctl: AGEF p", "`AG EF`"),
-        ("ltl: p V q", "`R`"),
-        ("ltl: p W q", "`(p U q) | G p`"),
+        ("ctlstar: p V q", "`R`"),
+        ("ctlstar: p W q", "`(p U q) | G p`"),
         ("ltl: [] <> p", "is written `G`"),
         ("ltl: ◇p", "is `F`"),
         ("p and q", "`&`"),

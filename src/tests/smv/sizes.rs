@@ -79,8 +79,9 @@ fn properties_are_told_of_constants_and_elements() {
     for (text, value) in [("LAST", Some(3)), ("d[N].top + 1", Some(3)), ("k", None), ("ON", None), ("len", None)] {
         assert_eq!(model.vocabulary().constant(&expr(text)).unwrap(), value, "{text}");
     }
-    assert_eq!(model.vocabulary().instances(&expr("d")).unwrap().unwrap(), ["d[1]", "d[2]", "d[3]"]);
-    assert_eq!(model.vocabulary().instances(&expr("d[1]")).unwrap(), None);
+    let elements = model.vocabulary().instances(&expr("d")).unwrap().unwrap();
+    assert_eq!(Vec::from_iter(elements.iter().map(ToString::to_string)), ["d[1]", "d[2]", "d[3]"]);
+    assert!(model.vocabulary().instances(&expr("d[1]")).unwrap().is_none());
 }
 
 #[test]

@@ -122,8 +122,12 @@ impl Flattener {
             let own = *demands.entry(formula.id()).or_insert(Demand { states: NodeId::TRUE, is_negated: false });
             let Settled { as_true, as_false } = all.settled[&formula.id()];
             let open = [as_true, as_false].map(|settled| self.nodes.not(settled));
-            let states =
-                if moves_away(formula) { NodeId::TRUE } else { self.nodes.and([own.states, open[0], open[1]]) };
+            // What a constant guard rules out, as `i > 0` may in a loop, counts nowhere.
+            let states = if moves_away(formula) && own.states != NodeId::FALSE {
+                NodeId::TRUE
+            } else {
+                self.nodes.and([own.states, open[0], open[1]])
+            };
             for (index, part) in formula.parts().into_iter().enumerate() {
                 let negates = matches!((formula.kind(), index), (Kind::Not(_) | Kind::Implies(..), 0));
                 let unused = Demand { states: NodeId::FALSE, is_negated: own.is_negated != negates };
@@ -154,6 +158,8 @@ impl Flattener {
 fn moves_away(formula: &Formula) -> bool {
     match formula.kind() {
         Kind::Modal(Modality { relation: Relation::B | Relation::E | Relation::D, inverse: false, .. }, _) => false,
-        kind => matches!(kind, Kind::Modal(..) | Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..)),
+        kind => {
+            matches!(kind, Kind::Modal(..) | Kind::Unary(..) | Kind::Bounded(..) | Kind::Binary(..) | Kind::Paths(..))
+        }
     }
 }
