@@ -1,5 +1,6 @@
 //! The results of `check` for each size of a model, and how reports tell the sizes apart.
 
+use super::style::counted;
 use super::view;
 use crate::base::{Error, HashMap};
 use crate::checker::{Outcome, Report};
@@ -61,8 +62,8 @@ pub(crate) fn attribute_remarks(sizes: &mut [Checked]) {
             let Some(count) = counts.remove(&remark) else { return false };
             *message += &match count {
                 1 => format!(" (with {size})"),
-                _ if count == total => format!(" (with {size}, and every other size)"),
-                _ => format!(" (with {size}, and {} more)", count - 1),
+                _ if count == total => " (at every size)".into(),
+                _ => format!(" (with {size}, and {})", counted(count - 1, "more size", "more sizes")),
             };
             true
         };

@@ -50,7 +50,8 @@ impl Display for Expr {
             (Op::Name(name), _) => write!(f, "{0}{name}{0}", quote(name)),
             (Op::Bound(index), _) => f.write_str(index),
             (Op::Each(aggregate, index), [range, body]) => {
-                write!(f, "{}({index} in {range} : {body})", aggregate.text())
+                let [low, high] = [0, 1].map(|end| At(&range.operands()[end], Level::Shift));
+                write!(f, "{}({index} in {low}..{high} : {body})", aggregate.text())
             }
             (Op::Field(name), [of]) => write!(f, "{}.{1}{name}{1}", At(of, own), quote(name)),
             (Op::Index, [array, index]) => write!(f, "{}[{index}]", At(array, own)),

@@ -66,6 +66,10 @@ fn reads_converted_models_and_agrees() {
         // NuSMV's delays cannot be trusted where there are dead ends.
         let model = parse(&text.replace("COMPUTE", "--")).unwrap();
         let (Ok(info), Ok(answers)) = (checker::info(&model, &options), answers(&model, &options)) else { continue };
+        // NuSMV lets everything pass where there is no fair run.
+        if answers.iter().any(|answer| matches!(answer, Answer::Unknown(_))) {
+            continue;
+        }
         let (plain, _) = checker::to_smv(&model, true, &options).unwrap();
         let specs = model.own_spec().properties;
         let of_kind = |kind| specs.iter().zip(&answers).filter(move |(spec, _)| spec.claim.keyword() == kind);

@@ -1,7 +1,7 @@
 //! Constants, arrays of modules, comprehensions and `FOR`.
 
 use super::{answers, parse};
-use crate::base::{Error, Result, Source};
+use crate::base::{Error, Result, Source, budget};
 use crate::checker::{self, Answer, Options};
 use crate::model::smv::Setting;
 use crate::model::{Model, Value};
@@ -138,6 +138,20 @@ fn for_repeats_declarations_assignments_and_specs() {
     let names = Vec::from_iter(parse(text).unwrap().own_spec().properties.into_iter().map(|property| property.name));
     assert_eq!(names, ["picked", "low[0]", "low[1]", "spec3[0,2]", "spec3[1,2]", "noted[0]", "noted[1]"]);
     assert_eq!(verdicts(text), [true, true, false, true, true, true, true]);
+}
+
+#[test]
+fn the_work_of_reading_grows_as_the_model_does() {
+    let text = "MODULE thread(i, t, q, owner) VAR busy : boolean;
+        ASSIGN next(busy) := t[owner].busy & q[owner]; next(owner) := i;
+        MODULE main DEFINE N := 1;
+        VAR owner : 0..N; q : array 0..N - 1 of boolean; t : array i in 0..N - 1 of process thread(i, t, q, owner);";
+    let [small, large] = [100, 1000].map(|size| {
+        let start = budget::clock();
+        with(text, &[("N", Value::Integer(size))]).unwrap();
+        budget::clock() - start
+    });
+    assert!(5 * small < large && large < 11 * small, "{small} and {large}");
 }
 
 #[test]

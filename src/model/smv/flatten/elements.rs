@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::flattener::{Flattener, Items};
-use super::meaning::{Meaning, Pick, ScopeId, Sort, Typed, Uses};
+use super::meaning::{Choice, Meaning, Pick, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
 use crate::model::system::{NodeId, Op, Type};
 use crate::syntax::smv::{self as syntax, Expr, Item};
@@ -13,7 +13,10 @@ impl Flattener {
     pub(super) fn field(&mut self, owner: &Meaning, field: &str, expr: &Expr) -> Result<Meaning> {
         match owner {
             Meaning::Instance(owner) => self.member(*owner, field, expr),
-            Meaning::Picked(pick) => self.in_each(pick, expr.span(), |this, owner| this.field(owner, field, expr)),
+            Meaning::Picked(pick) => {
+                let choice = (pick.elements.len() > 1).then(|| Choice::Field(Arc::as_ptr(pick).addr(), field.into()));
+                self.once(choice, owner, |this| this.in_each(pick, expr.span(), |this, it| this.field(it, field, expr)))
+            }
             other => Err(other.is_no_instance(&expr.operands()[0])),
         }
     }
@@ -21,23 +24,48 @@ impl Flattener {
     /// The element `a[b]` that `expr` names, where `a` stands for `array`.
     pub(super) fn element(&mut self, array: &Meaning, expr: &Expr, scope: ScopeId) -> Result<Meaning> {
         let (name, index) = (&expr.operands()[0], &expr.operands()[1]);
-        match array {
-            Meaning::Array(low, elements) => {
-                let (position, from, to) = self.position(index, (*low, low + elements.len() as i64 - 1), scope)?;
-                self.picked(position, from, &elements[(from - low) as usize..=(to - low) as usize], expr.span())
-            }
+        let (low, high) = match array {
+            Meaning::Array(low, elements) => (*low, low + elements.len() as i64 - 1),
             &Meaning::Instance(owner) => match self.scopes[owner.index()].indices() {
-                Some(indices) => {
-                    let (position, from, to) = self.position(index, indices.into_inner(), scope)?;
-                    let elements = (from..=to).map(|index| self.force(owner, &format!("[{index}]"), expr.span()));
-                    let elements = elements.collect::<Result<Vec<_>>>()?;
-                    self.picked(position, from, &elements, expr.span())
-                }
-                None => self.constant(index, scope).and_then(|index| self.member(owner, &format!("[{index}]"), expr)),
+                Some(indices) => indices.into_inner(),
+                None => return self.constant(index, scope).and_then(|it| self.member(owner, &format!("[{it}]"), expr)),
             },
-            Meaning::Picked(pick) => self.in_each(pick, expr.span(), |this, array| this.element(array, expr, scope)),
-            other => Err(Error::at(name.span(), format!("`{name}` is {other}, not an array"))),
+            Meaning::Picked(pick) => return self.in_each(pick, expr.span(), |this, it| this.element(it, expr, scope)),
+            other => return Err(Error::at(name.span(), format!("`{name}` is {other}, not an array"))),
+        };
+        let (position, from, to) = self.position(index, (low, high), scope)?;
+        let choice = match array {
+            Meaning::Array(_, elements) => Choice::Value(elements.as_ptr().addr(), position.value),
+            &Meaning::Instance(owner) => Choice::Member(owner, position.value),
+            _ => unreachable!("it is an array"),
+        };
+        let element = self.once((from < to).then_some(choice), array, |this| {
+            let element = |index: i64| match array {
+                &Meaning::Instance(owner) => this.force(owner, &format!("[{index}]"), expr.span()),
+                Meaning::Array(_, elements) => Ok(elements[(index - low) as usize].clone()),
+                _ => unreachable!("it is an array"),
+            };
+            let elements = (from..=to).map(element).collect::<Result<Vec<_>>>()?;
+            this.picked(Typed::plain(position.value, Sort::Int), from, &elements, expr.span())
+        })?;
+        // The fault is this place's own.
+        self.picked(position, from, &[element], expr.span())
+    }
+
+    /// What `work` gives, or gave for the same `choice`. It keeps `source`, so that its address is not used again.
+    fn once(
+        &mut self,
+        choice: Option<Choice>,
+        source: &Meaning,
+        work: impl FnOnce(&mut Self) -> Result<Meaning>,
+    ) -> Result<Meaning> {
+        let Some(choice) = choice else { return work(self) };
+        if let Some((_, known)) = self.choices.get(&choice) {
+            return Ok(known.clone());
         }
+        let result = work(self)?;
+        self.choices.insert(choice, (source.clone(), result.clone()));
+        Ok(result)
     }
 
     /// An index that fails outside `low..=high`, with the least and the greatest element that it may pick. One that is

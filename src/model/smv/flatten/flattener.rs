@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::indices::Indices;
 use super::limits::MAX_LABELLED_VALUES;
-use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
+use super::meaning::{Choice, Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{AtomId, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
@@ -85,6 +85,8 @@ pub struct Flattener {
     pub(super) definitions: Vec<(Expr, ScopeId, Typed)>,
     /// Expressions, and the same about the next state.
     pub(super) shifted: Substitution,
+    /// What each choice was made from, and what it came to.
+    pub(super) choices: HashMap<Choice, (Meaning, Meaning)>,
     atoms: HashMap<(Test, bool), AtomId>,
     /// The comparisons in the atoms that were asked for, until they are taken.
     pub comparisons: Vec<Compared>,
@@ -114,6 +116,7 @@ impl Flattener {
             processes: Vec::new(),
             definitions: Vec::new(),
             shifted: Substitution::default(),
+            choices: HashMap::default(),
             atoms: HashMap::default(),
             comparisons: Vec::new(),
             in_atom: false,

@@ -35,6 +35,17 @@ pub(super) struct Pick {
     pub elements: Vec<Meaning>,
 }
 
+/// A choice among many elements. It is made once, since each of N instances may ask for the same `t[owner].pc`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Choice {
+    /// In an array of values, by its address.
+    Value(usize, NodeId),
+    /// Among the elements of a scope.
+    Member(ScopeId, NodeId),
+    /// A member of the instance that was picked, by the address of the pick.
+    Field(usize, Arc<str>),
+}
+
 impl Meaning {
     /// The complaint that `expr`, which stands for this, is not one fixed instance.
     pub fn is_no_instance(&self, expr: &Expr) -> Error {

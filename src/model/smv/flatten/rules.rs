@@ -2,7 +2,7 @@
 
 use super::flattener::{Flattener, Items, Placed};
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed};
-use crate::base::{Error, Result, Span, budget};
+use crate::base::{Error, HashMap, Result, Span, budget};
 use crate::model::system::{Domain, NodeId, Op, Rule, System, Test, VarId};
 use crate::syntax::smv::{Expr, Item, Moment, Role};
 
@@ -19,12 +19,21 @@ struct Assignment<'a> {
     origin: usize,
 }
 
+/// The assignments so far.
+struct Assignments<'a> {
+    /// Those of each variable.
+    of: Vec<Vec<Assignment<'a>>>,
+    /// Where among those is the `next` of a process, or with none the other kind.
+    places: HashMap<(VarId, Option<usize>), usize>,
+}
+
 /// The rule that assigns a variable, and the nodes that its right side is made of.
 type Definition<'a> = Option<(Rule, Vec<NodeId>, &'a Span)>;
 
 impl Flattener {
     pub(super) fn make_rules(&mut self, items: &Items) -> Result<()> {
-        let mut assignments = vec![Vec::new(); self.nodes.system.variables.len()];
+        let mut assignments =
+            Assignments { of: vec![Vec::new(); self.nodes.system.variables.len()], places: HashMap::default() };
         let (mut initial, mut step) = (Vec::new(), Vec::new());
         for &Placed { item, scope, ref indices } in items {
             self.at(indices, |this| this.read_declaration(item, scope, &mut assignments))?;
@@ -32,9 +41,9 @@ impl Flattener {
         for &Placed { item, scope, ref indices } in items {
             self.at(indices, |this| this.read_rule(item, scope, &mut assignments, (&mut initial, &mut step)))?;
         }
-        let definitions = self.definitions(&assignments, Moment::Initially, None)?;
+        let definitions = self.definitions(&assignments.of, Moment::Initially, None)?;
         initial.splice(0..0, in_order(&self.nodes.system, &definitions, Op::Current)?);
-        step.splice(0..0, self.step_assignments(&assignments)?);
+        step.splice(0..0, self.step_assignments(&assignments.of)?);
         let system = self.nodes.edit();
         (system.initial, system.step) = (initial, step);
         Ok(())
@@ -45,7 +54,7 @@ impl Flattener {
         &mut self,
         item: &'a Item,
         scope: ScopeId,
-        assignments: &mut [Vec<Assignment<'a>>],
+        assignments: &mut Assignments<'a>,
     ) -> Result<()> {
         match item {
             Item::Define(name, _) => {
@@ -69,7 +78,7 @@ impl Flattener {
         &mut self,
         item: &'a Item,
         scope: ScopeId,
-        assignments: &mut [Vec<Assignment<'a>>],
+        assignments: &mut Assignments<'a>,
         (initial, step): (&mut Vec<Rule>, &mut Vec<Rule>),
     ) -> Result<()> {
         match item {
@@ -112,7 +121,7 @@ impl Flattener {
         how @ (moment, scope, origin): (Moment, Option<ScopeId>, usize),
         (target, left): (&Meaning, &'a Expr),
         (value, right): (&Meaning, &Expr),
-        assignments: &mut [Vec<Assignment<'a>>],
+        assignments: &mut Assignments<'a>,
     ) -> Result<()> {
         let refuse = |message: String| Err(Error::at(left.span(), message));
         let variable = match (target, value) {
@@ -137,7 +146,11 @@ impl Flattener {
         }
         let process = scope.map_or(EVERY_PROCESS, |scope| self.scopes[scope.index()].process);
         let name = &self.nodes.system.variables[variable.index()].name;
-        for earlier in &assignments[variable.index()] {
+        let (all, key) =
+            (&mut assignments.of[variable.index()], (variable, (moment == Moment::Next).then_some(process)));
+        // One that excludes others of another kind is the first.
+        for earlier in all.first().into_iter().chain(assignments.places.insert(key, all.len()).map(|place| &all[place]))
+        {
             let line = || earlier.span.position().line;
             match (earlier.moment, moment) {
                 (_, Moment::Next | Moment::Always) if earlier.process == EVERY_PROCESS => {
@@ -156,7 +169,7 @@ impl Flattener {
             }
         }
         let right = self.checked(variable, set, right.span())?;
-        assignments[variable.index()].push(Assignment { moment, process, right, span: left.span(), origin });
+        all.push(Assignment { moment, process, right, span: left.span(), origin });
         Ok(())
     }
 
