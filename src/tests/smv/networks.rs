@@ -32,8 +32,7 @@ CTLSPEC AG ({first} -> EF {second})
 LTLSPEC forall(j in 0..N - 1 : G ({each} -> F[0,2] {third}))
 FOR j in 1..N - 1
   LTLSPEC NAME ends := F G {each}
-  DEFINE tested[j] := {each};
-  HSSPEC everywhere(all(tested[j]) -> len <= 2 | t[j].n in {{0, 2}})
+  HSSPEC everywhere(all({each}) -> len <= j | t[j].n in {{0, 2}})
 END
 ",
         rng.u8(1..=3)

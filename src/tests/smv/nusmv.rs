@@ -74,8 +74,14 @@ fn reads_converted_models_and_agrees() {
         let specs = model.own_spec().properties;
         let of_kind = |kind| specs.iter().zip(&answers).filter(move |(spec, _)| spec.claim.keyword() == kind);
         let answers = ["ctl", "ltl", "invariant"].into_iter().flat_map(of_kind).map(|(_, answer)| answer.clone());
-        assert_eq!(their_view(&program, &plain), Some((info.states.to_string(), answers.collect())), "{text}\n{plain}");
+        let theirs = their_view(&program, &plain);
+        // NuSMV 2.5 divides by each constant that a `case` may give, whatever guards it.
+        if theirs.is_none() && plain.contains(" != 0 ? _") {
+            continue;
+        }
+        assert_eq!(theirs, Some((info.states.to_string(), answers.collect())), "{text}\n{plain}");
         compared += 1;
     }
-    assert!(compared >= 300, "{compared}");
+    println!("{compared} converted models agree");
+    assert!(compared >= 300);
 }

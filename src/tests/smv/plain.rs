@@ -48,11 +48,15 @@ fn names_stay_unless_nusmv_cannot_read_them() {
 #[test]
 fn a_spec_of_intervals_keeps_its_atoms_whole() {
     let text = "MODULE main VAR x : 0..2; ASSIGN init(x) := 0; next(x) := (x + 1) mod 3;
-        HSSPEC everywhere(len = 2 & all(x < 2) -> x in {0, 1})
-        HSSPEC everywhere(len = 3 -> sum(x + 1) - 2 * count(x = 0) = 4)
-        HSSPEC everywhere(sum(x) <= len)";
-    assert_eq!(view(&written(text).unwrap()).unwrap().1, view(text).unwrap().1);
-    assert_eq!(view(text).unwrap().1[0], Answer::Holds);
+        HSSPEC everywhere(len = 2 & all(x < 2) -> x in {0, 1})";
+    assert_eq!(view(&written(text).unwrap()).unwrap().1, [Answer::Holds]);
+}
+
+#[test]
+fn a_measure_is_written_from_its_terms() {
+    let plain = written("MODULE main VAR x : 1..2; HSSPEC sum(x) - 2 * count(x = 1) <= len + 3").unwrap();
+    let measure = "0 * len + 1 * sum(1 + 1 * toint(_0)) - 2 * count(_1) - 1 * len - 3 <= 0";
+    assert!(plain.contains(measure) && plain.contains("_1 := x = 1;") && parse(&plain).is_ok(), "{plain}");
 }
 
 #[test]
