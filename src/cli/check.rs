@@ -9,6 +9,7 @@ use super::reports::{ReportArgs, Reports};
 use super::status::{Failure, Status, catching_panics};
 use super::sweep;
 use super::table::TableArgs;
+use super::watch::WatchArgs;
 use crate::base::budget::{MILLISECOND, stopped, threads, within};
 use crate::base::{Error, Result, Source, Stop};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
@@ -61,6 +62,8 @@ pub(super) struct Args {
     /// Show no counterexamples and no witnesses
     #[arg(short, long, help_heading = "Output")]
     quiet: bool,
+    #[command(flatten)]
+    watch: WatchArgs,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -123,6 +126,7 @@ impl Args {
             let (model, properties) = texts.as_ref().map_err(|&stop| stop)?;
             let mut model = self.model.reading.parse(model, set, &options.limits)?;
             let spec = self.properties.parse_for(&mut model, properties, &options.limits)?;
+            options.limits.enforce(|| self.watch.apply(&mut model))?;
             Ok((model, spec))
         };
         stopped(parse())

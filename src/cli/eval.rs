@@ -7,6 +7,7 @@ use super::console::Console;
 use super::files;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
+use super::watch::WatchArgs;
 use crate::base::{Error, Result, State};
 use crate::checker::{self, Options, Semantics};
 use crate::model::Model;
@@ -45,6 +46,8 @@ pub(super) struct Args {
     semantics: Semantics,
     #[command(flatten)]
     decision: DecisionArgs,
+    #[command(flatten)]
+    watch: WatchArgs,
 }
 
 impl Args {
@@ -52,6 +55,7 @@ impl Args {
         let options = Options { semantics: self.semantics, ..self.decision.options()? };
         using(self.model.load(&options.limits)?, |model| {
             let spec = self.properties.read_for(model, &options.limits)?;
+            options.limits.enforce(|| self.watch.apply(model))?;
             let trace = options.limits.enforce(|| self.states(model))?;
             let progress = ProgressLine::start("evaluating");
             let report = checker::eval(model, &spec, &trace, &options)?;

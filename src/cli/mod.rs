@@ -22,6 +22,7 @@ mod simulate;
 mod status;
 mod sweep;
 mod table;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -3,6 +3,7 @@
 use super::args::{LimitArgs, ModelArgs, using};
 use super::console::Console;
 use super::status::{Failure, Status};
+use super::watch::WatchArgs;
 use crate::base::{Result, Run, budget};
 use crate::evidence::Row;
 use crate::model::Model;
@@ -28,6 +29,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
+    watch: WatchArgs,
+    #[command(flatten)]
     limits: LimitArgs,
 }
 
@@ -36,6 +39,7 @@ impl Args {
         let (limits, mut rng) = (self.limits.limits(), fastrand::Rng::with_seed(self.seed));
         using(self.model.load(&limits)?, |model| {
             limits.enforce(|| {
+                self.watch.apply(model)?;
                 let runs = (0..self.runs).map(|_| model.dynamics().random_run(self.steps, &mut rng));
                 match console.json {
                     true => console.print_long_json(json::runs(model, &runs.collect::<Result<Vec<_>>>()?)),
@@ -62,7 +66,7 @@ impl Args {
 fn rows(model: &Model, run: &Run) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     for (position, state) in run.states.iter().enumerate() {
-        for label in model.labels(state) {
+        for label in model.visible_labels(state) {
             budget::tick(MAX_ROWS)?;
             if rows.len() < MAX_ROWS && rows.iter().all(|row| row.label != label) {
                 rows.push(Row { label: label.into(), values: vec![false; run.states.len()] });

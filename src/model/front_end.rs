@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 
 use super::dynamics::Dynamics;
-use crate::base::{AtomId, Error, Result, Run, Warning};
+use super::watch::Gauge;
+use crate::base::{AtomId, Error, Result, Run, Span, Warning};
 use crate::logic::{Fairness, Spec, Vocabulary};
 
 /// A model as its format has it.
@@ -16,6 +17,14 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
 
     /// What its states are described by: a heading, such as "variables", and their names.
     fn state_names(&self) -> (&'static str, Vec<&str>);
+
+    /// The names of what is chosen in a step.
+    fn input_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// What reads the expression in `span` off a run, or each of its parts. It leaves the model as it is.
+    fn gauges(&self, span: &Span) -> Result<Vec<Gauge>>;
 
     /// The properties that its file states.
     fn own_spec(&self) -> Spec {

@@ -8,14 +8,19 @@ use super::formats::{self, Format};
 use super::front_end::FrontEnd;
 use super::kripke::Kripke;
 use super::smv;
-use crate::base::{Error, Label, Result, Source, State, budget};
+use super::watch::{Gauge, Watch, with_owners};
+use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
 /// A model: a Kripke structure, or an SMV system.
 #[derive(Debug)]
-pub struct Model(pub(crate) Box<dyn FrontEnd>);
+pub struct Model(pub(crate) Box<dyn FrontEnd>, Watch);
 
 impl Model {
+    fn of(front_end: impl FrontEnd + 'static) -> Self {
+        Self(Box::new(front_end), Watch::default())
+    }
+
     /// Reads a model.
     pub fn parse(source: Source, format: Format) -> Result<Self> {
         Self::parse_starting_at(source, format, &[])
@@ -25,7 +30,7 @@ impl Model {
     pub fn parse_starting_at(source: Source, format: Format, start: &[String]) -> Result<Self> {
         budget::poll()?;
         match format {
-            Format::Smv if start.is_empty() => Ok(Self(Box::new(smv::Model::parse(&source)?))),
+            Format::Smv if start.is_empty() => Ok(Self::of(smv::Model::parse(&source)?)),
             Format::Smv => Err(Error::input("the states of an SMV model have no names to start at")),
             _ => formats::read(&source, format, start).map(Self::from),
         }
@@ -34,7 +39,7 @@ impl Model {
     /// Reads an SMV model in which each of `settings` replaces the body of a constant.
     pub fn parse_smv_with(source: &Source, settings: &[smv::Setting]) -> Result<Self> {
         budget::poll()?;
-        Ok(Self(Box::new(smv::Model::parse_with(source, settings)?)))
+        Ok(Self::of(smv::Model::parse_with(source, settings)?))
     }
 
     /// The properties that the model's file states.
@@ -111,14 +116,77 @@ impl Model {
     }
 }
 
+/// What reports display of its runs.
+impl Model {
+    /// Adds the expression in `source` to each timeline.
+    pub(crate) fn show(&mut self, source: &Source) -> Result<()> {
+        let gauges = self.0.gauges(&source.span_of(source.text().trim()))?;
+        let known = HashSet::from_iter(self.1.gauges.iter().map(|gauge| gauge.label.clone()));
+        self.1.gauges.extend(gauges.into_iter().filter(|gauge| !known.contains(&gauge.label)));
+        Ok(())
+    }
+
+    /// Leaves out a variable, an input or a proposition, or the parts of an instance or an array.
+    pub(crate) fn hide(&mut self, name: &str) -> Result<()> {
+        let (kind, mut names) = self.0.state_names();
+        names.extend(self.0.input_names());
+        let hidden = Vec::from_iter(
+            names.iter().filter(|known| with_owners(known).any(|owner| owner == name)).map(|known| known.to_string()),
+        );
+        if hidden.is_empty() {
+            let error = Error::input(format!("`{name}` cannot be hidden, as it is none of the model's {kind}"));
+            return Err(error.suggesting(name, names.into_iter().flat_map(with_owners)));
+        }
+        self.1.hidden.extend(hidden);
+        Ok(())
+    }
+
+    pub(crate) fn gauges(&self) -> &[Gauge] {
+        &self.1.gauges
+    }
+
+    /// Whether the variable, input or proposition `name` is left out.
+    pub(crate) fn hides(&self, name: &str) -> bool {
+        self.1.hidden.contains(name)
+    }
+
+    /// Whether anything is left out.
+    pub(crate) fn hides_any(&self) -> bool {
+        !self.1.hidden.is_empty()
+    }
+
+    /// As [`Self::describe`], less what is hidden.
+    pub(crate) fn visible(&self, state: &State) -> Description<'_> {
+        match self.describe(state) {
+            Description::Variables(all) => Description::Variables(self.unhidden(all)),
+            name => name,
+        }
+    }
+
+    /// As [`Self::describe_inputs`], less what is hidden.
+    pub(crate) fn visible_inputs(&self, label: &Label) -> Vec<(&str, Value)> {
+        self.unhidden(self.describe_inputs(label))
+    }
+
+    /// As [`Self::labels`], less what is hidden.
+    pub(crate) fn visible_labels(&self, state: &State) -> impl Iterator<Item = &str> + Clone {
+        self.labels(state).into_iter().filter(|name| !self.hides(name))
+    }
+
+    fn unhidden<'a>(&self, mut values: Vec<(&'a str, Value)>) -> Vec<(&'a str, Value)> {
+        values.retain(|(name, _)| !self.hides(name));
+        values
+    }
+}
+
 impl Clone for Model {
     fn clone(&self) -> Self {
-        Self(self.0.copy())
+        Self(self.0.copy(), self.1.clone())
     }
 }
 
 impl From<Kripke> for Model {
     fn from(kripke: Kripke) -> Self {
-        Self(Box::new(Arc::new(kripke)))
+        Self::of(Arc::new(kripke))
     }
 }

@@ -10,6 +10,7 @@ mod kripke;
 mod listing;
 pub mod smv;
 pub mod system;
+mod watch;
 
 pub use description::{Description, Value};
 pub use dynamics::{Dynamics, Form, Wanted};
@@ -19,3 +20,4 @@ pub use handle::Model;
 pub(crate) use kripke::Draft;
 pub use kripke::{Builder, Kripke};
 pub use listing::Listing;
+pub use watch::Gauge;

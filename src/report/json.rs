@@ -5,10 +5,11 @@ use serde::{Serialize, Serializer};
 
 use super::checked::Checked;
 use super::style::clip;
+use super::tracks::{Track, tracks};
 use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
 use crate::checker::{Answer, Info, Outcome, Unchecked};
-use crate::evidence::{Evidence, Interval};
+use crate::evidence::{Evidence, Interval, Row};
 use crate::model::smv::Setting;
 use crate::model::{Description, Model, Value};
 
@@ -125,7 +126,15 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
 
 /// Runs that `simulate` made.
 pub(crate) fn runs<'a>(model: &'a Model, runs: &'a [Run]) -> impl Serialize + 'a {
-    Object(vec![("runs", runs.iter().map(|run| RunJson::new(model, run)).collect::<Vec<_>>())])
+    #[derive(Serialize)]
+    struct Simulated<'a> {
+        #[serde(flatten)]
+        run: RunJson<'a>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        rows: Vec<RowJson<'a>>,
+    }
+    let simulated = |run| Simulated { run: RunJson::new(model, run), rows: RowJson::list(model, run, &[]) };
+    Object(vec![("runs", runs.iter().map(simulated).collect::<Vec<_>>())])
 }
 
 /// An error. The run that leads to it needs the `model`.
@@ -277,7 +286,25 @@ struct EvidenceJson<'a> {
 #[derive(Serialize)]
 struct RowJson<'a> {
     label: &'a str,
-    values: &'a [bool],
+    values: Values<'a>,
+}
+
+impl<'a> RowJson<'a> {
+    fn list(model: &'a Model, run: &'a Run, atoms: &'a [Row]) -> Vec<Self> {
+        tracks(model, atoms)
+            .into_iter()
+            .map(|track| Self { label: track.label(), values: Values(track, run) })
+            .collect()
+    }
+}
+
+/// The values of a row along a run.
+struct Values<'a>(Track<'a>, &'a Run);
+
+impl Serialize for Values<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.1.states.len()).map(|index| self.0.at(self.1, index).map(value)))
+    }
 }
 
 impl<'a> EvidenceJson<'a> {
@@ -286,7 +313,7 @@ impl<'a> EvidenceJson<'a> {
             run: RunJson::new(model, &evidence.run),
             interval: evidence.interval,
             exit: (!evidence.exit.is_empty()).then_some(States(model, &evidence.exit)),
-            rows: evidence.rows.iter().map(|row| RowJson { label: &row.label, values: &row.values }).collect(),
+            rows: RowJson::list(model, &evidence.run, &evidence.rows),
         }
     }
 }
@@ -361,10 +388,13 @@ impl Serialize for States<'_> {
 }
 
 fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Value> {
-    let json = |value| match value {
-        Value::Bool(value) => serde_json::Value::from(value),
+    Object(values.into_iter().map(|(name, own)| (name, value(own))).collect())
+}
+
+fn value(value: Value) -> serde_json::Value {
+    match value {
+        Value::Bool(value) => value.into(),
         Value::Integer(value) => value.into(),
         Value::Text(text) => text.into(),
-    };
-    Object(values.into_iter().map(|(name, value)| (name, json(value))).collect())
+    }
 }

@@ -21,4 +21,5 @@ pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
+mod tracks;
 pub(crate) mod view;

@@ -207,14 +207,19 @@ pub(crate) fn reasons(evidence: &Evidence) -> Vec<Reason<'_>> {
     found
 }
 
-/// The name of `state`, or those of its variables that differ from the state `before` it.
+/// The name of `state`, or those of its visible variables that differ from the state `before` it.
 pub(crate) fn changes<'a>(model: &'a Model, state: &State, before: Option<&State>) -> Description<'a> {
-    match (model.describe(state), before.map(|before| model.describe(before))) {
+    match (model.visible(state), before.map(|before| model.visible(before))) {
         (Description::Variables(now), Some(Description::Variables(old))) => Description::Variables(
             now.into_iter().zip(old).filter(|(now, old)| now != old).map(|(now, _)| now).collect(),
         ),
         (description, _) => description,
     }
+}
+
+/// What stands for a state of which [`changes`] gives nothing.
+pub(crate) fn no_change(model: &Model) -> &'static str {
+    if model.hides_any() { "no visible change" } else { "no change" }
 }
 
 /// What introduces the exit of an unbounded measure.
@@ -278,13 +283,6 @@ pub(crate) fn columns(landmarks: &[usize], room: usize) -> Vec<Interval> {
 pub(crate) fn columns_from(first: usize, landmarks: &[usize], room: usize) -> Vec<Interval> {
     let landmarks: Vec<_> = landmarks.iter().map(|landmark| landmark.saturating_sub(first)).collect();
     columns(&landmarks, room).into_iter().map(|(start, end)| (start + first, end + first)).collect()
-}
-
-/// The value that `values`, one for each state of `run`, have throughout a column; none if it varies.
-pub(crate) fn value_over(values: &[bool], run: &Run, (start, end): Interval) -> Option<bool> {
-    let mut values = (start..=end).take(values.len()).filter_map(|position| values.get(index_at(run, position)));
-    let first = values.next()?;
-    values.all(|value| value == first).then_some(*first)
 }
 
 #[cfg(test)]

@@ -38,6 +38,11 @@ pub fn quoted(input: &str) -> IResult<&str, Cow<'_, str>, ()> {
     delimited(char('"'), inside, char('"')).map(unescape).parse(input)
 }
 
+/// The name that `text` is, in quotes or not.
+pub fn unquoted(text: &str) -> Cow<'_, str> {
+    if let Ok(("", name)) = quoted(text) { name } else { text.into() }
+}
+
 fn unescape(inside: &str) -> Cow<'_, str> {
     if !inside.contains('\\') {
         return inside.into();

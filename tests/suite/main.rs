@@ -10,3 +10,4 @@ mod program;
 mod reading;
 mod sweeps;
 mod theory;
+mod watch;

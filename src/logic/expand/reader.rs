@@ -6,6 +6,7 @@ use super::macros::{Environment, Macros};
 use crate::base::{Error, Result, Source, Span, Warning, with_deep_stack};
 use crate::logic::{Formula, OpenVocabulary, Property, Spec, Vocabulary};
 use crate::syntax::property::{self as syntax, Item, Logic, Statement};
+use crate::syntax::smv::Expr;
 
 /// Finds the file that an `include` names, given that name and where it stands. Gives none for a file that has been
 /// read already, which is what ends a circle of them.
@@ -103,6 +104,15 @@ impl<'v> SpecReader<'v> {
             let ast = syntax::formula(span, self.binder.dialect, Logic::Hs)?;
             self.binder.allow_for(span.bytes.len());
             self.binder.whole(&ast, &Environment::default(), Logic::Hs, Context::Interval)
+        })
+    }
+
+    /// Reads the SMV expression that fills `span`, of any type.
+    pub(crate) fn read_expression(&mut self, span: &Span) -> Result<Expr> {
+        with_deep_stack(|| {
+            let ast = syntax::formula(span, self.binder.dialect, Logic::Hs)?;
+            self.binder.allow_for(span.bytes.len());
+            self.binder.expr(&ast, &Environment::default())
         })
     }
 

@@ -7,7 +7,8 @@ use fixedbitset::FixedBitSet;
 use super::structure::Kripke;
 use crate::base::{AtomId, Error, Instant, Label, Result, Span, Stamp, State, StateId, Warning, WarningKind, budget};
 use crate::logic::{Atom, Fairness, Vocabulary};
-use crate::model::{Description, Dynamics, Form, FrontEnd, Listing, Wanted};
+use crate::model::{Description, Dynamics, Form, FrontEnd, Gauge, Listing, Value, Wanted};
+use crate::syntax::names::unquoted;
 use crate::syntax::smv::Expr;
 
 /// How many names a warning lists.
@@ -84,6 +85,12 @@ impl FrontEnd for Arc<Kripke> {
 
     fn state_names(&self) -> (&'static str, Vec<&str>) {
         ("propositions", Kripke::propositions(self).collect())
+    }
+
+    fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
+        let (atom, kripke) = (self.atom(&unquoted(span.text()), span)?, self.clone());
+        let read = move |at: Instant| Some(Value::Bool(Kripke::holds(&kripke, atom.id, at.state.id())));
+        Ok(vec![Gauge { label: atom.text.to_string(), read: Arc::new(read) }])
     }
 
     fn fairness(&self) -> Fairness {

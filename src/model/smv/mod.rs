@@ -15,9 +15,9 @@ pub use setting::Setting;
 use specs::InstanceNames;
 
 use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Compared, Fairness, Formula, Number, Spec, Vocabulary};
+use crate::logic::{Atom, Compared, Fairness, Formula, Number, Spec, SpecReader, Vocabulary};
 use crate::model::system::System;
-use crate::model::{Dynamics, FrontEnd};
+use crate::model::{Dynamics, FrontEnd, Gauge};
 use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -67,6 +67,17 @@ impl FrontEnd for Model {
 
     fn state_names(&self) -> (&'static str, Vec<&str>) {
         ("variables", self.system().variables.iter().map(|variable| &*variable.name).collect())
+    }
+
+    fn input_names(&self) -> Vec<&str> {
+        self.system().inputs.iter().map(|input| &*input.name).collect()
+    }
+
+    fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
+        let mut flattener = self.flattener.clone();
+        let expr = SpecReader::new(&mut InstanceNames(&mut flattener, ScopeId::default()), Spec::default())
+            .read_expression(span)?;
+        with_deep_stack(|| flattener.gauges(&expr, span.text()))
     }
 
     fn own_spec(&self) -> Spec {

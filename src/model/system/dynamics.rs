@@ -57,8 +57,7 @@ impl Dynamics for Arc<System> {
         if question.on_step && at.step.is_none() {
             return Ok(false);
         }
-        let (inputs, next) = at.step.map(|(label, next)| (&*label.0, next.numbers())).unwrap_or_default();
-        let mut point = Point::new(self, at.state.numbers(), inputs, next);
+        let mut point = Point::at(self, at);
         if point.is_true(question.test.fails) {
             return Err(point.complaint(question.test.fails));
         }

@@ -1,7 +1,7 @@
 //! Evaluates expressions where everything that they read is known.
 
 use super::definition::System;
-use crate::base::{Error, HashMap, HashSet, Result, budget};
+use crate::base::{Error, HashMap, HashSet, Instant, Result, budget};
 use crate::solver::expr::{NodeId, Op, apply, cast};
 
 /// A value for everything that nodes may read. It evaluates them directly, and so can check what a solver found.
@@ -13,12 +13,30 @@ pub(crate) struct Point<'a> {
     values: HashMap<NodeId, i64>,
 }
 
+impl System {
+    /// The value of a node at a place of a run, unless `fails` holds there. If they read a step, there must be one.
+    pub(crate) fn value_at(&self, value: NodeId, fails: NodeId, at: Instant) -> Option<i64> {
+        let mut point = Point::at(self, at);
+        (!point.is_true(fails)).then(|| point.value(value))
+    }
+}
+
 impl<'a> Point<'a> {
+    pub fn at(system: &'a System, at: Instant<'a>) -> Self {
+        let (inputs, next) = at.step.map(|(label, next)| (&*label.0, next.numbers())).unwrap_or_default();
+        Self::new(system, at.state.numbers(), inputs, next)
+    }
+
     pub fn new(system: &'a System, current: &'a [i64], inputs: &'a [i64], next: &'a [i64]) -> Self {
         Self { system, current, inputs, next, values: HashMap::default() }
     }
 
     fn value(&mut self, id: NodeId) -> i64 {
+        // Reports ask too, and they are not on a deep stack.
+        stacker::maybe_grow(32 << 10, 1 << 20, || self.work_out(id))
+    }
+
+    fn work_out(&mut self, id: NodeId) -> i64 {
         let node = self.system.node(id);
         let operands = &*node.operands;
         let value = match node.op {

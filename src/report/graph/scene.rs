@@ -117,8 +117,8 @@ impl Scene {
     /// The node of `state`. A new one with many variables shows those that differ from the state `before` it.
     fn add(&mut self, model: &Model, state: &State, before: Option<&State>, states: &mut Vec<State>) -> usize {
         *self.numbers.entry(state.clone()).or_insert_with(|| {
-            self.nodes.push(match model.describe(state) {
-                Description::Name(name) => Node::named(name, model.labels(state).into_iter()),
+            self.nodes.push(match model.visible(state) {
+                Description::Name(name) => Node::named(name, model.visible_labels(state)),
                 Description::Variables(variables) => {
                     let before = before.filter(|_| variables.len() > MAX_LINES);
                     self.shows_changes |= before.is_some();

@@ -6,9 +6,10 @@ use serde_json::json;
 use crate::base::Run;
 use crate::checker::Outcome;
 use crate::evidence::{Evidence, Interval, LISTED_STATES};
-use crate::model::{Description, Model};
+use crate::model::{Description, Model, Value};
 use crate::report::graph::Scene;
 use crate::report::style::clip;
+use crate::report::tracks::{Cell, Track, tracks};
 use crate::report::view::{self, Reason, index_at};
 
 /// Longer runs are folded.
@@ -18,6 +19,8 @@ const MAX_CLAIMS: usize = 500;
 const MAX_SUBFORMULA: usize = 500;
 const MAX_NAME: usize = 24;
 const MAX_INDENT: usize = 12;
+/// How many colours the style sheet has for values.
+const HUES: usize = 8;
 
 pub(super) struct Timeline<'a> {
     model: &'a Model,
@@ -35,14 +38,15 @@ impl<'a> Timeline<'a> {
         let (evidence, run, reasons) = (self.evidence, &self.evidence.run, view::reasons(self.evidence));
         let marked = evidence.interval.map(|it| (if view::is_refuted(outcome) { "blame" } else { "interval" }, it));
         let looped = run.loop_start.map(|start| ("loop", (start, run.states.len() - 1)));
+        let tracks = tracks(self.model, &evidence.rows);
+        let (shown, atoms) = tracks.split_at(self.model.gauges().len());
         html! {
             div.scroll {
                 table.timeline {
                     (self.row("time", "time", |column| self.time_cell(column)))
+                    @for &track in shown { (self.track_row(track)) }
                     @for row in self.state_rows() { (row) }
-                    @for row in &evidence.rows {
-                        (self.row("atom", &row.label, |column| atom_cell(view::value_over(&row.values, run, column))))
-                    }
+                    @for &track in atoms { (self.track_row(track)) }
                     @for (label, (start, end)) in marked.into_iter().chain(looped) {
                         tr { th scope="row" { (label) } (self.bar((start, end), label, &format!("[{start},{end}]"))) }
                     }
@@ -68,14 +72,35 @@ impl<'a> Timeline<'a> {
         html! { td data-from=(start) data-to=(end) data-node=[node] { (start) @if start < end { "…" (end) } } }
     }
 
+    /// A stretch with one symbolic value is a bar of one colour, as in a Gantt chart.
+    fn track_row(&self, track: Track) -> Markup {
+        let (mut before, mut seen) = (None, Vec::new());
+        self.row("atom", track.label(), |column| match (track.over(&self.evidence.run, column), before.take()) {
+            (Cell::Value(Value::Bool(true)), _) => html! { td.on title="true" {} },
+            (Cell::Value(Value::Bool(false)), _) => html! { td title="false" {} },
+            (Cell::Value(value), old) => {
+                if !seen.contains(&value) {
+                    seen.push(value.clone());
+                }
+                let hue = seen.iter().position(|known| *known == value).filter(|_| matches!(value, Value::Text(_)));
+                let same = old.as_ref() == Some(&value);
+                let text = clip(before.insert(value), MAX_NAME);
+                html! { td.value.same[same] data-hue=[hue.map(|hue| hue % HUES)] { (text) } }
+            }
+            (Cell::Sometimes, _) => html! { td.mixed title="true in some of these states" {} },
+            (Cell::Varies, _) => html! { td title="varies among these states" { "…" } },
+            (Cell::Empty, _) => html! { td.empty title="no value" {} },
+        })
+    }
+
     /// The names of the states, or a row for each variable and input, with its value where that is new.
     fn state_rows(&self) -> Vec<Markup> {
         let run = &self.evidence.run;
         let values = |&(start, end): &Interval| {
             let index = index_at(run, start);
-            let inputs = run.inputs.get(index).map(|inputs| self.model.describe_inputs(inputs)).unwrap_or_default();
+            let inputs = run.inputs.get(index).map(|inputs| self.model.visible_inputs(inputs)).unwrap_or_default();
             let inputs = inputs.into_iter().map(|(name, value)| ("input", name, value.to_string()));
-            match self.model.describe(&run.states[index]) {
+            match self.model.visible(&run.states[index]) {
                 _ if start < end => Vec::new(),
                 Description::Name(name) => vec![("state", "state", name.to_owned())],
                 Description::Variables(all) => {
@@ -92,7 +117,13 @@ impl<'a> Timeline<'a> {
                 html! { td class=[same.then_some("same")] { @if let Some(value) = value { (clip(value, MAX_NAME)) } } }
             })
         };
-        columns[0].iter().enumerate().map(row).collect()
+        let is_shown = |name: &str| self.model.gauges().iter().any(|gauge| gauge.label == name);
+        columns[0]
+            .iter()
+            .enumerate()
+            .filter(|(_, (class, name, _))| *class == "state" || !is_shown(name))
+            .map(row)
+            .collect()
     }
 
     /// The cells of a row that is empty but for a bar over `interval`.
@@ -134,14 +165,6 @@ impl<'a> Timeline<'a> {
     }
 }
 
-fn atom_cell(value: Option<bool>) -> Markup {
-    match value {
-        Some(true) => html! { td.on title="true" {} },
-        Some(false) => html! { td title="false" {} },
-        None => html! { td.mixed title="true in some of these states" {} },
-    }
-}
-
 /// A run as a line of states. Those in the `marked` interval get its class.
 pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) -> Markup {
     if run.states.is_empty() {
@@ -151,8 +174,8 @@ pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) 
         let class = marked.filter(|&((from, to), _)| from <= end && start <= to).map_or("", |(_, class)| class);
         let state = &run.states[index_at(run, start)];
         let before = start.checked_sub(1).map(|before| &run.states[index_at(run, before)]);
-        let (brief, state) = (view::changes(model, state, before).to_string(), model.describe(state));
-        let brief = if brief.is_empty() { "no change" } else { &brief };
+        let (brief, state) = (view::changes(model, state, before).to_string(), model.visible(state));
+        let brief = if brief.is_empty() { view::no_change(model) } else { &brief };
         let (text, title) = match start == end {
             true => (clip(brief, 2 * MAX_NAME), clip(&state, 100 * MAX_NAME)),
             false => ("…".into(), format!("{} states", end + 1 - start)),

@@ -8,7 +8,8 @@ use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval, Row};
 use crate::model::{Description, Value};
 use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
-use crate::report::view::{changes, columns_from, evidence_landmarks, exit_heading, landmarks};
+use crate::report::tracks::tracks;
+use crate::report::view::{changes, columns_from, evidence_landmarks, exit_heading, landmarks, no_change};
 
 /// A longer name would leave room for too few columns, so the states are then listed under the timeline.
 const MAX_HEADING: usize = 12;
@@ -44,7 +45,7 @@ impl Text<'_> {
         if timeline.has_rows() {
             lines = timeline.draw(&self.columns(&landmarks, 0, fold), room);
         }
-        if timeline.names.is_none() {
+        if self.is_listed(&timeline) {
             lines.extend((!lines.is_empty()).then(String::new));
             let own: Vec<_> = landmarks.into_iter().filter(|&position| position < run.states.len()).collect();
             lines.extend(self.steps(run, &self.columns(&own, 0, MAX_LISTED), room));
@@ -64,12 +65,22 @@ impl Text<'_> {
             let starts = (0..if wanted { length } else { 0 }).step_by(page);
             starts.map(move |start| Vec::from_iter((start..length.min(start + page)).map(|at| (at, at))))
         };
-        let (is_drawn, is_listed) = (timeline.has_rows(), timeline.names.is_none());
+        let (is_drawn, is_listed) = (timeline.has_rows(), self.is_listed(&timeline));
         let gap = |wanted: bool| if wanted { "\n" } else { "" }.to_owned();
         let drawn =
             pages(is_drawn).map(move |columns| gap(columns[0].0 > 0) + &indented(timeline.draw(&columns, room)));
         let listed = pages(is_listed).map(move |columns| indented(self.steps(run, &columns, room)));
         drawn.chain([gap(is_drawn && is_listed)]).chain(listed)
+    }
+
+    /// Whether the states are to be listed under `timeline`: it does not name them, and they have something to show.
+    fn is_listed(&self, timeline: &Timeline) -> bool {
+        let Run { states, inputs, .. } = timeline.run;
+        let is_all_hidden = self.model.filter(|model| model.hides_any()).is_some_and(|model| {
+            model.visible(&states[0]) == Description::Variables(Vec::new())
+                && inputs.first().is_none_or(|label| model.visible_inputs(label).is_empty())
+        });
+        timeline.names.is_none() && !is_all_hidden
     }
 
     fn timeline<'a>(&'a self, run: &'a Run, rows: &'a [Row], brackets: Vec<Bracket>) -> Timeline<'a> {
@@ -80,7 +91,7 @@ impl Text<'_> {
             });
             Some((model, widest?))
         });
-        Timeline { run, names, rows, brackets }
+        Timeline::new(run, names, self.model.map(|model| tracks(model, rows)).unwrap_or_default(), brackets)
     }
 
     /// A run on its own, as briefly as its states allow.
@@ -140,7 +151,7 @@ impl Text<'_> {
         let digits = (run.states.len() - 1).to_string().len();
         let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
         let inputs = |source: usize| {
-            let inputs = run.inputs.get(source).map(|inputs| model.describe_inputs(inputs)).unwrap_or_default();
+            let inputs = run.inputs.get(source).map(|inputs| model.visible_inputs(inputs)).unwrap_or_default();
             let mut pieces = assignments(&inputs, room);
             if let Some(last) = pieces.len().checked_sub(1) {
                 pieces[0].insert(0, '(');
@@ -163,7 +174,7 @@ impl Text<'_> {
                 Description::Variables(variables) => assignments(&variables, room),
             };
             if pieces.is_empty() {
-                pieces.push(paint(FAINT, "no change"));
+                pieces.push(paint(FAINT, no_change(model)));
             }
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
             lines.extend(hang(&paint(FAINT, format_args!("{start:>digits$}  ")), wrap(pieces, room)));

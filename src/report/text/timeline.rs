@@ -3,12 +3,14 @@
 use anstyle::Style;
 
 use crate::base::Run;
-use crate::evidence::{Interval, Row};
-use crate::model::Model;
+use crate::evidence::Interval;
+use crate::model::{Model, Value};
 use crate::report::style::{ACCENT, FAINT, clip, pad, paint, width};
-use crate::report::view::{index_at, value_over};
+use crate::report::tracks::{Cell, Track};
+use crate::report::view::index_at;
 
 const MAX_LABEL: usize = 24;
+const MAX_VALUE: usize = 12;
 
 /// A stretch that is marked under the timeline.
 pub(super) struct Bracket {
@@ -21,11 +23,23 @@ pub(super) struct Timeline<'a> {
     pub run: &'a Run,
     /// If the names of the states are to head the columns: the model that has them, and the width of the widest.
     pub names: Option<(&'a Model, usize)>,
-    pub rows: &'a [Row],
-    pub brackets: Vec<Bracket>,
+    rows: Vec<Track<'a>>,
+    brackets: Vec<Bracket>,
+    /// The width of the widest name or value.
+    widest: usize,
 }
 
-impl Timeline<'_> {
+impl<'a> Timeline<'a> {
+    pub fn new(run: &'a Run, names: Option<(&'a Model, usize)>, rows: Vec<Track<'a>>, brackets: Vec<Bracket>) -> Self {
+        let widest = |row: &Track| {
+            let values = (0..run.states.len()).filter_map(|index| row.at(run, index));
+            let texts = values.take_while(|value| !matches!(value, Value::Bool(_)));
+            texts.map(|value| width(&clip(value, MAX_VALUE))).max()
+        };
+        let widest = rows.iter().filter_map(widest).chain(names.map(|(_, widest)| widest)).max().unwrap_or(0);
+        Self { run, names, rows, brackets, widest }
+    }
+
     /// Whether it has more to show than the time.
     pub fn has_rows(&self) -> bool {
         self.names.is_some() || !self.rows.is_empty()
@@ -42,8 +56,9 @@ impl Timeline<'_> {
         let (bands, cell) = (columns.len().div_ceil(self.columns_in(room, last)), self.cell_width(last));
         let bands = columns.chunks(columns.len().div_ceil(bands)).map(|band| self.band(band, cell));
         let mut lines = bands.collect::<Vec<_>>().join(&String::new());
-        let varies =
-            |&column: &Interval| self.rows.iter().any(|row| value_over(&row.values, self.run, column).is_none());
+        let varies = |&column: &Interval| {
+            column.0 < column.1 && self.rows.iter().any(|row| row.over(self.run, column) == Cell::Sometimes)
+        };
         if columns.iter().any(varies) {
             lines.push(paint(FAINT, "(▒ true in some of the states that are left out)"));
         }
@@ -51,12 +66,12 @@ impl Timeline<'_> {
     }
 
     fn label_width(&self) -> usize {
-        let labels = self.rows.iter().map(|row| &*row.label).chain(self.brackets.iter().map(|bracket| bracket.label));
+        let labels = self.rows.iter().map(|row| row.label()).chain(self.brackets.iter().map(|bracket| bracket.label));
         labels.map(width).fold("state".len(), usize::max).min(MAX_LABEL) + 1
     }
 
     fn cell_width(&self, last: usize) -> usize {
-        self.names.map_or(0, |(_, widest)| widest).max(last.to_string().len())
+        self.widest.max(last.to_string().len())
     }
 
     fn band(&self, columns: &[Interval], cell: usize) -> Vec<String> {
@@ -72,11 +87,18 @@ impl Timeline<'_> {
                 heading(column, &clip(model.describe(&self.run.states[index_at(self.run, column.0)]), cell))
             }));
         }
-        for row in self.rows {
-            lines.push(line(&row.label, Style::new(), &|column| match value_over(&row.values, self.run, column) {
-                Some(true) => paint(ACCENT, "█".repeat(cell)) + " ",
-                Some(false) => pad(&paint(FAINT, "·"), cell + 1),
-                None => paint(ACCENT, "▒".repeat(cell)) + " ",
+        for row in &self.rows {
+            lines.push(line(row.label(), Style::new(), &|column| match row.over(self.run, column) {
+                Cell::Value(Value::Bool(true)) => paint(ACCENT, "█".repeat(cell)) + " ",
+                Cell::Value(Value::Bool(false)) => pad(&paint(FAINT, "·"), cell + 1),
+                Cell::Value(value) => {
+                    let before = column.0.checked_sub(1).map(|before| row.over(self.run, (before, before)));
+                    let is_same = matches!(before, Some(Cell::Value(old)) if old == value);
+                    pad(&paint(if is_same { FAINT } else { ACCENT }, clip(value, cell)), cell + 1)
+                }
+                Cell::Sometimes => paint(ACCENT, "▒".repeat(cell)) + " ",
+                Cell::Varies => pad("…", cell + 1),
+                Cell::Empty => " ".repeat(cell + 1),
             }));
         }
         let (first, last) = (columns[0].0, columns[columns.len() - 1].1);

@@ -7,6 +7,7 @@ mod declare;
 mod elements;
 mod evaluate;
 mod flattener;
+mod gauges;
 mod guards;
 mod indices;
 mod limits;
