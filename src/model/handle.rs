@@ -17,7 +17,7 @@ use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 pub struct Model(pub(crate) Box<dyn FrontEnd>, Watch);
 
 impl Model {
-    fn of(front_end: impl FrontEnd + 'static) -> Self {
+    pub(crate) fn of(front_end: impl FrontEnd + 'static) -> Self {
         Self(Box::new(front_end), Watch::default())
     }
 

@@ -58,7 +58,11 @@ impl Search<'_> {
         let (model, from) = (self.problem.model, self.next.map(|index| self.pairs[index].clone()));
         let (source, term) = from.as_ref().map_or((None, observer.start()), |(state, term, _)| (Some(state), *term));
         model.refuse_faults(source).map_err(|error| error.with_run(self.path(self.next).into()))?;
-        for state in model.successors(source, usize::MAX)? {
+        let successors = model.successors(source, usize::MAX)?;
+        if source.is_none() && successors.is_empty() {
+            return Err(Error::input("the model has no initial state"));
+        }
+        for state in successors {
             budget::tick(20)?;
             let holds = |atom| model.holds(atom, Instant { state: &state, step: None });
             let with_path = |error: Error| error.with_run([self.path(self.next), vec![state.clone()]].concat().into());
@@ -84,7 +88,8 @@ impl Search<'_> {
     }
 
     fn search(&mut self, observer: &mut Observer, work: Ticks) -> Result<Progress> {
-        let end = budget::clock().saturating_add(work);
+        // It pauses often, since a limit keeps only what it has told of its progress.
+        let end = budget::clock() + work.min(budget::tuning().first_slice);
         let finding = loop {
             if self.next == Some(self.pairs.len()) {
                 break Finding::Proved;

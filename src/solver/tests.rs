@@ -7,7 +7,7 @@ use super::blast::{Blaster, Codes};
 use super::clauses::Clauses;
 use super::expr::{Dag, Domain, Node, NodeId, Op, Type, VarId, Variable, Word, apply, cast};
 use super::propagation::Constraint;
-use crate::base::{Result, Source};
+use crate::base::Result;
 
 const READS: [Op; 3] = [Op::Current(VarId::new(0)), Op::Current(VarId::new(1)), Op::Current(VarId::new(2))];
 const CLAMPED: Type = Type::Scalar(-2, 3);
@@ -39,8 +39,7 @@ impl Equation {
         let mut equation = Self { dag: Dag::default(), op, holds: NodeId::FALSE };
         for (read, domain) in READS.into_iter().zip([domain, domain, &result]) {
             equation.add(read, &[], domain.node_type());
-            let span = Source::new("", "").span(0..0);
-            equation.dag.variables.push(Variable { name: String::new(), domain: domain.clone(), span });
+            equation.dag.variables.push(Variable { name: String::new(), domain: domain.clone() });
         }
         let [a, b, c] = [0, 1, 2].map(NodeId::new);
         let value = match op {

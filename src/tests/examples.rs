@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Answer, Backend, Engine, Format, Model, Options, Semantics, Source};
 
-use crate::tests::random::Case;
+use crate::tests::case::Case;
 
 fn files(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
@@ -116,26 +116,6 @@ fn a_regex_may_have_hundreds_of_letters() {
     let lengths: Vec<_> =
         outcomes.into_iter().map(|outcome| outcome.evidence.map(|found| found.run.states.len())).collect();
     assert_eq!(lengths, [Some(LETTERS), None, Some(258)]);
-}
-
-#[test]
-fn results_do_not_depend_on_the_number_of_jobs() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let formula = |index| {
-        format!(
-            "hs f{index}: {};",
-            crate::tests::random::guarded_hs(&mut rng, crate::tests::random::ALL_RELATIONS, true)
-        )
-    };
-    let properties: String = (0..60).map(formula).collect();
-    let case = Case::new(&crate::tests::random::model(&mut rng, 40, crate::tests::random::Shape::Total), &properties);
-    let [one, four] = [1, 4].map(|jobs| {
-        let outcomes = case.check(&Options { jobs: Some(jobs), ..Options::default() }).into_iter();
-        Vec::from_iter(
-            outcomes.map(|outcome| (outcome.answer, outcome.engine, outcome.evidence.map(|found| found.run))),
-        )
-    });
-    assert_eq!(one, four);
 }
 
 #[test]

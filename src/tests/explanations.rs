@@ -1,12 +1,15 @@
-//! Every claim of an explanation is true, and follows the formula: on seeded random cases, and on known ones.
+//! Every claim of an explanation is true, and follows the formula: on random cases, and on known ones.
+
+use proptest::prelude::*;
 
 use crate::base::{Run, StateId};
 use crate::checker::{self, Answer, Deadlock, Options, Semantics};
 use crate::evidence::{Evidence, Explanation};
-use crate::logic::{Kind, Quantifier, Relation};
+use crate::logic::{Kind, Quantifier};
 
-use crate::tests::plain::Plain;
-use crate::tests::random::{self, ALL_RELATIONS, Case, Shape, cases, pick};
+use crate::tests::case::Case;
+use crate::tests::plain::{Plain, endpoints, relates};
+use crate::tests::random::{self, ALL_RELATIONS, Shape, for_all};
 
 const SCHEDULER: &str = include_str!("../../kripke/scheduler.kripke");
 
@@ -48,24 +51,38 @@ fn assert_follows(claim: &Explanation, context: &str) {
         let (v, z) = reason.interval;
         let related = match claim.formula.kind() {
             Kind::Everywhere(_) => x <= v && y == z,
-            Kind::Modal(modality, _) if modality.times > 1 => true,
-            Kind::Modal(..) if reason.side.is_some() && reason.shared == 0 => true,
+            // Its positions are its own, so only its states can tell: see `assert_lie_together`.
+            Kind::Modal(..) if reason.side.is_some() && reason.shared == 0 => continue,
             Kind::Modal(modality, _) => {
-                let ((x, y), (v, z)) = if modality.inverse { ((v, z), (x, y)) } else { ((x, y), (v, z)) };
-                match modality.relation {
-                    Relation::A => y == v,
-                    Relation::B => x == v && z < y,
-                    Relation::E => x < v && y == z,
-                    Relation::D => x < v && z < y,
-                    Relation::L => y < v,
-                    Relation::O => x < v && v < y && y < z,
-                }
+                let move_on = |from: Vec<_>, _| {
+                    let is_reached =
+                        |&to: &_| from.iter().any(|&it| relates(modality.relation, modality.inverse, it, to));
+                    endpoints(y.max(z) + 1).filter(is_reached).collect()
+                };
+                (0..modality.times).fold(vec![(x, y)], move_on).contains(&(v, z))
             }
             _ => (x, y) == (v, z) && reason.side.is_none(),
         };
         assert!(related, "`{}` on {:?}{context}", reason.formula, reason.interval);
     }
     assert!(claim.note.is_some() || !claim.because.is_empty() || claim.formula.to_string().len() < 8, "{context}");
+}
+
+/// Checks that the states of each reason for a modality are a trace that it can lead to.
+fn assert_lie_together(claim: &Explanation, run: &Run, plain: &Plain, context: &str) {
+    let Kind::Modal(modality, _) = claim.formula.kind() else { return };
+    let move_on = |from: Vec<_>, _| {
+        Vec::from_iter(from.iter().flat_map(|interval| plain.related(modality.relation, modality.inverse, interval)))
+    };
+    let reached = (0..modality.times).fold(vec![interval_of(plain, run, claim.interval)], move_on);
+    for reason in &claim.because {
+        let interval = interval_of(plain, reason.side.as_ref().unwrap_or(run), reason.interval);
+        assert!(reached.contains(&interval), "`{}` on {interval:?}{context}", reason.formula);
+    }
+}
+
+fn interval_of(plain: &Plain, run: &Run, (start, end): (usize, usize)) -> (Vec<StateId>, usize) {
+    plain.interval(&Vec::from_iter((0..=end).map(|at| state_at(run, at))), start)
 }
 
 /// Checks a note that says where a proposition holds.
@@ -85,21 +102,17 @@ fn assert_note_is_true(claim: &Explanation, run: &Run, case: &Case) {
 #[test]
 fn the_plain_evaluator_confirms_every_claim_about_intervals() {
     let (mut confirmed, mut sides) = (0, 0);
-    for mut rng in cases(800) {
-        let formula = random::guarded_hs(&mut rng, ALL_RELATIONS, true);
+    let options = (random::options(&[Semantics::State, Semantics::Tree]), any::<[bool; 2]>())
+        .prop_map(|(options, [explain_all, list_intervals])| Options { explain_all, list_intervals, ..options });
+    let cases = (random::model(6, Shape::Acyclic), random::guarded_hs(ALL_RELATIONS), options, 0..2_usize);
+    let tried = for_all(600, cases, |(model, formula, options, skipped)| {
         let properties = format!("let f = {formula};\nhs a: f;\nhs b: !f;\npossible c: f;\nmax d: len when !f;");
-        let case = Case::new(&random::model(&mut rng, 6, Shape::Acyclic), &properties);
-        let (semantics, strict) = (pick(&mut rng, &[Semantics::State, Semantics::Tree]), rng.u8(..4) == 0);
-        let (explain_all, list_intervals) = (rng.bool(), rng.bool());
-        let options = Options { semantics, strict, explain_all, list_intervals, ..Options::default() };
-        let (plain, context) = (Plain::new(case.kripke(), semantics, strict), format!("{case}{options:?}"));
+        let (case, Options { semantics, strict, list_intervals, .. }) =
+            (Case::new(&model, &properties), options.clone());
+        let (plain, context) = (Plain::new(case.kripke(), semantics, strict, 6), case.to_string());
         let mut all = Vec::from_iter(case.check(&options).into_iter().filter_map(|outcome| outcome.evidence));
         if let Some(longest) = all.last().map(|evidence| evidence.run.states.clone()) {
-            let from = if semantics == Semantics::State {
-                rng.usize(..longest.len().min(2)).min(longest.len().saturating_sub(2))
-            } else {
-                0
-            };
+            let from = if semantics == Semantics::State { skipped.min(longest.len().saturating_sub(2)) } else { 0 };
             let mut spec = case.spec.clone();
             spec.properties.truncate(1);
             let outcome = checker::eval(&case.model, &spec, &longest[from..], &options).unwrap().outcomes.remove(0);
@@ -109,10 +122,7 @@ fn the_plain_evaluator_confirms_every_claim_about_intervals() {
         }
         for evidence in &all {
             for (claim, run) in claims(evidence) {
-                let holds_on = |(start, end): (usize, usize)| {
-                    let first = if semantics == Semantics::State { start } else { 0 };
-                    plain.holds(&claim.formula, &((first..=end).map(|at| state_at(run, at)).collect(), start - first))
-                };
+                let holds_on = |interval| plain.holds(&claim.formula, &interval_of(&plain, run, interval));
                 assert_eq!(
                     claim.holds,
                     holds_on(claim.interval),
@@ -122,27 +132,28 @@ fn the_plain_evaluator_confirms_every_claim_about_intervals() {
                 );
                 assert!(!strict || claim.interval.0 < claim.interval.1, "{context}");
                 assert_follows(claim, &context);
+                assert_lie_together(claim, run, &plain, &context);
                 assert_note_is_true(claim, run, &case);
                 if list_intervals && std::ptr::eq(run, &evidence.run) {
-                    let length = run.states.len();
-                    let every = (0..length)
-                        .flat_map(|start| (start + usize::from(strict)..length).map(move |end| (start, end)));
+                    let every = endpoints(run.states.len()).filter(|(start, end)| !strict || start < end);
                     assert_eq!(claim.holds_on, Vec::from_iter(every.filter(|&it| holds_on(it))), "{context}");
                 }
                 (confirmed, sides) = (confirmed + 1, sides + usize::from(claim.side.is_some()));
             }
         }
-    }
-    assert!(confirmed > 5000 && sides > 100, "{confirmed} claims, {sides} side traces");
+    });
+    tried.assert_share(confirmed, 600);
+    tried.assert_share(sides, 12);
 }
 
 #[test]
 fn claims_under_the_trace_semantics_hold_on_the_lasso() {
-    for mut rng in cases(200) {
-        let formula = random::guarded_hs(&mut rng, ALL_RELATIONS, true);
-        let case = Case::new(&random::model(&mut rng, 4, Shape::Any), &format!("hs a: {formula};"));
+    let mut refuted = 0;
+    let tried = for_all(200, (random::model(4, Shape::Any), random::guarded_hs(ALL_RELATIONS)), |(model, formula)| {
+        let case = Case::new(&model, &format!("hs a: {formula};"));
         let options = Options { semantics: Semantics::Trace, deadlock: Deadlock::Loop, ..Options::default() };
-        let Some(evidence) = case.check(&options).remove(0).evidence else { continue };
+        let Some(evidence) = case.check(&options).remove(0).evidence else { return };
+        refuted += 1;
         assert!(evidence.interval.unwrap().1 < evidence.run.states.len(), "{case}");
         for (claim, run) in claims(&evidence) {
             let (start, end) = claim.interval;
@@ -152,30 +163,39 @@ fn claims_under_the_trace_semantics_hold_on_the_lasso() {
             assert_eq!(claim.holds, holds(&one_run(&case, run), &there, &tree), "{there}{case}");
             assert_follows(claim, &case.to_string());
         }
-    }
+    });
+    tried.assert_share(refuted, 30);
 }
 
 #[test]
 fn claims_about_ltl_hold_on_the_lasso() {
-    for mut rng in cases(300) {
-        let formula = random::ltl_and_hs(&mut rng, 4).0;
-        let case = Case::new(&random::model(&mut rng, 5, Shape::Total), &format!("ltl a: {formula};"));
-        let options = Options { explain_all: rng.bool(), ..Options::default() };
-        let Some(evidence) = case.check(&options).remove(0).evidence else { continue };
-        for (claim, run) in claims(&evidence) {
-            let there = format!("ltl a: {}({});", "X ".repeat(claim.interval.0), claim.formula);
-            assert_eq!(claim.holds, holds(&one_run(&case, run), &there, &options), "{there}{case}");
-        }
-    }
+    let mut refuted = 0;
+    let tried = for_all(
+        300,
+        (random::model(5, Shape::Total), random::ltl(4), any::<bool>()),
+        |(model, formula, explain_all)| {
+            let case = Case::new(&model, &format!("ltl a: {formula};"));
+            let options = Options { explain_all, ..Options::default() };
+            let Some(evidence) = case.check(&options).remove(0).evidence else { return };
+            refuted += 1;
+            for (claim, run) in claims(&evidence) {
+                let there = format!("ltl a: {}({});", "X ".repeat(claim.interval.0), claim.formula);
+                assert_eq!(claim.holds, holds(&one_run(&case, run), &there, &options), "{there}{case}");
+            }
+        },
+    );
+    tried.assert_share(refuted, 30);
 }
 
 #[test]
 fn claims_about_ctl_hold_in_their_states() {
-    for mut rng in cases(400) {
-        let (model, formula) = (random::model(&mut rng, 6, Shape::Any), random::ctl_and_star(&mut rng, 3).0);
+    let mut refuted = 0;
+    let cases = (random::model(6, Shape::Any), random::ctl_and_star(3), any::<bool>());
+    let tried = for_all(400, cases, |(model, (formula, _), explain_all)| {
         let case = Case::new(&model, &format!("ctl a: {formula};"));
-        let options = Options { deadlock: Deadlock::Loop, explain_all: rng.bool(), ..Options::default() };
-        let Some(evidence) = case.check(&options).remove(0).evidence else { continue };
+        let options = Options { deadlock: Deadlock::Loop, explain_all, ..Options::default() };
+        let Some(evidence) = case.check(&options).remove(0).evidence else { return };
+        refuted += 1;
         for (claim, run) in claims(&evidence) {
             let state = case.kripke().name(state_at(run, claim.interval.0));
             let moved = format!("props p q r\ninit {state}\n{}", model.splitn(3, '\n').last().unwrap());
@@ -190,7 +210,8 @@ fn claims_about_ctl_hold_in_their_states() {
                 );
             }
         }
-    }
+    });
+    tried.assert_share(refuted, 30);
 }
 
 fn evidence_of(model: &str, property: &str) -> Evidence {

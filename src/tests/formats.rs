@@ -5,6 +5,11 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use proptest::collection::{btree_map, vec};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::random::for_all;
 use crate::base::{Error, Source};
 use crate::model::{Format, Kripke, Listing, Model};
 
@@ -51,34 +56,31 @@ fn facts(kripke: &Kripke) -> BTreeSet<String> {
     states.chain(edges).chain(initial).chain(kripke.propositions().map(|it| format!("props {it:?}"))).collect()
 }
 
-fn random_kripke(rng: &mut fastrand::Rng, fair: bool) -> Kripke {
-    const PIECES: [&str; 17] =
-        ["s", "0", "17", "init", "props", " ", "\"", "\\", "é", "状", "#", "->", "{", ",", "\\n", "node", "&amp;"];
-    let mut names = |count: usize| {
-        let name = |_| (0..rng.usize(0..4)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect::<String>();
-        Vec::from_iter((0..count).map(name).collect::<BTreeSet<_>>())
-    };
-    let (states, propositions) = (names(8), names(4));
-    let mut builder = Kripke::builder();
-    builder.initial(&states[rng.usize(..states.len())]).initial(&states[rng.usize(..states.len())]);
-    for state in &states {
-        builder.state(state, propositions.iter().map(String::as_str).filter(|_| rng.bool())).unwrap();
-        (0..rng.usize(..4)).for_each(|_| _ = builder.edge(state, &states[rng.usize(..states.len())]));
-    }
-    builder.proposition("never");
-    if fair {
-        (0..rng.usize(1..3))
-            .for_each(|_| _ = builder.fair_set(states.iter().map(String::as_str).filter(|_| rng.bool())));
-    }
-    builder.build().unwrap()
+/// Structures with awkward names; if `fair`, with fairness constraints.
+fn random_kripke(fair: bool) -> impl Strategy<Value = Kripke> {
+    const PIECES: &[&str] =
+        &["s", "0", "17", "init", "props", " ", "\"", "\\", "é", "状", "#", "->", "{", ",", "\\n", "node", "&amp;"];
+    let name = || vec(select(PIECES), 0..4).prop_map(|pieces| pieces.concat());
+    let some = |counts| vec(any::<Index>(), counts);
+    let states = btree_map(name(), (some(0..4), some(0..4)), 1..=8);
+    let parts = (states, vec(name(), 1..=4), some(1..3), vec(some(0..6), if fair { 1..3 } else { 0..1 }));
+    parts.prop_map(|(states, propositions, initial, fair_sets)| {
+        let (names, mut builder) = (Vec::from_iter(states.keys().map(String::as_str)), Kripke::builder());
+        initial.iter().for_each(|state| _ = builder.initial(names[state.index(names.len())]));
+        for (state, (labels, successors)) in &states {
+            builder.state(state, labels.iter().map(|label| label.get(&propositions).as_str())).unwrap();
+            successors.iter().for_each(|target| _ = builder.edge(state, names[target.index(names.len())]));
+        }
+        builder.proposition("never");
+        fair_sets.iter().for_each(|set| _ = builder.fair_set(set.iter().map(|state| *state.get(&names))));
+        builder.build().unwrap()
+    })
 }
 
 #[test]
 fn written_models_read_back_the_same_or_are_refused() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    for case in 0..400 {
-        let fair = case % 2 == 0;
-        let kripke = random_kripke(&mut rng, fair);
+    for_all(400, prop_oneof![random_kripke(false), random_kripke(true)], |kripke| {
+        let fair = !kripke.fair_sets().is_empty();
         for format in [Format::Kripke, Format::Json, Format::Hoa, Format::Dot] {
             let Ok(text) = kripke.written(format).map(|text| text.to_string()) else {
                 assert!(fair && matches!(format, Format::Kripke | Format::Dot));
@@ -88,26 +90,24 @@ fn written_models_read_back_the_same_or_are_refused() {
             let as_saved = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
             assert_eq!(*read(&as_saved, format), kripke, "{text}");
         }
-    }
+    });
 }
 
 #[test]
 fn damaged_files_get_an_error_and_never_a_panic() {
-    let mut rng = fastrand::Rng::with_seed(2);
     let aut = "des (0, 2, 2)\n(0, \"é(1,2)\", 1)\n(1, i, 0)\n";
-    for _ in 0..2000 {
-        let format = [Format::Kripke, Format::Json, Format::Hoa, Format::Dot, Format::Aut][rng.usize(..5)];
-        let text = random_kripke(&mut rng, false).written(format).map_or(aut.into(), |text| text.to_string());
-        let mut chars: Vec<_> = text.chars().collect();
-        for _ in 0..rng.usize(1..4) {
-            let (at, from) = (rng.usize(..chars.len()), rng.usize(..chars.len()));
-            chars[at] = chars[from];
+    let format = select(&[Format::Kripke, Format::Json, Format::Hoa, Format::Dot, Format::Aut]);
+    let damage = (vec(any::<[Index; 2]>(), 1..4), any::<Option<Index>>());
+    for_all(2000, (random_kripke(false), format, damage), |(kripke, format, (copies, end))| {
+        let mut chars = Vec::from_iter(kripke.written(format).map_or(aut.into(), |text| text.to_string()).chars());
+        for [at, from] in copies {
+            *at.get_mut(&mut chars) = *from.get(&chars);
         }
-        chars.truncate(if rng.bool() { rng.usize(..chars.len()) } else { chars.len() });
+        chars.truncate(end.map_or(chars.len(), |end| end.index(chars.len())));
         if let Err(error) = try_read(&String::from_iter(chars), format, &[]) {
             assert!(matches!(error, Error::Input(_)) && !error.to_string().is_empty());
         }
-    }
+    });
 }
 
 #[test]
@@ -202,13 +202,13 @@ fn dot_means_what_graphviz_draws() {
 #[test]
 #[ignore = "needs Graphviz"]
 fn dot_means_the_same_after_graphviz_has_rewritten_it() {
-    let mut rng = fastrand::Rng::with_seed(3);
-    let written = (0..60).map(|_| random_kripke(&mut rng, false).written(Format::Dot).unwrap().to_string());
-    let drawn = DRAWINGS.map(|(statements, _)| format!("digraph {{ a [init=true]; {statements} }}"));
-    for text in written.chain(drawn).chain([STRICT.into()]) {
+    let confirm = |text: String| {
         let rewritten = through_graphviz(&text);
         assert_eq!(facts(&read(&rewritten, Format::Dot)), facts(&read(&text, Format::Dot)), "{text}\n{rewritten}");
-    }
+    };
+    for_all(60, random_kripke(false), |kripke| confirm(kripke.written(Format::Dot).unwrap().to_string()));
+    DRAWINGS.iter().for_each(|(statements, _)| confirm(format!("digraph {{ a [init=true]; {statements} }}")));
+    confirm(STRICT.into());
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! The tests that span several layers and need to see inside them. `tests/` has those of the program.
 
+mod breadth_first;
+mod case;
 mod cross_check;
+mod definitions;
 mod examples;
 mod explanations;
 mod formats;
+mod lassos;
 mod layers;
 mod measure_syntax;
 mod passes;
 mod plain;
+mod portfolio;
 mod property_files;
 mod random;
 mod smv;

@@ -1,4 +1,8 @@
-//! A plain evaluator that follows the definitions. It lists every trace, so it needs an acyclic model.
+//! A plain evaluator of HS that follows the definitions. It lists every path up to some length, so on a model with
+//! cycles it is right only for formulas that look no further.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::base::StateId;
 use crate::checker::Semantics;
@@ -8,30 +12,68 @@ use crate::model::{Kripke, Listing};
 /// A path, and where on it the interval starts. State-based, nothing comes before the interval.
 pub type Interval = (Vec<StateId>, usize);
 
+/// The paths from `starts` of up to `longest` states, shorter ones first.
+pub fn paths(model: &Kripke, starts: impl Iterator<Item = StateId>, longest: usize) -> Vec<Vec<StateId>> {
+    let (mut paths, mut next) = (Vec::from_iter(starts.map(|state| vec![state])), 0);
+    while let Some(path) = paths.get(next).filter(|path| path.len() < longest).cloned() {
+        paths.extend(model.graph().successors(path[path.len() - 1]).iter().map(|&s| [&path[..], &[s]].concat()));
+        next += 1;
+    }
+    paths
+}
+
+/// Allen's relation from one pair of endpoints to another, or its inverse.
+pub fn relates(relation: Relation, inverse: bool, from: (usize, usize), to: (usize, usize)) -> bool {
+    let ((x, y), (v, z)) = if inverse { (to, from) } else { (from, to) };
+    match relation {
+        Relation::A => y == v,
+        Relation::B => x == v && z < y,
+        Relation::E => x < v && y == z,
+        Relation::D => x < v && z < y,
+        Relation::L => y < v,
+        Relation::O => x < v && v < y && y < z,
+    }
+}
+
+/// The endpoints of every interval of a path of `length` states.
+pub fn endpoints(length: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..length).flat_map(move |start| (start..length).map(move |end| (start, end)))
+}
+
 pub struct Plain<'a> {
     model: &'a Kripke,
     strict: bool,
+    tree: bool,
     /// Every interval of the semantics, points included, shorter paths first.
     intervals: Vec<Interval>,
-    tree: bool,
-    known: std::cell::RefCell<std::collections::HashMap<(usize, u32, Interval), bool>>,
+    /// The paths that are not extended, on which two intervals can lie together.
+    lines: Vec<Vec<StateId>>,
+    /// Where each interval lies: the index of a line, and the endpoints there.
+    places: HashMap<Interval, Vec<(usize, (usize, usize))>>,
+    known: RefCell<HashMap<(usize, u32, Interval), bool>>,
 }
 
 impl<'a> Plain<'a> {
-    /// The state-based or the tree semantics on `model`.
-    pub fn new(model: &'a Kripke, semantics: Semantics, strict: bool) -> Self {
+    /// The state-based or the tree semantics on the paths of `model` that have up to `horizon` states.
+    pub fn new(model: &'a Kripke, semantics: Semantics, strict: bool, horizon: usize) -> Self {
         let tree = semantics == Semantics::Tree;
-        let mut paths: Vec<_> =
-            model.states().filter(|s| !tree || model.initial().contains(s)).map(|s| vec![s]).collect();
-        let mut next = 0;
-        while let Some(path) = paths.get(next).cloned() {
-            assert!(path.len() <= model.states().len(), "the model has a cycle");
-            paths.extend(model.graph().successors(path[path.len() - 1]).iter().map(|&s| [&path[..], &[s]].concat()));
-            next += 1;
-        }
+        let mut lines = paths(model, model.states().filter(|s| !tree || model.initial().contains(s)), horizon);
         let starts = |path: &Vec<StateId>| 0..if tree { path.len() } else { 1 };
-        let intervals = paths.iter().flat_map(|path| starts(path).map(|start| (path.clone(), start))).collect();
-        Self { model, strict, intervals, tree, known: Default::default() }
+        let intervals = lines.iter().flat_map(|path| starts(path).map(|start| (path.clone(), start))).collect();
+        lines.retain(|path| path.len() == horizon || model.graph().successors(path[path.len() - 1]).is_empty());
+        let mut plain =
+            Self { model, strict, tree, intervals, lines, places: HashMap::new(), known: RefCell::default() };
+        for (index, line) in plain.lines.iter().enumerate() {
+            for (x, y) in endpoints(line.len()) {
+                plain.places.entry(plain.interval(&line[..=y], x)).or_default().push((index, (x, y)));
+            }
+        }
+        plain
+    }
+
+    /// The interval from `start` to the end of `path`.
+    pub fn interval(&self, path: &[StateId], start: usize) -> Interval {
+        if self.tree { (path.into(), start) } else { (path[start..].into(), 0) }
     }
 
     fn counts(&self, (path, start): &Interval) -> bool {
@@ -41,13 +83,6 @@ impl<'a> Plain<'a> {
     /// The intervals that count, shorter paths first.
     pub fn intervals(&self) -> impl Iterator<Item = &Interval> {
         self.intervals.iter().filter(|interval| self.counts(interval))
-    }
-
-    /// The length of a shortest initial trace on which `formula` is false.
-    pub fn shortest_counterexample(&self, formula: &Formula) -> Option<usize> {
-        let mut initial =
-            self.intervals().filter(|(path, start)| *start == 0 && self.model.initial().contains(&path[0]));
-        initial.find(|interval| !self.holds(formula, interval)).map(|(path, _)| path.len())
     }
 
     /// Whether `test` holds in `state`.
@@ -106,31 +141,14 @@ impl<'a> Plain<'a> {
         holds
     }
 
-    fn related(&self, relation: Relation, inverse: bool, interval: &Interval) -> Vec<Interval> {
-        let through = |first, (second, second_inverse), long: bool| {
-            let between = self.related(first, inverse && relation != Relation::O, interval);
-            let between = between.iter().filter(|(path, start)| !long || path.len() - start > 1);
-            between.flat_map(|between| self.related(second, second_inverse, between)).collect()
+    /// The intervals that count, and that stand in a relation to `interval` on some path.
+    pub fn related(&self, relation: Relation, inverse: bool, interval: &Interval) -> BTreeSet<Interval> {
+        let on_line = |&(line, own): &(usize, _)| {
+            let line = &self.lines[line];
+            let others = endpoints(line.len()).filter(move |&other| relates(relation, inverse, own, other));
+            others.map(|(v, z)| self.interval(&line[..=z], v))
         };
-        match (relation, inverse) {
-            (Relation::D, _) => through(Relation::B, (Relation::E, inverse), false),
-            (Relation::L, _) => through(Relation::A, (Relation::A, inverse), true),
-            (Relation::O, false) => through(Relation::E, (Relation::B, true), true),
-            (Relation::O, true) => through(Relation::B, (Relation::E, true), true),
-            (_, false) => self.intervals().filter(|other| self.relates(relation, interval, other)).cloned().collect(),
-            (_, true) => self.intervals().filter(|other| self.relates(relation, other, interval)).cloned().collect(),
-        }
-    }
-
-    fn relates(&self, relation: Relation, (a, x): &Interval, (b, v): &Interval) -> bool {
-        match (relation, self.tree) {
-            (Relation::A, false) => a.last() == b.first(),
-            (Relation::A, true) => b.starts_with(a) && *v == a.len() - 1,
-            (Relation::B, _) => x == v && b.len() < a.len() && a.starts_with(b),
-            (Relation::E, false) => b.len() < a.len() && a.ends_with(b),
-            (Relation::E, true) => a == b && x < v,
-            _ => panic!("a derived relation"),
-        }
+        self.places[interval].iter().flat_map(on_line).filter(|other| self.counts(other)).collect()
     }
 
     /// Where a match of `regex` that starts at one of `from` can end.

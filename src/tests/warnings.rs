@@ -3,7 +3,8 @@
 use crate::checker::{self, Deadlock, Options, Semantics};
 use crate::{Warning, WarningKind};
 
-use crate::tests::random::{self, ALL_RELATIONS, Case, Shape, cases};
+use crate::tests::case::Case;
+use crate::tests::random::{self, ALL_RELATIONS, Shape, for_all};
 
 const SCHEDULER: &str = include_str!("../../kripke/scheduler.kripke");
 
@@ -66,15 +67,14 @@ fn full_vacuity_lists_every_idle_part() {
 fn the_search_for_vacuity_ends_on_any_formula_of_any_logic() {
     let full = Options { full_vacuity: true, ..Options::default() };
     assert_warns(SCHEDULER, "ctl a: EF (p1 & p2 | AX true);", WarningKind::Vacuous, "`p1 & p2`");
-    for mut rng in cases(200) {
-        let ((ctl, star), ltl) = (random::ctl_and_star(&mut rng, 3), random::ltl_and_hs(&mut rng, 3).0);
-        let hs = random::guarded_hs(&mut rng, ALL_RELATIONS, true);
+    let formulas = (random::ctl_and_star(3), random::ltl(3), random::guarded_hs(ALL_RELATIONS));
+    for_all(200, (random::model(4, Shape::Total), formulas), |(model, ((ctl, star), ltl, hs))| {
         let either = |(kind, f)| format!("{kind} a_{kind}: ({f}) | !({f});\n{kind} b_{kind}: {f};\n");
         let properties = [("ctl", ctl), ("ctlstar", star), ("ltl", ltl), ("hs", hs)].map(either).concat();
         let properties = properties.replace("(p)", "(true)").replace("(q)", "(false)");
-        let found = warnings(&random::model(&mut rng, 4, Shape::Total), &properties, &full);
+        let found = warnings(&model, &properties, &full);
         assert!(found.iter().all(|warning| !warning.message.contains("cut short")), "{properties}");
-    }
+    });
 }
 
 #[test]
@@ -172,16 +172,4 @@ fn unreachable_states_in_the_past() {
 fn a_proposition_that_is_never_true() {
     assert_warns("props p error\ninit a\na {p} -> a", "hs a: p;", WarningKind::NeverTrue, "`error`");
     assert_quiet("props p\ninit a\na {p} -> a", "hs a: p;", &Options::default());
-}
-
-#[test]
-fn warnings_do_not_depend_on_the_number_of_jobs() {
-    for mut rng in cases(100) {
-        let property = |name| format!("hs {name}: {};\n", random::guarded_hs(&mut rng, ALL_RELATIONS, true));
-        let properties = ["a", "b", "c", "d"].map(property).concat();
-        let model = random::model(&mut rng, 5, Shape::Any);
-        let [one, many] =
-            [1, 4].map(|jobs| warnings(&model, &properties, &Options { jobs: Some(jobs), ..Options::default() }));
-        assert_eq!(format!("{one:?}"), format!("{many:?}"));
-    }
 }

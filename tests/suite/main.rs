@@ -5,6 +5,7 @@ mod includes;
 mod library;
 mod limits;
 mod manual;
+mod memory;
 mod mona;
 mod program;
 mod reading;

@@ -41,7 +41,7 @@ impl System {
                 return Err(Error::input(format!("the state gives `{name}` two values")));
             }
         }
-        let read = |Variable { name, domain, .. }: &Variable| {
+        let read = |Variable { name, domain }: &Variable| {
             let text =
                 given[name.as_str()].ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
             self.read(domain, text.trim()).ok_or_else(|| Error::input(format!("`{text}` is not a value of `{name}`")))

@@ -2,7 +2,7 @@
 
 use super::domain::Domain;
 use super::node::{Node, NodeId, Op};
-use crate::base::{HashSet, Result, Span, budget};
+use crate::base::{HashSet, Result, budget};
 
 /// Expressions as a directed acyclic graph.
 #[derive(Clone, Debug, Default)]
@@ -60,6 +60,4 @@ pub struct Variable {
     pub name: String,
     /// Its values.
     pub domain: Domain,
-    /// Where it was declared.
-    pub span: Span,
 }

@@ -1,9 +1,12 @@
 //! The backends against each other, and the cone of influence against the whole model.
 
+use proptest::prelude::*;
+
 use crate::base::{Error, Result, Run, Source, State};
-use crate::checker::{self, Answer, Backend, Deadlock, Options, Report};
-use crate::logic::Claim;
+use crate::checker::{self, Answer, Backend, Deadlock, Options, Report, Semantics};
 use crate::model::Model;
+use crate::tests::case::{Case, Summary, summaries};
+use crate::tests::random::{ALL_RELATIONS, ALL_SEMANTICS, for_all, interval_properties, options as any_options};
 
 use super::{parse, random};
 
@@ -12,8 +15,13 @@ fn on(backend: Backend) -> Options {
 }
 
 fn check(text: &str, options: &Options) -> Result<Report> {
-    let model = parse(text).unwrap();
-    let result = checker::check(&model, &model.own_spec(), options, |_| {});
+    check_also(text, "", options)
+}
+
+/// Checks the model's own specs and `properties`, and replays each run.
+fn check_also(text: &str, properties: &str, options: &Options) -> Result<Report> {
+    let case = Case::new(text, properties);
+    let (result, model) = (case.report(options), case.model);
     let evidence = result.iter().flat_map(|report| &report.outcomes).filter_map(|outcome| outcome.evidence.as_ref());
     for run in evidence.map(|evidence| &evidence.run).chain(result.as_ref().err().and_then(path)) {
         assert_is_real(&model, run, options, text);
@@ -37,48 +45,76 @@ fn assert_is_real(model: &Model, run: &Run, options: &Options, text: &str) {
 }
 
 /// The answers with the lengths of those runs that must be shortest, or the length of the path to an error.
-fn summary(result: Result<Report>) -> Result<Vec<(Answer, Option<usize>)>, Option<usize>> {
-    let outcomes = result.map(|report| report.outcomes).map_err(|error| match &error {
+fn summary(result: Result<Report>) -> Result<Vec<Summary>, Option<usize>> {
+    result.map(|report| summaries(&report.outcomes)).map_err(|error| match &error {
         Error::Input(_) => path(&error).map(|run| run.states.len()),
         _ => panic!("{error}"),
-    })?;
-    let sum_up = |outcome: checker::Outcome| {
-        let shortest = outcome.evidence.filter(|_| matches!(outcome.property.claim, Claim::Invariant(_)));
-        (outcome.answer, shortest.map(|evidence| evidence.run.states.len()))
-    };
-    Ok(outcomes.into_iter().map(sum_up).collect())
+    })
 }
 
-fn random_models() -> impl Iterator<Item = (String, Deadlock)> {
-    let deadlocks = [Deadlock::Prune, Deadlock::Loop, Deadlock::Refuse];
-    let models = crate::tests::random::cases(400)
-        .map(move |mut rng| (random::model(rng.u64(..), rng.bool()), deadlocks[rng.usize(..3)]));
-    models.filter(|(text, _)| parse(text).is_ok())
+/// Compares two checks of one model, and says whether it is sound. A counterexample that is found before a fault
+/// stands, so with a fault they need only agree on that, and on the answers that both have.
+fn assert_alike(one: &Result<Report>, other: &Result<Report>, text: &str) -> bool {
+    let is_sound = |result: &Result<Report>| result.as_ref().is_ok_and(|report| report.error.is_none());
+    let is_verified =
+        |result: &Result<Report>| is_sound(result) && result.as_ref().is_ok_and(|it| it.unverified.is_none());
+    match (summary(one.clone()), summary(other.clone())) {
+        (Ok(ours), Ok(theirs)) => {
+            let is_withheld = |(answer, _): &Summary, of| !is_sound(of) && matches!(answer, Answer::Unknown(_));
+            for (ours, theirs) in ours.iter().zip(&theirs) {
+                assert!(
+                    ours == theirs || is_withheld(ours, one) || is_withheld(theirs, other),
+                    "{ours:?} {theirs:?}{text}"
+                );
+            }
+        }
+        (Err(ours), Err(theirs)) => assert_eq!(ours, theirs, "{text}"),
+        _ => {}
+    }
+    let are_sound = is_sound(one) && is_sound(other);
+    assert!(are_sound || !is_verified(one) && !is_verified(other), "one misses a fault{text}");
+    are_sound
+}
+
+fn options() -> impl Strategy<Value = Options> {
+    let deadlock = prop::sample::select(&[Deadlock::Prune, Deadlock::Loop, Deadlock::Refuse]);
+    (any_options(ALL_SEMANTICS), deadlock).prop_map(|(options, deadlock)| Options { deadlock, ..options })
 }
 
 #[test]
 fn the_backends_agree_on_counts_verdicts_and_faults() {
-    for (text, deadlock) in random_models() {
-        let [explicit, symbolic] = [Backend::Explicit, Backend::Symbolic].map(|backend| {
-            let options = Options { deadlock, ..on(backend) };
-            (checker::info(&parse(&text).unwrap(), &options).ok(), summary(check(&text, &options)))
+    let (mut sound, mut faulty) = (0, 0);
+    let cases = (random::any_model(), interval_properties(ALL_RELATIONS), options());
+    let tried = for_all(300, cases, |(text, properties, options)| {
+        let [explicit, symbolic, raced] = [Backend::Explicit, Backend::Symbolic, Backend::Auto].map(|backend| {
+            let options = Options { backend, ..options.clone() };
+            (checker::info(&parse(&text).unwrap(), &options).ok(), check_also(&text, &properties, &options))
         });
-        assert_eq!(symbolic, explicit, "{deadlock:?}\n{text}");
-    }
+        let text = format!("\n{text}{properties}");
+        assert!(symbolic.0 == explicit.0 && raced.0 == explicit.0, "{text}");
+        let is_sound = assert_alike(&symbolic.1, &explicit.1, &text) & assert_alike(&raced.1, &explicit.1, &text);
+        *if is_sound { &mut sound } else { &mut faulty } += 1;
+    });
+    tried.assert_share(sound, 60);
+    tried.assert_share(faulty, 5);
+    tried.assert_reached(&["a run in a part", "a backward search", "a late entrant wins", "collection", "sifting"]);
 }
 
 #[test]
 fn the_cone_changes_no_answer() {
     let bystanders = "MODULE main\nVAR tick : 0..2; seen : boolean; noise : 1..2;\n\
                       ASSIGN init(tick) := 1; next(tick) := (tick + noise) mod 3; next(seen) := next(v0) = v0 xor seen;\n";
-    for (text, deadlock) in random_models() {
-        let (text, options) =
-            (text.replacen("MODULE main\n", bystanders, 1), Options { deadlock, ..Options::default() });
-        // A property that looks into the past keeps every variable.
-        let mut whole = summary(check(&text.replacen("MODULE main\n", "MODULE main\nHSSPEC <~A>true\n", 1), &options));
-        whole.iter_mut().for_each(|answers| _ = answers.remove(0));
-        assert_eq!(summary(check(&text, &options)), whole, "{deadlock:?}\n{text}");
-    }
+    let mut sound = 0;
+    let properties = interval_properties(&["A", "B", "E", "D", "L", "O", "~B"]);
+    let tried = for_all(200, (random::any_model(), properties, options()), |(text, properties, options)| {
+        let options = Options { semantics: Semantics::State, ..options };
+        let text = text.replacen("MODULE main\n", bystanders, 1);
+        // A property that looks into every past keeps every variable.
+        let whole = check_also(&text, &format!("{properties}hs: <~A>true;"), &options);
+        let reduced = check_also(&text, &properties, &options);
+        sound += usize::from(assert_alike(&reduced, &whole, &format!("\n{text}{properties}")));
+    });
+    tried.assert_share(sound, 60);
 }
 
 const TOGGLE: &str = "MODULE main\nVAR p : boolean;\nASSIGN init(p) := FALSE; next(p) := !p;\n";
@@ -91,7 +127,7 @@ fn variables_that_no_property_names_keep_their_faults_dead_ends_and_pasts() {
         assert_eq!(summary("next(n) := n + 1; SPEC AG EF p"), Err(Some(4)));
         assert_eq!(summary("TRANS next(n) = n + 1 SPEC AG EF p"), Err(Some(4)));
         assert_eq!(summary("next(n) := 1; FAIRNESS n = 0 SPEC AG EF p"), Err(None));
-        assert_eq!(summary("next(n) := 1; HSSPEC <~A>(len = 2)"), Ok(vec![(Answer::Fails, None)]));
+        assert_eq!(summary("next(n) := 1; HSSPEC <~A>(len = 2)"), Ok(vec![(Answer::Fails, Some(1))]));
     }
 }
 

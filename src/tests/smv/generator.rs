@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use crate::base::tuning::Tuning;
 use crate::base::{AtomId, Error, Result, Run, Source, State, StateId, Stop, budget};
 use crate::checker::Answer;
 use crate::model::system::{NodeId, Op, Rule, System, Type, Variable};
 use crate::model::{Dynamics, Listing, smv};
 use crate::search::explicit::Generator;
+use crate::tests::random::for_all;
 
 use super::{parse, random};
 
@@ -165,12 +167,11 @@ fn as_listed(system: &Arc<System>, atoms: &[AtomId], skipped: usize) -> Result<B
 #[test]
 fn agrees_with_trying_every_valuation() {
     let (mut sound, mut faulty) = (0, 0);
-    for seed in 0..600 {
-        let text = random::model(seed, seed % 2 == 1);
+    let tried = for_all(600, random::any_model(), |text| {
         let system = system(&text);
         let [states, inputs] = [&system.variables, &system.inputs].map(|variables| valuations(variables).len());
         if states * states * inputs > 3000 {
-            continue;
+            return;
         }
         let atoms =
             (0..system.atoms.len()).map(AtomId::new).filter(|&atom| system.atom(atom).test.fails == NodeId::FALSE);
@@ -182,20 +183,24 @@ fn agrees_with_trying_every_valuation() {
             text.replacen('\n', "\nFROZENVAR pad : word[62]; ASSIGN init(pad) := 0uh62_3000000000000001;\n", 1);
         assert_eq!(as_listed(&self::system(&padded), &atoms, 1), expected, "{padded}");
         *if expected.is_ok() { &mut sound } else { &mut faulty } += 1;
-    }
-    assert!(sound > 200 && faulty > 30, "{sound} and {faulty}");
+    });
+    tried.assert_share(sound, 30);
+    tried.assert_share(faulty, 4);
 }
 
 #[test]
 fn threads_change_neither_the_numbers_nor_the_clock() {
     let system = system(&systems::ticket(6).model);
+    let marks = budget::Marks::default();
     let [first, second] = [1, 4].map(|threads| {
         let start = budget::clock();
-        let listing = budget::threads::limited(Some(threads), || list(&system)).unwrap();
+        let list = || budget::tuned(&Tuning::TINY, || budget::marked(&marks, || list(&system)));
+        let listing = budget::threads::limited(Some(threads), list).unwrap();
         (budget::clock() - start, listing.graph().clone())
     });
     assert_eq!((first.1.states(), first.1.edge_count()), (35_178, 105_228));
     assert!(first == second);
+    assert!(marks.lock().unwrap().contains("parallel listing"));
 }
 
 #[test]

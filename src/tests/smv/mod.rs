@@ -8,7 +8,7 @@ mod networks;
 mod nusmv;
 mod plain;
 mod properties;
-mod random;
+pub mod random;
 mod reader;
 mod sizes;
 

@@ -2,8 +2,11 @@
 
 use std::process::Command;
 
+use proptest::prelude::*;
+
 use crate::base::Error;
 use crate::checker::{self, Answer, Deadlock, Options};
+use crate::tests::random::for_all;
 
 use super::{answers, networks, parse, random};
 
@@ -29,9 +32,8 @@ fn their_view(program: &str, text: &str) -> Option<(String, Vec<Answer>)> {
 fn agrees_on_random_models() {
     let program = std::env::var("NUSMV").expect("NUSMV names the program");
     let options = Options { deadlock: Deadlock::Prune, ..Options::default() };
-    let (mut compared, mut held, mut differences) = (0, 0, Vec::new());
-    for seed in 0..2500 {
-        let mut text = random::model(seed, false);
+    let mut compared = 0;
+    let tried = for_all(2500, random::model(false), |mut text| {
         // NuSMV's delays cannot be trusted where there are dead ends.
         if checker::info(&parse(&text).unwrap(), &options).is_ok_and(|info| info.dead_ends > 0_u8.into()) {
             text = text.replace("COMPUTE", "--");
@@ -45,16 +47,11 @@ fn agrees_on_random_models() {
                 if ["no initial", "no fair", "no infinite"].iter().any(|it| error.message.contains(it)) => {}
             // It also refuses some faults that no run reaches.
             (Ok(_), None) => {}
-            (Ok(ours), Some(theirs)) if ours == theirs => {
-                compared += 1;
-                held += ours.1.iter().filter(|answer| **answer == Answer::Holds).count();
-            }
-            (ours, theirs) => differences.push(format!("seed {seed}: {ours:?}\nagainst {theirs:?}\n{text}")),
+            (Ok(ours), Some(theirs)) if ours == theirs => compared += 1,
+            (ours, theirs) => panic!("{ours:?}\nagainst {theirs:?}\n{text}"),
         }
-    }
-    println!("{compared} models agree, and {held} of their specs hold");
-    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
-    assert!(compared >= 2000);
+    });
+    tried.assert_share(compared, 80);
 }
 
 #[test]
@@ -62,13 +59,14 @@ fn agrees_on_random_models() {
 fn reads_converted_models_and_agrees() {
     let program = std::env::var("NUSMV").expect("NUSMV names the program");
     let (options, mut compared) = (Options { deadlock: Deadlock::Prune, ..Options::default() }, 0);
-    for text in (0..200).flat_map(|seed| [networks::model(seed, false), random::model(seed, false)]) {
+    let networks = any::<u64>().prop_map(|seed| networks::model(seed, false));
+    let tried = for_all(400, prop_oneof![networks, random::model(false)], |text| {
         // NuSMV's delays cannot be trusted where there are dead ends.
         let model = parse(&text.replace("COMPUTE", "--")).unwrap();
-        let (Ok(info), Ok(answers)) = (checker::info(&model, &options), answers(&model, &options)) else { continue };
+        let (Ok(info), Ok(answers)) = (checker::info(&model, &options), answers(&model, &options)) else { return };
         // NuSMV lets everything pass where there is no fair run.
         if answers.iter().any(|answer| matches!(answer, Answer::Unknown(_))) {
-            continue;
+            return;
         }
         let (plain, _) = checker::to_smv(&model, true, &options).unwrap();
         let specs = model.own_spec().properties;
@@ -77,11 +75,10 @@ fn reads_converted_models_and_agrees() {
         let theirs = their_view(&program, &plain);
         // NuSMV 2.5 divides by each constant that a `case` may give, whatever guards it.
         if theirs.is_none() && plain.contains(" != 0 ? _") {
-            continue;
+            return;
         }
         assert_eq!(theirs, Some((info.states.to_string(), answers.collect())), "{text}\n{plain}");
         compared += 1;
-    }
-    println!("{compared} converted models agree");
-    assert!(compared >= 300);
+    });
+    tried.assert_share(compared, 75);
 }

@@ -1,8 +1,11 @@
 //! A model that is written as plain SMV means what it meant.
 
+use proptest::prelude::*;
+
 use super::{answers, networks, parse, random};
 use crate::base::{Error, Result};
 use crate::checker::{self, Answer, Deadlock, Options};
+use crate::tests::random::for_all;
 
 fn written(text: &str) -> Result<String> {
     let (plain, is_sound) = checker::to_smv(&parse(text)?, true, &Options::default())?;
@@ -20,7 +23,8 @@ fn view(text: &str) -> Result<(String, Vec<Answer>)> {
 #[test]
 fn random_models_keep_their_states_and_answers() {
     let (mut compared, mut refused) = (0, 0);
-    for text in (0..40).flat_map(|seed| [networks::model(seed, seed % 2 == 0), random::model(seed, false)]) {
+    let networks = any::<(u64, bool)>().prop_map(|(seed, is_careless)| networks::model(seed, is_careless));
+    let tried = for_all(80, prop_oneof![networks, random::model(false)], |text| {
         let model = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         match (checker::to_smv(&model, true, &Options::default()), view(&text)) {
             (Ok((plain, _)), original) => {
@@ -31,8 +35,9 @@ fn random_models_keep_their_states_and_answers() {
             (Err(Error::Input(error)), _) if error.message.contains("is outside") => refused += 1,
             (Err(error), _) => panic!("{error}\n{text}"),
         }
-    }
-    assert!(compared >= 50 && refused > 0, "{compared} compared, {refused} refused");
+    });
+    tried.assert_share(compared, 60);
+    tried.assert_share(refused, 1);
 }
 
 #[test]

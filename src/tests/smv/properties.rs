@@ -1,7 +1,10 @@
 //! Properties that are read against an SMV model.
 
+use proptest::prelude::*;
+
 use crate::base::{Error, Result, Source, WarningKind};
 use crate::checker::{self, Answer, Backend, Options, Report};
+use crate::tests::random::{filled, for_all, nested};
 
 use super::parse;
 
@@ -74,23 +77,18 @@ fn a_fault_that_no_guard_excuses_is_an_error() {
 
 #[test]
 fn a_state_test_means_what_it_does_in_the_model() {
-    fn test(rng: &mut fastrand::Rng, depth: u32) -> String {
-        let atoms = ["n < 2", "n = 2", "n != 0", "yes[n]", "no[n]", "6 / n > 0", "TRUE"];
-        if depth == 0 {
-            return rng.choice(atoms).unwrap().into();
-        }
-        let [left, right] = [depth - 1, rng.u32(..depth)].map(|depth| test(rng, depth));
-        let (sign, connective) = (rng.choice(["", "!"]), rng.choice(["&", "|", "->", "->", "xor"]));
-        format!("{}({left} {} {right})", sign.unwrap(), connective.unwrap())
-    }
-    let (mut rng, mut faults) = (fastrand::Rng::with_seed(0), 0);
-    for _ in 0..200 {
-        let test = test(&mut rng, 2);
+    let atom = prop::sample::select(&["n < 2", "n = 2", "n != 0", "yes[n]", "no[n]", "6 / n > 0", "TRUE"]);
+    let shapes = &["($f & $g)", "($f | $g)", "($f -> $g)", "($g -> $f)", "($f xor $g)"];
+    let tests = nested(2, atom.prop_map(String::from).boxed(), |f, g| {
+        (prop::sample::select(&["", "!"]), filled(shapes, f, g)).prop_map(|(sign, test)| format!("{sign}{test}"))
+    });
+    let (mut sound, mut faulty) = (0, 0);
+    let tried = for_all(200, tests, |test| {
         let own = answer(&format!("{RING} CTLSPEC AG {test}"), "");
         assert_eq!(answer(RING, &format!("ctl: AG {test};")), own, "{test}");
-        faults += usize::from(own.is_none());
-    }
-    assert!((40..160).contains(&faults), "{faults}");
+        *if own.is_some() { &mut sound } else { &mut faulty } += 1;
+    });
+    tried.assert_share(sound.min(faulty), 20);
 }
 
 #[test]

@@ -1,6 +1,14 @@
 //! Small random SMV models with most features of the language, in the dialect of NuSMV 2.5.
 
-use fastrand::Rng;
+use std::ops::Range;
+
+use proptest::prelude::*;
+
+use crate::tests::random::Text;
+
+/// The choices for one part of a model, such as an assignment: so many come from a seed, and the rest are the first
+/// there is. A part thus shrinks by itself, and the model stays well typed.
+type Choices = (u16, u64);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -20,7 +28,9 @@ struct Scope {
 }
 
 struct Writer {
-    rng: Rng,
+    parts: std::vec::IntoIter<Choices>,
+    left: u16,
+    rng: fastrand::Rng,
     /// Whether expressions may go wrong.
     is_careless: bool,
     variables: Vec<(String, Type)>,
@@ -30,17 +40,38 @@ struct Writer {
     has_array: bool,
 }
 
-/// A model with specs of every kind. Only a careless one can have a case gap, a value out of range and the like.
-pub fn model(seed: u64, is_careless: bool) -> String {
-    let (variables, inputs, definitions) = Default::default();
-    let mut writer =
-        Writer { rng: Rng::with_seed(seed), is_careless, variables, inputs, definitions, has_array: false };
-    writer.model()
+/// A model with specs of every kind, which defines `p`, `q` and `r` for further properties. Only a careless one can have
+/// a case gap, a value out of range and the like.
+pub fn model(is_careless: bool) -> Text {
+    let write = move |parts: Vec<Choices>| {
+        let (variables, inputs, definitions) = Default::default();
+        let (parts, rng) = (parts.into_iter(), fastrand::Rng::with_seed(0));
+        Writer { parts, left: 0, rng, is_careless, variables, inputs, definitions, has_array: false }.model()
+    };
+    prop::collection::vec((0..2000_u16, any::<u64>().no_shrink()), 32).prop_map(write).boxed()
+}
+
+pub fn any_model() -> Text {
+    prop_oneof![model(false), model(true)].boxed()
 }
 
 impl Writer {
-    fn chance(&mut self, percent: u32) -> bool {
-        self.rng.u32(..100) < percent
+    fn next_part(&mut self) {
+        let (left, seed) = self.parts.next().expect("there are choices for every part");
+        (self.left, self.rng) = (left, fastrand::Rng::with_seed(seed));
+    }
+
+    fn draw(&mut self, range: Range<i32>) -> i32 {
+        self.left = self.left.saturating_sub(1);
+        if self.left == 0 { range.start } else { self.rng.i32(range) }
+    }
+
+    fn index(&mut self, count: usize) -> usize {
+        self.draw(0..count as i32) as usize
+    }
+
+    fn chance(&mut self, percent: i32) -> bool {
+        self.draw(0..100) >= 100 - percent
     }
 
     fn slips(&mut self) -> bool {
@@ -48,19 +79,19 @@ impl Writer {
     }
 
     fn among<'a>(&mut self, texts: &[&'a str]) -> &'a str {
-        texts[self.rng.usize(..texts.len())]
+        texts[self.index(texts.len())]
     }
 
     fn any_type(&mut self) -> Type {
-        match self.rng.u8(..8) {
+        match self.draw(0..8) {
             0..3 => Type::Bool,
             3..6 => {
-                let low = self.rng.i32(-2..2);
+                let low = self.draw(-2..2);
                 // NuSMV 2.5 cannot assign a variable that has one value.
-                Type::Int(low, low + self.rng.i32(i32::from(!self.is_careless)..4))
+                Type::Int(low, low + self.draw(i32::from(!self.is_careless)..4))
             }
             6 => Type::Colour,
-            _ => Type::Word { signed: self.rng.bool() },
+            _ => Type::Word { signed: self.chance(50) },
         }
     }
 
@@ -81,8 +112,9 @@ impl Writer {
     }
 
     fn model(&mut self) -> String {
+        self.next_part();
         let mut text = String::from("MODULE main\nCONSTANTS red, green, blue;\n");
-        for index in 0..self.rng.usize(2..4) {
+        for index in 0..self.draw(2..4) {
             let ty = self.any_type();
             self.variables.push((format!("v{index}"), ty));
         }
@@ -96,17 +128,19 @@ impl Writer {
             self.variables.extend(["row[-1]", "row[0]"].map(|name| (name.into(), Type::Bool)));
             self.has_array = true;
         }
-        for index in 0..self.rng.usize(..3) {
+        for index in 0..self.draw(0..3) {
             let ty = self.any_type();
             text += &format!("IVAR i{index} : {};\n", self.declaration(ty));
             self.inputs.push((format!("i{index}"), ty));
         }
-        for index in 0..self.rng.usize(..3) {
+        for index in 0..self.draw(0..3) {
+            self.next_part();
             let ty = self.any_type();
             text += &format!("DEFINE d{index} := {};\n", self.value(ty, self.scope(0, false), 2));
             self.definitions.push((format!("d{index}"), ty));
         }
-        let (dynamics, modules) = match self.rng.u8(..6) {
+        self.next_part();
+        let (dynamics, modules) = match self.draw(0..6) {
             0 => (self.moves(frozen), String::new()),
             1 => self.processes(frozen),
             _ => (self.assignments(frozen), String::new()),
@@ -116,20 +150,29 @@ impl Writer {
         for (keyword, percent, next, inputs) in
             [("INIT", 25, 0, false), ("INVAR", 15, 0, false), ("TRANS", 25, count, true), ("FAIRNESS", 20, 0, true)]
         {
+            self.next_part();
             if self.chance(percent) {
                 let scope = self.scope(next, inputs);
                 text += &format!("{keyword} {} | {}\n", self.test(scope, 2), self.test(scope, 1));
             }
         }
         for _ in 0..2 {
+            self.next_part();
             text += &format!("CTLSPEC {}\n", self.ctl(3));
         }
+        self.next_part();
         text += &format!("COMPUTE {} [{}, {}]\n", self.among(&["MIN", "MAX"]), self.ctl(0), self.ctl(1));
         for _ in 0..2 {
+            self.next_part();
             text += &format!("LTLSPEC {}\n", self.ltl(3));
         }
         for scope in [self.scope(0, false), self.scope(count, true)] {
+            self.next_part();
             text += &format!("INVARSPEC {} | {}\n", self.test(scope, 2), self.test(scope, 2));
+        }
+        for name in ["p", "q", "r"] {
+            self.next_part();
+            text += &format!("DEFINE {name} := {};\n", self.test(self.scope(0, false), 1));
         }
         text + &modules
     }
@@ -138,6 +181,7 @@ impl Writer {
         let mut text = String::from("ASSIGN\n");
         let is_scheduled = !self.inputs.is_empty() && self.chance(40);
         for (index, (name, ty)) in self.variables.clone().into_iter().enumerate() {
+            self.next_part();
             let earlier = Scope { current: index, next: 0, inputs: false };
             if index > 0 && self.chance(12) {
                 text += &format!("  {name} := {};\n", self.choice(ty, earlier, 2));
@@ -167,7 +211,8 @@ impl Writer {
     /// Guarded commands in one `TRANS`.
     fn moves(&mut self, frozen: usize) -> String {
         let mut moves = Vec::new();
-        for _ in 0..self.rng.usize(2..6) {
+        for _ in 0..self.draw(2..6) {
+            self.next_part();
             let mut parts = vec![self.test(self.scope(0, true), 1)];
             for (name, ty) in self.variables.clone().into_iter().skip(frozen) {
                 let changes = self.chance(40);
@@ -186,7 +231,8 @@ impl Writer {
         let names = self.variables.iter().chain(&self.inputs).chain(&self.definitions).map(|(name, _)| name.as_str());
         let names =
             Vec::from_iter(names.filter(|name| !name.contains('[')).chain(self.has_array.then_some("row"))).join(", ");
-        for process in 0..self.rng.usize(1..4) {
+        for process in 0..self.draw(1..4) {
+            self.next_part();
             text += &format!("VAR p{process} : process m{process}({names});\n");
             modules += &format!("MODULE m{process}({names})\n");
             for (name, ty) in self.variables.clone().into_iter().skip(frozen) {
@@ -202,9 +248,9 @@ impl Writer {
     fn constant(&mut self, ty: Type) -> String {
         match ty {
             Type::Bool => self.among(&["TRUE", "FALSE"]).into(),
-            Type::Int(low, high) => self.rng.i32(low..=high).to_string(),
+            Type::Int(low, high) => self.draw(low..high + 1).to_string(),
             Type::Colour => self.among(&["red", "green", "blue"]).into(),
-            Type::Word { signed } => format!("0{}b2_{:02b}", if signed { 's' } else { 'u' }, self.rng.u8(..4)),
+            Type::Word { signed } => format!("0{}b2_{:02b}", if signed { 's' } else { 'u' }, self.draw(0..4)),
         }
     }
 
@@ -217,18 +263,14 @@ impl Writer {
             .chain(self.inputs.iter().filter(|_| scope.inputs))
             .chain(self.definitions.iter().filter(|_| is_whole));
         let names: Vec<_> = others.filter(suits).map(|(name, _)| name.clone()).chain(next).collect();
-        if names.is_empty() || self.chance(15) {
-            self.constant(ty)
-        } else {
-            names[self.rng.usize(..names.len())].clone()
-        }
+        if names.is_empty() || self.chance(15) { self.constant(ty) } else { names[self.index(names.len())].clone() }
     }
 
     /// The right side of an assignment.
     fn choice(&mut self, ty: Type, scope: Scope, depth: u32) -> String {
-        match (self.rng.u8(..8), ty) {
+        match (self.draw(0..8), ty) {
             (_, Type::Word { .. }) | (0..4, _) => self.value(ty, scope, depth),
-            (4, Type::Int(low, high)) => format!("{}..{}", self.rng.i32(low..=high), high + i32::from(self.slips())),
+            (4, Type::Int(low, high)) => format!("{}..{}", self.draw(low..high + 1), high + i32::from(self.slips())),
             (4 | 5, _) => format!("{{{}, {}}}", self.value(ty, scope, depth), self.constant(ty)),
             (6, _) => format!("({} union {})", self.value(ty, scope, 0), self.value(ty, scope, depth)),
             _ => self.case(scope, depth.max(1), |writer, depth| writer.choice(ty, scope, depth)),
@@ -237,7 +279,7 @@ impl Writer {
 
     fn case(&mut self, scope: Scope, depth: u32, branch: impl Fn(&mut Self, u32) -> String) -> String {
         let mut text = String::from("case ");
-        for _ in 0..self.rng.usize(1..3) {
+        for _ in 0..self.draw(1..3) {
             text += &format!("{} : {}; ", self.test(scope, depth - 1), branch(self, depth - 1));
         }
         if !self.slips() {
@@ -250,7 +292,7 @@ impl Writer {
     fn value(&mut self, ty: Type, scope: Scope, depth: u32) -> String {
         let free = self.term(ty, scope, depth);
         match ty {
-            Type::Int(low, high) if !self.slips() => match (self.rng.bool(), high - low + 1) {
+            Type::Int(low, high) if !self.slips() => match (self.chance(50), high - low + 1) {
                 (true, size) => format!("(({free} mod {size} + {size}) mod {size} + {low})"),
                 _ => format!("({free} in {low}..{high} ? {free} : {})", self.constant(ty)),
             },
@@ -259,14 +301,14 @@ impl Writer {
     }
 
     fn term(&mut self, ty: Type, scope: Scope, depth: u32) -> String {
-        if depth == 0 || self.chance(25) {
+        if depth == 0 || !self.chance(75) {
             return self.leaf(ty, scope);
         }
         if ty == Type::Bool {
             return self.test(scope, depth);
         }
         let (a, b) = (self.term(ty, scope, depth - 1), self.term(ty, scope, depth - 1));
-        match (ty, self.rng.u8(..10)) {
+        match (ty, self.draw(0..10)) {
             (Type::Int(..), 0..4) => format!("({a} {} {b})", self.among(&["+", "-", "*"])),
             (Type::Int(..), 4 | 5) if self.slips() => format!("({a} / {b})"),
             (Type::Int(..), 4 | 5) => format!("({a} {} ({b} = 0 ? 1 : {b}))", self.among(&["/", "mod"])),
@@ -279,7 +321,7 @@ impl Writer {
                 let one = if signed { "0sb2_01" } else { "0ub2_01" };
                 format!("({a} {} ({b} | {one}))", self.among(&["/", "mod"]))
             }
-            (Type::Word { .. }, 5) => format!("({a} {} {})", self.among(&["<<", ">>"]), self.rng.u8(..3)),
+            (Type::Word { .. }, 5) => format!("({a} {} {})", self.among(&["<<", ">>"]), self.draw(0..3)),
             (Type::Word { signed }, 6) => {
                 let bits = format!("({a} :: {}{b})[2:1]", self.among(&["!", "- ", ""]));
                 if signed { format!("signed({bits})") } else { bits }
@@ -292,8 +334,8 @@ impl Writer {
     fn test(&mut self, scope: Scope, depth: u32) -> String {
         let below = depth.saturating_sub(1);
         let known = self.variables.iter().chain(&self.inputs).map(|(_, ty)| *ty).collect::<Vec<_>>();
-        let ty = known[self.rng.usize(..known.len())];
-        match (self.rng.u8(if depth == 0 { 5..10 } else { 0..10 }), ty) {
+        let ty = known[self.index(known.len())];
+        match (self.draw(if depth == 0 { 5..10 } else { 0..10 }), ty) {
             (0..3, _) => {
                 let [first, second] = [(); 2].map(|()| self.among(&["&", "|", "&", "|", "xor", "xnor", "->", "<->"]));
                 format!(
@@ -315,7 +357,7 @@ impl Writer {
             }
             _ => {
                 let signs = if ty == Type::Colour { &["=", "!="][..] } else { &["=", "!=", "<", "<=", ">", ">="] };
-                let right = if self.rng.bool() { self.constant(ty) } else { self.term(ty, scope, below) };
+                let right = if self.chance(50) { self.constant(ty) } else { self.term(ty, scope, below) };
                 format!("({} {} {right})", self.term(ty, scope, below), self.among(signs))
             }
         }
@@ -325,9 +367,9 @@ impl Writer {
         if depth == 0 {
             return self.test(self.scope(0, false), 0);
         }
-        let (f, paths, first) = (self.ctl(depth - 1), self.among(&["A", "E"]), self.rng.u8(..3));
-        let steps = format!("{first}..{}", first + self.rng.u8(..3));
-        match self.rng.u8(..10) {
+        let (f, paths, first) = (self.ctl(depth - 1), self.among(&["A", "E"]), self.draw(0..3));
+        let steps = format!("{first}..{}", first + self.draw(0..3));
+        match self.draw(0..10) {
             0..4 => format!("{paths}{} {f}", self.among(&["X", "F", "G"])),
             4 => format!("{paths} [{f} U {}]", self.ctl(depth - 1)),
             5 => format!("{paths} [{f} BU {steps} {}]", self.ctl(depth - 1)),
@@ -342,7 +384,7 @@ impl Writer {
             return self.test(self.scope(0, true), 0);
         }
         let f = self.ltl(depth - 1);
-        match self.rng.u8(..10) {
+        match self.draw(0..10) {
             0..6 => format!("{} {f}", self.among(&["X", "F", "G", "F", "G", "Y", "Z", "O", "H", "!"])),
             _ => format!("({f} {} {})", self.among(&["U", "V", "S", "T", "&", "|", "->"]), self.ltl(depth - 1)),
         }

@@ -227,8 +227,9 @@ fn sizes_within_the_limits_pass_and_those_beyond_are_refused() {
 
 #[test]
 fn a_shown_test_reads_back_with_its_meaning() {
-    for seed in 0..200 {
-        let mut model = parse(&super::random::model(seed, false)).unwrap();
+    let mut compared = 0;
+    let tried = crate::tests::random::for_all(200, super::random::model(false), |text| {
+        let mut model = parse(&text).unwrap();
         let mut spec = model.own_spec();
         spec.properties.retain(|property| matches!(property.claim, Claim::Invariant(_)));
         let shown = Vec::from_iter(spec.properties.iter().map(|it| format!("invariant: {}", it.claim.formulas()[0])));
@@ -240,8 +241,10 @@ fn a_shown_test_reads_back_with_its_meaning() {
         if let Ok(report) = checker::check(&model, &spec, &Options::default(), |_| {}) {
             let answers = Vec::from_iter(report.outcomes.into_iter().map(|outcome| outcome.answer));
             assert_eq!(answers[..2], answers[2..], "{shown:?}");
+            compared += 1;
         }
-    }
+    });
+    tried.assert_share(compared, 80);
 }
 
 #[test]

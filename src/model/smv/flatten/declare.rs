@@ -283,7 +283,7 @@ impl Flattener {
         if id.index() == MAX_VARIABLES {
             return Err(too_many_variables(span));
         }
-        declared.push(Variable { name, domain, span: span.clone() });
+        declared.push(Variable { name, domain });
         let value = self.nodes.variable(if input { Op::Input(id) } else { Op::Current(id) });
         Ok(Typed { uses: Uses { input, next: false }, ..Typed::plain(value, sort) })
     }

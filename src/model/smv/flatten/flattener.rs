@@ -157,7 +157,7 @@ impl Flattener {
     /// The atoms that [`Model::labels`](crate::model::smv::Model::labels) promises, with their names.
     pub fn labels(&mut self) -> Vec<(String, AtomId)> {
         let (system, mut tests) = (self.nodes.system.clone(), Vec::new());
-        for (index, Variable { name, domain, .. }) in system.variables.iter().enumerate() {
+        for (index, Variable { name, domain }) in system.variables.iter().enumerate() {
             let read = self.nodes.variable(Op::Current(VarId::new(index)));
             match domain {
                 Domain::Bool => tests.push((name.clone(), read)),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::packing::{Key, Packing};
 use crate::base::budget::tuning;
-use crate::base::{AtomId, HashMap, HashSet, Result, Source, UnionFind, budget};
+use crate::base::{AtomId, HashMap, HashSet, Result, UnionFind, budget};
 use crate::model::system::{Builder, Domain, NodeId, Op, Substitution, System, Test, Type, VarId, Variable};
 use crate::solver::propagation::Constraint;
 
@@ -91,11 +91,7 @@ impl StepPlan {
         for &atom in atoms {
             let variables = &mut planner.nodes.edit().variables;
             let label = Op::Next(VarId::new(variables.len()));
-            variables.push(Variable {
-                name: String::new(),
-                domain: Domain::Bool,
-                span: Source::new("", "").span(0..0),
-            });
+            variables.push(Variable { name: String::new(), domain: Domain::Bool });
             let (label, test) = (planner.nodes.variable(label), system.atom(atom).test);
             tests.push(Test { holds: planner.nodes.binary(Op::Equal, label, test.holds), ..test });
         }
