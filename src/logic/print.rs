@@ -69,6 +69,11 @@ impl Formula {
     }
 }
 
+/// `(f W g)`, which is no operator of a [`Formula`].
+pub(super) fn weak_until(left: &Formula, right: &Formula) -> String {
+    format!("({} W {})", At(left, Level::Comparison), At(right, Level::Comparison))
+}
+
 /// Whether `text` is all in one pair of parentheses.
 fn is_enclosed(text: &str) -> bool {
     let mut open = 0;

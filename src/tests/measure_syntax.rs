@@ -112,6 +112,8 @@ fn what_is_no_measure_is_refused_at_its_place() {
         ("max: value(x) + 1", "1:6: expected a number or a measure"),
         ("max: value(next(x))", "1:6: `value` speaks of a state"),
         ("max: sum(p)", "1:10: expected an integer"),
+        ("count(!x = 1) < 2", "1:7: `!` before a comparison"),
+        ("count(p -> q <-> p) < 2", "1:14: `->` beside"),
         ("chop(p)", "1:1: `chop` takes two"),
         ("(p -> q ⌢ p)", "1:2: an arrow beside"),
         ("p ⌢ q", "1:3: expected an operator"),

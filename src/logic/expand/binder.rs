@@ -76,6 +76,10 @@ impl<'v> Binder<'v> {
         Ok(())
     }
 
+    pub fn charge_text(&mut self, bytes: usize, span: &Span) -> Result<()> {
+        self.charge(1 + bytes / BYTES_PER_UNIT, span)
+    }
+
     /// Does `work` one level deeper.
     pub fn nested<T>(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.charge(1, span)?;
@@ -95,7 +99,7 @@ impl<'v> Binder<'v> {
     }
 
     pub fn argument<'a>(&mut self, ast: &'a Ast, env: &'a Environment<'a>) -> Result<Argument<'a>> {
-        Argument::new(ast, env, |bytes| self.charge(1 + bytes / BYTES_PER_UNIT, &ast.span))
+        Argument::new(ast, env, |bytes| self.charge_text(bytes, &ast.span))
     }
 
     /// Gives `work` the body of a macro, and the environment in which the arguments of `call` are its parameters.

@@ -4,6 +4,7 @@ use super::binder::{Binder, Context};
 use super::limits::MAX_NUMBER;
 use super::macros::Environment;
 use crate::base::{Error, Result};
+use crate::logic::print::weak_until;
 use crate::logic::{Binary, Formula, Kind, Quantifier, Unary};
 use crate::syntax::property::Ast;
 
@@ -23,8 +24,9 @@ impl Binder<'_> {
             None if letter == 'V' => Kind::Binary(Binary::Release, first, second),
             // `f W g` is `g R (f | g)`.
             None => {
+                let shown = weak_until(&first, &second);
+                self.charge_text(shown.len(), &ast.span)?;
                 let either = make(Kind::Or(vec![first, second.clone()]));
-                let shown = format!("({})", self.argument(ast, env)?.shown);
                 Kind::Macro(shown, make(Kind::Binary(Binary::Release, second, either)))
             }
         })

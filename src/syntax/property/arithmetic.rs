@@ -8,7 +8,7 @@ use nom::sequence::terminated;
 use super::cursor::{Cursor, Lexed, comparison, continues_smv, modality, skip_blanks};
 use super::{Ast, Dialect, Form};
 use crate::base::{Error, Result};
-use crate::syntax::smv::{self, Aggregate, Expr, Infix, Op};
+use crate::syntax::smv::{self, Aggregate, Expr, Function, Infix, Op};
 
 /// Deeper inside text that is not SMV, SMV's grammar is no longer tried, which keeps reading linear.
 const MOST_RETRIES: usize = 32;
@@ -45,7 +45,7 @@ impl<'a> Cursor<'a> {
         let other = reached.map(|_| second(self));
         self.retries -= 1;
         match other {
-            Some(Ok(ast)) if Some(self.end) > reached => Ok(ast),
+            Some(Ok(ast)) if Some(self.end) > reached && !is_simple_count(&ast) => Ok(ast),
             Some(Err(error)) if place(&error).is_none() || place(&error) > reached => Err(error),
             _ => {
                 self.seek(end);
@@ -208,6 +208,19 @@ impl<'a> Cursor<'a> {
         }
         self.ast(Form::of_expr(expr), Vec::new(), start)
     }
+}
+
+/// Whether SMV has read `count(...) <= n`, whose arguments must keep our rules on parentheses.
+fn is_simple_count(ast: &Ast) -> bool {
+    use Infix::*;
+    let Form::Smv(expr) = &ast.form else { return false };
+    let (Op::Infix(Less | AtMost | Equal | Unequal | AtLeast | Greater), [left, right]) = (expr.op(), expr.operands())
+    else {
+        return false;
+    };
+    *left.op() == Op::Call(Function::Count)
+        && matches!(right.op(), Op::Int(_) | Op::Name(_))
+        && expr.span().bytes.end == right.span().bytes.end
 }
 
 fn decimal(input: &str) -> Lexed<'_> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::{Source, Span};
+use crate::base::{HashMap, Source, Span};
 use crate::syntax::smv::{Aggregate, Expr, Infix, Op};
 
 /// An operator with its operands.
@@ -103,6 +103,12 @@ pub struct Variables {
     pub distinct: bool,
 }
 
+impl Variables {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().flatten().map(Span::text)
+    }
+}
+
 impl Form {
     /// The form of what SMV has read.
     pub(super) fn of_expr(expr: Expr) -> Self {
@@ -185,12 +191,18 @@ impl Ast {
     /// Its names, in the order of the text. Those before an argument list and after a dot are left out, and so are
     /// the variables of its comprehensions.
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
-        let (mut leaves, mut scopes) = (Vec::new(), Vec::<(&Span, &Variables)>::new());
+        let (mut leaves, mut scopes) = (Vec::new(), Vec::<(&Self, &Variables)>::new());
+        let mut bound = HashMap::<&str, usize>::default();
         for (ast, is_letter) in self.walk() {
-            let (at, known) = (ast.span.bytes.start, leaves.len());
-            while scopes.pop_if(|(body, _)| body.bytes.end <= at).is_some() {}
+            while let Some((_, ended)) = scopes.pop_if(|(body, _)| body.span.bytes.end <= ast.span.bytes.start) {
+                ended.names().for_each(|name| *bound.entry(name).or_default() -= 1);
+            }
+            if let Some((_, begun)) = scopes.last().filter(|(body, _)| std::ptr::eq(*body, ast)) {
+                begun.names().for_each(|name| *bound.entry(name).or_default() += 1);
+            }
+            let known = leaves.len();
             match &ast.form {
-                Form::Each(_, variables) => scopes.push((&ast.parts[1].span, variables)),
+                Form::Each(_, variables) => scopes.push((&ast.parts[1], variables)),
                 Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &ast.span, is_letter }),
                 Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &ast.span, is_letter }),
                 Form::Smv(expr) => {
@@ -202,9 +214,8 @@ impl Ast {
                 }
                 _ => {}
             }
-            let around = scopes.iter().filter(|(body, _)| body.bytes.contains(&at));
-            let bound = around.flat_map(|(_, variables)| variables.patterns.iter().flatten());
-            leaves.extract_if(known.., |leaf| bound.clone().any(|name| leaf.bare == Some(name.text()))).for_each(drop);
+            let is_bound = |leaf: &mut Leaf| leaf.bare.and_then(|name| bound.get(name)).is_some_and(|&times| times > 0);
+            leaves.extract_if(known.., is_bound).for_each(drop);
         }
         leaves
     }
