@@ -5,7 +5,7 @@ use super::collector::Collector;
 use super::macros::{Environment, Macros};
 use crate::base::{Error, Result, Source, Span, Warning, with_deep_stack};
 use crate::logic::{Formula, OpenVocabulary, Property, Spec, Vocabulary};
-use crate::syntax::property::{self as syntax, Item, Logic, Statement};
+use crate::syntax::property::{self as syntax, Item, Logic};
 use crate::syntax::smv::Expr;
 
 /// Finds the file that an `include` names, given that name and where it stands. Gives none for a file that has been
@@ -91,8 +91,10 @@ impl<'v> SpecReader<'v> {
         with_deep_stack(|| {
             let span = source.span(0..source.text().len());
             let mut item = syntax::argument(&span, self.binder.dialect)?;
-            if let Item::Statement(Statement { name: unnamed @ None, .. }) = &mut item {
-                *unnamed = name.map(Into::into);
+            if let Item::Statement(statement) = &mut item
+                && statement.name.is_none()
+            {
+                statement.name = name.map(Into::into);
             }
             self.collector.add_text(&mut self.binder, &[item], span.bytes.len())
         })

@@ -22,7 +22,7 @@ pub enum Item {
     /// `fair b;`.
     Fair(Ast),
     /// A property.
-    Statement(Statement),
+    Statement(Box<Statement>),
     /// `for a, b in ... { ... }`.
     Loop(Loop),
 }
@@ -161,7 +161,7 @@ pub fn argument(span: &Span, dialect: Dialect) -> Result<Item> {
     } else {
         let formula = cursor.formula()?;
         let (kind, span) = (StatementKind::Holds(Logic::Hs), formula.span.clone());
-        Item::Statement(Statement {
+        Item::Statement(Box::new(Statement {
             kind,
             name: None,
             head: span.clone(),
@@ -169,7 +169,7 @@ pub fn argument(span: &Span, dialect: Dialect) -> Result<Item> {
             objective: None,
             formula,
             span,
-        })
+        }))
     };
     cursor.eat(";");
     if cursor.rest.is_empty() { Ok(item) } else { Err(cursor.expected("an operator or the end of the formula")) }
@@ -260,7 +260,15 @@ impl Cursor<'_> {
         } else {
             return Err(self.expected("`when` or `;`"));
         };
-        Ok(Item::Statement(Statement { kind, name, head, expect, objective, formula, span: self.since(start) }))
+        Ok(Item::Statement(Box::new(Statement {
+            kind,
+            name,
+            head,
+            expect,
+            objective,
+            formula,
+            span: self.since(start),
+        })))
     }
 
     fn expectation(&mut self, kind: StatementKind) -> Result<Expectation> {
