@@ -87,6 +87,24 @@ pub struct Tuning {
     /// The most nodes of a frontier whose image is taken. Past that, all that is reached mostly has the smaller diagram.
     pub small_frontier: usize,
 
+    /// From this length, a window is searched in rounds. Below it, a product with a counter takes no more memory.
+    pub long_window: usize,
+    /// The work that a monitor has before the search for heavy paths takes over. A person does not notice it.
+    pub monitor_work: u64,
+    /// The passes over the model that it has besides. Its memory grows with them, to about that of the rounds.
+    pub monitor_passes: u64,
+    /// What it has besides for each state that an interval must have: about the work of making a term.
+    pub term_work: u64,
+    /// How many rounds of a window are kept to start again from, and how many more between two of those.
+    pub checkpoints: usize,
+    /// The bytes for each state that the rounds between two checkpoints may take at once, to read off a path. With
+    /// both numbers, a count over 1,000 states takes two passes over its window, and over 10,000 three.
+    pub frontier_bytes: f64,
+    /// The work on a formula that is not regular, before it is left unknown: short enough to sit through.
+    pub irregular_work: u64,
+    /// The passes over the model that it has besides, so that on a large one it gets past the shortest intervals.
+    pub irregular_passes: u64,
+
     /// By default, a search for a warning gets this much work, and a share of what the check took. A person does not
     /// notice it, and it is enough for the models that one writes by hand.
     pub warning_work: u64,
@@ -139,6 +157,14 @@ impl Tuning {
         largest_cache: 1 << 22,
         cluster_nodes: 2500,
         small_frontier: 200,
+        long_window: 8,
+        monitor_work: 50 * MILLISECOND,
+        monitor_passes: 8,
+        term_work: 200,
+        checkpoints: 16,
+        frontier_bytes: 128.0,
+        irregular_work: 500 * MILLISECOND,
+        irregular_passes: 100,
         warning_work: MILLISECOND,
         warning_share: 40,
         missed_start_work: 9 * MILLISECOND,
@@ -162,6 +188,13 @@ impl Tuning {
         many_tests: 1,
         deep_nesting: 2,
         dense_letters: 1,
+        long_window: 3,
+        monitor_work: 0,
+        monitor_passes: 0,
+        term_work: 0,
+        checkpoints: 2,
+        frontier_bytes: 0.0,
+        irregular_work: 2 * MILLISECOND,
         large_step: 0,
         few_terms: 0,
         few_sat_variables: 0,

@@ -13,7 +13,7 @@ use crate::engine::{Answer, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
-use crate::procedure::{self, Backend, Finding, Question, Reply, Solved};
+use crate::procedure::{self, Backend, Finding, Known, Question, Reply, Solved};
 use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
@@ -212,6 +212,7 @@ fn conclude<'a>(
 
 fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result<Conclusion> {
     let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
+    let known = if let Finding::Undecided(_, known) = solved.solution.finding { known } else { Known::default() };
     let (answer, trail) = finding_answer(claim, std::mem::replace(&mut solved.solution.finding, Finding::Ready))?;
     let evidence = match trail.map(|trail| evidence(job, claim, &answer, &trail, &mut solved)).transpose()? {
         Some(Err(stop)) => {
@@ -226,6 +227,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     };
     let mut outcome = Outcome {
         evidence,
+        known,
         engine: solved.solution.plan.into(),
         monitor_states: solved.solution.monitor_states,
         time: solved.time + started.elapsed(),

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::options::Options;
 use super::outcome::{Outcome, Report};
-use crate::base::{Error, Result, Run, State, budget};
+use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{Error, Result, Run, State, Stop};
 use crate::engine::{Answer, Engine};
 use crate::evidence::{Examiner, evaluate};
 use crate::logic::{Claim, Fairness, Needs, Property, Semantics, Spec};
@@ -27,12 +28,19 @@ pub fn eval(model: &Model, spec: &Spec, trace: &[State], options: &Options) -> R
         let run = budget::stopped(run_of(model, trace, options, &portfolio))?;
         let outcome = |property: &Property| {
             let (claim, started, mut backend) = (&property.claim, Instant::now(), options.backend);
-            let mut read = |run: &Run| {
-                let is_needed = !Needs::of(claim, options.semantics).stays_on_run();
+            let mut read = |run: &Run| -> Result<_> {
+                let needs = Needs::of(claim, options.semantics);
+                refuse_open_steps(property, &needs, model, run)?;
+                let is_needed = !needs.stays_on_run();
                 let question = Question::Survey(Survey::Surroundings(claim.clone()));
                 let mut around = is_needed.then(|| portfolio.ask(&question)?.solved()).transpose()?;
                 backend = around.as_ref().map_or(backend, |around| around.procedure.backend());
-                options.timed(|| evaluate(&examiner, claim, run, around.as_mut().and_then(|it| it.attempt.beyond())))
+                // Beyond the run, the monitor of a comparison that pulls both ways may have no end.
+                let work = if is_needed && needs.is_irregular { tuning().irregular_work } else { Ticks::MAX };
+                let beyond = around.as_mut().and_then(|it| it.attempt.beyond());
+                Ok(options
+                    .timed(|| budget::within(work, || evaluate(&examiner, claim, run, beyond)))?
+                    .ok_or(Stop::GaveUp)?)
             };
             let (answer, evidence) =
                 match budget::stopped(run.as_ref().map_or_else(|&stop| Err(stop.into()), &mut read))? {
@@ -71,6 +79,21 @@ fn refuse_the_rest(spec: &Spec, trace: &[State], options: &Options) -> Result<()
                 let message = format!("`{name}` is about the whole model, so it has no value on one trace");
                 return Err(Error::at(span, message)
                     .with_help("`eval` takes HS formulas and invariants; pick those with `--only`"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fails if the states of `run` leave it open what holds on a step, as far as `property` asks about that.
+fn refuse_open_steps(property: &Property, needs: &Needs, model: &Model, run: &Run) -> Result<()> {
+    for (position, (step, label)) in run.states.windows(2).zip(&run.inputs).enumerate() {
+        for &atom in &needs.step_atoms {
+            let otherwise = [(atom, !model.dynamics().holds_in(atom, run, position)?)];
+            if model.dynamics().step(&step[0], &step[1], &otherwise, label)?.is_some() {
+                let message =
+                    format!("`{}` speaks of inputs, and the trace leaves them open at time {position}", property.name);
+                return Err(Error::at(&property.span, message));
             }
         }
     }

@@ -24,6 +24,6 @@ pub use owner::{Checker, read_properties};
 pub use satisfy::{Trace, distinguish, satisfy};
 pub use semantics::check_each_semantics;
 
-pub use crate::engine::{Answer, Deadlock, Engine};
+pub use crate::engine::{Answer, Bound, Deadlock, Engine};
 pub use crate::logic::Semantics;
 pub use crate::procedure::{Backend, Info, Known};

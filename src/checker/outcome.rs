@@ -106,15 +106,11 @@ impl Outcome {
     pub fn is_ok(&self) -> bool {
         match (self.property.expect, &self.answer) {
             (None, answer) => matches!(answer, Answer::Holds | Answer::Value(_) | Answer::NoValue),
-            (Some(Expect::Value(comparison, limit)), &Answer::Value(value)) => {
-                comparison.holds((value as i64).into(), limit)
-            }
+            (Some(Expect::Value(comparison, limit)), Answer::Value(bound)) => comparison.holds(bound.value, limit),
             (Some(Expect::Value(comparison, _)), Answer::Unbounded) => {
                 matches!(comparison, Comparison::Greater | Comparison::AtLeast | Comparison::Unequal)
             }
-            (Some(Expect::Range(least, most)), Answer::Value(value)) => {
-                (least..=most).contains(&(*value as i64).into())
-            }
+            (Some(Expect::Range(least, most)), Answer::Value(bound)) => (least..=most).contains(&bound.value),
             // Of no interval at all, it is true that each is within a limit, and false that some reaches one.
             (Some(Expect::Value(comparison, _)), Answer::NoValue) => match self.property.claim {
                 Claim::Bound { extremum: Extremum::Max, .. } => {

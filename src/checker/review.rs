@@ -22,6 +22,7 @@ pub(super) fn finding_answer(claim: &Claim, finding: Finding) -> Result<(Answer,
         Finding::Found(trail) => Ok((verdict(true), trail)),
         Finding::Proved => Ok((verdict(false), None)),
         Finding::Measured(value, trail) => Ok((value, trail)),
+        Finding::Undecided(reason, _) => Ok((Answer::Unknown(reason), None)),
         Finding::Counted(_) | Finding::Ready => Err(Error::internal("a claim got the answer to another question")),
     }
 }
@@ -45,7 +46,9 @@ impl<'a, 'b> Review<'a, 'b> {
         if answer == Answer::NoValue {
             review.warn(WarningKind::Vacuous, "no interval qualifies, so the bound says nothing".into(), None)?;
         }
-        let Some(formula) = claim.formula() else { return Ok(review.found) };
+        let Some(formula) = claim.formula().filter(|_| !matches!(answer, Answer::Unknown(_))) else {
+            return Ok(review.found);
+        };
         if claim.is_about_intervals() {
             review.search(Unchecked::Homogeneity, homogeneity_work, |review| review.homogeneity(formula))?;
         }
@@ -89,7 +92,8 @@ impl<'a, 'b> Review<'a, 'b> {
         budget::tick(OVERHEAD)?;
         let claim = self.outcome.property.claim.with_formula(formula);
         let question = Question::of(&claim, self.job.options.semantics, wants_run);
-        finding_answer(&claim, self.job.portfolio.follow_up(self.solved, &question)?.ok_or(Stop::GaveUp)?)
+        let finding = self.job.portfolio.follow_up(self.solved, &question)?;
+        finding_answer(&claim, finding.filter(|it| !matches!(it, Finding::Undecided(..))).ok_or(Stop::GaveUp)?)
     }
 
     fn homogeneity(&mut self, formula: &Formula) -> Result<()> {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::options::Options;
-use crate::base::{AtomId, Error, Graph, Result, State, StateId, budget};
-use crate::engine::{Context, Decider, Engine, Method, MonitorOptions, World};
+use crate::base::{AtomId, Error, Graph, Result, State, StateId, Stop, budget};
+use crate::engine::{Answer, Context, Decider, Engine, Method, MonitorOptions, World};
 use crate::logic::core::Core;
-use crate::logic::{Atom, Claim, Formula, Kind, Semantics};
+use crate::logic::{Atom, Claim, Formula, Kind, Semantics, Unary};
 use crate::model::Listing;
 use crate::monitor::{Observer, Term};
 use crate::search::Space;
@@ -48,6 +48,12 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
                     Error::at(part.span(), message).with_help("without a model, only B, E and D can be decided")
                 );
             }
+            Kind::Unary(Unary::Next, _) => {
+                let message = "this speaks of a step, and steps can be tested only on a model";
+                return Err(
+                    Error::at(part.span(), message).with_help("a regex such as `/.* !p p .*/` says that p rises")
+                );
+            }
             Kind::Atom(atom) if atoms.iter().any(|known| are_read_apart(known, atom)) => {
                 return Err(Error::at(part.span(), format!("`{part}` was read against other names"))
                     .with_help("read both formulas with one vocabulary"));
@@ -67,7 +73,10 @@ pub fn satisfy(formula: &Formula, options: &Options) -> Result<Option<Trace>> {
         let space = Free::space(&atoms, letters.clone(), (0..letters.len()).map(StateId::new).collect());
         let claim = Claim::Hs(Formula::new(Kind::Not(formula.clone()), formula.span().clone()));
         let context = Context::new(space, Method { semantics: Semantics::State, ..options.method() });
-        let Some(trail) = Decider::new(context, &claim)?.decide(&claim, true)?.trail else { return Ok(None) };
+        let decision = Decider::new(context, &claim)?.decide(&claim, true)?;
+        let Some(trail) = decision.trail else {
+            return if decision.answer == Answer::Holds { Ok(None) } else { Err(Stop::GaveUp.into()) };
+        };
         let true_at = |state: &StateId| {
             let is_true = |&(bit, _): &(usize, &Atom)| letters[state.index()] >> bit & 1 == 1;
             atoms.iter().enumerate().filter(is_true).map(|(_, atom)| atom.clone()).collect()

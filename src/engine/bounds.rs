@@ -1,13 +1,20 @@
 //! `max` and `min`: the heaviest or lightest path to acceptance in the product, found directly.
 
-use super::context::{Context, Worked, Workings};
-use super::decision::{Answer, Decision, Trail};
+use num_rational::Ratio;
+
+use super::context::{Context, Worked};
+use super::decision::{Answer, Bound, Decision, Trail};
 use super::plan::{self, Plan};
-use crate::base::Result;
-use crate::logic::core::{Core, Hs, Test};
-use crate::logic::{Extremum, Formula};
+use super::weighed::Intervals;
+use super::world::World;
+use crate::base::{Error, Result, budget};
+use crate::logic::core::{ANY_LENGTH, Cases, Hs, Test, Window};
+use crate::logic::{Claim, Extremum, Gain, Number, Objective, Rational};
 use crate::monitor::Surroundings;
-use crate::search::{FairSets, Searchable, Space, path};
+use crate::search::{FairSets, Heaviest, Searchable, Space, Weight, Weights, heaviest_states, path};
+
+/// An answer with its witness.
+type Witnessed<S> = (Answer, Option<Trail<<S as Space>::State>>);
 
 /// The extreme path from `from` to `to` inside `within`, by its visits to `counted`. Every state of `within` must lie
 /// on such a path. For a maximum without bound, it is a lasso with its exit.
@@ -15,7 +22,7 @@ pub(super) fn extreme_path<S: Space>(
     space: &S,
     extremum: Extremum,
     [from, to, counted, within]: [&S::Set; 4],
-) -> Result<(Answer, Option<Trail<S::State>>)> {
+) -> Result<Witnessed<S>> {
     let best = if extremum == Extremum::Min {
         space.lightest_path(from, to, counted)?
     } else if let Some(lasso) =
@@ -29,8 +36,8 @@ pub(super) fn extreme_path<S: Space>(
     } else {
         space.heaviest_path(from, to, counted, within)?
     };
-    let weight = |path: &Vec<S::State>| path.iter().filter(|state| space.contains(counted, state)).count() as u64;
-    Ok((best.as_ref().map(weight).map_or(Answer::NoValue, Answer::Value), best.map(Trail::from)))
+    let weight = |path: &Vec<S::State>| path.iter().filter(|state| space.contains(counted, state)).count();
+    Ok((best.as_ref().map(weight).map_or(Answer::NoValue, Answer::count), best.map(Trail::from)))
 }
 
 /// `trail`, which is an interval, after a shortest run from an initial state to its start.
@@ -43,38 +50,129 @@ pub(super) fn from_initial<S: Space>(space: &S, mut trail: Trail<S::State>) -> R
     Ok(Trail { states, interval, loop_start, ..trail })
 }
 
-/// The most or fewest states that pass `counted`, or any states, in an interval of a run that satisfies `when`.
+/// The greatest or least `objective` of the intervals that `claim` is about.
 pub(super) fn bound<S: Searchable>(
     context: &Context<S>,
+    claim: &Claim,
     extremum: Extremum,
-    counted: Option<&Formula>,
-    when: &Formula,
+    objective: &Objective,
 ) -> Result<Worked<S>> {
     let mut core = context.shared.core.clone();
-    let counted = counted.map_or(Ok(Test::TRUE), |test| core.lower_test(test))?;
-    let when = core.lower(when).map(|when| core.interval(when))?;
-    let plans = plan::for_bound(&core, when, context.method, context.space.listed().is_some());
-    plan::race(&context.space, plans, |plan| bound_by(context, plan, core.clone(), extremum, counted, when))
+    let (sought, two_way) = (core.sought(claim)?, context.two_way(&core)?);
+    let mut cases = Cases::new(&mut core, &two_way);
+    let (is_regular, (window, when)) = match objective {
+        Objective::Value(_) => (cases.is_regular(sought), (ANY_LENGTH, sought)),
+        _ => (cases.is_regular(sought), cases.without_window(sought)),
+    };
+    let by = |plan| {
+        let mut workings = context.workings(plan, &core, sought)?;
+        let world = &mut workings.world;
+        let (answer, trail) = match objective {
+            Objective::Value(number) => value(world, extremum, number, when)?,
+            _ => measure(world, extremum, objective, when, window.clone())?,
+        };
+        let trail = trail.map(|trail| from_initial(world.space(), trail)).transpose()?;
+        let decision = Decision::new(answer, trail.map(|trail| world.trail(&trail)), plan.name);
+        Ok((Decision { monitor_states: world.terms().count(), ..decision }, workings))
+    };
+    if is_regular {
+        let plans = plan::for_bound(&core, sought, context.method, context.space.listed().is_some());
+        return plan::race(&context.space, plans, by);
+    }
+    // The model may keep the sums within bounds, and then the product is finite all the same.
+    let give_up = || Ok((Decision::irregular(Plan::LAZY.name), context.workings(Plan::LAZY, &core, sought)?));
+    budget::within(context.patience(), || by(Plan::LAZY))?.map_or_else(give_up, Ok)
 }
 
-fn bound_by<S: Searchable>(
-    context: &Context<S>,
-    plan: Plan,
-    core: Core,
-    extremum: Extremum,
-    counted: Test,
-    when: Hs,
-) -> Result<Worked<S>> {
-    let mut world = context.world(core, plan.options)?;
+/// The factor that makes the extremum a maximum.
+fn sign(extremum: Extremum) -> Weight {
+    if extremum == Extremum::Max { 1 } else { -1 }
+}
+
+/// The weights of `gains` in the last space of `world`, times `factor`.
+fn weights<S: Searchable>(world: &mut World<S>, factor: Weight, gains: &[Gain]) -> Result<Weights<S::Set>> {
+    let sum = world.core.lower_sum(gains)?;
+    Weights::sum(&[(factor, &world.weights(&sum)?)])
+}
+
+fn answer(value: Ratio<Weight>, attained: bool) -> Result<Answer> {
+    let fit = |part: Weight| i64::try_from(part).map_err(|_| Error::input("a bound is too large for 64 bits"));
+    Ok(Answer::Value(Bound { value: Rational::new_raw(fit(*value.numer())?, fit(*value.denom())?), attained }))
+}
+
+/// The extreme `number` in the last state of an interval that satisfies `when`.
+fn value<S: Searchable>(world: &mut World<S>, extremum: Extremum, number: &Number, when: Hs) -> Result<Witnessed<S>> {
     let mut automaton = world.term(when).map(|term| world.branching(term))?;
-    let (counted, reachable) = (world.states(counted)?, world.space().reachable()?);
-    let (pairs, marks) = S::unfold(&mut world.product, &mut automaton, &reachable, &world.alive)?;
-    let useful =
-        if extremum == Extremum::Max { pairs.reach_back(&marks.accepting, &pairs.all())? } else { pairs.all() };
-    let (answer, trail) =
-        extreme_path(&pairs, extremum, [&pairs.initial(), &marks.accepting, &pairs.lift(&counted)?, &useful])?;
-    let trail = trail.map(|trail| from_initial(world.space(), trail.map(|pair| pairs.origin(pair)))).transpose()?;
-    let trail = trail.map(|trail| trail.map(|state| world.origin(state)));
-    let decision = Decision { answer, trail, plan: plan.name, monitor_states: world.terms().count() };
-    Ok((decision, Workings { plan, world, sought: when }))
+    let space = world.space().clone();
+    let (weights, reachable) = (weights(world, sign(extremum), &number.gains())?, space.reachable()?);
+    let ends = S::reached(&mut world.product, &mut automaton, &reachable)?.accepting;
+    let Some((most, ends)) = heaviest_states(&space, &space.and(&ends, &world.alive)?, &weights.first)? else {
+        return Ok((Answer::NoValue, None));
+    };
+    let nearest = path(&space, &space.initial(), &ends, &space.all())?;
+    let end = space.singleton(&nearest[nearest.len() - 1])?;
+    let interval = S::shortest(&mut world.product, &mut automaton, &reachable, &end)?;
+    Ok((answer((sign(extremum) * most).into(), true)?, interval.map(Trail::from)))
+}
+
+/// The extreme measure, or ratio of two, of an interval that satisfies `when` and fits `window`.
+fn measure<S: Searchable>(
+    world: &mut World<S>,
+    extremum: Extremum,
+    objective: &Objective,
+    when: Hs,
+    window: Window,
+) -> Result<Witnessed<S>> {
+    let intervals = Intervals::new(world, when, window, Space::reachable)?;
+    let (Intervals { pairs, ends, window }, sign, measures) = (&intervals, sign(extremum), objective.measures());
+    let mut weigh = |factor, index: usize| weights(world, factor, &measures[index].gains())?.lifted(pairs);
+    let (answer, trail) = if let Some(counted) = objective.counted().filter(|_| *window == ANY_LENGTH) {
+        let counted = counted.map_or(Ok(Test::TRUE), |test| world.core.lower_test(test))?;
+        let useful = if extremum == Extremum::Max { pairs.reach_back(ends, &pairs.all())? } else { pairs.all() };
+        extreme_path(pairs, extremum, [&pairs.initial(), ends, &pairs.lift(&world.states(counted)?)?, &useful])?
+    } else {
+        let (dividend, constant) = (weigh(sign, 0)?, sign * Weight::from(measures[0].constant));
+        let found = match objective {
+            Objective::Ratio(..) => greatest_ratio(&intervals, &dividend, constant, &weigh(1, 1)?)?,
+            _ => intervals.heaviest(&dividend)?.map(|heaviest| match &heaviest {
+                Heaviest::Path(path) => (Some((dividend.of_path(pairs, path) + constant).into()), heaviest),
+                Heaviest::Cycle(_) => (None, heaviest),
+            }),
+        };
+        let Some((most, heaviest)) = found else { return Ok((Answer::NoValue, None)) };
+        let attained = matches!(heaviest, Heaviest::Path(_));
+        (most.map_or(Ok(Answer::Unbounded), |most| answer(most * sign, attained))?, Some(intervals.trail(heaviest)?))
+    };
+    Ok((answer, trail.map(|trail| trail.map(|pair| pairs.origin(pair)))))
+}
+
+/// A least upper bound, if there is one, with the path that attains it or the cycle that approaches it.
+type Supremum<S> = (Option<Ratio<Weight>>, Heaviest<<S as Space>::State>);
+
+/// Dinkelbach's method. An interval beats the ratio p/q just if q times its dividend, less p times its divisor, is above
+/// 0. So each search for a heaviest path by those weights gives a better ratio, or shows that there is none.
+fn greatest_ratio<S: Searchable>(
+    intervals: &Intervals<S>,
+    dividend: &Weights<S::Set>,
+    constant: Weight,
+    divisor: &Weights<S::Set>,
+) -> Result<Option<Supremum<S>>> {
+    let (pairs, mut best) = (&intervals.pairs, None::<(Ratio<Weight>, Heaviest<S::State>)>);
+    loop {
+        let (p, q) = best.as_ref().map_or((0, 1), |(ratio, _)| ratio.into_raw());
+        let Some(found) = intervals.heaviest(&Weights::sum(&[(q, dividend), (-p, divisor)])?)? else { return Ok(None) };
+        let (above, below) = match &found {
+            Heaviest::Path(path) => (dividend.of_path(pairs, path) + constant, divisor.of_path(pairs, path)),
+            Heaviest::Cycle(cycle) => (dividend.of_cycle(pairs, cycle), divisor.of_cycle(pairs, cycle)),
+        };
+        if below == 0 {
+            return Ok(Some((None, found)));
+        }
+        let ratio = Ratio::new(above, below);
+        match best {
+            Some((most, cycle)) if ratio < most => return Ok(Some((Some(most), cycle))),
+            Some((most, _)) if ratio == most => return Ok(Some((Some(most), found))),
+            _ => best = Some((ratio, found)),
+        }
+    }
 }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::arrivals::Arrivals;
 use super::decision::{Decision, Trail};
 use super::descriptor;
-use super::method::Method;
+use super::method::{Engine, Method};
 use super::plan::{self, DESCRIPTOR, Plan};
 use super::runs::Runs;
 use super::world::{MonitorOptions, World};
-use crate::base::budget::{self, threads};
-use crate::base::{Error, HashMap, Result};
+use crate::base::budget::{self, Ticks, threads, tuning};
+use crate::base::{Error, HashMap, HashSet, Result};
 use crate::logic::core::{Core, Hs, Test};
-use crate::logic::{Claim, Formula, Kind, Semantics};
+use crate::logic::{Claim, Formula, Kind, Needs, Semantics};
 use crate::monitor::Surroundings;
 use crate::search::{Searchable, Space};
 
@@ -24,6 +25,8 @@ pub struct Context<S: Searchable> {
     pub method: Method,
     /// For a claim about infinite runs, those.
     pub runs: Option<Arc<Runs<S>>>,
+    /// For a claim about the steps of intervals, the space that knows them.
+    pub arrivals: Option<Arc<Arrivals<S>>>,
     /// The store that formulas are lowered into, and the answers that are known for its tests.
     pub shared: Arc<SideAnswers<S>>,
 }
@@ -52,7 +55,39 @@ impl<S: Searchable> Context<S> {
     /// For claims about finite traces, with nothing answered.
     pub fn new(space: S, method: Method) -> Self {
         let shared = Arc::new(SideAnswers { core: Core::new(method.strict), answers: Vec::new() });
-        Self { space, method, runs: None, shared }
+        Self { space, method, runs: None, arrivals: None, shared }
+    }
+
+    /// The same, ready for what `claim` asks of the steps of intervals.
+    pub(super) fn reading_steps(self, claim: &Claim) -> Result<Self> {
+        let needs = Needs::of(claim, self.method.semantics);
+        if needs.remembered.is_none() || self.method.engine == Engine::Descriptor {
+            return Ok(self);
+        }
+        let (parent, knows_steps) = self.runs.as_ref().map_or((&self.space, false), |it| (&it.space, it.knows_steps()));
+        Ok(Self { arrivals: Some(Arc::new(Arrivals::new(parent, &needs, knows_steps)?)), ..self })
+    }
+
+    /// The work of so many passes over the space; none if its states are not listed.
+    pub(super) fn passes(&self, passes: u64) -> Ticks {
+        self.space.listed().map_or(0, |listed| passes * (listed.graph.states() + listed.graph.edge_count()) as Ticks)
+    }
+
+    /// The work for a formula that is not regular.
+    pub(super) fn patience(&self) -> Ticks {
+        tuning().irregular_work + self.passes(tuning().irregular_passes)
+    }
+
+    /// The comparisons of `core` whose sum one state of the model raises and another lowers.
+    pub(super) fn two_way(&self, core: &Core) -> Result<HashSet<Hs>> {
+        let (mixed, mut two_way) = (core.mixed_comparisons(), HashSet::default());
+        if !mixed.is_empty() {
+            let mut world = self.world(core.clone(), MonitorOptions::default())?;
+            for (comparison, sum) in mixed {
+                two_way.extend((world.signs(&sum)? == [true; 2]).then_some(comparison));
+            }
+        }
+        Ok(two_way)
     }
 
     /// Whether one search of the space takes long enough to be worth a thread.
@@ -67,7 +102,10 @@ impl<S: Searchable> Context<S> {
             return Ok(());
         }
         let (mut core, mut users) = (Core::new(self.method.strict), HashMap::<Test, usize>::default());
-        for claim in claims.iter().filter(|claim| claim.is_about_intervals()) {
+        let is_plain = |needs: Needs| needs.is_about_states() && !needs.is_irregular;
+        for claim in
+            claims.iter().filter(|claim| claim.is_about_intervals() && is_plain(Needs::of(claim, Semantics::State)))
+        {
             let sought = core.sought(claim)?;
             for (test, _) in core.side_formulas(core.on_same_trace(sought).1) {
                 *users.entry(test).or_default() += 1;
@@ -98,6 +136,7 @@ impl<S: Searchable> Context<S> {
             Some(runs) if self.method.semantics == Semantics::Trace => runs.world(core, options),
             _ => World::new(self.space.clone(), core, self.method.semantics, options),
         };
+        self.arrivals.iter().try_for_each(|arrivals| world.read_steps(arrivals))?;
         self.shared.answers.iter().try_for_each(|(test, set)| world.assume(*test, set.clone()))?;
         Ok(world)
     }
@@ -130,7 +169,7 @@ impl<S: Searchable> Context<S> {
         core.sought(claim).and_then(|sought| self.workings(plan, &core, sought))
     }
 
-    fn workings(&self, plan: Plan, core: &Core, sought: Hs) -> Result<Workings<S>> {
+    pub(super) fn workings(&self, plan: Plan, core: &Core, sought: Hs) -> Result<Workings<S>> {
         if !plan.backwards {
             return Ok(Workings { plan, world: self.world(core.clone(), plan.options)?, sought });
         }
@@ -146,21 +185,19 @@ impl<S: Searchable> Context<S> {
             let path = world.shortest(*sought, self.space.all(), self.space.initial())?;
             path.map(|path| Vec::from_iter(path.into_iter().rev()).into())
         } else {
-            let first = self.runs.as_ref().map_or(&self.space, |runs| &runs.space);
-            let path = world.shortest(*sought, first.initial(), first.all())?;
-            path.map(|path| self.trail(world, path)).transpose()?
+            world.shortest_initial(*sought)?.map(|path| self.trail(world, path)).transpose()?
         };
         Ok((Decision::of_search(trail, plan.name, world.terms().count()), workings))
     }
 
     /// The run of the model for an initial `path` of the last space of `world`.
-    fn trail(&self, world: &World<S>, path: Vec<S::State>) -> Result<Trail<S::State>> {
+    pub(super) fn trail(&self, world: &World<S>, path: Vec<S::State>) -> Result<Trail<S::State>> {
         let Some(runs) = self.runs.as_ref().filter(|_| self.method.semantics == Semantics::Trace) else {
-            return Ok(Vec::from_iter(path.iter().map(|state| world.origin(state))).into());
+            return Ok(world.trail(&path.into()));
         };
         let end = path.len() - 1;
         let onward = world.fair.lasso(world.space(), &world.space().singleton(&path[end])?, &world.alive)?;
         let lasso = onward.ok_or_else(|| Error::internal("a fair run does not go on"))?.after(path);
-        Ok(Trail { interval: Some((0, end)), ..runs.trail(&lasso.map(|state| world.origin(state))) })
+        Ok(Trail { interval: Some((0, end)), ..runs.trail(&lasso.map(|state| world.model_state(state))) })
     }
 }

@@ -124,15 +124,12 @@ impl<S: Searchable> Labelling<S> {
             (Answer::NoValue, None)
         } else if extremum == Extremum::Min {
             let path = model.shortest_path(&from, &to, &live)?;
-            (
-                path.as_ref().map_or(Answer::Unbounded, |path| Answer::Value(path.len() as u64 - 1)),
-                path.map(Trail::from),
-            )
+            (path.as_ref().map_or(Answer::Unbounded, |path| Answer::count(path.len() - 1)), path.map(Trail::from))
         } else {
             self.longest_wait(&from, &to, &waiting)?
         };
         let trail = trail.map(|trail| from_initial(model, trail)).transpose()?;
-        Ok(Decision { answer, trail, plan: LABELLING, monitor_states: 0 })
+        Ok(Decision::new(answer, trail, LABELLING))
     }
 
     fn longest_wait(&self, from: &S::Set, to: &S::Set, waiting: &S::Set) -> Result<(Answer, Option<Trail<S::State>>)> {
@@ -149,7 +146,7 @@ impl<S: Searchable> Labelling<S> {
                 trail.states.extend(model.pick(&model.and(&model.post(&last)?, to)?));
                 Ok((answer, Some(trail)))
             }
-            (_, None) => Ok((Answer::Value(0), model.pick(from).map(|state| vec![state].into()))),
+            (_, None) => Ok((Answer::count(0), model.pick(from).map(|state| vec![state].into()))),
         }
     }
 }

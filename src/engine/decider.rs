@@ -7,7 +7,7 @@ use super::ctl::Labelling;
 use super::decision::{Decision, Trail};
 use super::method::Engine;
 use super::plan::Plan;
-use super::{bounds, invariant, ltl};
+use super::{bounds, comparisons, invariant, ltl};
 use crate::base::{Error, HashMap, Result, State};
 use crate::logic::{Claim, Needs, Semantics};
 use crate::search::Searchable;
@@ -36,7 +36,7 @@ impl<S: Searchable> Decider<S> {
             _ => None,
         };
         Ok(Self {
-            context,
+            context: context.reading_steps(claim)?,
             workings: None,
             plan: None,
             labelling,
@@ -61,14 +61,12 @@ impl<S: Searchable> Decider<S> {
             }
             (Claim::Ctl(formula), _) => return self.labelling()?.check(formula, wants_run),
             (Claim::Delay { extremum, from, to }, _) => return self.labelling()?.delay(*extremum, from, to),
-            (Claim::Bound { extremum, objective, when }, _) => {
-                let refusal = || Error::at(when.span(), format!("`{objective}` cannot be bounded"));
-                bounds::bound(context, *extremum, objective.counted().ok_or_else(refusal)?, when)?
-            }
+            (Claim::Bound { extremum, objective, .. }, _) => bounds::bound(context, claim, *extremum, objective)?,
             (_, None) if context.method.engine == Engine::Descriptor => {
                 self.plan = Some(Plan::LAZY);
                 return context.check_descriptors(claim);
             }
+            _ if let Some(worked) = comparisons::decide(context, claim, wants_run)? => worked,
             (_, None) => context.race(claim, |workings| context.search(workings))?,
             // A race would spend more on its threads than a small check takes.
             (_, Some(plan)) => {

@@ -1,6 +1,10 @@
 //! What an engine gives.
 
+use std::fmt;
+
 use crate::base::{AtomId, index_at};
+use crate::logic::Rational;
+use crate::logic::core::Narrowing;
 
 /// A verdict or a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,13 +15,48 @@ pub enum Answer {
     /// The property fails.
     Fails,
     /// The bound.
-    Value(u64),
+    Value(Bound),
     /// There is no bound.
     Unbounded,
     /// No interval qualifies for the bound.
     NoValue,
     /// It was not decided, for this reason.
     Unknown(String),
+}
+
+/// The least upper or greatest lower bound of some numbers. It shows as a whole number or a fraction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bound {
+    /// Its exact value.
+    pub value: Rational,
+    /// Whether it is one of those numbers. Only a ratio can fall short of its bound.
+    pub attained: bool,
+}
+
+impl From<i64> for Bound {
+    fn from(value: i64) -> Self {
+        Self { value: value.into(), attained: true }
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}
+
+impl fmt::Debug for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}{}", if self.attained { "" } else { ", not attained" })
+    }
+}
+
+impl Answer {
+    /// The value that is a count of states or steps.
+    pub(crate) fn count(count: usize) -> Self {
+        Self::Value((count as i64).into())
+    }
 }
 
 /// What a search of a whole space gave. It `Fails` if it found the run that it looked for, be that a witness.
@@ -31,6 +70,8 @@ pub struct Decision<State> {
     pub plan: &'static str,
     /// How many states its monitors had.
     pub monitor_states: usize,
+    /// If the answer is unknown: no run that was looked for has up to so many states.
+    pub none_up_to: Option<usize>,
 }
 
 impl<State> Decision<State> {
@@ -42,7 +83,18 @@ impl<State> Decision<State> {
 
     /// The same, where the run is not wanted.
     pub fn without_run(is_found: bool, plan: &'static str) -> Self {
-        Self { answer: if is_found { Answer::Fails } else { Answer::Holds }, trail: None, plan, monitor_states: 0 }
+        Self::new(if is_found { Answer::Fails } else { Answer::Holds }, None, plan)
+    }
+
+    /// One for which no monitor was needed.
+    pub fn new(answer: Answer, trail: Option<Trail<State>>, plan: &'static str) -> Self {
+        Self { answer, trail, plan, monitor_states: 0, none_up_to: None }
+    }
+
+    /// The decision on a formula that is not regular, when the work for it is done.
+    pub fn irregular(plan: &'static str) -> Self {
+        let reason = "a comparison of measures pulls both ways, and in this place that can only be searched";
+        Self::new(Answer::Unknown(reason.into()), None, plan)
     }
 }
 
@@ -53,12 +105,15 @@ pub struct Trail<State> {
     pub states: Vec<State>,
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
-    /// For each state, the values that atoms about steps must have there. Empty if none matters.
+    /// For each state, the values that atoms about steps must have there. Empty if none matters. Those for the
+    /// steps into `exit` follow.
     pub steps: Vec<Vec<(AtomId, bool)>>,
     /// The stretch that matters, if the engine knows. On a lasso, positions go on round the loop.
     pub interval: Option<(usize, usize)>,
     /// For an unbounded measure: the states that end the interval, after a return to the loop's first state.
     pub exit: Vec<State>,
+    /// How the formula was made stronger to find the run. It is confirmed in the same way.
+    pub narrowing: Option<Narrowing>,
 }
 
 impl<State> Trail<State> {
@@ -70,12 +125,13 @@ impl<State> Trail<State> {
     /// The same run over other states.
     pub fn map<T>(&self, convert: impl Fn(&State) -> T) -> Trail<T> {
         let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
-        Trail { states, exit, steps: self.steps.clone(), loop_start: self.loop_start, interval: self.interval }
+        let Self { loop_start, interval, narrowing, .. } = *self;
+        Trail { states, exit, steps: self.steps.clone(), loop_start, interval, narrowing }
     }
 }
 
 impl<State> From<Vec<State>> for Trail<State> {
     fn from(states: Vec<State>) -> Self {
-        Self { states, loop_start: None, steps: Vec::new(), interval: None, exit: Vec::new() }
+        Self { states, loop_start: None, steps: Vec::new(), interval: None, exit: Vec::new(), narrowing: None }
     }
 }

@@ -31,7 +31,7 @@ pub fn culprit<'a, S: Searchable>(space: &S, formula: &'a Formula, method: Metho
         !matches!(explored, Ok(Some(_))) && world.terms().count() > MANY_STATES
     };
     let mut culprit = Some(formula).filter(&mut grows)?;
-    while !matches!(culprit.kind(), Kind::Regex(_) | Kind::Count(..))
+    while !matches!(culprit.kind(), Kind::Regex(_) | Kind::Count(..) | Kind::Compare(..))
         && let Some(part) = culprit.parts().into_iter().find(&mut grows)
     {
         culprit = part;

@@ -1,6 +1,8 @@
 //! The exact algorithms: each decides a logic on a space, whichever backend holds it, by searching all of it.
 
+mod arrivals;
 mod bounds;
+mod comparisons;
 mod context;
 mod ctl;
 mod decider;
@@ -14,11 +16,13 @@ pub mod plan;
 mod runs;
 mod sets;
 mod unrolling;
+mod weighed;
 mod world;
 
+pub use arrivals::Arrivals;
 pub use context::{Context, Workings};
 pub use decider::Decider;
-pub use decision::{Answer, Decision, Trail};
+pub use decision::{Answer, Bound, Decision, Trail};
 pub use method::{Deadlock, Engine, Method};
 pub use runs::Runs;
 pub use sets::{dead_ends, run_to, states_passing};

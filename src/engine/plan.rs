@@ -61,7 +61,9 @@ enum Promise {
 #[derive(Default)]
 struct Features {
     moves: HashSet<Move>,
+    /// Whether it has a regex or a chop.
     has_regex: bool,
+    has_steps: bool,
     /// The deepest nesting of `B`, `E` and regexes, where a power counts once.
     nesting: usize,
     /// The most tests in a part that a SAT solver can take.
@@ -81,7 +83,11 @@ impl Features {
                         matches!(to, Move::ToPrefix | Move::ToSuffix)
                             && !matches!(*core.node(inner), HsNode::Diamond(same, _) if same == to)
                     }
-                    HsNode::Matches(_) => {
+                    HsNode::Reaches(ref sum, _) => {
+                        features.has_steps |= !sum.steps.is_empty();
+                        false
+                    }
+                    HsNode::Matches(_) | HsNode::Chop(..) => {
                         features.has_regex = true;
                         true
                     }
@@ -111,7 +117,9 @@ fn is_nfa_product(core: &Core, formula: Hs) -> bool {
             parts.iter().all(|part| known[&part.positive()].1[usize::from(part.is_negated() != negated)])
         };
         let facts = match core.node(part) {
-            HsNode::Matches(_) | HsNode::Diamond(Move::ToSuffix | Move::ExtendLeft, _) => (true, [free(false), false]),
+            HsNode::Matches(_) | HsNode::Chop(..) | HsNode::Diamond(Move::ToSuffix | Move::ExtendLeft, _) => {
+                (true, [free(false), false])
+            }
             HsNode::Diamond(..) => (guessing > 0, [free(false), guessing == 0]),
             HsNode::Iff(..) => (guessing > 0, [guessing == 0; 2]),
             _ => (guessing > 0, [free(false), free(true)]),
@@ -139,7 +147,8 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
     if listed && method.engine == Engine::Auto && method.semantics == Semantics::State {
         let (reads_prefixes, reads_suffixes) =
             (has(Move::ToPrefix) || has(Move::ExtendRight), has(Move::ToSuffix) || has(Move::ExtendLeft));
-        if features.sat_tests >= tuning.many_tests {
+        // The SAT solver and the reversed model do not know the steps.
+        if features.sat_tests >= tuning.many_tests && !features.has_steps {
             ranked.push((
                 if features.sat_tests >= 2 * tuning.many_tests { Promise::Needed } else { Promise::Suited },
                 Plan::forwards("sat", MonitorOptions { sat: true, ..PLAIN }),
@@ -148,7 +157,7 @@ pub fn candidates(core: &Core, sought: Hs, method: Method, listed: bool) -> Vec<
         if has(Move::ExtendRight) {
             ranked.push((Promise::Suited, Plan::forwards("on-demand", MonitorOptions { settle: true, ..PLAIN })));
         }
-        if reads_suffixes || features.has_regex {
+        if (reads_suffixes || features.has_regex) && !features.has_steps {
             let options = MonitorOptions { settle: has(Move::ExtendLeft), minimise: deep, ..PLAIN };
             let rank =
                 if deep || has(Move::ExtendLeft) && !reads_prefixes { Promise::Likely } else { Promise::Possible };

@@ -26,11 +26,21 @@ impl<S: Searchable> Runs<S> {
     /// The runs of `model` that meet `fairness`. `atoms` are those about steps that will be asked about, the
     /// constraints' included. Fails if there is no such run, or a dead end that `deadlock` refuses.
     pub fn new(model: &S, fairness: &Fairness, deadlock: Deadlock, atoms: &[AtomId]) -> Result<Self> {
+        Self::build(model, fairness, deadlock, atoms, !atoms.is_empty())
+    }
+
+    /// All the infinite runs of `model`, over its own states. `has_steps` says whether an atom about steps will be
+    /// asked about in some other way.
+    pub fn all(model: &S, deadlock: Deadlock, has_steps: bool) -> Result<Self> {
+        Self::build(model, &Fairness::default(), deadlock, &[], has_steps)
+    }
+
+    fn build(model: &S, fairness: &Fairness, deadlock: Deadlock, atoms: &[AtomId], has_steps: bool) -> Result<Self> {
         let dead_end = run_to(model, &dead_ends(model)?)?;
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
         let model = match (dead_end, deadlock) {
             (None, _) | (_, Deadlock::Prune) => model.clone(),
-            (Some(_), Deadlock::Loop) if atoms.is_empty() => model.with_loops_at_dead_ends()?,
+            (Some(_), Deadlock::Loop) if !has_steps => model.with_loops_at_dead_ends()?,
             (Some(path), _) => {
                 let error = if deadlock == Deadlock::Refuse {
                     Error::input("the model has a dead end, and a property speaks of infinite runs").with_help(
@@ -52,6 +62,11 @@ impl<S: Searchable> Runs<S> {
         }
         let step_atoms = atoms.iter().map(|&atom| Ok((atom, space.atom(atom)?))).collect::<Result<_>>()?;
         Ok(Self { model, space, fair, alive, step_atoms })
+    }
+
+    /// Whether the states of [`Self::space`] know the step that leaves them.
+    pub fn knows_steps(&self) -> bool {
+        !self.step_atoms.is_empty()
     }
 
     /// A world over these runs.

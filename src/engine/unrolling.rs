@@ -19,7 +19,7 @@ pub fn suits(core: &Core, formula: Hs) -> bool {
     let mut direction = None;
     core.on_same_trace(formula).0.into_iter().all(|part| match *core.node(part) {
         HsNode::Diamond(to @ (Move::ToPrefix | Move::ToSuffix), _) => *direction.get_or_insert(to) == to,
-        HsNode::Diamond(..) | HsNode::Matches(_) => false,
+        HsNode::Diamond(..) | HsNode::Matches(_) | HsNode::Reaches(..) | HsNode::Chop(..) => false,
         HsNode::AtLeast(test, count) => test == Test::TRUE || count == 1,
         _ => true,
     })
@@ -218,7 +218,7 @@ impl<'a> Paths<'a> {
                 let cases = [self.sat.and([a, b]), self.sat.and([!a, !b])];
                 self.sat.or(cases)
             }
-            (HsNode::Matches(_), _) => unreachable!("the fragment has no regex"),
+            (HsNode::Matches(_) | HsNode::Reaches(..) | HsNode::Chop(..), _) => unreachable!("the fragment has none"),
         };
         self.values.insert((formula, position), value);
         Ok(with_sign(value))

@@ -9,15 +9,19 @@
 //! So compiling may replace [`World::space`]. Probes and terms keep their meaning; sets and states of the old space
 //! need [`World::lift`].
 
+use std::sync::Arc;
+
+use super::arrivals::Arrivals;
+use super::decision::Trail;
 use super::unrolling::{self, Unrolling};
-use crate::base::{AtomId, HashMap, HashSet, Result, StateId, Stop, budget};
+use crate::base::{AtomId, Error, HashMap, HashSet, Result, StateId, Stop, budget};
 use crate::logic::Semantics;
-use crate::logic::core::{Core, Hs, Test};
+use crate::logic::core::{Core, Hs, Sum, Test};
 use crate::monitor::{
     Automaton, Branching, Buchi, BuchiMark, Compiled, History, Monitor, Obligation, Probe, Split, Surroundings, Term,
     Tracker,
 };
-use crate::search::{FairSets, Marks, Product, Searchable};
+use crate::search::{FairSets, Marks, Product, Searchable, Weights, heaviest_states};
 
 /// Ways of building monitors that change the cost and never the answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +46,8 @@ pub struct World<S: Searchable> {
     pub fair: FairSets<S::Set>,
     /// Under the trace semantics, the states where such a run starts; else all.
     pub alive: S::Set,
+    /// If formulas test steps, what the first space is.
+    pub arrivals: Option<Arc<Arrivals<S>>>,
     /// The first space and each augmentation of it.
     spaces: Vec<S>,
     semantics: Semantics,
@@ -63,6 +69,7 @@ impl<S: Searchable> World<S> {
             product: Product::new(space.clone()),
             fair: FairSets::default(),
             alive: space.all(),
+            arrivals: None,
             spaces: vec![space],
             semantics,
             options,
@@ -78,6 +85,14 @@ impl<S: Searchable> World<S> {
         let mut world = Self { fair, alive, ..Self::new(space, core, Semantics::Trace, options) };
         world.product.monitor.follow_one_run();
         world
+    }
+
+    /// Makes the space of `arrivals`, which augments the only one so far, the first.
+    pub fn read_steps(&mut self, arrivals: &Arc<Arrivals<S>>) -> Result<()> {
+        let space = &arrivals.space;
+        (self.fair, self.alive) = (self.fair.lifted(space)?, space.lift(&self.alive)?);
+        (self.spaces, self.arrivals) = (vec![space.clone()], Some(arrivals.clone()));
+        self.product.augment(space.clone())
     }
 
     /// The last space.
@@ -100,19 +115,54 @@ impl<S: Searchable> World<S> {
         self.spaces[1..].iter().rev().fold(state.clone(), |state, space| space.origin(&state))
     }
 
+    /// A state of the last space, as one of the space that the world was made with.
+    pub fn model_state(&self, state: &S::State) -> S::State {
+        let first = self.origin(state);
+        self.arrivals.as_ref().map(|arrivals| arrivals.space.origin(&first)).unwrap_or(first)
+    }
+
+    /// The same for a trail, with the steps that it takes.
+    pub fn trail(&self, trail: &Trail<S::State>) -> Trail<S::State> {
+        let first = trail.map(|state| self.origin(state));
+        self.arrivals.as_ref().map(|arrivals| arrivals.trail(&first)).unwrap_or(first)
+    }
+
+    /// The probe for a set of the space that the world was made with.
+    fn model_probe(&mut self, set: S::Set) -> Result<Probe> {
+        let set = self.arrivals.as_ref().map(|arrivals| arrivals.space.lift(&set)).unwrap_or(Ok(set))?;
+        self.lifted_probe(set)
+    }
+
+    /// Under the state-based semantics: the states that differ from one of `set` at most in how they were entered.
+    pub fn however_entered(&self, set: S::Set) -> Result<S::Set> {
+        self.arrivals.as_ref().map(|arrivals| arrivals.saturated(&set)).unwrap_or(Ok(set))
+    }
+
     /// The probe for a set of the first space.
     pub fn lifted_probe(&mut self, set: S::Set) -> Result<Probe> {
         self.lift(set).map(|set| self.product.probe(set))
     }
 
-    /// Takes `set`, of the first space, as the answer to the unsigned `test`.
+    /// Takes `set`, of the space that the world was made with, as the answer to the unsigned `test`.
     pub fn assume(&mut self, test: Test, set: S::Set) -> Result<()> {
-        self.lifted_probe(set).map(|probe| _ = self.compiled.probes.insert(test, probe))
+        self.model_probe(set).map(|probe| _ = self.compiled.probes.insert(test, probe))
     }
 
     /// The states that pass `test`.
     pub fn states(&mut self, test: Test) -> Result<S::Set> {
         self.probe(test).and_then(|probe| self.product.set(probe))
+    }
+
+    /// `sum` as weights on the states of the last space.
+    pub fn weights(&mut self, sum: &Sum) -> Result<Weights<S::Set>> {
+        let later = sum.summands().map(|&(weight, test)| Ok((weight, self.states(test)?)));
+        let later = later.collect::<Result<Vec<_>>>()?;
+        Ok(Weights { first: later[..sum.states.len()].to_vec(), later })
+    }
+
+    /// A shortest initial path of the last space on which `formula` holds.
+    pub fn shortest_initial(&mut self, formula: Hs) -> Result<Option<Vec<S::State>>> {
+        self.shortest(formula, self.spaces[0].initial(), self.spaces[0].all())
     }
 
     /// `term` as an NFA.
@@ -158,10 +208,9 @@ impl<S: Searchable> World<S> {
         Ok(Some(self.product.probe(ends)))
     }
 
-    fn accepted_from_anywhere(&mut self, term: Term) -> Result<Probe> {
+    fn accepted_from_anywhere(&mut self, term: Term) -> Result<S::Set> {
         let (all, mut automaton) = (self.space().all(), self.branching(term));
-        let accepting = S::reached(&mut self.product, &mut automaton, &all)?.accepting;
-        Ok(self.product.probe(accepting))
+        Ok(S::reached(&mut self.product, &mut automaton, &all)?.accepting)
     }
 
     /// Multiplies the space by `automaton`, run from `from`.
@@ -229,7 +278,22 @@ impl<S: Searchable> Surroundings for World<S> {
     }
 
     fn atom(&mut self, atom: AtomId) -> Result<Probe> {
-        self.lifted_probe(self.spaces[0].atom(atom)?)
+        self.model_probe(self.arrivals.as_ref().map_or(&self.spaces[0], |arrivals| &arrivals.parent).atom(atom)?)
+    }
+
+    fn after(&mut self, atom: AtomId) -> Result<Probe> {
+        let set = self.arrivals.as_ref().and_then(|arrivals| arrivals.after(atom)).cloned();
+        self.lifted_probe(set.ok_or_else(|| Error::internal("a space does not know its steps"))?)
+    }
+
+    fn signs(&mut self, sum: &Sum) -> Result<[bool; 2]> {
+        let (weights, space) = (self.weights(sum)?, self.space());
+        // A state that no step enters may have tests of steps at values that no step has.
+        let later = if sum.steps.is_empty() { space.all() } else { space.post(&space.all())? };
+        let has = |sign| -> Result<bool> {
+            Ok(heaviest_states(space, &later, &Weights::sum(&[(sign, &weights)])?.later)?.is_some_and(|it| it.0 > 0))
+        };
+        Ok([has(-1)?, has(1)?])
     }
 
     fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {
@@ -247,7 +311,7 @@ impl<S: Searchable> Surroundings for World<S> {
         let later = self.extended(term)?;
         let parts = [self.terms().or(&[term, later]), !self.terms().at_least(Probe::TRUE, 2)];
         let on_point = self.terms().and(&parts);
-        self.accepted_from_anywhere(on_point)
+        self.accepted_from_anywhere(on_point).map(|starts| self.product.probe(starts))
     }
 
     fn ends(&mut self, formula: Hs) -> Result<Probe> {
@@ -256,7 +320,8 @@ impl<S: Searchable> Surroundings for World<S> {
         }
         let term = self.term(formula).and_then(|term| self.reduced(term))?;
         if self.semantics == Semantics::State {
-            return self.accepted_from_anywhere(term);
+            let ends = self.accepted_from_anywhere(term)?;
+            return Ok(self.product.probe(self.however_entered(ends)?));
         }
         let since_any_time = self.terms().suffix(term);
         self.track(since_any_time)
@@ -271,7 +336,16 @@ impl<S: Searchable> Surroundings for World<S> {
 
     fn earlier_copies(&mut self, term: Term) -> Result<Vec<(Probe, Term)>> {
         let mut copies = Vec::new();
-        if self.semantics == Semantics::State {
+        if self.semantics == Semantics::State && self.arrivals.is_some() {
+            // A copy must read the step into the first state, which may be another than the trace's own.
+            let (all, mut automaton) = (self.space().all(), self.branching(term).marked());
+            let (pairs, marks) = S::unfold(&mut self.product, &mut automaton, &all, &all)?;
+            let entered = pairs.post(&pairs.all())?;
+            for (copy, here) in marks.marked {
+                let here = self.however_entered(pairs.project(&pairs.and(&here, &entered)?)?)?;
+                copies.push((self.product.probe(here), self.terms().skip(copy)));
+            }
+        } else if self.semantics == Semantics::State {
             let (all, mut automaton) = (self.space().all(), self.branching(term).marked());
             for (copy, before) in S::reached(&mut self.product, &mut automaton, &all)?.marked {
                 copies.push((self.product.probe(self.space().post(&before)?), copy));

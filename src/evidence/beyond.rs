@@ -5,6 +5,7 @@ use super::tree::Explained;
 use super::types::Interval;
 use crate::base::{Result, Run, State};
 use crate::engine::{MonitorOptions, Trail};
+use crate::logic::core::Narrowing;
 use crate::logic::{Claim, Formula};
 
 /// An HS formula on a stretch of a run.
@@ -21,6 +22,8 @@ pub struct Rereading<'a> {
     pub interval: Interval,
     /// Whether to explain the value as well.
     pub explain: bool,
+    /// How the formula was made stronger to find the run.
+    pub narrowing: Option<Narrowing>,
 }
 
 /// The value of a formula, and if it came to that, its explanation with the stretch to blame.

@@ -1,6 +1,7 @@
 //! From a trail to evidence: replayed, evaluated again, and explained.
 
 use super::beyond::{Beyond, Rereading};
+use super::bound;
 use super::examiner::Examiner;
 use super::periodic::Periodic;
 use super::points::PointJudge;
@@ -10,7 +11,8 @@ use super::tree::{self, Explained, Fact, Place};
 use super::types::Evidence;
 use crate::base::{Error, Result, Run, State, budget};
 use crate::engine::{Answer, Trail};
-use crate::logic::{Claim, Formula, Semantics};
+use crate::logic::core::Narrowing;
+use crate::logic::{Claim, Formula, Needs, Semantics};
 
 /// The evidence that `trail` gives `answer` to `claim`. Fails with an internal error if it does not.
 pub fn examine(
@@ -28,15 +30,18 @@ pub fn examine(
                 examiner.confirm_fair(run)?;
             }
             let interval = trail.interval.unwrap_or((0, last));
-            let rereading = Rereading { claim, formula, states: &trail.states, run, interval, explain: true };
+            let (states, narrowing) = (&trail.states[..], trail.narrowing);
+            let rereading = Rereading { claim, formula, states, run, interval, explain: true, narrowing };
             let (holds, explained) = reread(examiner, &rereading, beyond)?;
             Error::confirm(holds == matches!(claim, Claim::Possible(_)), "a run does not show what it was found for")?;
             evidence.interval = Some(interval).filter(|_| !holds);
+            evidence.may_be_longer = matches!(narrowing, Some(Narrowing::Horizon(_)))
+                && !Needs::of(claim, examiner.method.semantics).stays_on_run();
             explained
         }
         Claim::Bound { .. } => {
             evidence.exit = examiner.exit(trail, run)?;
-            bound(examiner, claim, answer, trail, run, beyond)?
+            bound::confirm(examiner, claim, answer, trail, run, beyond)?
         }
         Claim::Invariant(test) => {
             let position = trail.interval.map_or(last, |step| step.0);
@@ -73,7 +78,8 @@ pub fn evaluate(
             None => (true, None),
         }
     } else {
-        let rereading = Rereading { claim, formula, states, run, interval: (0, states.len() - 1), explain: true };
+        let rereading =
+            Rereading { claim, formula, states, run, interval: (0, states.len() - 1), explain: true, narrowing: None };
         reread(examiner, &rereading, beyond)?
     };
     Ok((holds, complete(examiner, claim, Evidence { run: run.clone(), ..Evidence::default() }, explained)?))
@@ -92,8 +98,7 @@ fn complete(
     }
     unroll(&mut evidence.run, evidence.interval.map_or(0, |interval| interval.1));
     // An explanation that used up the time does not take the answer with it.
-    evidence.rows =
-        budget::stopped(rows(examiner.model, &claim.formulas(), &evidence, examiner.detail))?.unwrap_or_default();
+    evidence.rows = budget::stopped(rows(examiner.model, claim, &evidence, examiner.detail))?.unwrap_or_default();
     Ok(evidence)
 }
 
@@ -150,43 +155,10 @@ fn delay(
     let (start, end) = trail.interval.unwrap_or((0, trail.states.len() - 1));
     let arrived = trail.states[start..].iter().map(|state| beyond.holds(to, state)).collect::<Result<Vec<_>>>()?;
     let arrival = arrived.iter().position(|&arrived| arrived);
-    let measured = arrival.map_or(Answer::Unbounded, |steps| Answer::Value(steps as u64));
+    let measured = arrival.map_or(Answer::Unbounded, Answer::count);
     let is_whole = arrival.map_or(trail.loop_start.is_some(), |steps| start + steps == end);
     let fits = beyond.holds(from, &trail.states[start])? && is_whole && measured == *answer;
     Error::confirm(fits, "a run does not have the delay that it was found for")
-}
-
-/// Confirms the interval of a bound and its measure. For an unbounded one, that is after one more turn.
-fn bound(
-    examiner: &Examiner,
-    claim: &Claim,
-    answer: &Answer,
-    trail: &Trail<State>,
-    run: &Run,
-    beyond: Option<&mut dyn Beyond>,
-) -> Result<Option<Explained>> {
-    let (Claim::Bound { objective, when, .. }, Some((start, _))) = (claim, trail.interval) else {
-        return Err(Error::internal("the witness of a bound has no interval"));
-    };
-    let mut states = trail.states.clone();
-    if let Some(turn) = trail.loop_start {
-        states.extend(trail.states[turn..].iter().chain([&trail.states[turn]]).chain(&trail.exit).cloned());
-    }
-    let pumped = Trail::from(states);
-    let run = if trail.loop_start.is_some() { &examiner.run(&pumped)? } else { run };
-    let counted =
-        objective.counted().flatten().map(|test| Periodic::new(examiner.model, run).truth(test)).transpose()?;
-    let first = trail.loop_start.unwrap_or(start);
-    let measure = (first..trail.states.len()).filter(|&at| counted.as_ref().is_none_or(|it| it.at(at))).count();
-    let attained = match trail.loop_start {
-        Some(turn) => *answer == Answer::Unbounded && measure > 0 && start <= turn,
-        None => *answer == Answer::Value(measure as u64),
-    };
-    Error::confirm(attained, "the witness of a bound does not attain it")?;
-    let (states, explain) = (&pumped.states[..], trail.loop_start.is_none());
-    let rereading = Rereading { claim, formula: when, states, run, interval: (start, states.len() - 1), explain };
-    let (holds, explained) = reread(examiner, &rereading, beyond)?;
-    Error::confirm(holds, "the witness of a bound does not satisfy its formula").map(|()| explained)
 }
 
 #[cfg(test)]
@@ -223,8 +195,8 @@ mod tests {
             ("hs x: [A](len = 2 -> none(q));", Answer::Fails, &[0, 1], &[0], None),
             ("possible x: p & len = 2;", Answer::Holds, &[0, 1, 1], &[0, 1, 2], None),
             ("invariant x: !q;", Answer::Fails, &[0, 1, 2], &[0, 1], None),
-            ("max x: len when p & len < 3;", Answer::Value(2), &[0, 1, 1], &[0, 1], None),
-            ("max x: len when p & len < 3;", Answer::Value(2), &[0, 1, 1], &[0, 1, 2], None),
+            ("max x: len when p & len < 3;", Answer::count(2), &[0, 1, 1], &[0, 1], None),
+            ("max x: len when p & len < 3;", Answer::count(2), &[0, 1, 1], &[0, 1, 2], None),
             ("ltl x: G (q -> Y Y p);", Answer::Fails, &[0, 1, 2], &[0, 1, 1, 2], Some(0)),
         ] {
             assert!(examine(property, answer.clone(), right, loop_start).is_ok(), "{property}");

@@ -90,10 +90,12 @@ impl Examiner<'_> {
         };
         // The way out starts where the trail's loop does, which the lifted loop may reach only later.
         let onward = (lifted_start..).map(|position| index_at(trail.states.len(), Some(start), position));
-        let way = onward.take_while(|&index| index != start).chain([start]).map(|index| &trail.states[index]);
-        let way = self.replay(reduction.model(), Vec::from_iter(way.chain(&trail.exit).cloned()).into(), &[])?;
+        let way = onward.take_while(|&index| index != start);
+        let steps = way.clone().chain(trail.states.len()..).map_while(|index| trail.steps.get(index).cloned());
+        let (steps, way) = (Vec::from_iter(steps), way.chain([start]).map(|index| &trail.states[index]));
+        let way = self.replay(reduction.model(), Vec::from_iter(way.chain(&trail.exit).cloned()).into(), &steps)?;
         let way = reduction.lift(&Run { loop_start: None, ..way }, Some(&run.states[lifted_start]))?;
-        Ok(self.replay(self.model, way, &[])?.states.split_off(1))
+        Ok(self.replay(self.model, way, &steps)?.states.split_off(1))
     }
 
     /// Fails with an internal error unless `run` is a lasso whose loop is fair.

@@ -2,12 +2,13 @@
 
 use super::examiner::Examiner;
 use super::modal::Paths;
+use super::reading::Reading;
 use super::tree::{Blame, Fact, Grounds, Judge, MOST_REASONS, Place};
 use super::types::{Interval, LISTED_STATES};
 use super::words::{self, quote};
 use crate::base::{Error, Result, Run};
 use crate::logic::core::{Hs, HsNode, Test};
-use crate::logic::{Formula, Kind, Modality, Quantifier, Regex, Relation, Which};
+use crate::logic::{Formula, Gain, Kind, Measure, Modality, Quantifier, Regex, Relation, Which};
 use crate::search::Searchable;
 
 /// Judges HS formulas on a run and its side traces.
@@ -37,6 +38,8 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
             Kind::States(Which::First, test) => words::at(test, holds, start),
             Kind::States(Which::Last, test) => words::at(test, holds, end),
             Kind::Count(test, ..) => self.survey(test, None, place)?,
+            Kind::Compare(measure, _) => self.amounts(measure, place)?,
+            Kind::Chop(parts) => return self.cuts(parts, holds, place),
             Kind::Regex(regex) if holds => return self.occurrence(formula, regex, place),
             Kind::Regex(regex) => {
                 let tests = regex.tests();
@@ -53,10 +56,10 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
 
     fn side(&mut self, path: usize) -> Result<(Run, usize)> {
         Error::confirm(!self.paths.is_one_run, "one run has side traces")?;
-        let states = self.paths.reading.paths[path]
-            .iter()
-            .map(|state| self.space.describe(&self.paths.reading.world.origin(state)));
-        Ok((self.examiner.side_trace(&Vec::from_iter(states).into())?, self.paths.shared[path]))
+        let Reading { world, paths, .. } = &self.paths.reading;
+        let model = world.arrivals.as_ref().map_or(self.space, |arrivals| &arrivals.parent);
+        let trail = world.trail(&paths[path].clone().into()).map(|state| model.describe(state));
+        Ok((self.examiner.side_trace(&trail)?, self.paths.shared[path]))
     }
 
     fn holds_on(&mut self, formula: &Formula) -> Result<Vec<Interval>> {
@@ -83,19 +86,71 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         self.lower(formula, value).map(|formula| self.paths.reading.world.core.interval(formula))
     }
 
+    /// The values of `test` at `place`: on its steps if `on_step`, else in its states.
+    fn values(&mut self, test: &Formula, on_step: bool, place: Place) -> Result<Vec<bool>> {
+        let (world, (start, end)) = (&mut self.paths.reading.world, place.interval);
+        let lowered = if on_step { world.core.lower_step_test(test)? } else { world.core.lower_test(test)? };
+        let (passing, states) = (world.states(lowered)?, &self.paths.reading.paths[place.path][start..=end]);
+        Ok(states[usize::from(on_step)..].iter().map(|state| world.space().contains(&passing, state)).collect())
+    }
+
     /// Where `test` first has the value that is `sought`; with none sought, how often it holds.
     fn survey(&mut self, test: &Formula, sought: Option<bool>, place: Place) -> Result<String> {
-        let (world, (start, end)) = (&mut self.paths.reading.world, place.interval);
-        let passing = world.core.lower_test(test).and_then(|test| world.states(test))?;
-        let states = &self.paths.reading.paths[place.path][start..=end];
-        let mut values = states.iter().map(|state| world.space().contains(&passing, state));
+        let mut values = self.values(test, test.is_on_step(), place)?.into_iter();
         Ok(match sought {
             None => words::count(test, values.filter(|&value| value).count()),
             Some(sought) => match values.position(|value| value == sought) {
-                Some(offset) => words::at(test, sought, start + offset),
+                Some(offset) => words::at(test, sought, place.interval.0 + offset),
                 None => words::throughout(test, !sought, place.interval),
             },
         })
+    }
+
+    /// What each term of `measure` comes to.
+    fn amounts(&mut self, measure: &Measure, place: Place) -> Result<String> {
+        let mut amounts = Vec::new();
+        for (_, term) in &measure.terms {
+            let mut amount = 0;
+            for Gain { weight, test, on_step } in term.gains() {
+                let all = place.interval.1 - place.interval.0 + usize::from(!on_step);
+                let values = test.map(|test| self.values(test, on_step, place)).transpose()?;
+                amount += i128::from(weight) * values.map_or(all, |it| it.into_iter().filter(|&it| it).count()) as i128;
+            }
+            let said = words::amount(term, amount);
+            amounts.extend((!amounts.contains(&said)).then_some(said));
+        }
+        Ok(amounts.join(", "))
+    }
+
+    /// The earliest cuts after which each of `parts` holds in turn, or the first part that cannot follow the others.
+    fn cuts(&mut self, parts: &[Formula], holds: bool, place: Place) -> Result<Grounds> {
+        let lowered = parts.iter().map(|part| self.lower(part, true)).collect::<Result<Vec<_>>>()?;
+        let (Place { path, interval: (mut start, end) }, reading) = (place, &mut self.paths.reading);
+        if !holds {
+            for (index, part) in parts.iter().enumerate() {
+                let so_far = reading.world.core.chop_all(&lowered[..=index]);
+                let earliest = if index + 1 == parts.len() { end } else { start };
+                if reading.ends(so_far, path, start, (earliest, end), 1)?.is_empty() {
+                    return Ok(Grounds::note(words::no_cut(part, index, parts.len(), place.interval)));
+                }
+            }
+            return Err(Error::internal("a chop fails for no reason"));
+        }
+        let mut because = Vec::new();
+        for (index, part) in parts[..parts.len() - 1].iter().enumerate() {
+            let [head, rest] =
+                [&lowered[index..=index], &lowered[index + 1..]].map(|it| reading.world.core.chop_all(it));
+            let mut heads = reading.ends(head, path, start, (start, end), usize::MAX)?.into_iter();
+            loop {
+                let head = heads.next().ok_or_else(|| Error::internal("a chop holds for no reason"))?;
+                if reading.holds(rest, Place { path, interval: (head.interval.1, end) })? {
+                    because.push(Fact::new(part, true, head));
+                    break start = head.interval.1;
+                }
+            }
+        }
+        because.push(Fact::new(&parts[parts.len() - 1], true, Place { path, interval: (start, end) }));
+        Ok(Grounds { because, ..Grounds::default() })
     }
 
     /// Where a regex that matches does so, without the `.*` at its ends.
@@ -236,7 +291,7 @@ fn named_test(mut formula: &Formula) -> Option<&Formula> {
     loop {
         match formula.kind() {
             Kind::Atom(_) => return Some(formula),
-            Kind::States(_, test) => return Some(test),
+            Kind::States(_, test) => return Some(test).filter(|test| !test.is_on_step()),
             Kind::Not(part) | Kind::Macro(_, part) | Kind::Modal(_, part) => formula = part,
             _ => return None,
         }

@@ -11,6 +11,7 @@
 //! An explanation is optional. It gets a bounded share of work, and where that runs out it says so and the answer stands.
 
 mod beyond;
+mod bound;
 mod examine;
 mod examiner;
 mod in_space;

@@ -3,6 +3,7 @@
 use super::reading::{Reading, accepts, after};
 use super::tree::Place;
 use crate::base::{Error, Result, budget};
+use crate::engine::World;
 use crate::logic::core::Hs;
 use crate::logic::{Modality, Relation, Step};
 use crate::monitor::{Automaton, Branching, Letter, Monitor, Probe, Surroundings, Term};
@@ -88,20 +89,21 @@ impl<S: Searchable> Paths<S> {
                 let onward = S::shortest(&mut world.product, &mut automaton, &space.post(&last)?, &space.all())?;
                 onward.map(|onward| self.fork(place, start, &onward))
             }
-            (Relation::A, true) => world.shortest(target, space.all(), first)?.map(|past| self.apart(past)),
+            (Relation::A, true) => {
+                world.shortest(target, space.all(), world.however_entered(first)?)?.map(|past| self.apart(past))
+            }
             _ => {
-                let (before, states) = (space.pre(&first)?, states[start..=end].to_vec());
-                let mut automaton = world.branching(term).marked();
-                let mut goals = Vec::new();
-                for (copy, ends) in S::reached(&mut world.product, &mut automaton, &space.all())?.marked {
-                    goals.extend((!space.is_empty(&space.and(&ends, &before)?)).then_some(copy));
+                // The interval may have been entered by any step.
+                let (mut firsts, mut states, mut found) =
+                    (world.however_entered(first)?, states[start..=end].to_vec(), None);
+                while found.is_none()
+                    && let Some(first) = space.pick(&firsts)
+                {
+                    firsts = space.minus(&firsts, &space.singleton(&first)?)?;
+                    states[0] = first;
+                    found = past(world, term, &states)?;
                 }
-                let goals = S::read(&mut world.product, &[term], |reader| {
-                    let good = |copy| accepts(reader, copy, &states).map(|it| it.then_some(copy)).transpose();
-                    goals.into_iter().filter_map(good).collect()
-                })?;
-                let past = S::shortest(&mut world.product, &mut Reaching { automaton, goals }, &space.all(), &before)?;
-                past.map(|past| self.apart([past, states].concat()))
+                found.map(|past| self.apart([past, states].concat()))
             }
         })
     }
@@ -128,6 +130,21 @@ impl<S: Searchable> Paths<S> {
         self.shared.push(0);
         place
     }
+}
+
+/// A shortest path after which `states` can follow, such that `term` accepts the two together.
+fn past<S: Searchable>(world: &mut World<S>, term: Term, states: &[S::State]) -> Result<Option<Vec<S::State>>> {
+    let space = world.space().clone();
+    let (before, mut automaton) = (space.pre(&space.singleton(&states[0])?)?, world.branching(term).marked());
+    let mut goals = Vec::new();
+    for (copy, ends) in S::reached(&mut world.product, &mut automaton, &space.all())?.marked {
+        goals.extend((!space.is_empty(&space.and(&ends, &before)?)).then_some(copy));
+    }
+    let goals = S::read(&mut world.product, &[term], |reader| {
+        let good = |copy| accepts(reader, copy, states).map(|it| it.then_some(copy)).transpose();
+        goals.into_iter().filter_map(good).collect()
+    })?;
+    S::shortest(&mut world.product, &mut Reaching { automaton, goals }, &space.all(), &before)
 }
 
 /// An automaton that accepts on reaching one of some terms.

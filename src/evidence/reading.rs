@@ -12,6 +12,8 @@ use crate::search::{Reader, Searchable};
 pub(super) struct Reading<S: Searchable> {
     pub world: World<S>,
     pub paths: Vec<Vec<S::State>>,
+    /// Where on the first path the search has found the interval that matters to start.
+    pub start: Option<usize>,
 }
 
 /// What is left of `term` after `states`.
@@ -31,6 +33,10 @@ pub(super) fn accepts<State>(reader: &mut dyn Reader<State>, term: Term, states:
 }
 
 impl<S: Searchable> Reading<S> {
+    pub fn new(world: World<S>, path: Vec<S::State>) -> Self {
+        Self { world, paths: vec![path], start: None }
+    }
+
     /// The indices of the first `most` of `formulas` that hold at `place`.
     pub fn holding(&mut self, formulas: &[Hs], place: Place, most: usize) -> Result<Vec<usize>> {
         let terms = formulas.iter().map(|&formula| self.world.term(formula)).collect::<Result<Vec<_>>>()?;
@@ -66,8 +72,14 @@ impl<S: Searchable> Reading<S> {
     /// The shortest interval where `formula` holds that starts within `starts` and ends at `end`.
     ///
     /// One monitor for each start would take quadratic time. A single one tells whether any start from a given one
-    /// on will do, and that is bisected.
+    /// on will do, and that is bisected. That too is slow in a long window, where the start that was found is taken.
     pub fn last_start(&mut self, formula: Hs, path: usize, starts: Interval, end: usize) -> Result<Option<Place>> {
+        if let Some(start) = self.start.filter(|start| path == 0 && (starts.0..=starts.1).contains(start))
+            && let place = (Place { path, interval: (start, end) })
+            && self.holds(formula, place)?
+        {
+            return Ok(Some(place));
+        }
         let (term, terms) = (self.world.term(formula)?, self.world.terms());
         let long_enough = terms.at_least(Probe::TRUE, if starts.1 == end { 0 } else { (end - starts.1 + 1) as u32 });
         let term = terms.and(&[term, long_enough]);

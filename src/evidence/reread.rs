@@ -1,5 +1,7 @@
 //! Evaluating an HS formula on one run, under each semantics, at no more cost than finding the run had.
 
+use std::sync::Arc;
+
 use super::beyond::{Beyond, Rereading, Verdict};
 use super::examiner::Examiner;
 use super::intervals::IntervalJudge;
@@ -8,8 +10,8 @@ use super::one_run;
 use super::reading::{Reading, follow, holds_with_some_future};
 use super::tree::{self, Explained, Fact, Place};
 use crate::base::{Error, Result, StateId, budget, index_at};
-use crate::engine::{Context, Method, MonitorOptions, Workings, World};
-use crate::logic::core::{Core, Hs};
+use crate::engine::{Arrivals, Context, Method, MonitorOptions, Workings, World};
+use crate::logic::core::{Core, Hs, Narrowing};
 use crate::logic::{Claim, Kind, Needs, Past, Semantics};
 use crate::monitor::Surroundings;
 use crate::search::Searchable;
@@ -30,11 +32,26 @@ impl Rereading<'_> {
         is_sought != matches!(self.claim, Claim::Hs(_))
     }
 
+    /// `path`, which lies over the run, in the space of `arrivals`, if the claim has tests of steps.
+    fn with_steps<S: Searchable>(
+        &self,
+        examiner: &Examiner,
+        path: &[S::State],
+        arrivals: Option<&Arc<Arrivals<S>>>,
+    ) -> Result<Vec<S::State>> {
+        let index = |position| index_at(self.run.states.len(), self.run.loop_start, position);
+        let holds = |atom, position| examiner.model.holds_in(atom, self.run, index(position));
+        arrivals.map_or_else(|| Ok(path.to_vec()), |arrivals| arrivals.follow(path, holds))
+    }
+
     /// The value of the formula, read in `world`, which is over the space of `run`.
     fn read<S: Searchable>(&self, mut world: World<S>, sought: Hs, run: &Embedded<S>) -> Result<(bool, Reading<S>)> {
         world.term(sought)?;
         let path = if run.has_histories { follow(&world, run.space, run.path)? } else { run.path.to_vec() };
-        let mut reading = Reading { world, paths: vec![path] };
+        let mut reading = Reading {
+            start: if let Some(Narrowing::Suffix(start)) = self.narrowing { Some(start) } else { None },
+            ..Reading::new(world, path)
+        };
         let is_sought = reading.holds(sought, Place { path: 0, interval: self.interval })?;
         Ok((self.value(is_sought), reading))
     }
@@ -42,8 +59,8 @@ impl Rereading<'_> {
 
 /// Reads a run in the cheapest way that is exact: on its own if the formula needs no more, else with what is `beyond`.
 pub(super) fn reread(examiner: &Examiner, rereading: &Rereading, beyond: Option<&mut dyn Beyond>) -> Result<Verdict> {
-    let (&Rereading { claim, formula, run, interval, .. }, method) = (rereading, examiner.method);
-    let needs = Needs::of_formulas([formula], method.semantics);
+    let (&Rereading { claim, run, interval, narrowing, .. }, method) = (rereading, examiner.method);
+    let needs = Needs::of(claim, method.semantics);
     // Under the trace semantics a lasso is all that there is, but the witness of a bound stops short of one.
     let is_whole = method.semantics == Semantics::Trace && !matches!(claim, Claim::Bound { .. });
     if !is_whole && !needs.stays_on_run() {
@@ -53,10 +70,16 @@ pub(super) fn reread(examiner: &Examiner, rereading: &Rereading, beyond: Option<
     let (space, length) = (one_run::space(examiner.model, run, &needs)?, run.states.len());
     let position = |position| StateId::new(index_at(length, run.loop_start, position));
     let path = Vec::from_iter((0..length.max(interval.1 + 1)).map(position));
-    let alone = Embedded { space: &space, path: &path, is_one_run: true, has_histories: needs.past != Past::Nothing };
+    let arrivals = needs.remembered.is_some().then(|| Arrivals::new(&space, &needs, true).map(Arc::new)).transpose()?;
+    let path = rereading.with_steps(examiner, &path, arrivals.as_ref())?;
+    let first = arrivals.as_ref().map_or(&space, |arrivals| &arrivals.space);
+    let alone = Embedded { space: first, path: &path, is_one_run: true, has_histories: needs.past != Past::Nothing };
     let read = |options| {
         let mut world = World::new(space.clone(), Core::new(method.strict), Semantics::Tree, options);
-        world.core.sought(claim).and_then(|sought| rereading.read(world, sought, &alone))
+        arrivals.iter().try_for_each(|arrivals| world.read_steps(arrivals))?;
+        let sought = world.core.sought(claim)?;
+        let sought = narrowing.map_or(Ok(sought), |narrowing| world.core.narrowed(sought, narrowing))?;
+        rereading.read(world, sought, &alone)
     };
     let (holds, reading) =
         match (budget::within(examiner.usual_allowance(length), || read(MonitorOptions::default()))?, beyond) {
@@ -65,7 +88,10 @@ pub(super) fn reread(examiner: &Examiner, rereading: &Rereading, beyond: Option<
             (None, Some(beyond)) => return beyond.reread(examiner, rereading, examiner.work.is_none()),
             (None, None) => {
                 let semantics = if alone.has_histories { Semantics::Tree } else { Semantics::State };
-                let context = Context::new(space.clone(), Method { semantics, ..method });
+                let context = Context {
+                    arrivals: arrivals.clone(),
+                    ..Context::new(space.clone(), Method { semantics, ..method })
+                };
                 return by_plan(examiner, rereading, &context, &alone, None, true);
             }
         };
@@ -82,7 +108,9 @@ pub(super) fn in_space<S: Searchable>(
     try_forwards: bool,
 ) -> Result<Verdict> {
     let has_histories = Needs::of_formulas([rereading.formula], context.method.semantics).past == Past::OwnHistory;
-    let run = Embedded { space: &context.space, path, is_one_run: false, has_histories };
+    let path = &rereading.with_steps(examiner, path, context.arrivals.as_ref())?;
+    let space = context.arrivals.as_ref().map_or(&context.space, |arrivals| &arrivals.space);
+    let run = Embedded { space, path, is_one_run: false, has_histories };
     by_plan(examiner, rereading, context, &run, workings, try_forwards)
 }
 
@@ -99,7 +127,7 @@ fn by_plan<S: Searchable>(
         if is_on_lasso {
             Ok((holds_with_some_future(&mut world, run.space, sought, path, start)?, None))
         } else if plan.backwards {
-            let mut reading = Reading { world, paths: vec![path[start..].iter().rev().cloned().collect()] };
+            let mut reading = Reading::new(world, path[start..].iter().rev().cloned().collect());
             let found = reading.holds(sought, Place { path: 0, interval: (0, path.len() - start - 1) })?;
             Ok((rereading.value(found), None))
         } else {
@@ -110,10 +138,7 @@ fn by_plan<S: Searchable>(
     let reading = match reading {
         Some(reading) => reading,
         None if !try_forwards || is_on_lasso => return Ok((holds, None)),
-        None => Reading {
-            world: context.world(context.shared.core.clone(), MonitorOptions::default())?,
-            paths: vec![path.to_vec()],
-        },
+        None => Reading::new(context.world(context.shared.core.clone(), MonitorOptions::default())?, path.to_vec()),
     };
     Ok((holds, explain(examiner, rereading, holds, reading, run)?))
 }

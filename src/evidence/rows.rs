@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::types::{Detail, Evidence, Explanation, Row};
-use crate::base::{AtomId, Interner, Result, Run, budget};
-use crate::logic::{Atom, Formula, Kind};
+use crate::base::{AtomId, HashSet, Result, Run, budget};
+use crate::logic::{Atom, Claim, Formula, Kind};
 use crate::model::Dynamics;
 
 /// How many atoms a timeline has at most, by default and with every reason.
@@ -16,23 +16,24 @@ pub(super) fn along(model: &dyn Dynamics, atom: AtomId, run: &Run, positions: Ra
     positions.map(|position| model.holds_in(atom, run, position)).collect()
 }
 
-/// The atoms of `formulas` along the run of `evidence`. Of too many, those that its explanation ends in come first.
-pub(super) fn rows(
-    model: &dyn Dynamics,
-    formulas: &[&Formula],
-    evidence: &Evidence,
-    detail: Detail,
-) -> Result<Vec<Row>> {
+/// The atoms of `claim` along the run of `evidence`. Of too many, those that its explanation ends in come first.
+pub(super) fn rows(model: &dyn Dynamics, claim: &Claim, evidence: &Evidence, detail: Detail) -> Result<Vec<Row>> {
     let (mut ends, mut pending) = (Vec::new(), Vec::<&Explanation>::from_iter(&evidence.explanation));
     while let Some(claim) = pending.pop() {
         ends.extend(claim.because.is_empty().then_some(&claim.formula));
         pending.extend(&claim.because);
     }
-    let (mut seen, mut atoms) = (Interner::<AtomId>::default(), Vec::new());
+    let (formulas, mut atoms) = (claim.formulas(), Vec::new());
+    // The bits of a number say nothing to a reader.
+    let mut seen = HashSet::from_iter(claim.numbers().into_iter().flat_map(|number| &number.bits).filter_map(
+        |(_, bit)| {
+            if let Kind::Atom(atom) = bit.kind() { Some(atom.id) } else { None }
+        },
+    ));
     let parts = ends.into_iter().chain(formulas.iter().copied()).flat_map(Formula::subformulas);
     for part in parts {
         if let Kind::Atom(atom) = part.kind()
-            && seen.intern(atom.id) == atoms.len()
+            && seen.insert(atom.id)
         {
             atoms.push(atom);
         }

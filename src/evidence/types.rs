@@ -25,7 +25,9 @@ pub struct Evidence {
     pub run: Run,
     /// The stretch that is to blame, or that attains a bound.
     pub interval: Option<Interval>,
-    /// For an unbounded measure: the states that end the interval, after any number of turns round the loop and a
+    /// Whether there may be a shorter run to the same effect, where a shortest one is usual.
+    pub may_be_longer: bool,
+    /// For a bound that no interval attains: the states that end the interval, after any number of turns round the loop and a
     /// return to its first state.
     pub exit: Vec<State>,
     /// The atoms that matter, along the run.

@@ -7,7 +7,7 @@ use super::tree::Place;
 use super::types::Interval;
 use crate::base::{Error, HashMap, Interner, Result, budget};
 use crate::logic::core::{Hs, HsNode, Test};
-use crate::logic::{Formula, Kind, Modality, Relation};
+use crate::logic::{self, Formula, Kind, Modality, Relation};
 use crate::monitor::{Monitor, Probe, Term, Values};
 use crate::search::Searchable;
 
@@ -37,27 +37,58 @@ pub fn quote_up_to(formula: &Formula, characters: usize) -> String {
     if is_name { brief.0 + rest } else { format!("`{}{rest}`", brief.0) }
 }
 
-fn states(count: usize) -> String {
-    format!("{count} state{}", if count == 1 { "" } else { "s" })
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// What `test` is asked of, after its preposition.
+fn subject(test: &Formula) -> (&'static str, &'static str) {
+    if test.is_on_step() { ("on", "step") } else { ("in", "state") }
 }
 
 pub(super) fn length((start, end): Interval) -> String {
-    format!("the interval has {}", states(end - start + 1))
+    format!("the interval has {}", counted(end - start + 1, "state"))
 }
 
 pub(super) fn at(test: &Formula, value: bool, position: usize) -> String {
-    format!("{} {} at {position}", quote(test), if value { "holds" } else { "does not hold" })
+    let place = match test.is_on_step() {
+        true => format!("on the step from {position} to {}", position + 1),
+        false => format!("at {position}"),
+    };
+    format!("{} {} {place}", quote(test), if value { "holds" } else { "does not hold" })
 }
 
 pub(super) fn throughout(test: &Formula, value: bool, (start, end): Interval) -> String {
-    if start == end {
-        return at(test, value, start);
+    let ((on, noun), which) = (subject(test), if value { "every" } else { "no" });
+    match end - start {
+        0 if test.is_on_step() => "the interval has no step".into(),
+        steps if steps == usize::from(test.is_on_step()) => at(test, value, start),
+        _ => format!("{} holds {on} {which} {noun} from {start} to {end}", quote(test)),
     }
-    format!("{} holds in {} state from {start} to {end}", quote(test), if value { "every" } else { "no" })
 }
 
 pub(super) fn count(test: &Formula, count: usize) -> String {
-    format!("{} holds in {}", quote(test), if count == 0 { "no state".into() } else { states(count) })
+    let (on, noun) = subject(test);
+    format!("{} holds {on} {}", quote(test), if count == 0 { format!("no {noun}") } else { counted(count, noun) })
+}
+
+pub(super) fn amount(term: &logic::Term, amount: i128) -> String {
+    match term {
+        logic::Term::Len => format!("the interval has {}", counted(amount as usize, "state")),
+        logic::Term::Count(test) => count(test, amount as usize),
+        logic::Term::Sum(number) => format!("`{}` sums to {amount}", number.text),
+    }
+}
+
+/// That `part`, which has this `index` among the so many `parts` of a chop, holds on no stretch where it would have to.
+pub(super) fn no_cut(part: &Formula, index: usize, parts: usize, (start, end): Interval) -> String {
+    let from = match index {
+        0 => start.to_string(),
+        1 => "where the first part can end".into(),
+        _ => format!("where the first {index} parts can end"),
+    };
+    let to = if index + 1 == parts { format!(" to {end}") } else { String::new() };
+    format!("{} holds on no stretch from {from}{to}", quote(part))
 }
 
 /// That `operand` has `value` on every interval that `modality` leads to. `points` says whether those count.

@@ -100,8 +100,7 @@ impl Tally {
                 0
             }
             Kind::Compare(measure, _) => {
-                let signs = Vec::from_iter(measure.gains().iter().map(|gain| gain.weight.signum()));
-                if signs.contains(&1) && signs.contains(&-1) {
+                if measure.is_mixed() {
                     self.irregular.get_or_insert_with(|| format!("{formula} pulls both ways, so it is not regular"));
                     self.is_regular = true;
                 } else {

@@ -10,9 +10,24 @@ impl Number {
     pub fn is_on_step(&self) -> bool {
         self.bits.iter().any(|(_, bit)| bit.is_on_step())
     }
+
+    /// What it is made of, its offset included.
+    pub(crate) fn gains(&self) -> Vec<Gain<'_>> {
+        let (on_step, bits) = (self.is_on_step(), self.bits.iter().map(|(weight, bit)| (*weight, Some(bit))));
+        std::iter::once((self.offset, None)).chain(bits).map(|(weight, test)| Gain { weight, test, on_step }).collect()
+    }
 }
 
 impl Term {
+    /// It as counts.
+    pub(crate) fn gains(&self) -> Vec<Gain<'_>> {
+        match self {
+            Self::Len => vec![Gain { weight: 1, test: None, on_step: false }],
+            Self::Count(test) => vec![Gain { weight: 1, test: Some(test), on_step: test.is_on_step() }],
+            Self::Sum(number) => number.gains(),
+        }
+    }
+
     /// The tests that it makes.
     pub fn tests(&self) -> Vec<&Formula> {
         match self {
@@ -46,20 +61,14 @@ pub struct Gain<'a> {
 impl Measure {
     /// Its terms as counts: on an interval it is the constant plus all these gains.
     pub fn gains(&self) -> Vec<Gain<'_>> {
-        let mut gains = Vec::new();
-        for &(factor, ref term) in &self.terms {
-            match term {
-                Term::Len => gains.push(Gain { weight: factor, test: None, on_step: false }),
-                Term::Count(test) => gains.push(Gain { weight: factor, test: Some(test), on_step: test.is_on_step() }),
-                Term::Sum(number) => {
-                    let on_step = number.is_on_step();
-                    let bits = number.bits.iter().map(|(weight, bit)| (*weight, Some(bit)));
-                    let parts = std::iter::once((number.offset, None)).chain(bits);
-                    gains.extend(parts.map(|(weight, test)| Gain { weight: factor * weight, test, on_step }));
-                }
-            }
-        }
-        gains
+        let gains = self.terms.iter().flat_map(|(factor, term)| term.gains().into_iter().map(move |it| (factor, it)));
+        gains.map(|(factor, gain)| Gain { weight: factor * gain.weight, ..gain }).collect()
+    }
+
+    /// Whether it has weights of both signs.
+    pub(crate) fn is_mixed(&self) -> bool {
+        let gains = self.gains();
+        gains.iter().any(|gain| gain.weight > 0) && gains.iter().any(|gain| gain.weight < 0)
     }
 
     /// The tests of its terms, from left to right.
@@ -85,6 +94,15 @@ pub enum Objective {
 }
 
 impl Objective {
+    /// Its measures: none for a value.
+    pub(crate) fn measures(&self) -> Vec<&Measure> {
+        match self {
+            Self::Measure(measure) => vec![measure],
+            Self::Ratio(dividend, divisor) => vec![dividend, divisor],
+            Self::Value(_) => Vec::new(),
+        }
+    }
+
     /// The tests that it makes.
     pub fn tests(&self) -> Vec<&Formula> {
         match self {

@@ -1,9 +1,9 @@
 //! What a property asks of a model. Each shortcut, reduction and procedure that is sound for only some properties
 //! looks here, and nowhere else, to tell which.
 
-use super::formula::{Formula, Kind, Relation};
+use super::formula::{Formula, Kind, Measure, Relation};
 use super::property::Claim;
-use crate::base::AtomId;
+use crate::base::{AtomId, HashSet};
 
 /// What an interval is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,12 +43,22 @@ pub struct Needs {
     pub state_atoms: Vec<AtomId>,
     /// The atoms that speak of steps, sorted.
     pub step_atoms: Vec<AtomId>,
+    /// If the steps of an interval are tested or measured: the atoms, of either kind, that are asked of a step or of the
+    /// state that it leaves. They are sorted.
+    pub remembered: Option<Vec<AtomId>>,
+    /// Whether a comparison of measures has weights of both signs, so that its monitor may be infinite.
+    pub is_irregular: bool,
 }
 
 impl Needs {
     /// What `claim` asks.
     pub fn of(claim: &Claim, semantics: Semantics) -> Self {
-        Self { infinite_runs: claim.is_about_runs(semantics), ..Self::of_formulas(claim.formulas(), semantics) }
+        let mut needs =
+            Self { infinite_runs: claim.is_about_runs(semantics), ..Self::of_formulas(claim.formulas(), semantics) };
+        if let Claim::Bound { objective, .. } = claim {
+            objective.measures().into_iter().for_each(|measure| needs.measure(measure));
+        }
+        needs
     }
 
     /// What `formulas` ask together.
@@ -59,6 +69,11 @@ impl Needs {
             match part.kind() {
                 Kind::Atom(atom) if atom.on_step => needs.step_atoms.push(atom.id),
                 Kind::Atom(atom) => needs.state_atoms.push(atom.id),
+                Kind::States(_, test) | Kind::Count(test, ..) if test.is_on_step() => needs.remember(Some(test)),
+                Kind::Compare(measure, _) => {
+                    needs.measure(measure);
+                    needs.is_irregular |= measure.is_mixed();
+                }
                 Kind::Modal(modality, _) if modality.times > 0 => {
                     for step in modality.relation.definition(modality.inverse) {
                         match (step.relation, step.inverse) {
@@ -76,6 +91,30 @@ impl Needs {
             atoms.dedup();
         }
         needs
+    }
+
+    fn measure(&mut self, measure: &Measure) {
+        measure.gains().into_iter().filter(|gain| gain.on_step).for_each(|gain| self.remember(gain.test));
+    }
+
+    /// Notes a test of the steps of an interval. What stands under `next` is asked of the state that is entered.
+    fn remember(&mut self, test: Option<&Formula>) {
+        let (atoms, mut seen) = (self.remembered.get_or_insert_default(), HashSet::default());
+        let mut pending = Vec::from_iter(test);
+        while let Some(test) = pending.pop() {
+            match test.kind() {
+                Kind::Atom(atom) => atoms.push(atom.id),
+                Kind::Unary(..) => {}
+                _ => pending.extend(test.parts().into_iter().filter(|part| seen.insert(part.id()))),
+            }
+        }
+        atoms.sort_unstable();
+        atoms.dedup();
+    }
+
+    /// Whether it asks nothing of a step.
+    pub fn is_about_states(&self) -> bool {
+        self.step_atoms.is_empty() && self.remembered.is_none()
     }
 
     /// Whether the states of an interval decide the formulas on it.

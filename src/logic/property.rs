@@ -1,6 +1,6 @@
 //! Properties: what is asked of a model, and what answer is expected.
 
-use super::{Comparison, Formula, Objective, Rational};
+use super::{Comparison, Formula, Kind, Number, Objective, Rational, Term};
 use crate::base::{HashSet, Span, Warning, WarningKind};
 
 /// Properties and the fairness constraints that stand beside them.
@@ -112,6 +112,22 @@ impl Claim {
             Self::Delay { from, to, .. } => vec![from, to],
             Self::Unsupported(_) => Vec::new(),
         }
+    }
+
+    /// The integer expressions that it sums, or takes the value of.
+    pub(crate) fn numbers(&self) -> Vec<&Number> {
+        let (mut measures, mut numbers) = (Vec::new(), Vec::new());
+        match self {
+            Self::Bound { objective: Objective::Value(number), .. } => numbers.push(number),
+            Self::Bound { objective, .. } => measures = objective.measures(),
+            _ => {}
+        }
+        for part in self.formulas().into_iter().flat_map(Formula::subformulas) {
+            measures.extend(if let Kind::Compare(measure, _) = part.kind() { Some(measure) } else { None });
+        }
+        let terms = measures.into_iter().flat_map(|measure| &measure.terms);
+        numbers.extend(terms.filter_map(|(_, term)| if let Term::Sum(number) = term { Some(number) } else { None }));
+        numbers
     }
 }
 

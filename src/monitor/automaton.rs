@@ -95,8 +95,7 @@ impl Branching {
     fn take_apart(&mut self, terms: &mut Terms, term: Term) -> Result<(u32, u32)> {
         let mut found = Parts::new();
         match (terms.node(term), term.is_negated()) {
-            // A conjunction that fixes the length stays whole: its parts are simplified by that length.
-            (Node::And { .. }, true) if terms.lengths(!term).min != terms.lengths(!term).max => {
+            (Node::And { .. }, true) if !stays_whole(terms, !term) => {
                 for part in Parts::from_slice(terms.parts(term)) {
                     found.extend(self.disjunct_terms(terms, !part)?);
                 }
@@ -104,6 +103,9 @@ impl Branching {
             (Node::And { .. }, false) => found = self.distribute(terms, term)?,
             (Node::Prefix(part), false) => {
                 found = self.disjunct_terms(terms, part)?.into_iter().map(|part| terms.prefix(part)).collect();
+            }
+            (Node::Chop(before, after), false) => {
+                found = self.disjunct_terms(terms, before)?.into_iter().map(|it| terms.chop(it, after)).collect();
             }
             _ => found.push(term),
         }
@@ -142,6 +144,12 @@ impl Branching {
         }
         Ok(products)
     }
+}
+
+/// Whether the parts of `conjunction` need its bounds on the length: to be simplified by them, or to be finite.
+fn stays_whole(terms: &Terms, conjunction: Term) -> bool {
+    let lengths = terms.lengths(conjunction);
+    lengths.min == lengths.max || lengths.is_bounded() && terms.facts[conjunction.index()].is_two_way
 }
 
 impl Automaton for Branching {

@@ -98,7 +98,8 @@ impl StepCache {
                 // A skipped state is not looked at, and what follows is another term.
                 Node::True | Node::Skip(_) => 0,
                 Node::And { .. } => terms.parts(term).iter().fold(0, |asks, &part| asks | self.asks(terms, part)),
-                Node::Iff(a, b) => self.asks(terms, a) | self.asks(terms, b),
+                Node::Reaches { scale, .. } => terms.weighed_probes(scale).fold(0, |asks, probe| asks | probe.bit()),
+                Node::Iff(a, b) | Node::Chop(a, b) => self.asks(terms, a) | self.asks(terms, b),
                 Node::AtLeast(probe, _) | Node::First(probe) | Node::Last(probe) => probe.bit(),
                 Node::Suffix(part) | Node::Prefix(part) | Node::Extend(part) => self.asks(terms, part),
                 Node::Nfa { .. } | Node::Dfa { .. } => u128::MAX,

@@ -4,7 +4,7 @@
 use super::step::Monitor;
 use super::term::{Probe, Term, Terms};
 use crate::base::{AtomId, HashMap, Result, budget};
-use crate::logic::core::{Core, Hs, HsNode, Move, Test, TestNode};
+use crate::logic::core::{Core, Hs, HsNode, Move, Sum, Test, TestNode};
 
 /// What has been compiled.
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub trait Surroundings {
 
     /// The states where `atom` holds.
     fn atom(&mut self, atom: AtomId) -> Result<Probe>;
+    /// The states that are entered from where `atom` holds.
+    fn after(&mut self, atom: AtomId) -> Result<Probe>;
     /// The states in all of `parts`.
     fn all_of(&mut self, parts: &[Probe]) -> Result<Probe>;
     /// For `<A>`: the states where an interval starts that satisfies `formula`.
@@ -46,6 +48,11 @@ pub trait Surroundings {
         Ok(self.terms().suffix(term))
     }
 
+    /// Whether a state other than the first may add less than 0 to `sum`, and whether more.
+    fn signs(&mut self, sum: &Sum) -> Result<[bool; 2]> {
+        Ok([-1, 1].map(|sign| sum.summands().any(|(weight, _)| weight.signum() == sign)))
+    }
+
     /// Says that a term would be settled early by knowing that every later state is in `probe`.
     fn would_settle(&mut self, _probe: Probe) -> Result<()> {
         Ok(())
@@ -64,6 +71,7 @@ pub trait Surroundings {
         let probe = match self.core().test_node(test).clone() {
             TestNode::True => Probe::TRUE,
             TestNode::Atom(atom) => self.atom(atom)?,
+            TestNode::Before(atom) => self.after(atom)?,
             TestNode::And(parts) => {
                 let parts = parts.iter().map(|&part| self.probe(part)).collect::<Result<Vec<_>>>()?;
                 self.all_of(&parts)?
@@ -100,6 +108,16 @@ pub trait Surroundings {
                 let probe = self.probe(test)?;
                 self.would_settle(!probe)?;
                 self.terms().at_least(probe, count)
+            }
+            HsNode::Reaches(sum, least) => {
+                let later = sum.summands().map(|&(weight, test)| Ok((weight, self.probe(test)?)));
+                let (later, signs) = (later.collect::<Result<Vec<_>>>()?, self.signs(&sum)?);
+                self.terms().reaching([later[..sum.states.len()].to_vec(), later], signs, least)
+            }
+            HsNode::Chop(before, after) => {
+                let (before, after) = (self.term(before)?, self.term(after)?);
+                let (before, after) = (self.reduced(before)?, self.reduced(after)?);
+                self.terms().chop(before, after)
             }
             HsNode::First(test) => self.probe(test).map(|probe| self.terms().first(probe))?,
             HsNode::Last(test) => {

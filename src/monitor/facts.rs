@@ -50,6 +50,8 @@ pub(super) struct Facts {
     pub ordered: bool,
     /// Whether it has an `Extend`.
     pub looks_ahead: bool,
+    /// Whether it has a sum that can both rise and fall, and so has no end of derivatives unless its length has one.
+    pub is_two_way: bool,
     /// Whether it lacks the empty word, and any word that ends in one of its words is one of them.
     pub closed_leftwards: bool,
 }
@@ -65,6 +67,7 @@ impl Facts {
             accepts: Some(accepts),
             ordered: false,
             looks_ahead: false,
+            is_two_way: false,
             closed_leftwards: false,
         }
     }

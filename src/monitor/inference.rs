@@ -32,8 +32,14 @@ impl Terms {
     pub(super) fn facts_of(&self, node: Node) -> Facts {
         let rejecting = |kind: u32, detail: u32| Facts::opaque(false, mix(kind, detail));
         let around = |kind: u32, part: Term, lengths: Lengths| {
-            let Facts { ordered, looks_ahead, .. } = self.facts[part.index()];
-            Facts { lengths: [lengths, Lengths::ANY], ordered, looks_ahead, ..rejecting(kind, self.shape(part)) }
+            let Facts { ordered, looks_ahead, is_two_way, .. } = self.facts[part.index()];
+            Facts {
+                lengths: [lengths, Lengths::ANY],
+                ordered,
+                looks_ahead,
+                is_two_way,
+                ..rejecting(kind, self.shape(part))
+            }
         };
         match node {
             Node::AtLeast(probe, count) => {
@@ -41,6 +47,7 @@ impl Terms {
                 let lengths = [Lengths::from(count), fewer];
                 Facts { lengths, ordered: count > 1, closed_leftwards: true, ..rejecting(1, probe.0) }
             }
+            Node::Reaches { scale, least } => self.facts_of_weighing(scale, least),
             Node::First(probe) => rejecting(2, probe.0),
             Node::Last(probe) => Facts { closed_leftwards: true, ..rejecting(3, probe.0) },
             Node::Skip(part) => Facts {
@@ -58,8 +65,18 @@ impl Terms {
                 lengths: [Lengths::ANY; 2],
                 accepts: self.accepts(a).zip(self.accepts(b)).map(|(a, b)| a == b),
                 looks_ahead: self.facts[a.index()].looks_ahead || self.facts[b.index()].looks_ahead,
+                is_two_way: self.facts[a.index()].is_two_way || self.facts[b.index()].is_two_way,
                 ..rejecting(a.0, b.0)
             },
+            Node::Chop(before, after) => {
+                let ([head, tail], of_after) = ([before, after].map(|it| self.lengths(it)), self.facts[after.index()]);
+                let min = head.min.max(1).saturating_add(tail.min.max(1) - 1);
+                let max = if tail.is_bounded() { head.max.saturating_add(tail.max - 1) } else { tail.max };
+                let mut facts = around(mix(9, self.shape(after)), before, Lengths { min, max });
+                facts.looks_ahead |= of_after.looks_ahead;
+                facts.is_two_way |= of_after.is_two_way;
+                facts
+            }
             Node::True | Node::And { .. } | Node::Nfa { .. } | Node::Dfa { .. } => {
                 unreachable!("these come with their facts")
             }
@@ -80,6 +97,7 @@ impl Terms {
             };
             facts.ordered |= self.facts[part.index()].ordered;
             facts.looks_ahead |= self.facts[part.index()].looks_ahead;
+            facts.is_two_way |= self.facts[part.index()].is_two_way;
             facts.closed_leftwards &= self.is_closed_leftwards(part);
         }
         facts
@@ -118,6 +136,10 @@ impl Terms {
         match (self.node(a), self.node(b)) {
             _ if a.is_negated() || b.is_negated() => false,
             (Node::AtLeast(p, more), Node::AtLeast(q, fewer)) => p == q && more >= fewer,
+            (Node::Reaches { scale, least: more }, Node::Reaches { scale: other, least: less }) => {
+                scale == other && self.amounts[more as usize] >= self.amounts[less as usize]
+            }
+            (Node::Chop(a, after), Node::Chop(b, other)) => after == other && self.implies_within(a, b, depth - 1),
             (Node::Skip(a), Node::Skip(b))
             | (Node::Suffix(a), Node::Suffix(b))
             | (Node::Prefix(a), Node::Prefix(b))

@@ -17,6 +17,7 @@ mod regex;
 mod step;
 mod subsets;
 mod term;
+mod weighing;
 
 pub use automaton::{Automaton, Branching, History, Split, Tracker};
 pub use buchi::{Buchi, BuchiMark, Obligation, ObligationId};

@@ -7,7 +7,8 @@ use super::term::{Probe, Term};
 use crate::base::{AtomId, Error, Interner, Result};
 use crate::logic::core::{Core, Hs};
 
-/// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval.
+/// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval, and ask
+/// nothing of its steps.
 pub struct Observer {
     compiler: Recorder,
     automaton: Branching,
@@ -97,6 +98,10 @@ impl Surroundings for Recorder {
 
     fn atom(&mut self, atom: AtomId) -> Result<Probe> {
         self.record(Guard::Atom(atom))
+    }
+
+    fn after(&mut self, _: AtomId) -> Result<Probe> {
+        Err(Error::internal("an observer was asked about a step"))
     }
 
     fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {

@@ -151,6 +151,7 @@ impl Monitor {
                 let left = count - u32::from(letter.passes(probe)?);
                 if left > 0 && self.is_stable(!probe, letter)? { Term::FALSE } else { self.terms.at_least(probe, left) }
             }
+            Node::Reaches { scale, least } => self.terms.weigh(scale, least, letter)?,
             Node::First(probe) => Term::constant(letter.passes(probe)?),
             Node::Last(probe) => {
                 let passes = letter.passes(probe)?;
@@ -174,6 +175,12 @@ impl Monitor {
             Node::Extend(part) => {
                 let part = self.step_part(part, key, letter)?;
                 self.terms.extend(part)
+            }
+            Node::Chop(before, after) => {
+                let before = self.step_part(before, key, letter)?;
+                let cut = if self.accepts(before, letter)? { self.step_part(after, key, letter)? } else { Term::FALSE };
+                let later = self.terms.chop(before, after);
+                self.terms.or(&[cut, later])
             }
             Node::Nfa { table, state } | Node::Dfa { table, state } => match &self.automata[table as usize] {
                 Finite::Nfa(nfa) => self.terms.or(&nfa.step(state, |probe| letter.passes(probe))?),

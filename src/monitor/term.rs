@@ -3,7 +3,7 @@
 use hashbrown::HashTable;
 
 use super::facts::{Facts, Lengths};
-use crate::base::{HashMap, HashSet, Stop, budget, hash_of, signed_id_type};
+use crate::base::{HashMap, HashSet, Interner, Stop, budget, hash_of, signed_id_type};
 
 signed_id_type! {
     /// A set of model states, which a monitor knows only by asking whether the current state is in it.
@@ -39,6 +39,11 @@ pub(super) enum Node {
     Iff(Term, Term),
     /// Those with at least so many states in the probe.
     AtLeast(Probe, u32),
+    /// Those that weigh at least one of [`Terms::amounts`] on one of [`Terms::scales`].
+    Reaches {
+        scale: u32,
+        least: u32,
+    },
     /// Those with a first state, which is in the probe.
     First(Probe),
     /// Those with a last state, which is in the probe.
@@ -51,6 +56,8 @@ pub(super) enum Node {
     Prefix(Term),
     /// Those that the model can continue, by one state or more, to a word of the term.
     Extend(Term),
+    /// Those with a state such that the part up to it is in the first term, and the part from it on in the second.
+    Chop(Term, Term),
     /// Those of a state of a regex's NFA.
     Nfa {
         table: u32,
@@ -63,6 +70,17 @@ pub(super) enum Node {
     },
 }
 
+/// How a state is weighed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Scale {
+    /// It weighs the sum of the weights of the probes that it is in.
+    pub summands: Vec<(i128, Probe)>,
+    /// The scale for the states after it, if that is another.
+    pub then: Option<u32>,
+    /// Whether one of those may weigh less than 0, and whether more.
+    pub signs: [bool; 2],
+}
+
 /// The store of terms. Its constructors simplify, so that equal sets of words mostly get equal terms.
 pub struct Terms {
     pub(super) nodes: Vec<Node>,
@@ -73,6 +91,8 @@ pub struct Terms {
     conjunctions: HashTable<(u32, Term)>,
     /// The probes that each table of an NFA or DFA asks about.
     pub(super) table_probes: Vec<Vec<Probe>>,
+    pub(super) scales: Interner<Scale>,
+    pub(super) amounts: Interner<i128>,
     pub(super) at_length: HashMap<(Term, u32), Term>,
     /// For each signed term, the last conjunction under construction that had it as a part.
     pub(super) stamps: Vec<u64>,
@@ -90,6 +110,8 @@ impl Default for Terms {
             simple: HashMap::default(),
             conjunctions: HashTable::new(),
             table_probes: Vec::new(),
+            scales: Interner::default(),
+            amounts: Interner::default(),
             at_length: HashMap::default(),
             stamps: vec![0; 2],
             stamp: 0,
@@ -135,7 +157,7 @@ impl Terms {
         Term::new(self.nodes.len() - 1)
     }
 
-    fn intern(&mut self, node: Node) -> Term {
+    pub(super) fn intern(&mut self, node: Node) -> Term {
         self.work += 2;
         if let Some(&term) = self.simple.get(&node) {
             return term;
@@ -251,6 +273,12 @@ impl Terms {
         if self.lengths(term).max == 0 { Term::FALSE } else { self.intern(Node::Extend(term)) }
     }
 
+    /// The words with a state such that the part up to it is in `before`, and the part from it on in `after`.
+    pub fn chop(&mut self, before: Term, after: Term) -> Term {
+        let is_void = self.lengths(before).max == 0 || self.lengths(after).max == 0;
+        if is_void { Term::FALSE } else { self.intern(Node::Chop(before, after)) }
+    }
+
     /// The probes that `roots` and their derivatives may ask about, unsigned and sorted.
     pub(super) fn support(&self, roots: &[Term]) -> Vec<Probe> {
         let (mut pending, mut probes) = (roots.to_vec(), Vec::new());
@@ -260,7 +288,8 @@ impl Terms {
                 _ if !seen.insert(term.index()) => {}
                 Node::True => {}
                 Node::And { .. } => pending.extend_from_slice(self.parts(term)),
-                Node::Iff(a, b) => pending.extend([a, b]),
+                Node::Iff(a, b) | Node::Chop(a, b) => pending.extend([a, b]),
+                Node::Reaches { scale, .. } => probes.extend(self.weighed_probes(scale)),
                 Node::AtLeast(probe, _) | Node::First(probe) | Node::Last(probe) => probes.push(probe),
                 Node::Skip(part) | Node::Suffix(part) | Node::Prefix(part) | Node::Extend(part) => pending.push(part),
                 Node::Nfa { table, .. } | Node::Dfa { table, .. } => {

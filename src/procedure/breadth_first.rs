@@ -41,8 +41,8 @@ impl Procedure for BreadthFirst<'_> {
             seen: HashSet::default(),
             next: None,
         };
-        let is_observable =
-            question.query().is_none_or(|it| Needs::of(&it.claim, self.0.method.semantics).stays_inside());
+        let needs = question.query().map(|it| Needs::of(&it.claim, self.0.method.semantics)).unwrap_or_default();
+        let is_observable = needs.stays_inside() && needs.is_about_states() && !needs.is_irregular;
         is_observable.then(|| Box::new(search) as _)
     }
 }

@@ -120,6 +120,9 @@ impl<G: Growth> ExactAttempt<'_, '_, G> {
                 (self.decider, self.was_found_early) = (decider, true);
                 Ok(Progress::Solved(solution))
             }
+            Finding::Undecided(_, known) => {
+                Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)) }))
+            }
             _ => Ok(Progress::Open(Known { none_up_to: Some(horizon) })),
         }
     }

@@ -59,7 +59,7 @@ impl Question {
         match claim {
             Claim::Hs(_) | Claim::Possible(_) | Claim::Ltl(_) if needs.infinite_runs => Self::FairCycle(query),
             Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_)
-                if needs.stays_on_run() && needs.step_atoms.is_empty() =>
+                if needs.stays_on_run() && needs.is_about_states() =>
             {
                 Self::Reach(Goal::Trace(query))
             }
@@ -84,6 +84,8 @@ pub enum Finding {
     Proved,
     /// The value of a bound, with a run that attains it.
     Measured(Answer, Option<Trail<State>>),
+    /// The search for a run ended without one, and proves no more than is known. Here is why.
+    Undecided(String, Known),
     /// The size of the model.
     Counted(Box<Info>),
     /// The attempt can tell what lies beyond a run.

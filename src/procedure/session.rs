@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::problem::Problem;
-use super::question::{Finding, Goal, Info, Query, Question, Solution, Survey};
+use super::question::{Finding, Goal, Info, Known, Query, Question, Solution, Survey};
 use crate::base::{Error, Result, budget};
 use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, run_to};
 use crate::logic::{Claim, Fairness, Formula, Needs};
@@ -72,8 +72,10 @@ impl<'p, S: Searchable> Session<'p, S> {
         let needs = Needs::of(claim, self.problem.method.semantics);
         let runs = match claim {
             _ if !needs.infinite_runs => None,
-            Claim::Bound { .. } => Some(self.runs(&Fairness::default(), None)?),
-            Claim::Ltl(formula) if !needs.step_atoms.is_empty() => {
+            Claim::Bound { .. } => {
+                Some(Arc::new(Runs::all(&self.space, self.problem.deadlock, !needs.step_atoms.is_empty())?))
+            }
+            Claim::Hs(formula) | Claim::Possible(formula) | Claim::Ltl(formula) if !needs.step_atoms.is_empty() => {
                 Some(self.runs(self.problem.fairness, Some(formula))?)
             }
             _ => Some(self.common_runs()?),
@@ -121,11 +123,12 @@ impl<'p, S: Searchable> Session<'p, S> {
             Some(decider) => decider,
             none => none.insert(self.decider(claim)?),
         };
-        let Decision { answer, trail, plan, monitor_states } = decider.decide(claim, *wants_run)?;
+        let Decision { answer, trail, plan, monitor_states, none_up_to } = decider.decide(claim, *wants_run)?;
         let trail = trail.filter(|_| *wants_run).map(|trail| decider.describe(trail));
         let finding = match answer {
             Answer::Fails => Finding::Found(trail),
             Answer::Holds => Finding::Proved,
+            Answer::Unknown(reason) => Finding::Undecided(reason, Known { none_up_to }),
             value => Finding::Measured(value, trail),
         };
         Ok(Solution { finding, plan, monitor_states })

@@ -10,6 +10,7 @@ use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
 use crate::checker::{Answer, Info, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval, Row};
+use crate::logic::{Claim, Objective, Rational};
 use crate::model::smv::Setting;
 use crate::model::{Description, Model, Value};
 
@@ -36,6 +37,14 @@ pub(crate) fn count(count: &BigUint) -> serde_json::Value {
     match u64::try_from(count) {
         Ok(small) if small <= MAX_EXACT => small.into(),
         _ => count.to_string().into(),
+    }
+}
+
+/// A number if `value` is whole and every reader of JSON keeps it exactly, and else a string such as `"2/3"`.
+fn exact(value: Rational) -> serde_json::Value {
+    match value.into_raw() {
+        (whole, 1) if whole.unsigned_abs() <= MAX_EXACT => whole.into(),
+        _ => value.to_string().into(),
     }
 }
 
@@ -230,7 +239,10 @@ impl<'a> ResultJson<'a> {
         let answer = match &outcome.answer {
             Answer::Holds | Answer::Fails => vec![("verdict", word)],
             Answer::Unknown(reason) => vec![("verdict", word), ("reason", reason.as_str().into())],
-            Answer::Value(value) => vec![("value", count(&BigUint::from(*value)))],
+            Answer::Value(bound) if let Claim::Bound { objective: Objective::Ratio(..), .. } = property.claim => {
+                vec![("value", exact(bound.value)), ("attained", bound.attained.into())]
+            }
+            Answer::Value(bound) => vec![("value", exact(bound.value))],
             Answer::Unbounded => vec![("value", word)],
             Answer::NoValue => vec![("value", serde_json::Value::Null)],
         };
@@ -280,6 +292,8 @@ struct EvidenceJson<'a> {
     interval: Option<Interval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     exit: Option<States<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortest: Option<bool>,
     rows: Vec<RowJson<'a>>,
 }
 
@@ -314,6 +328,7 @@ impl<'a> EvidenceJson<'a> {
             interval: evidence.interval,
             exit: (!evidence.exit.is_empty()).then_some(States(model, &evidence.exit)),
             rows: RowJson::list(model, &evidence.run, &evidence.rows),
+            shortest: evidence.may_be_longer.then_some(false),
         }
     }
 }

@@ -83,6 +83,7 @@ pub(crate) fn verdict(outcome: &Outcome) -> String {
     let answer = match (&outcome.answer, &outcome.property.claim) {
         (Answer::Unknown(reason), _) => return format!("is unknown: {reason}"),
         (Answer::Fails, Claim::Possible(_)) => "fails: no run has such an interval".into(),
+        (Answer::Value(bound), _) if !bound.attained => format!("= {bound}, approached but not attained"),
         (Answer::Value(value), _) => format!("= {value}"),
         (Answer::Unbounded, _) => "is unbounded".into(),
         (Answer::NoValue, _) => "has no value: nothing qualifies".into(),

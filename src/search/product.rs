@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::Space;
+use super::weights::{Heaviest, Rounds, Weights};
 use crate::base::{Graph, HashMap, Result, StateId, budget};
 use crate::model::Listing;
 use crate::monitor::{Alphabet, Automaton, Branch, Monitor, Probe, Term};
@@ -78,6 +79,12 @@ pub trait Searchable: Space {
         roots: &[Term],
         job: impl FnOnce(&mut dyn Reader<Self::State>) -> Result<T>,
     ) -> Result<T>;
+
+    /// How heavy the paths from an initial state to `to` can be, if there are any. Every state must be reachable.
+    fn heaviest(&self, to: &Self::Set, weights: &Weights<Self::Set>) -> Result<Option<Heaviest<Self::State>>>;
+
+    /// The round for the paths of one state to `to`. None will be asked for that has more than `longest`.
+    fn rounds(&self, to: &Self::Set, weights: &Weights<Self::Set>, longest: usize) -> Result<Box<dyn Rounds<Self>>>;
 
     /// The same states and sets with every edge turned round, where searching that is as cheap.
     fn reversed(&self) -> Option<Self>;

@@ -4,7 +4,8 @@
 //! the first probe on which they differ. So only the letters that the monitor tells apart, and that the model has, are made.
 
 use super::product::ByMark;
-use super::{Guarded, Listed, Marks, Product, Reader, Searchable, SetwiseSpace};
+use super::setwise_weighted::{self, SetRounds};
+use super::{Guarded, Heaviest, Listed, Marks, Product, Reader, Rounds, Searchable, SetwiseSpace, Weights};
 use crate::base::{Error, HashMap, Interner, Result, budget};
 use crate::monitor::{Automaton, Branching, Letter, Monitor, Probe, Split, Term};
 
@@ -341,6 +342,14 @@ impl<S: SetwiseSpace> Searchable for S {
         job: impl FnOnce(&mut dyn Reader<S::State>) -> Result<T>,
     ) -> Result<T> {
         job(&mut SetLetters::new(product))
+    }
+
+    fn heaviest(&self, to: &S::Set, weights: &Weights<S::Set>) -> Result<Option<Heaviest<S::State>>> {
+        setwise_weighted::heaviest(self, to, weights)
+    }
+
+    fn rounds(&self, to: &S::Set, weights: &Weights<S::Set>, _: usize) -> Result<Box<dyn Rounds<S>>> {
+        Ok(Box::new(SetRounds::new(self, to, weights)))
     }
 
     fn reversed(&self) -> Option<Self> {

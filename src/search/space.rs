@@ -98,6 +98,10 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// The augmentation whose states also say which of `atoms` hold on the step about to be taken. A state has one
     /// copy for each such answer that some step from it gives, so a dead end has none.
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self>;
+    /// The augmentation whose states also say which of `atoms` held on the step that entered them, and which of
+    /// `sources` that step left, with the states that say so of each. A state that is initial, or that no step enters,
+    /// has a copy that says it of none, and only that is initial. With `atoms`, this must be a model's own space.
+    fn with_arrivals(&self, atoms: &[AtomId], sources: &[Self::Set]) -> Result<(Self, Vec<Self::Set>)>;
     /// The states of this augmentation whose origin is in `set`, a set of the parent.
     fn lift(&self, set: &Self::Set) -> Result<Self::Set>;
     /// The origins of the states of `set`, as a set of the parent.

@@ -8,21 +8,23 @@ use super::lassos::Lasso;
 use super::plain::{Interval, Plain};
 use super::random::{self, ALL_RELATIONS, INWARD, Leaves, Shape, Text, for_all};
 use crate::base::StateId;
-use crate::checker::{self, Answer, Deadlock, Options, Semantics, Trace};
-use crate::logic::{Claim, Extremum};
+use crate::checker::{self, Answer, Bound, Deadlock, Options, Semantics, Trace};
+use crate::logic::{Claim, Extremum, Objective, Rational};
 
-const FINITE: &[Semantics] = &[Semantics::State, Semantics::Tree];
+pub const FINITE: &[Semantics] = &[Semantics::State, Semantics::Tree];
 
 fn verdict(holds: bool) -> Answer {
     if holds { Answer::Holds } else { Answer::Fails }
 }
 
 /// What the runs of up to `longest` states say of each property. Modalities see the paths of up to `horizon` states.
-fn by_definition(case: &Case, options: &Options, longest: usize, horizon: usize) -> Vec<Summary> {
-    let plain = Plain::new(case.kripke(), options.semantics, options.strict, horizon);
+pub fn by_definition(case: &Case, options: &Options, longest: usize, horizon: usize) -> Vec<Summary> {
+    judged_by(&Plain::new(case.kripke(), options.semantics, options.strict, horizon), case, options, longest)
+}
+
+pub fn judged_by(plain: &Plain, case: &Case, options: &Options, longest: usize) -> Vec<Summary> {
     let runs = Plain::new(case.kripke(), Semantics::Tree, options.strict, longest);
     let of_runs = |formula, value| {
-        let plain = &plain;
         runs.intervals().filter(move |(path, start)| plain.holds(formula, &plain.interval(path, *start)) == value)
     };
     let expected = case.spec.properties.iter().map(|property| match &property.claim {
@@ -34,11 +36,16 @@ fn by_definition(case: &Case, options: &Options, longest: usize, horizon: usize)
             let shortest = of_runs(formula, true).next().map(|(path, _)| path.len());
             (verdict(shortest.is_some()), shortest)
         }
-        Claim::Bound { extremum, objective, when } if let Some(Some(test)) = objective.counted() => {
-            let weights = of_runs(when, true)
-                .map(|(path, start)| path[*start..].iter().filter(|&&state| plain.passes(test, state)).count() as u64);
-            let best = if *extremum == Extremum::Max { weights.max() } else { weights.min() };
-            (best.map_or(Answer::NoValue, Answer::Value), None)
+        Claim::Bound { extremum, objective, when } => {
+            let values = of_runs(when, true).filter_map(|interval| match objective {
+                Objective::Measure(measure) => Some(plain.measure(measure, interval).into()),
+                Objective::Ratio(dividend, divisor) => Some(plain.measure(divisor, interval))
+                    .filter(|&divisor| divisor != 0)
+                    .map(|divisor| Rational::new(plain.measure(dividend, interval), divisor)),
+                Objective::Value(_) => panic!("a listed model has no numbers"),
+            });
+            let best = if *extremum == Extremum::Max { values.max() } else { values.min() };
+            (best.map_or(Answer::NoValue, |value| Answer::Value(Bound { value, attained: true })), None)
         }
         _ => unreachable!(),
     });

@@ -97,7 +97,7 @@ fn a_chain_of_a_million_states_is_ordinary() {
     );
     let outcomes = case.check(&Options::default());
     let answers: Vec<_> = outcomes.iter().map(|outcome| outcome.answer.clone()).collect();
-    assert_eq!(answers, [Answer::Holds, Answer::Value(STATES as u64 - 1), Answer::Holds, Answer::Holds, Answer::Fails]);
+    assert_eq!(answers, [Answer::Holds, Answer::count(STATES - 1), Answer::Holds, Answer::Holds, Answer::Fails]);
     assert_eq!(outcomes[4].evidence.as_ref().unwrap().run.states.len(), STATES);
 }
 
@@ -128,7 +128,7 @@ fn bounds_on_a_large_model_do_not_depend_on_where_its_cycles_are() {
         "max a: count(near) when true; max b: count(far) when true; max c: len when none(near | far);",
     );
     let answers = Vec::from_iter(case.check(&Options::default()).into_iter().map(|outcome| outcome.answer));
-    assert_eq!(answers, [Answer::Unbounded, Answer::Unbounded, Answer::Value(STATES as u64 - 1)]);
+    assert_eq!(answers, [Answer::Unbounded, Answer::Unbounded, Answer::count(STATES - 1)]);
 }
 
 #[test]

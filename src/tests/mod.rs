@@ -10,6 +10,7 @@ mod formats;
 mod lassos;
 mod layers;
 mod measure_syntax;
+mod measures;
 mod passes;
 mod plain;
 mod portfolio;

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::base::StateId;
 use crate::checker::Semantics;
-use crate::logic::{Formula, Kind, Quantifier, Regex, Relation, Which};
+use crate::logic::{Formula, Kind, Measure, Quantifier, Regex, Relation, Term, Unary, Which};
 use crate::model::{Kripke, Listing};
 
 /// A path, and where on it the interval starts. State-based, nothing comes before the interval.
@@ -44,6 +44,7 @@ pub struct Plain<'a> {
     model: &'a Kripke,
     strict: bool,
     tree: bool,
+    as_first: fn(StateId) -> StateId,
     /// Every interval of the semantics, points included, shorter paths first.
     intervals: Vec<Interval>,
     /// The paths that are not extended, on which two intervals can lie together.
@@ -56,13 +57,19 @@ pub struct Plain<'a> {
 impl<'a> Plain<'a> {
     /// The state-based or the tree semantics on the paths of `model` that have up to `horizon` states.
     pub fn new(model: &'a Kripke, semantics: Semantics, strict: bool, horizon: usize) -> Self {
+        Self::with_inputs(model, semantics, strict, horizon, |state| state)
+    }
+
+    /// The same where several states stand for one that was entered by different inputs. No interval tells how its
+    /// first state was entered, so `as_first` gives the same for them all.
+    pub fn with_inputs(model: &'a Kripke, semantics: Semantics, strict: bool, horizon: usize, as_first: fn(StateId) -> StateId) -> Self {
         let tree = semantics == Semantics::Tree;
         let mut lines = paths(model, model.states().filter(|s| !tree || model.initial().contains(s)), horizon);
         let starts = |path: &Vec<StateId>| 0..if tree { path.len() } else { 1 };
         let intervals = lines.iter().flat_map(|path| starts(path).map(|start| (path.clone(), start))).collect();
         lines.retain(|path| path.len() == horizon || model.graph().successors(path[path.len() - 1]).is_empty());
         let mut plain =
-            Self { model, strict, tree, intervals, lines, places: HashMap::new(), known: RefCell::default() };
+            Self { model, strict, tree, as_first, intervals, lines, places: HashMap::new(), known: RefCell::default() };
         for (index, line) in plain.lines.iter().enumerate() {
             for (x, y) in endpoints(line.len()) {
                 plain.places.entry(plain.interval(&line[..=y], x)).or_default().push((index, (x, y)));
@@ -73,7 +80,7 @@ impl<'a> Plain<'a> {
 
     /// The interval from `start` to the end of `path`.
     pub fn interval(&self, path: &[StateId], start: usize) -> Interval {
-        if self.tree { (path.into(), start) } else { (path[start..].into(), 0) }
+        if self.tree { (path.into(), start) } else { ([&[(self.as_first)(path[start])], &path[start + 1..]].concat(), 0) }
     }
 
     fn counts(&self, (path, start): &Interval) -> bool {
@@ -90,10 +97,50 @@ impl<'a> Plain<'a> {
         self.holds(test, &(vec![state], 0))
     }
 
+    /// The values of `test` in each of `states`, or on each step between them if it speaks of steps.
+    fn values(&self, test: &Formula, states: &[StateId]) -> Vec<bool> {
+        match test.is_on_step() {
+            true => states.windows(2).map(|step| self.on_step(test, step[0], step[1])).collect(),
+            false => states.iter().map(|&state| self.passes(test, state)).collect(),
+        }
+    }
+
+    fn on_step(&self, test: &Formula, source: StateId, target: StateId) -> bool {
+        let mut parts = test.parts().into_iter().map(|part| self.on_step(part, source, target));
+        match test.kind() {
+            Kind::Unary(Unary::Next, part) => self.passes(part, target),
+            Kind::Const(_) | Kind::Atom(_) => self.passes(test, source),
+            Kind::Not(_) => parts.all(|value| !value),
+            Kind::Or(_) => parts.any(|value| value),
+            Kind::Implies(..) => parts.next() <= parts.next(),
+            Kind::Iff(..) => parts.next() == parts.next(),
+            _ => parts.all(|value| value),
+        }
+    }
+
+    /// What `measure` comes to on `interval`.
+    pub fn measure(&self, measure: &Measure, (path, start): &Interval) -> i64 {
+        let amount = |term: &Term| match term {
+            Term::Len => path.len() - start,
+            Term::Count(test) => self.values(test, &path[*start..]).into_iter().filter(|&value| value).count(),
+            Term::Sum(_) => panic!("a listed model has no numbers"),
+        };
+        measure.constant + measure.terms.iter().map(|(factor, term)| factor * amount(term) as i64).sum::<i64>()
+    }
+
+    fn chop(&self, parts: &[Formula], interval @ (path, start): &Interval) -> bool {
+        let [first, rest @ ..] = parts else { panic!("a chop has parts") };
+        let fits = |interval: &Interval| self.counts(interval) && self.holds(first, interval);
+        match rest {
+            [] => fits(interval),
+            _ => (*start..path.len()).any(|cut| fits(&(path[..=cut].to_vec(), *start)) && self.chop(rest, &self.interval(path, cut))),
+        }
+    }
+
     /// Whether `formula` holds on `interval`. The formula must outlive the evaluator.
     pub fn holds(&self, formula: &Formula, interval: &Interval) -> bool {
         let states = &interval.0[interval.1..];
-        let count = |test: &Formula| states.iter().filter(|&&state| self.passes(test, state)).count();
+        let count = |test: &Formula| self.values(test, states).into_iter().filter(|&value| value).count();
         match formula.kind() {
             Kind::Const(value) => *value,
             Kind::Atom(atom) => states.iter().all(|&state| self.model.holds(atom.id, state)),
@@ -107,7 +154,7 @@ impl<'a> Plain<'a> {
             Kind::Everywhere(f) => {
                 self.holds(f, interval) && self.related(Relation::E, false, interval).iter().all(|i| self.holds(f, i))
             }
-            Kind::States(Which::All, test) => count(test) == states.len(),
+            Kind::States(Which::All, test) => !self.values(test, states).contains(&false),
             Kind::States(Which::Some, test) => count(test) > 0,
             Kind::States(Which::None, test) => count(test) == 0,
             Kind::States(Which::First, test) => self.passes(test, states[0]),
@@ -115,9 +162,9 @@ impl<'a> Plain<'a> {
             Kind::Len(comparison, n) => comparison.holds(states.len() as u64, u64::from(*n)),
             Kind::Count(test, comparison, n) => comparison.holds(count(test) as u64, u64::from(*n)),
             Kind::Regex(regex) => self.ends_of_matches(regex, states, vec![0]).contains(&states.len()),
-            Kind::Compare(..)
-            | Kind::Chop(_)
-            | Kind::Unary(..)
+            Kind::Compare(measure, comparison) => comparison.holds(self.measure(measure, interval), 0),
+            Kind::Chop(parts) => self.chop(parts, interval),
+            Kind::Unary(..)
             | Kind::Bounded(..)
             | Kind::Binary(..)
             | Kind::Paths(..) => {

@@ -1,8 +1,8 @@
 //! From formulas as written to the core.
 
-use super::{Core, Hs, HsNode, Move, Pattern, Test, TestNode};
+use super::{Core, Hs, HsNode, Move, Pattern, Sum, Test, TestNode};
 use crate::base::{Error, Result, budget};
-use crate::logic::{Claim, Comparison, Formula, Kind, Quantifier, Regex, Relation, Which};
+use crate::logic::{Claim, Formula, Kind, Objective, Quantifier, Regex, Relation, Unary, Which};
 
 /// How deep modalities may nest, but for those that only count states. Monitors recurse that deep.
 pub const MAX_MODAL_DEPTH: u32 = 20_000;
@@ -16,9 +16,6 @@ impl Core {
         budget::tick(10)?;
         let mut each = |parts: &[Formula]| parts.iter().map(|part| self.lower(part)).collect::<Result<Vec<_>>>();
         let lowered = match formula.kind() {
-            _ if let Some(what) = formula.extension() => {
-                return Err(Error::at(formula.span(), format!("{what} cannot be checked")));
-            }
             Kind::And(parts) => each(parts).map(|parts| self.and(parts))?,
             Kind::Or(parts) => each(parts).map(|parts| self.or(parts))?,
             Kind::Const(value) => Hs::constant(*value),
@@ -47,27 +44,25 @@ impl Core {
                 let later = !self.modal(Relation::E, false, !here);
                 self.and([here, later])
             }
+            Kind::States(Which::First, test) => self.lower_test(test).map(|test| self.first(test))?,
+            Kind::States(Which::Last, test) => self.lower_test(test).map(|test| self.last(test))?,
             Kind::States(which, test) => {
-                let test = self.lower_test(test)?;
-                match which {
-                    Which::All => self.all(test),
-                    Which::Some => !self.all(!test),
-                    Which::None => self.all(!test),
-                    Which::First => self.first(test),
-                    Which::Last => self.last(test),
-                }
+                let count = self.lower_count(test, *which != Which::All)?;
+                self.reaches(count, 1).negated_if(*which != Which::Some)
             }
-            Kind::Len(comparison, bound) => self.count(Test::TRUE, *comparison, *bound),
+            Kind::Len(comparison, bound) => {
+                self.compare(Sum { states: vec![(1, Test::TRUE)], ..Sum::default() }, *comparison, (*bound).into())
+            }
             Kind::Count(test, comparison, bound) => {
-                self.lower_test(test).map(|test| self.count(test, *comparison, *bound))?
+                self.lower_count(test, true).map(|count| self.compare(count, *comparison, (*bound).into()))?
             }
+            Kind::Compare(measure, comparison) => {
+                let sum = self.lower_sum(&measure.gains())?;
+                self.compare(sum, *comparison, -i128::from(measure.constant))
+            }
+            Kind::Chop(parts) => each(parts).map(|parts| self.chop_all(&parts))?,
             Kind::Regex(regex) => self.lower_regex(regex).map(|pattern| self.intern(HsNode::Matches(pattern)))?,
-            Kind::Compare(..)
-            | Kind::Chop(_)
-            | Kind::Unary(..)
-            | Kind::Bounded(..)
-            | Kind::Binary(..)
-            | Kind::Paths(..) => {
+            Kind::Unary(..) | Kind::Bounded(..) | Kind::Binary(..) | Kind::Paths(..) => {
                 return Err(Error::at(formula.span(), "this operator is not one of HS"));
             }
         };
@@ -81,10 +76,13 @@ impl Core {
         let depth = match formula.kind() {
             _ if matches!(self.node(lowered), HsNode::True | HsNode::AtLeast(Test::TRUE, _)) => 0,
             Kind::Modal(modality, _) => inner.unwrap_or(0) + modality.times,
+            Kind::Chop(parts) => inner.unwrap_or(0) + parts.len() as u32,
             _ => inner.unwrap_or(0),
         };
         if depth > MAX_MODAL_DEPTH {
-            let message = format!("modalities may nest {MAX_MODAL_DEPTH} deep, counting each `^n` as n");
+            let message = format!(
+                "modalities may nest {MAX_MODAL_DEPTH} deep, counting each `^n` as n and each part of a `chop` as 1"
+            );
             return Err(Error::at(formula.span(), message).with_help("`len` and `count` take far larger numbers"));
         }
         Ok(depth)
@@ -92,13 +90,26 @@ impl Core {
 
     /// The core of a state test.
     pub fn lower_test(&mut self, formula: &Formula) -> Result<Test> {
-        if let Some(&(_, lowered)) = self.lowered_tests.get(&formula.id()) {
+        self.lower_any_test(formula, false)
+    }
+
+    /// The core of a test of a step, as a test of the state that the step enters.
+    pub fn lower_step_test(&mut self, formula: &Formula) -> Result<Test> {
+        self.lower_any_test(formula, true)
+    }
+
+    fn lower_any_test(&mut self, formula: &Formula, on_step: bool) -> Result<Test> {
+        if let Some(&(_, lowered)) = self.lowered_tests.get(&(formula.id(), on_step)) {
             return Ok(lowered);
+        } else if let (Kind::Unary(Unary::Next, target), true) = (formula.kind(), on_step) {
+            return self.lower_test(target);
         }
         budget::tick(10)?;
-        let parts = formula.parts().into_iter().map(|part| self.lower_test(part)).collect::<Result<Vec<_>>>()?;
+        let parts = formula.parts().into_iter().map(|part| self.lower_any_test(part, on_step));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
         let lowered = match formula.kind() {
             Kind::Const(value) => Test::constant(*value),
+            Kind::Atom(atom) if on_step => Test::new(self.tests.intern(TestNode::Before(atom.id))),
             Kind::Atom(atom) => Test::new(self.tests.intern(TestNode::Atom(atom.id))),
             Kind::Not(_) => !parts[0],
             Kind::And(_) => self.and_tests(parts),
@@ -108,7 +119,7 @@ impl Core {
             Kind::Macro(..) => parts[0],
             _ => return Err(Error::at(formula.span(), "a state test speaks of one state, and this does not")),
         };
-        self.lowered_tests.insert(formula.id(), (formula.clone(), lowered));
+        self.lowered_tests.insert((formula.id(), on_step), (formula.clone(), lowered));
         Ok(lowered)
     }
 
@@ -138,6 +149,15 @@ impl Core {
     pub fn sought(&mut self, claim: &Claim) -> Result<Hs> {
         let formula = match claim {
             Claim::Hs(formula) => !self.lower(formula)?,
+            // Without a `when`, a value is that of any state, be it an interval or not.
+            Claim::Bound { objective: Objective::Value(_), when, .. } if matches!(when.kind(), Kind::Const(true)) => {
+                return Ok(Hs::TRUE);
+            }
+            Claim::Bound { objective: Objective::Ratio(_, divisor), when, .. } => {
+                let divisor = self.lower_sum(&divisor.gains())?;
+                let parts = [self.lower(when)?, self.reaches(divisor, 1)];
+                self.and(parts)
+            }
             Claim::Bound { when, .. } => self.lower(when)?,
             Claim::Possible(formula) => {
                 let here = self.lower(formula)?;
@@ -150,16 +170,10 @@ impl Core {
         Ok(self.interval(formula))
     }
 
-    fn count(&mut self, test: Test, comparison: Comparison, bound: u32) -> Hs {
-        let (reached, passed) = (self.at_least(test, bound), self.at_least(test, bound.saturating_add(1)));
-        match comparison {
-            Comparison::Less => !reached,
-            Comparison::AtMost => !passed,
-            Comparison::AtLeast => reached,
-            Comparison::Greater => passed,
-            Comparison::Equal => self.and([reached, !passed]),
-            Comparison::Unequal => self.or([!reached, passed]),
-        }
+    /// The interval can be cut into intervals that satisfy `parts` in turn.
+    pub fn chop_all(&mut self, parts: &[Hs]) -> Hs {
+        let parts = Vec::from_iter(parts.iter().map(|&part| self.interval(part)));
+        parts.into_iter().rev().reduce(|after, before| self.chop(before, after)).unwrap_or(Hs::TRUE)
     }
 
     fn lower_regex(&mut self, regex: &Regex) -> Result<Pattern> {

@@ -1,7 +1,7 @@
 //! Copying formulas between stores, as they are or with time running backwards.
 
 use super::{Core, Hs, HsNode, Move, Pattern, Test, TestNode};
-use crate::base::{HashMap, Result, budget};
+use crate::base::{Error, HashMap, Result, budget};
 
 impl Core {
     /// A store with the formula that holds on a trace of the reversed model just when `formula` holds on its reverse.
@@ -45,6 +45,15 @@ impl<'a> Copier<'a> {
             (HsNode::And(_), _) => self.to.and(parts),
             (HsNode::Iff(..), _) => self.to.iff(parts[0], parts[1]),
             (&HsNode::AtLeast(_, count), _) => self.to.at_least(tests[0], count),
+            (HsNode::Reaches(sum, _), true) if !sum.steps.is_empty() => {
+                return Err(Error::internal("a reversed model does not know its steps"));
+            }
+            (HsNode::Reaches(sum, least), _) => {
+                let sum = sum.try_map(|weight, test| self.test(test).map(|test| (weight, test)))?;
+                self.to.reaches(sum, *least)
+            }
+            (HsNode::Chop(..), false) => self.to.chop(parts[0], parts[1]),
+            (HsNode::Chop(..), true) => self.to.chop(parts[1], parts[0]),
             (HsNode::First(_), false) | (HsNode::Last(_), true) => self.to.first(tests[0]),
             (HsNode::First(_), true) | (HsNode::Last(_), false) => self.to.last(tests[0]),
             (HsNode::Matches(pattern), mirror) => {
@@ -65,7 +74,9 @@ impl<'a> Copier<'a> {
             return Ok(copy.negated_if(test.is_negated()));
         }
         let copy = match (self.from.test_node(test), self.mirror) {
-            (leaf @ (TestNode::True | TestNode::Atom(_)), _) => Test::new(self.to.tests.intern(leaf.clone())),
+            (leaf @ (TestNode::True | TestNode::Atom(_) | TestNode::Before(_)), _) => {
+                Test::new(self.to.tests.intern(leaf.clone()))
+            }
             (TestNode::And(parts), _) => {
                 let parts = parts.iter().map(|&part| self.test(part)).collect::<Result<Vec<_>>>()?;
                 self.to.and_tests(parts)

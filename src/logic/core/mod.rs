@@ -2,8 +2,14 @@
 //!
 //! `<A>f` and `<~A>f` ask about one state, so they are state tests here. Every rewrite holds in all three semantics.
 
+mod cases;
 mod lower;
 mod mirror;
+mod narrow;
+mod sums;
+
+pub use cases::{ANY_LENGTH, Case, Cases, Window};
+pub use narrow::Narrowing;
 
 use crate::base::{AtomId, HashMap, Interner, signed_id_type};
 use crate::logic::Formula;
@@ -25,6 +31,8 @@ pub enum TestNode {
     True,
     /// Whether the atom holds.
     Atom(AtomId),
+    /// Whether the atom held in the state before, or on the step from there. It is never asked of a first state.
+    Before(AtomId),
     /// Whether all the parts hold.
     And(Box<[Test]>),
     /// Whether the two agree.
@@ -46,6 +54,8 @@ pub enum HsNode {
     Iff(Hs, Hs),
     /// Whether at least so many states pass the test.
     AtLeast(Test, u32),
+    /// Whether the sum is at least so much.
+    Reaches(Sum, i128),
     /// Whether the first state passes.
     First(Test),
     /// Whether the last state passes.
@@ -54,6 +64,17 @@ pub enum HsNode {
     Matches(Pattern),
     /// Whether the formula holds on an interval so related.
     Diamond(Move, Hs),
+    /// Whether one formula holds up to some state, and the other from that state on.
+    Chop(Hs, Hs),
+}
+
+/// A measure without a constant.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sum {
+    /// What each state adds that passes a test.
+    pub states: Vec<(i128, Test)>,
+    /// The same for each state but the first. These tests ask about the step that enters it.
+    pub steps: Vec<(i128, Test)>,
 }
 
 /// How a diamond moves one end of the interval.
@@ -112,7 +133,8 @@ pub struct Core {
     formulas: Interner<HsNode>,
     /// What each [`Formula::id`] was lowered to, and its modal depth. The formula is kept so that its id is not used again.
     lowered: HashMap<usize, (Formula, Hs, u32)>,
-    lowered_tests: HashMap<usize, (Formula, Test)>,
+    /// The same for tests, by whether they are read on a step.
+    lowered_tests: HashMap<(usize, bool), (Formula, Test)>,
 }
 
 /// Writes the Boolean constructors, which tests and formulas share.
@@ -266,14 +288,20 @@ impl Core {
         }
     }
 
+    /// `before` holds up to some state, and `after` from that state on.
+    pub fn chop(&mut self, before: Hs, after: Hs) -> Hs {
+        if before == Hs::FALSE || after == Hs::FALSE { Hs::FALSE } else { self.intern(HsNode::Chop(before, after)) }
+    }
+
     /// The direct parts of `formula`: those about intervals, and those about states.
     pub fn parts(&self, formula: Hs) -> (Vec<Hs>, Vec<Test>) {
         match self.node(formula) {
             HsNode::True => (Vec::new(), Vec::new()),
             HsNode::And(parts) => (parts.to_vec(), Vec::new()),
-            &HsNode::Iff(a, b) => (vec![a, b], Vec::new()),
+            &HsNode::Iff(a, b) | &HsNode::Chop(a, b) => (vec![a, b], Vec::new()),
             &HsNode::Diamond(_, part) => (vec![part], Vec::new()),
             &HsNode::AtLeast(test, _) | &HsNode::First(test) | &HsNode::Last(test) => (Vec::new(), vec![test]),
+            HsNode::Reaches(sum, _) => (Vec::new(), sum.summands().map(|&(_, test)| test).collect()),
             HsNode::Matches(pattern) => (Vec::new(), pattern.letters()),
         }
     }
@@ -285,7 +313,7 @@ impl Core {
         while let Some(test) = pending.pop() {
             match self.test_node(test) {
                 _ if !seen.insert(test.index()) => {}
-                TestNode::True | TestNode::Atom(_) => {}
+                TestNode::True | TestNode::Atom(_) | TestNode::Before(_) => {}
                 TestNode::And(parts) => pending.extend_from_slice(parts),
                 &TestNode::Iff(a, b) => pending.extend([a, b]),
                 &TestNode::Starts(formula) | &TestNode::Ends(formula) => found.push((test.positive(), formula)),

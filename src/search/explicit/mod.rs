@@ -7,8 +7,11 @@ mod letters;
 mod pairs;
 mod paths;
 mod product;
+mod rounds;
 mod set;
 mod stacks;
+mod steps;
+mod weighted;
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,7 +21,7 @@ use num_bigint::BigUint;
 pub use self::generator::Generator;
 use self::set::{Set, bits, members};
 use super::{FairSets, Space};
-use crate::base::{AtomId, Error, Graph, Interner, Result, State, StateId, budget};
+use crate::base::{AtomId, Graph, Result, State, StateId, budget};
 use crate::model::Listing;
 
 /// A space whose states are listed.
@@ -228,35 +231,11 @@ impl Space for Explicit {
     }
 
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self> {
-        if self.shared.parent.is_some() {
-            return Err(Error::internal("only a model's own steps have labels"));
-        }
-        let (mut labels, mut steps) = (Interner::from_iter([FixedBitSet::with_capacity(atoms.len())]), Vec::new());
-        self.shared.listing.labelled_steps(atoms, &mut |source, label, target| {
-            steps.push((source, labels.intern(label.clone()) as u32, target));
-        })?;
-        let model = self.shared.listing.graph();
-        let added_loops = self.graph().edges().filter(|&(source, _)| model.successors(source).is_empty());
-        steps.extend(added_loops.map(|(source, target)| (source, 0, target)));
-        budget::tick(5 * steps.len())?;
-        steps.sort_unstable();
-        steps.dedup();
+        self.split_by_departure(atoms)
+    }
 
-        let copies: Vec<_> = steps.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
-        let origins: Vec<_> = copies.iter().map(|steps| steps[0].0).collect();
-        let copies_of = Graph::from_edges(self.states(), origins.iter().copied().zip((0..).map(StateId::new)));
-        let mut graph = Graph::default();
-        for steps in &copies {
-            budget::tick(steps.len())?;
-            graph.push(steps.iter().flat_map(|step| copies_of.successors(step.2)).copied());
-        }
-        let copies_where = |keep: &dyn Fn(usize) -> bool| {
-            bits(copies.len(), (0..copies.len()).filter(|&copy| keep(copy)).map(StateId::new))
-        };
-        let holding = |position: usize| Arc::new(copies_where(&|copy| labels[copies[copy][0].1 as usize][position]));
-        let step_atoms = atoms.iter().enumerate().map(|(position, &atom)| (atom, holding(position))).collect();
-        let initial = copies_where(&|copy| self.shared.initial[origins[copy].index()]);
-        Ok(self.augmentation(graph, initial, origins, step_atoms))
+    fn with_arrivals(&self, atoms: &[AtomId], sources: &[Set]) -> Result<(Self, Vec<Set>)> {
+        self.split_by_arrival(atoms, sources)
     }
 
     fn lift(&self, set: &Set) -> Result<Set> {

@@ -8,10 +8,11 @@ use super::Explicit;
 use super::letters::{ListedLetters, Memo};
 use super::pairs::{Packed, PairMap};
 use super::set::{Set, bits, members};
+use super::{rounds, weighted};
 use crate::base::{Graph, Result, StateId, Stop, budget};
 use crate::monitor::{Automaton, Monitor, Term};
 use crate::search::product::ByMark;
-use crate::search::{Listed, Marks, Product, Reader, Searchable, Space};
+use crate::search::{Heaviest, Listed, Marks, Product, Reader, Rounds, Searchable, Space, Weights};
 
 /// A state of the automaton and the state of the model that it has just read.
 #[derive(Clone, Copy)]
@@ -306,6 +307,14 @@ impl Searchable for Explicit {
         job: impl FnOnce(&mut dyn Reader<StateId>) -> Result<T>,
     ) -> Result<T> {
         job(&mut ListedLetters::new(product, product.monitor.support(roots))?)
+    }
+
+    fn heaviest(&self, to: &Set, weights: &Weights<Set>) -> Result<Option<Heaviest<StateId>>> {
+        weighted::heaviest(self, to, weights)
+    }
+
+    fn rounds(&self, to: &Set, weights: &Weights<Set>, longest: usize) -> Result<Box<dyn Rounds<Self>>> {
+        rounds::first(self, to, weights, longest)
     }
 
     fn reversed(&self) -> Option<Self> {

@@ -21,7 +21,7 @@ fn their_view(program: &str, text: &str) -> Option<(String, Vec<Answer>)> {
         "false" => Some(Answer::Fails),
         "infinity" => Some(Answer::Unbounded),
         "undefined" => Some(Answer::NoValue),
-        number => number.parse().ok().map(Answer::Value),
+        number => number.parse().ok().map(Answer::count),
     };
     let verdicts = output.lines().filter_map(answer).collect();
     Some((output.split_once("reachable states: ")?.1.split(' ').next()?.into(), verdicts))

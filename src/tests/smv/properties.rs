@@ -47,12 +47,12 @@ fn guards_guard_in_every_kind_of_property() {
         ("ctlstar: E G F (yes[n] & !(n = 2));", Holds),
         ("hs: all(n = 2 | yes[n]) & none(n < 2 & no[n]) & first(n < 2 -> yes[n]) & last(n < 2 -> !no[n]);", Holds),
         ("hs: /[n < 2 -> yes[n]]+/;", Holds),
-        ("max: count(n < 2 & yes[n]) when len = 6;", Value(4)),
+        ("max: count(n < 2 & yes[n]) when len = 6;", Answer::count(4)),
         ("fair n < 2 & yes[n]; ltl: G F n = 0;", Holds),
         ("let low = n < 2; let at(a) = a[n]; let when(c, f) = c -> f; invariant: when(low, at(yes));", Holds),
         ("hs: everywhere(n < 2 -> yes[n]);", Holds),
         ("hs: everywhere(none(n = 2) -> [B]some(yes[n]));", Holds),
-        ("max: len when n != 0 & 6 / n > 0;", Value(2)),
+        ("max: len when n != 0 & 6 / n > 0;", Answer::count(2)),
     ] {
         assert_eq!(answer(RING, properties), Some(expected), "{properties}");
     }
