@@ -68,7 +68,7 @@ fn curves(sizes: &[Checked], across: usize) -> Vec<Curve> {
         let named = report.outcomes.iter().zip(view::distinct_names(&report.outcomes));
         for (outcome, name) in named.filter(|(outcome, _)| is_bound(outcome)) {
             let height = match outcome.answer {
-                Answer::Value(value) => Height::Number(value as f64),
+                Answer::Value(bound) => Height::Number(*bound.value.numer() as f64 / *bound.value.denom() as f64),
                 Answer::Unbounded => Height::Row(0),
                 Answer::NoValue => Height::Row(1),
                 Answer::Unknown(_) | Answer::Holds | Answer::Fails => Height::Row(2),

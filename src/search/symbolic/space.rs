@@ -256,21 +256,21 @@ impl Space for Symbolic {
 
     fn with_arrivals(&self, atoms: &[AtomId], sources: &[Bdd]) -> Result<(Self, Vec<Bdd>)> {
         let (manager, (mut graph, bits)) = (self.manager(), self.widened(atoms.len() + sources.len()));
-        let none_of = |bits: &[Bit], var: fn(Bit) -> Var| manager.cube(bits.iter().map(|&bit| (var(bit), false)));
+        let none_of = |bits: &[Bit]| manager.cube(bits.iter().map(|bit| (bit.now(), false)));
         let (labels, marks) = bits.split_at(atoms.len());
         let mut labelled = manager.constant(true);
         if !atoms.is_empty() {
             let truth = graph.encoding.labelled(atoms, labels)?;
             truth.fails.iter().try_for_each(|(atom, fails)| self.refuse(*atom, &self.sources(fails)?))?;
-            labelled = truth.holds.rename(labels.iter().map(|label| label.now()))?;
+            labelled = truth.holds;
         }
         let marked = marks.iter().zip(sources).try_fold(manager.constant(true), |marked, (mark, set)| {
             marked.and(&manager.var(mark.next())?.iff(&set.simplified(&graph.care)?)?)
         })?;
-        let (unentered, mut entered) = (none_of(&bits, Bit::now)?, Vec::new());
+        let (unentered, mut entered) = (none_of(&bits)?, Vec::new());
         for partition in &mut graph.partitions {
-            let label =
-                if partition.is_real() { partition.specialise(&labelled)? } else { none_of(labels, Bit::next)? };
+            let label = if partition.is_real() { partition.specialise(&labelled)? } else { none_of(labels)? };
+            let label = label.rename(labels.iter().map(|label| label.now()))?;
             *partition = Arc::new(partition.augmented(&bits, label.and(&marked)?, Direction::Backward));
             entered.push(partition.image(Direction::Forward, &graph.all)?.and(&graph.all)?);
         }
