@@ -56,7 +56,6 @@ impl<S: Space> SetRounds<S> {
     fn starts(&self) -> Result<Levels<S::Set>> {
         raised(&self.space, &self.frontier, &self.space.initial(), &self.weights.first)
     }
-
 }
 
 /// The heaviest state of `levels`.

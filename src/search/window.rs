@@ -26,7 +26,10 @@ impl<S: Searchable> Windowed<S> {
 
     /// Shows `visit` the round for each length, for as long as those find heavier paths than the shorter ones.
     /// It is for one use.
-    pub fn each_length(&mut self, mut visit: impl FnMut(usize, &dyn Rounds<S>) -> Result<ControlFlow<()>>) -> Result<()> {
+    pub fn each_length(
+        &mut self,
+        mut visit: impl FnMut(usize, &dyn Rounds<S>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
         let (mut rounds, mut length) = (self.checkpoints[0].checkpoint(), 1);
         while !rounds.is_over()
             && (length < *self.window.start() || visit(length, &*rounds)?.is_continue())

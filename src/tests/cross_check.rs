@@ -15,6 +15,28 @@ fn answers(case: &Case, options: &Options) -> Vec<Answer> {
     case.check(options).into_iter().map(|outcome| outcome.answer).collect()
 }
 
+/// Says whether the first property of `case` has a counterexample, which each plan must find as short.
+pub fn assert_plans_agree(case: &Case, strict: bool) -> bool {
+    let context = Context::new(Explicit::new(case.kripke().clone()), Method { strict, ..Method::default() });
+    let search = |plan| context.search(context.workings_for(plan, &case.spec.properties[0].claim).unwrap()).unwrap();
+    let length = |plan| search(plan).0.trail.map(|trail| trail.states.len());
+    let (expected, plain) = (length(Plan::LAZY), MonitorOptions::default());
+    let styles = [
+        plain,
+        MonitorOptions { minimise: true, ..plain },
+        MonitorOptions { settle: true, ..plain },
+        MonitorOptions { sat: true, ..plain },
+        MonitorOptions { split: Split::Full, ..plain },
+        MonitorOptions { minimise: true, settle: true, ..plain },
+    ];
+    for options in styles {
+        for plan in [false, true].map(|backwards| Plan { backwards, options, ..Plan::LAZY }) {
+            assert_eq!(length(plan), expected, "{plan:?}{case}");
+        }
+    }
+    expected.is_some()
+}
+
 #[test]
 fn every_plan_finds_the_same_shortest_counterexample() {
     let fragments: [Relations; 6] = [&[], &["A", "~A", "B"], &["A", "~A", "E"], INWARD, ALL_RELATIONS, ALL_RELATIONS];
@@ -25,25 +47,7 @@ fn every_plan_finds_the_same_shortest_counterexample() {
     let mut refuted = 0;
     let tried = for_all(1000, cases, |(model, guard, formula, strict)| {
         let case = Case::new(&model, &format!("hs f: {guard}{formula};"));
-        let context = Context::new(Explicit::new(case.kripke().clone()), Method { strict, ..Method::default() });
-        let search =
-            |plan| context.search(context.workings_for(plan, &case.spec.properties[0].claim).unwrap()).unwrap();
-        let length = |plan| search(plan).0.trail.map(|trail| trail.states.len());
-        let (expected, plain) = (length(Plan::LAZY), MonitorOptions::default());
-        let styles = [
-            plain,
-            MonitorOptions { minimise: true, ..plain },
-            MonitorOptions { settle: true, ..plain },
-            MonitorOptions { sat: true, ..plain },
-            MonitorOptions { split: Split::Full, ..plain },
-            MonitorOptions { minimise: true, settle: true, ..plain },
-        ];
-        for options in styles {
-            for plan in [false, true].map(|backwards| Plan { backwards, options, ..Plan::LAZY }) {
-                assert_eq!(length(plan), expected, "{plan:?}{case}");
-            }
-        }
-        refuted += usize::from(expected.is_some());
+        refuted += usize::from(assert_plans_agree(&case, strict));
     });
     tried.assert_share(refuted, 40);
 }

@@ -67,7 +67,9 @@ fn properties(relations: Relations, steps: Text) -> Text {
              max: {m} when {when};\nmin: {m} when {when};\n{extremum}: ({m}) / {divisor} when {when};"
         )
     };
-    (formula(relations, &steps), when, measure(&steps, &["+", "-", "-"]), limit, term(&steps), words).prop_map(write).boxed()
+    (formula(relations, &steps), when, measure(&steps, &["+", "-", "-"]), limit, term(&steps), words)
+        .prop_map(write)
+        .boxed()
 }
 
 #[test]
@@ -102,7 +104,8 @@ fn on_cycles_no_short_interval_beats_a_witness() {
                     _ => found == *answer && (its_length == *length || options.semantics == Semantics::Trace),
                 };
                 assert!(fits, "{found:?} {its_length:?} against {answer:?} {length:?}\n{options:?}{case}");
-                lassos += usize::from(matches!(found, Answer::Unbounded | Answer::Value(Bound { attained: false, .. })));
+                lassos +=
+                    usize::from(matches!(found, Answer::Unbounded | Answer::Value(Bound { attained: false, .. })));
             }
         }
     });
@@ -111,7 +114,8 @@ fn on_cycles_no_short_interval_beats_a_witness() {
 
 #[test]
 fn the_trace_semantics_agrees_with_the_tree_on_one_run() {
-    let cases = (random::model(5, Shape::OneRun), properties(ALL_RELATIONS, events()), random::options(&[Semantics::Trace]));
+    let cases =
+        (random::model(5, Shape::OneRun), properties(ALL_RELATIONS, events()), random::options(&[Semantics::Trace]));
     for_all(150, cases, |(model, properties, options)| {
         let case = Case::new(&model, &properties);
         let answers = |options: &Options| Vec::from_iter(case.check(options).into_iter().map(|outcome| outcome.answer));
@@ -143,12 +147,15 @@ fn models_with_inputs() -> impl Strategy<Value = (String, String)> {
         smv += "\nTRANS FALSE";
         let mut listed = String::from("props p q r went\ninit s0\n");
         for (target, (labels, step, other)) in states.into_iter().enumerate() {
-            let labels = String::from_iter(["p ", "q ", "r "].into_iter().zip(labels).filter_map(|(it, has)| has.then_some(it)));
+            let labels =
+                String::from_iter(["p ", "q ", "r "].into_iter().zip(labels).filter_map(|(it, has)| has.then_some(it)));
             listed += &format!("s{} {{{labels}}}\ns{} {{{labels}went}}\n", 2 * target, 2 * target + 1);
             for (source, go) in other.into_iter().chain([step]).filter(|_| target > 0) {
                 let source = source.index(target);
                 smv += &format!(" | s = {source} & {}go & next(s) = {target}", if go { "" } else { "!" });
-                listed.extend([0, 1].map(|copy| format!("s{} -> s{}\n", 2 * source + copy, 2 * target + usize::from(go))));
+                listed.extend(
+                    [0, 1].map(|copy| format!("s{} -> s{}\n", 2 * source + copy, 2 * target + usize::from(go))),
+                );
             }
         }
         (smv + "\n", listed)
@@ -160,15 +167,20 @@ fn models_with_inputs() -> impl Strategy<Value = (String, String)> {
 fn inputs_change_nothing_that_a_modality_sees() {
     let steps = one_of(&["go", "go", "!go", "(go & p)", "(go <-> next(q))", "rose(r)"]);
     let options = random::options(&[Semantics::State, Semantics::State, Semantics::Tree]);
-    for_all(300, (models_with_inputs(), properties(ALL_RELATIONS, steps), options), |((smv, listed), properties, options)| {
-        let (case, listed) = (Case::new(&smv, &properties), Case::new(&listed, &properties.replace("go", "next(went)")));
-        let as_first = |state: StateId| StateId::new(state.index() / 2 * 2);
-        let plain = Plain::with_inputs(listed.kripke(), options.semantics, options.strict, 4, as_first);
-        let expected = judged_by(&plain, &listed, &options, 4);
-        for options in on_each_backend(&options) {
-            assert_eq!(summaries(&case.check(&options)), expected, "{options:?}{case}");
-        }
-    });
+    for_all(
+        300,
+        (models_with_inputs(), properties(ALL_RELATIONS, steps), options),
+        |((smv, listed), properties, options)| {
+            let (case, listed) =
+                (Case::new(&smv, &properties), Case::new(&listed, &properties.replace("go", "next(went)")));
+            let as_first = |state: StateId| StateId::new(state.index() / 2 * 2);
+            let plain = Plain::with_inputs(listed.kripke(), options.semantics, options.strict, 4, as_first);
+            let expected = judged_by(&plain, &listed, &options, 4);
+            for options in on_each_backend(&options) {
+                assert_eq!(summaries(&case.check(&options)), expected, "{options:?}{case}");
+            }
+        },
+    );
 }
 
 #[test]
@@ -185,7 +197,9 @@ fn a_comparison_that_is_not_regular_is_refuted_or_left_unknown() {
             let outcome = &case.report(&options).unwrap().outcomes[0];
             match summary(outcome) {
                 (Answer::Unknown(_), _) if expected.0 == Answer::Holds => unknown += 1,
-                found if outcome.evidence.as_ref().is_some_and(|it| it.may_be_longer) => assert_eq!(found.0, expected.0),
+                found if outcome.evidence.as_ref().is_some_and(|it| it.may_be_longer) => {
+                    assert_eq!(found.0, expected.0)
+                }
                 found => assert_eq!(found, expected, "{options:?}{case}"),
             }
             refuted += usize::from(outcome.answer == Answer::Fails);

@@ -62,7 +62,13 @@ impl<'a> Plain<'a> {
 
     /// The same where several states stand for one that was entered by different inputs. No interval tells how its
     /// first state was entered, so `as_first` gives the same for them all.
-    pub fn with_inputs(model: &'a Kripke, semantics: Semantics, strict: bool, horizon: usize, as_first: fn(StateId) -> StateId) -> Self {
+    pub fn with_inputs(
+        model: &'a Kripke,
+        semantics: Semantics,
+        strict: bool,
+        horizon: usize,
+        as_first: fn(StateId) -> StateId,
+    ) -> Self {
         let tree = semantics == Semantics::Tree;
         let mut lines = paths(model, model.states().filter(|s| !tree || model.initial().contains(s)), horizon);
         let starts = |path: &Vec<StateId>| 0..if tree { path.len() } else { 1 };
@@ -80,7 +86,11 @@ impl<'a> Plain<'a> {
 
     /// The interval from `start` to the end of `path`.
     pub fn interval(&self, path: &[StateId], start: usize) -> Interval {
-        if self.tree { (path.into(), start) } else { ([&[(self.as_first)(path[start])], &path[start + 1..]].concat(), 0) }
+        if self.tree {
+            (path.into(), start)
+        } else {
+            ([&[(self.as_first)(path[start])], &path[start + 1..]].concat(), 0)
+        }
     }
 
     fn counts(&self, (path, start): &Interval) -> bool {
@@ -133,7 +143,8 @@ impl<'a> Plain<'a> {
         let fits = |interval: &Interval| self.counts(interval) && self.holds(first, interval);
         match rest {
             [] => fits(interval),
-            _ => (*start..path.len()).any(|cut| fits(&(path[..=cut].to_vec(), *start)) && self.chop(rest, &self.interval(path, cut))),
+            _ => (*start..path.len())
+                .any(|cut| fits(&(path[..=cut].to_vec(), *start)) && self.chop(rest, &self.interval(path, cut))),
         }
     }
 
@@ -164,10 +175,7 @@ impl<'a> Plain<'a> {
             Kind::Regex(regex) => self.ends_of_matches(regex, states, vec![0]).contains(&states.len()),
             Kind::Compare(measure, comparison) => comparison.holds(self.measure(measure, interval), 0),
             Kind::Chop(parts) => self.chop(parts, interval),
-            Kind::Unary(..)
-            | Kind::Bounded(..)
-            | Kind::Binary(..)
-            | Kind::Paths(..) => {
+            Kind::Unary(..) | Kind::Bounded(..) | Kind::Binary(..) | Kind::Paths(..) => {
                 panic!("not HS")
             }
         }

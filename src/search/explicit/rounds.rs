@@ -64,7 +64,12 @@ pub fn first(space: &Explicit, to: &Set, weights: &Weights<Set>, longest: usize)
 }
 
 impl<T: Number> Listed<T> {
-    fn first(space: &Explicit, to: &Set, [first, later]: [Vec<Weight>; 2], heaviest: Weight) -> Result<Box<dyn Rounds<Explicit>>> {
+    fn first(
+        space: &Explicit,
+        to: &Set,
+        [first, later]: [Vec<Weight>; 2],
+        heaviest: Weight,
+    ) -> Result<Box<dyn Rounds<Explicit>>> {
         let array = |weight: &dyn Fn(usize) -> Option<Weight>| {
             let narrow = |state| weight(state).map_or(Ok(T::NONE), T::try_from).map_err(|_| Stop::GaveUp);
             (0..space.states()).map(narrow).collect::<Result<Vec<_>, _>>()
