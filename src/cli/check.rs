@@ -195,7 +195,10 @@ impl Args {
         let mut tasks =
             (1..).zip(sizes).map(|(nth, set)| format!("checking {nth}/{} {}", sizes.len(), checked::label(set)));
         let (progress, mut results) = (ProgressLine::start(tasks.next().unwrap_or_default()), Vec::new());
-        let receive = |result| progress.step(tasks.next(), || Ok::<_, Error>(results.push(result)));
+        let receive = |result| {
+            results.push(result);
+            progress.step(tasks.next(), || Ok::<_, Error>(()))
+        };
         options.enforce_untimed(|| threads::in_order(sizes.iter().collect(), true, work, receive))?;
         let refusal = |(_, report): &(_, Report)| {
             report.error.as_ref().filter(|_| report.outcomes.is_empty()).map(Error::to_string)

@@ -154,7 +154,7 @@ fn draw(sizes: &[Checked], across: usize, svg: &mut String) -> Result<(), Box<dy
     let mut marks = HashMap::<_, i32>::default();
     for (nth, (curve, &colour)) in curves.iter().zip(COLOURS.iter().cycle()).enumerate() {
         // When the colours come round again, the marks are hollow.
-        let style = if nth / COLOURS.len() % 2 == 0 { colour.filled() } else { colour.stroke_width(2) };
+        let style = if (nth / COLOURS.len()).is_multiple_of(2) { colour.filled() } else { colour.stroke_width(2) };
         let mut before = None;
         for &(place, height) in &curve.points {
             let centre = match height {
