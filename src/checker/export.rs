@@ -12,10 +12,6 @@ use crate::model::{Draft, Form, Kripke, Model};
 use crate::procedure::{self, Goal, Question};
 use crate::search::explicit::Explicit;
 
-/// How long a model that is being written as SMV is searched for a fault. It may be meant for another checker as it is
-/// too large for this one.
-const FAULT_SEARCH: budget::Ticks = 5_000 * budget::MILLISECOND;
-
 /// `model` as a Kripke structure, with its fairness constraints if `fair`. The states of an SMV model are named `s0`,
 /// `s1` and so on, and a constraint that is no set of states is refused.
 pub fn to_kripke(model: &mut Model, fair: bool, options: &Options) -> Result<Arc<Kripke>> {
@@ -51,8 +47,8 @@ pub fn to_kripke(model: &mut Model, fair: bool, options: &Options) -> Result<Arc
 }
 
 /// `model` as plain SMV, with its fairness constraints if `fair`. That text would hide a fault, so one that a run
-/// reaches is an error. Also gives whether the model was shown to have none.
-pub fn to_smv(model: &Model, fair: bool, options: &Options) -> Result<(String, bool)> {
+/// reaches is an error. Also gives whether the model was shown to have none, within that much `work`.
+pub fn to_smv(model: &Model, fair: bool, work: budget::Ticks, options: &Options) -> Result<(String, bool)> {
     let (spec, fairness) = (model.own_spec(), if fair { model.fairness() } else { Fairness::default() });
     let text = model.0.plain_smv(&fairness)?;
     let Some(Form::System(system)) = model.dynamics().form() else { return Ok((text, true)) };
@@ -65,7 +61,7 @@ pub fn to_smv(model: &Model, fair: bool, options: &Options) -> Result<(String, b
         let (problem, question) =
             (options.problem(model.dynamics(), &fairness), Question::Reach(Goal::Fault(state_atoms)));
         let search = || procedure::portfolio(&problem)?.ask(&question)?.solved().map(drop);
-        let found = options.enforce_untimed(|| budget::within(FAULT_SEARCH, search));
+        let found = options.enforce_untimed(|| budget::within(work, search));
         is_sound = found?.is_some();
     }
     Ok((text, is_sound && !step_atoms.iter().any(can_fail)))

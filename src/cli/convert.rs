@@ -9,6 +9,7 @@ use super::files;
 use super::output::Outputs;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
+use crate::base::budget::{MILLISECOND, Ticks};
 use crate::base::{Error, Result};
 use crate::checker::{self, Options};
 use crate::logic::Claim;
@@ -23,6 +24,8 @@ Examples:
   hscheck convert scheduler.kripke -o scheduler.svg
   hscheck convert scheduler.kripke --to mona -f '[E](<E>^10 true -> some(p3))' -o check.mona";
 
+/// The search for a fault is short, as a model may be written for another checker because it is too large for this one.
+const FAULT_SEARCH: Ticks = 2_000 * MILLISECOND;
 const UNVERIFIED: &str = "unknown: the model was not shown to be free of faults, such as a value out of range, and the file would hide one\n";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +102,7 @@ impl Args {
             options.limits.enforce(|| match target {
                 Target::Model(Format::Smv) => {
                     let text;
-                    (text, is_sound) = checker::to_smv(model, !self.drop_fairness, &options)?;
+                    (text, is_sound) = checker::to_smv(model, !self.drop_fairness, FAULT_SEARCH, &options)?;
                     deliver(&text)
                 }
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),

@@ -5,6 +5,7 @@ use std::process::Command;
 use proptest::prelude::*;
 
 use crate::base::Error;
+use crate::base::budget::Ticks;
 use crate::checker::{self, Answer, Deadlock, Options};
 use crate::tests::random::for_all;
 
@@ -68,7 +69,7 @@ fn reads_converted_models_and_agrees() {
         if answers.iter().any(|answer| matches!(answer, Answer::Unknown(_))) {
             return;
         }
-        let (plain, _) = checker::to_smv(&model, true, &options).unwrap();
+        let (plain, _) = checker::to_smv(&model, true, Ticks::MAX, &options).unwrap();
         let specs = model.own_spec().properties;
         let of_kind = |kind| specs.iter().zip(&answers).filter(move |(spec, _)| spec.claim.keyword() == kind);
         let answers = ["ctl", "ltl", "invariant"].into_iter().flat_map(of_kind).map(|(_, answer)| answer.clone());

@@ -3,12 +3,13 @@
 use proptest::prelude::*;
 
 use super::{answers, networks, parse, random};
+use crate::base::budget::{MILLISECOND, Ticks};
 use crate::base::{Error, Result};
 use crate::checker::{self, Answer, Deadlock, Options};
 use crate::tests::random::for_all;
 
 fn written(text: &str) -> Result<String> {
-    let (plain, is_sound) = checker::to_smv(&parse(text)?, true, &Options::default())?;
+    let (plain, is_sound) = checker::to_smv(&parse(text)?, true, Ticks::MAX, &Options::default())?;
     assert!(is_sound, "{text}");
     Ok(plain)
 }
@@ -26,7 +27,7 @@ fn random_models_keep_their_states_and_answers() {
     let networks = any::<(u64, bool)>().prop_map(|(seed, is_careless)| networks::model(seed, is_careless));
     let tried = for_all(80, prop_oneof![networks, random::model(false)], |text| {
         let model = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        match (checker::to_smv(&model, true, &Options::default()), view(&text)) {
+        match (checker::to_smv(&model, true, Ticks::MAX, &Options::default()), view(&text)) {
             (Ok((plain, _)), original) => {
                 assert_eq!(view(&plain).ok(), original.ok(), "{text}\n{plain}");
                 compared += 1;
@@ -71,4 +72,11 @@ fn a_fault_that_a_run_reaches_is_not_hidden() {
     for rest in ["next(x) := x + 1;", "INVARSPEC q[x]"] {
         assert!(written(&format!("{counter} {rest}")).unwrap_err().to_string().contains("outside"), "{rest}");
     }
+}
+
+#[test]
+fn the_search_for_a_fault_ends() {
+    let model = parse("MODULE main VAR x : 0..1000000000; ASSIGN init(x) := 0; next(x) := x + 1;").unwrap();
+    let (plain, is_sound) = checker::to_smv(&model, true, 20 * MILLISECOND, &Options::default()).unwrap();
+    assert!(!is_sound && plain.contains("TRANS"), "{plain}");
 }
