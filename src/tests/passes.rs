@@ -119,7 +119,7 @@ fn no_fair_run_names_the_constraints_that_clash() {
         let Err(Error::Input(diagnostic)) = check(&text, "ltl p: a;", &Options::default()) else { panic!("{text}") };
         diagnostic.help.unwrap()
     };
-    assert_eq!(help("FAIRNESS b\nFAIRNESS a & !a"), "no run meets the constraint `a & !a` (line 2)");
+    assert_eq!(help("FAIRNESS b\nFAIRNESS a & !a"), "no run meets the constraint `(a & !a)` (line 2)");
     assert_eq!(
         help("FAIRNESS a\nFAIRNESS b\nFAIRNESS !a"),
         "no run meets the constraints `a` (line 1) and `!a` (line 3) together"
