@@ -22,8 +22,18 @@ fn stem(path: &Path) -> &str {
 
 #[test]
 fn shipped_examples_give_what_they_expect_without_warnings() {
-    let (models, mut used) = (files("kripke"), Vec::new());
-    for properties in files("specs") {
+    check_gallery(".");
+}
+
+#[test]
+fn examples_that_were_saved_in_format_1_still_check() {
+    check_gallery("tests/data/format-1");
+}
+
+/// Checks each file in `specs` against its model in `kripke`.
+fn check_gallery(root: &str) {
+    let (models, mut used) = (files(&format!("{root}/kripke")), Vec::new());
+    for properties in files(&format!("{root}/specs")) {
         let fitting = models.iter().filter(|model| stem(&properties).starts_with(stem(model)));
         let path = fitting.max_by_key(|model| stem(model).len()).unwrap();
         let format = if path.extension().unwrap() == "smv" { Format::Smv } else { Format::Kripke };
