@@ -124,7 +124,10 @@ impl<S: Searchable> Context<S> {
         threads::in_order(common, self.is_large(), answer, |answer| match answer {
             Err(error @ Error::Internal(_)) => Err(error),
             // What is not answered here is left to the property that needs it, with any error.
-            answer => Ok(answers.extend(answer.ok().flatten())),
+            answer => {
+                answers.extend(answer.ok().flatten());
+                Ok(())
+            }
         })?;
         self.shared = Arc::new(SideAnswers { core, answers });
         Ok(())

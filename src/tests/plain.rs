@@ -12,6 +12,8 @@ use crate::model::{Kripke, Listing};
 /// A path, and where on it the interval starts. State-based, nothing comes before the interval.
 pub type Interval = (Vec<StateId>, usize);
 
+type Endpoints = (usize, usize);
+
 /// The paths from `starts` of up to `longest` states, shorter ones first.
 pub fn paths(model: &Kripke, starts: impl Iterator<Item = StateId>, longest: usize) -> Vec<Vec<StateId>> {
     let (mut paths, mut next) = (Vec::from_iter(starts.map(|state| vec![state])), 0);
@@ -23,7 +25,7 @@ pub fn paths(model: &Kripke, starts: impl Iterator<Item = StateId>, longest: usi
 }
 
 /// Allen's relation from one pair of endpoints to another, or its inverse.
-pub fn relates(relation: Relation, inverse: bool, from: (usize, usize), to: (usize, usize)) -> bool {
+pub fn relates(relation: Relation, inverse: bool, from: Endpoints, to: Endpoints) -> bool {
     let ((x, y), (v, z)) = if inverse { (to, from) } else { (from, to) };
     match relation {
         Relation::A => y == v,
@@ -36,7 +38,7 @@ pub fn relates(relation: Relation, inverse: bool, from: (usize, usize), to: (usi
 }
 
 /// The endpoints of every interval of a path of `length` states.
-pub fn endpoints(length: usize) -> impl Iterator<Item = (usize, usize)> {
+pub fn endpoints(length: usize) -> impl Iterator<Item = Endpoints> {
     (0..length).flat_map(move |start| (start..length).map(move |end| (start, end)))
 }
 
@@ -50,7 +52,7 @@ pub struct Plain<'a> {
     /// The paths that are not extended, on which two intervals can lie together.
     lines: Vec<Vec<StateId>>,
     /// Where each interval lies: the index of a line, and the endpoints there.
-    places: HashMap<Interval, Vec<(usize, (usize, usize))>>,
+    places: HashMap<Interval, Vec<(usize, Endpoints)>>,
     known: RefCell<HashMap<(usize, u32, Interval), bool>>,
 }
 

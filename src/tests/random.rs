@@ -76,6 +76,7 @@ pub enum Shape {
 
 /// A `.kripke` model of up to `most` states.
 pub fn model(most: usize, shape: Shape) -> Text {
+    type Row = ([bool; 3], Vec<Index>);
     let successors = |degrees| collection::vec(any::<Index>(), degrees);
     let successors = match shape {
         Shape::Any => prop_oneof![1 => successors(0..=0), 7 => successors(1..=3)].boxed(),
@@ -83,7 +84,7 @@ pub fn model(most: usize, shape: Shape) -> Text {
         Shape::OneRun => successors(1..=1).boxed(),
     };
     let states = collection::vec(([prop::bool::weighted(0.6); 3], successors), 2..=most);
-    let write = move |(states, second): (Vec<([bool; 3], Vec<Index>)>, Option<Index>)| {
+    let write = move |(states, second): (Vec<Row>, Option<Index>)| {
         let second = second.filter(|_| shape != Shape::OneRun).map_or(0, |it| it.index(states.len()));
         let mut text = format!("props p q r\ninit s0 s{second}\n");
         for (state, (labels, successors)) in states.iter().enumerate() {

@@ -19,11 +19,11 @@ thread_local! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
-    /// It passed [`Limits::timeout`].
+    /// It passed [`Limits::timeout`](crate::Limits::timeout).
     Timeout,
-    /// It passed [`Limits::max_memory`].
+    /// It passed [`Limits::max_memory`](crate::Limits::max_memory).
     Memory,
-    /// [`Limits::interrupt`] was raised.
+    /// [`Limits::interrupt`](crate::Limits::interrupt) was raised.
     Interrupted,
     /// It used up its share of work, or another job got there first.
     GaveUp,

@@ -84,7 +84,10 @@ fn no_more_threads_work_than_are_allowed() {
         let entrant = |()| (0..20).try_for_each(|_| step());
         let job = |item| race(vec![(0, ()); 3], &Moment::default(), entrant, Result::is_ok).winner.map(|_| item);
         let mut received = Vec::new();
-        let receive = |item| Ok::<_, Stop>(received.extend(item));
+        let receive = |item| {
+            received.extend(item);
+            Ok::<_, Stop>(())
+        };
         threads::limited(Some(allowed), || threads::in_order(Vec::from_iter(0..5), true, job, receive)).unwrap();
         assert_eq!(received, [0, 1, 2, 3, 4]);
         assert!(most.into_inner() <= allowed);

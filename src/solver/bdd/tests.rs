@@ -120,7 +120,7 @@ fn is_stopped_cleanly(limited: impl FnOnce(&Manager) -> Result<(), Stop>) -> boo
 #[test]
 fn sifting_that_runs_out_of_work_leaves_the_diagrams_valid() {
     let is_stopped =
-        |&work: &u64| is_stopped_cleanly(|manager| budget::within(work, || sift(manager))?.ok_or(Stop::GaveUp.into()));
+        |&work: &u64| is_stopped_cleanly(|manager| budget::within(work, || sift(manager))?.ok_or(Stop::GaveUp));
     let stopped = (0..30).map(|at| at * budget::MILLISECOND / 8).filter(is_stopped).count();
     assert!((3..30).contains(&stopped), "{stopped}");
 }

@@ -114,8 +114,7 @@ fn by_trying_all(system: &System, atoms: &[AtomId]) -> Result<Behaviour, usize> 
 }
 
 fn values(listing: &dyn Listing, state: StateId) -> Values {
-    let values = listing.state(state).numbers().to_vec();
-    values.into()
+    listing.state(state).numbers().to_vec()
 }
 
 /// The same from the listing, less its first `skipped` variables. Every step must also replay.
