@@ -20,7 +20,8 @@
 //! ```
 //!
 //! [`read_properties`], [`check`], [`eval`] and [`info`] do the same with a model that they borrow.
-//! [`Kripke::builder`] makes a model in code. The library does no I/O: a file is `Source::new(name, text)`.
+//! [`Kripke::builder`] makes a model in code. The library does no I/O of its own: a file is
+//! `Source::new(name, text)`, and [`Model::read_log`] reads a recording from the reader that it is given.
 //!
 //! [`satisfy`] and [`distinguish`] decide satisfiability and equivalence, which need no model:
 //!
@@ -74,13 +75,13 @@ pub use checker::{
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_program;
-pub use evidence::{Evidence, Explanation, Interval, Row};
+pub use evidence::{Evidence, Excerpt, Explanation, Interval, Row, ShownRow, Stretch};
 pub use logic::{
     Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, Gain, Loader, Measure, Number, Objective,
     OpenVocabulary, Property, Rational, Spec, SpecReader, Term,
 };
 pub use model::smv::Setting;
-pub use model::{Builder, Description, Format, Kripke, Model, Value};
+pub use model::{Builder, Description, Format, Kripke, LogFormat, LogOptions, Model, Value};
 #[doc(no_inline)]
 pub use num_bigint::BigUint;
 

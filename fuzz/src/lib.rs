@@ -1,7 +1,7 @@
 //! What each fuzz target asks of a reader: no panic, errors that point into the text, and output that reads back.
 
 use hscheck::internals::{Classification, Exploration, Listing, MILLISECOND, SmvModel, within};
-use hscheck::{Error, Format, Kripke, Limits, Model, OpenVocabulary, Result, Source, Spec, Stop};
+use hscheck::{Error, Format, Kripke, Limits, LogFormat, LogOptions, Model, OpenVocabulary, Result, Source, Spec, Stop};
 
 /// A short text may ask for much work. It is cut short, so a timeout means a loop that never looks at its budget.
 const WORK: u64 = 20 * MILLISECOND;
@@ -72,4 +72,15 @@ pub fn order(text: &str) {
                          VAR x : 0..7; one : 1..1; a : cell; q : array 0..1 of {idle, busy}; w : unsigned word[3];";
     let model = SmvModel::parse(&Source::new("model", MODEL)).expect("the model is right");
     _ = attempt(|| Exploration::new(model.system(), Some(&Source::new("order", text))));
+}
+
+/// Checks `properties` on a log, and shows its rows.
+pub fn log(bytes: &[u8], format: LogFormat, reading: &LogOptions, properties: &str) {
+    _ = attempt(|| {
+        let mut model = Model::read_log("log", std::io::Cursor::new(bytes.to_vec()), format, reading)?;
+        let spec = hscheck::read_properties(&mut model, &Source::new("properties", properties))?;
+        let mut options = hscheck::Options::default();
+        options.all_violations = true;
+        hscheck::check(&model, &spec, &options, |_| ())?.error.map_or(Ok(()), Err)
+    });
 }

@@ -31,6 +31,14 @@ impl<T: Hash + Eq> Interner<T> {
         *number.get() as usize
     }
 
+    /// The number of `value`, if it has one.
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, value: &Q) -> Option<usize>
+    where
+        T: std::borrow::Borrow<Q>,
+    {
+        self.numbers.find(hash_of(value), |&n| self.values[n as usize].borrow() == value).map(|&n| n as usize)
+    }
+
     /// The values, by number.
     pub fn values(&self) -> &[T] {
         &self.values

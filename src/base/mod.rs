@@ -1,6 +1,7 @@
 //! What every layer shares: ids, errors, runs and the budget of a job. Knows no logic and no format.
 
 pub mod budget;
+pub mod duration;
 mod error;
 mod first_answer;
 mod graph;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 /// A named text: a file, or a formula from the command line. Cheap to clone.
 #[derive(Clone)]
-pub struct Source(Arc<(String, String)>);
+pub struct Source(Arc<(String, String, usize)>);
 
 /// The name of a formula from the command line.
 const ARGUMENT: &str = "-f";
@@ -23,7 +23,12 @@ impl Source {
         if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self(Arc::new((name.into(), text)))
+        Self(Arc::new((name.into(), text, 1)))
+    }
+
+    /// The text from the line `first_line` on, of a file that is too large to hold.
+    pub(crate) fn excerpt(name: &str, text: String, first_line: usize) -> Self {
+        Self(Arc::new((name.into(), text, first_line)))
     }
 
     /// A formula from the command line.
@@ -92,6 +97,9 @@ impl Span {
     pub fn position(&self) -> Position {
         let before = &self.source.text()[..self.bytes.start];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        Position { line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column: line.chars().count() + 1 }
+        Position {
+            line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + self.source.0.2,
+            column: line.chars().count() + 1,
+        }
     }
 }

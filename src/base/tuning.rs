@@ -116,6 +116,29 @@ pub struct Tuning {
     pub explanation_work: u64,
     /// What it may take besides, for each state of its run.
     pub explanation_per_state: u64,
+
+    /// The bytes of a log that one thread parses at a time. They and their rows fit in its cache.
+    pub log_block: usize,
+    /// The most threads that parse a log. More would wait for the one that plays their rows.
+    pub log_threads: usize,
+    /// How much of a log its names and its tick are guessed from. A wrong guess costs a pass.
+    pub log_start: u64,
+    /// The memory for the places from which a log can be read again. With less, evidence takes longer.
+    pub log_checkpoints: usize,
+    /// How many of the latest rows of a live log keep their lines, for the start of a violation.
+    pub log_recent: usize,
+    /// The most windows for one formula. With more, its monitor is quicker.
+    pub log_cases: usize,
+    /// The largest count that a monitor on a log keeps itself. Each long row takes that many steps.
+    pub log_small_count: i64,
+    /// The most tests and states of a monitor that runs outside its interval. All their pairs are listed.
+    pub log_probes: usize,
+    /// See `log_probes`.
+    pub log_derivatives: usize,
+    /// The most single steps in one row, which take some seconds.
+    pub log_steps: u64,
+    /// The most ticks of a run that is given to the general engines. They need about a gigabyte for that.
+    pub log_chain: u64,
 }
 
 impl Tuning {
@@ -170,6 +193,17 @@ impl Tuning {
         missed_start_work: 9 * MILLISECOND,
         explanation_work: 10 * MILLISECOND,
         explanation_per_state: 500,
+        log_block: 1 << 16,
+        log_threads: 8,
+        log_start: 1 << 20,
+        log_checkpoints: 1 << 20,
+        log_recent: 1 << 16,
+        log_cases: 16,
+        log_small_count: 8,
+        log_probes: 8,
+        log_derivatives: 200,
+        log_steps: 10_000_000,
+        log_chain: 5_000_000,
     };
 
     /// Numbers under which a model of a few states counts as large.
@@ -195,6 +229,10 @@ impl Tuning {
         checkpoints: 2,
         frontier_bytes: 0.0,
         irregular_work: 2 * MILLISECOND,
+        log_block: 40,
+        log_checkpoints: 4000,
+        log_cases: 0,
+        log_small_count: 1,
         large_step: 0,
         few_terms: 0,
         few_sat_variables: 0,

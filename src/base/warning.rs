@@ -55,4 +55,8 @@ pub enum WarningKind {
     UnreadSpec,
     /// A formula is written as in another notation, where it means something else.
     Notation,
+    /// A row of a log is passed over, as it has no key or lasts no tick.
+    SkippedRow,
+    /// A trace says that events were lost.
+    LostEvents,
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::job::Job;
 use super::options::Options;
 use super::outcome::{Outcome, Report};
-use super::review::{Review, finding_answer};
+use super::review::Review;
 use super::survey::{ModelSurvey, survey};
 use crate::base::budget::{self, threads};
 use crate::base::{Error, Result, State, Stop, Warning};
@@ -13,7 +13,7 @@ use crate::engine::{Answer, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
-use crate::procedure::{self, Backend, Finding, Known, Question, Reply, Solved};
+use crate::procedure::{self, Backend, Finding, Known, Query, Question, Reply, Solved};
 use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
@@ -41,7 +41,11 @@ pub(super) fn check_all(
         );
     }
     model.confirm_own(spec)?;
-    let spec = &options.enforce_untimed(|| spec.unrolled())?;
+    let spec = &match model.log() {
+        Some(_) => spec.clone(),
+        None if options.all_violations => return Err(Error::input("only the violations in a log can be listed")),
+        None => options.enforce_untimed(|| spec.unrolled())?,
+    };
     let (options, mut fairness) = (&for_engine(spec, options)?, model.fairness());
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
@@ -51,7 +55,8 @@ pub(super) fn check_all(
         let reduction = budget::stopped(reduction)?.unwrap_or_default();
         let problem = options.problem(reduction.as_ref().map_or(model.dynamics(), |it| it.model()), &fairness);
         let portfolio = &procedure::portfolio(&problem)?;
-        let job = Job { model, reduction: reduction.as_deref(), fairness: &fairness, options, portfolio };
+        let job =
+            Job { model, reduction: reduction.as_deref(), fairness: &fairness, options, tick: spec.tick, portfolio };
         let mut results = Results { report: Report::default(), has_result: false, told: 0, on_outcome };
         run(&job, spec, &mut results).map_err(|error| job.lifted(error))?;
         Ok((results.report, results.has_result))
@@ -123,13 +128,17 @@ enum Done {
 fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let (Job { options, portfolio, .. }, start) = (job, budget::clock());
     results.report.warnings.clone_from(&spec.warnings);
-    let is_finite =
-        |claim: &Claim| !claim.is_about_fair_runs(options.semantics) && !matches!(claim, Claim::Unsupported(_));
+    let is_finite = |claim: &Claim| {
+        job.model.log().is_some()
+            || !claim.is_about_fair_runs(options.semantics) && !matches!(claim, Claim::Unsupported(_))
+    };
     if job.fairness.tests().next().is_some() && spec.properties.iter().any(|property| is_finite(&property.claim)) {
         results.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
     }
-    let question = |Property { claim, .. }: &Property| {
-        (!matches!(claim, Claim::Unsupported(_))).then(|| Question::of(claim, options.semantics, true))
+    let question = |Property { claim, expect, .. }: &Property| {
+        let query =
+            || Query { claim: claim.clone(), wants_run: true, listing: options.all_violations.then_some(*expect) };
+        (!matches!(claim, Claim::Unsupported(_))).then(|| Question::new(query(), options.semantics))
     };
     let questions = Vec::from_iter(spec.properties.iter().map(question));
     let mut replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?.into_iter();
@@ -173,7 +182,7 @@ fn conclude<'a>(
     asked: Option<(&Question, Option<Reply<'a>>)>,
 ) -> Result<Conclusion> {
     let unknown = |reason: String| {
-        let outcome = Outcome::new(property, Answer::Unknown(reason), job.options, job.options.backend);
+        let outcome = job.outcome(property, Answer::Unknown(reason), job.options.backend);
         Conclusion { outcome, warnings: Vec::new(), notes: Vec::new(), error: None }
     };
     let refused = |error: Error| {
@@ -213,7 +222,9 @@ fn conclude<'a>(
 fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result<Conclusion> {
     let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
     let known = if let Finding::Undecided(_, known) = solved.solution.finding { known } else { Known::default() };
-    let (answer, trail) = finding_answer(claim, std::mem::replace(&mut solved.solution.finding, Finding::Ready))?;
+    let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
+    let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
+    let (answer, trail) = finding.answer(claim)?;
     let evidence = match trail.map(|trail| evidence(job, claim, &answer, &trail, &mut solved)).transpose()? {
         Some(Err(stop)) => {
             let why = match stop {
@@ -223,7 +234,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
             notes.push(format!("the run for `{}` is not shown: {why}", property.name));
             None
         }
-        evidence => evidence.and_then(Result::ok),
+        evidence => evidence.and_then(Result::ok).or(recorded.map(|it| *it)),
     };
     let mut outcome = Outcome {
         evidence,
@@ -231,7 +242,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
         engine: solved.solution.plan.into(),
         monitor_states: solved.solution.monitor_states,
         time: solved.time + started.elapsed(),
-        ..Outcome::new(property, answer, job.options, solved.procedure.backend())
+        ..job.outcome(property, answer, solved.procedure.backend())
     };
     if let Some(evidence) = outcome.evidence.as_ref().filter(|_| outcome.answer == Answer::Fails && !outcome.is_ok()) {
         let hints = job.model.0.hints(&evidence.run, &Needs::of(claim, job.options.semantics).atoms());

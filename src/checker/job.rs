@@ -1,13 +1,14 @@
 //! What the parts of one check share.
 
 use super::options::Options;
+use super::outcome::Outcome;
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result, Run, State};
-use crate::engine::{Deadlock, Trail};
+use crate::engine::{Answer, Deadlock, Trail};
 use crate::evidence::Examiner;
-use crate::logic::{Claim, Fairness};
+use crate::logic::{Claim, Fairness, Property};
 use crate::model::Model;
-use crate::procedure::Portfolio;
+use crate::procedure::{Backend, Portfolio};
 use crate::reduce::Reduction;
 
 /// A model, with the procedures that work on it or on its reduction.
@@ -16,10 +17,18 @@ pub(super) struct Job<'a> {
     pub reduction: Option<&'a dyn Reduction>,
     pub fairness: &'a Fairness,
     pub options: &'a Options,
+    /// The nanoseconds that a state lasts, if that is known.
+    pub tick: Option<u64>,
     pub portfolio: &'a Portfolio<'a>,
 }
 
 impl Job<'_> {
+    /// An outcome with its answer, and with what the model says of every result.
+    pub fn outcome(&self, property: &Property, answer: Answer, backend: Backend) -> Outcome {
+        let command = self.portfolio.winner().and_then(|winner| winner.recording()?.command_in(property));
+        Outcome { tick: self.tick, command, ..Outcome::new(property, answer, self.options, backend) }
+    }
+
     /// What examines the runs for `claim`, which took `work` to decide. With no claim, runs are finite.
     pub fn examiner(&self, claim: Option<&Claim>, work: Ticks) -> Examiner<'_> {
         let Options { deadlock, semantics, .. } = *self.options;

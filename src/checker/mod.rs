@@ -6,6 +6,8 @@ mod export;
 mod homogeneity;
 mod inspect;
 mod job;
+#[cfg(feature = "cli")]
+mod monitor;
 mod options;
 mod outcome;
 mod owner;
@@ -18,6 +20,8 @@ pub use check::check;
 pub use eval::eval;
 pub use export::{to_kripke, to_smv};
 pub use inspect::{info, list, plans};
+#[cfg(feature = "cli")]
+pub use monitor::monitor;
 pub use options::Options;
 pub use outcome::{Outcome, Report, Unchecked};
 pub use owner::{Checker, read_properties};

@@ -32,6 +32,8 @@ pub struct Options {
     pub list_intervals: bool,
     /// Whether every search for warnings is complete, and not held to a share of the check's own work.
     pub full_vacuity: bool,
+    /// Whether the evidence from a log lists every violation.
+    pub all_violations: bool,
     /// The text of a NuSMV variable order file, for the symbolic backend.
     pub variable_order: Option<Source>,
 }

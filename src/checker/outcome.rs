@@ -49,6 +49,10 @@ pub struct Outcome {
     pub unchecked: Vec<Unchecked>,
     /// If the answer is unknown, what was found.
     pub known: Known,
+    /// The nanoseconds that a state lasts, if that is known.
+    pub tick: Option<u64>,
+    /// In a loop over the tasks of a trace, the command of its task.
+    pub command: Option<String>,
 }
 
 /// A search for warnings that was cut short.
@@ -99,6 +103,8 @@ impl Outcome {
             time: Duration::ZERO,
             unchecked: Vec::new(),
             known: Known::default(),
+            tick: None,
+            command: None,
         }
     }
 

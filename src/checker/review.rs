@@ -4,28 +4,15 @@ use super::homogeneity::StateByState;
 use super::job::Job;
 use super::outcome::{Outcome, Unchecked};
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, HashSet, Result, State, Stop, Warning, WarningKind};
+use crate::base::{Result, State, Stop, Warning, WarningKind};
 use crate::engine::{Answer, Trail};
 use crate::evidence::quote;
 use crate::evidence::vacuity::Vacuity;
 use crate::logic::{Claim, Formula, Kind, Modality, Quantifier, Relation};
-use crate::procedure::{Finding, Question, Solved};
+use crate::procedure::{Question, Solved};
 
 /// What setting up one more check costs.
 const OVERHEAD: usize = 500;
-
-/// The answer to `claim` that `finding` stands for, with its run.
-pub(super) fn finding_answer(claim: &Claim, finding: Finding) -> Result<(Answer, Option<Trail<State>>)> {
-    let verdict =
-        |is_found: bool| if is_found == matches!(claim, Claim::Possible(_)) { Answer::Holds } else { Answer::Fails };
-    match finding {
-        Finding::Found(trail) => Ok((verdict(true), trail)),
-        Finding::Proved => Ok((verdict(false), None)),
-        Finding::Measured(value, trail) => Ok((value, trail)),
-        Finding::Undecided(reason, _) => Ok((Answer::Unknown(reason), None)),
-        Finding::Counted(_) | Finding::Ready => Err(Error::internal("a claim got the answer to another question")),
-    }
-}
 
 /// The search for the warnings about one property.
 pub(super) struct Review<'a, 'b> {
@@ -43,7 +30,8 @@ impl<'a, 'b> Review<'a, 'b> {
         let second_check = |floor: Ticks| job.warning_work(work, floor + solved.procedure.simple_work());
         let (homogeneity_work, start_work) = (second_check(0), second_check(tuning().missed_start_work));
         let mut review = Self { job, outcome, solved, found: Vec::new() };
-        if answer == Answer::NoValue {
+        // Some tasks never wait.
+        if answer == Answer::NoValue && review.outcome.command.is_none() {
             review.warn(WarningKind::Vacuous, "no interval qualifies, so the bound says nothing".into(), None)?;
         }
         let Some(formula) = claim.formula().filter(|_| !matches!(answer, Answer::Unknown(_))) else {
@@ -92,8 +80,8 @@ impl<'a, 'b> Review<'a, 'b> {
         budget::tick(OVERHEAD)?;
         let claim = self.outcome.property.claim.with_formula(formula);
         let question = Question::of(&claim, self.job.options.semantics, wants_run);
-        let finding = self.job.portfolio.follow_up(self.solved, &question)?;
-        finding_answer(&claim, finding.filter(|it| !matches!(it, Finding::Undecided(..))).ok_or(Stop::GaveUp)?)
+        let found = self.job.portfolio.follow_up(self.solved, &question)?.ok_or(Stop::GaveUp)?.answer(&claim)?;
+        if let Answer::Unknown(_) = found.0 { Err(Stop::GaveUp.into()) } else { Ok(found) }
     }
 
     fn homogeneity(&mut self, formula: &Formula) -> Result<()> {
@@ -108,7 +96,7 @@ impl<'a, 'b> Review<'a, 'b> {
     }
 
     fn missed_start(&mut self, formula: &Formula) -> Result<()> {
-        for operand in conjuncts(formula).into_iter().filter_map(on_every_suffix) {
+        for operand in formula.conjuncts().into_iter().filter_map(on_every_suffix) {
             if let (Answer::Fails, trail) = self.answer(operand.clone(), true)? {
                 let message = format!(
                     "`[E]` skips the intervals that start at time 0, and {} fails on one; `everywhere` tests them too",
@@ -140,19 +128,6 @@ impl<'a, 'b> Review<'a, 'b> {
         }
         idle.into_iter().try_for_each(|message| self.warn(WarningKind::Vacuous, message, None)).and(searched)
     }
-}
-
-/// The formulas that `formula` is a conjunction of.
-fn conjuncts(formula: &Formula) -> Vec<&Formula> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![formula], HashSet::default());
-    while let Some(formula) = pending.pop() {
-        match formula.kind() {
-            _ if !seen.insert(formula.id()) => {}
-            Kind::And(_) | Kind::Macro(..) => pending.extend(formula.parts().into_iter().rev()),
-            _ => found.push(formula),
-        }
-    }
-    found
 }
 
 /// The operand of `formula`, if it is `[E]`.

@@ -70,6 +70,9 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
         }
     }
 
+    survey
+        .warnings
+        .extend(portfolio.winner().and_then(|winner| winner.recording()).iter().flat_map(|it| it.warnings.clone()));
     let looks_back = spec.properties.iter().find(|it| Needs::of(&it.claim, semantics).past == Past::AnyHistory);
     let own = options.timed(|| job.model.0.warnings(looks_back.map(|property| &*property.name)));
     match budget::stopped(own)? {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::includes::{Includes, included_by};
+use super::logs::{self, LogArgs, LogFile};
 use super::progress::ProgressLine;
 use super::status::Failure;
 use super::{files, interrupt, sweep};
@@ -14,7 +15,7 @@ use crate::base::{Error, Limits, Result, Source, WarningKind};
 use crate::checker::{Backend, Deadlock, Engine, Options};
 use crate::logic::{Property, Spec, SpecReader, Vocabulary};
 use crate::model::smv::Setting;
-use crate::model::{Format, Model};
+use crate::model::{Format, Log, LogFormat, LogOptions, Model, Scope};
 
 /// A parser for an option whose values are listed, each with its word and its line of help.
 pub(super) fn choice<T: Clone + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
@@ -25,19 +26,37 @@ pub(super) fn choice<T: Clone + Send + Sync>(choices: &'static [(&str, T, &str)]
     })
 }
 
-const FORMATS: &[(&str, Format, &str)] = &[
-    ("kripke", Format::Kripke, "A line for each state"),
-    ("smv", Format::Smv, "NuSMV's language"),
-    ("hoa", Format::Hoa, "An automaton with labels on its states"),
-    ("aut", Format::Aut, "The Aldebaran format of CADP and mCRL2"),
-    ("dot", Format::Dot, "A Graphviz digraph"),
-    ("json", Format::Json, "A Kripke structure as JSON"),
+const FORMATS: &[(&str, AnyFormat, &str)] = &[
+    ("kripke", AnyFormat::Model(Format::Kripke), "A line for each state"),
+    ("smv", AnyFormat::Model(Format::Smv), "NuSMV's language"),
+    ("hoa", AnyFormat::Model(Format::Hoa), "An automaton with labels on its states"),
+    ("aut", AnyFormat::Model(Format::Aut), "The Aldebaran format of CADP and mCRL2"),
+    ("dot", AnyFormat::Model(Format::Dot), "A Graphviz digraph"),
+    ("json", AnyFormat::Model(Format::Json), "A Kripke structure as JSON"),
+    ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
+    ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
+    ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
+    ("ndjson", AnyFormat::Log(LogFormat::JsonLines), "The same"),
+    ("ftrace", AnyFormat::Log(LogFormat::Ftrace), "A Linux scheduler trace, as text"),
 ];
+
+#[derive(Clone, Copy)]
+enum AnyFormat {
+    Model(Format),
+    Log(LogFormat),
+}
+
+/// A model's file, ready to be parsed.
+pub(super) enum ModelFile {
+    Text(Source, Format),
+    /// With its name.
+    Log(String, LogFile, LogFormat, LogOptions),
+}
 
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv or .json file, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv or .json file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -55,42 +74,76 @@ impl ModelArgs {
 pub(super) struct ReadingArgs {
     /// The model's format, whatever its extension
     #[arg(long, value_parser = choice(FORMATS), help_heading = "Model")]
-    format: Option<Format>,
+    format: Option<AnyFormat>,
     /// Start in this state instead of the model's initial states; may be repeated
     #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
     init: Vec<String>,
     /// Give a constant of an SMV model another value; `check` also takes N=2..8 and Q=1,2,4; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = sweep::Range::parse, help_heading = "Model")]
     pub set: Vec<sweep::Range>,
+    /// How long a state lasts, such as 10us; a length in a property then has a unit
+    #[arg(long, value_name = "DURATION", value_parser = logs::tick, help_heading = "Model")]
+    pub tick: Option<Duration>,
 }
 
 impl ReadingArgs {
+    /// The model at `path`, for a command that takes no log.
     pub fn load(&self, path: &Path, limits: &Limits) -> Result<Model> {
+        if self.log_format(path)?.is_some() {
+            return Err(Error::input("only `check`, `monitor` and `info` take a log"));
+        }
+        self.load_any(path, &LogArgs::default(), limits)
+    }
+
+    pub fn load_any(&self, path: &Path, log: &LogArgs, limits: &Limits) -> Result<Model> {
         let set = sweep::only_size(&self.set)?;
-        let text = self.read(path, limits)?;
-        let _progress = ProgressLine::start(format!("reading {}", text.0.name()));
-        self.parse(&text, &set, limits)
+        let file = self.read(path, log, limits)?;
+        let _progress = ProgressLine::start(format!("reading {}", files::name(path)));
+        self.parse(&file, &set, Scope::Whole, limits)
     }
 
-    /// The text of a model, and its format.
-    pub fn read(&self, path: &Path, limits: &Limits) -> Result<(Source, Format)> {
-        let format = self.format.or_else(|| Format::of_path(path)).ok_or_else(|| {
+    fn format(&self, path: &Path) -> Result<AnyFormat> {
+        let by_name = || Format::of_path(path).map(AnyFormat::Model).or(LogFormat::of_path(path).map(AnyFormat::Log));
+        self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
-                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json; or use --format",
+                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json, or as a log in \
+                 .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
-        })?;
-        let source =
-            limits.enforce(|| if format == Format::Smv { files::read_smv(path) } else { files::read(path) })?;
-        Ok((source, format))
+        })
     }
 
-    pub fn parse(&self, (source, format): &(Source, Format), set: &[Setting], limits: &Limits) -> Result<Model> {
-        limits.enforce(|| match format {
-            Format::Smv if self.init.is_empty() => Model::parse_smv_with(source, set),
-            _ if set.is_empty() || *format == Format::Smv => {
+    /// The format of the file at `path`, if that is a log.
+    pub fn log_format(&self, path: &Path) -> Result<Option<LogFormat>> {
+        match self.format(path)? {
+            AnyFormat::Model(_) => Ok(None),
+            AnyFormat::Log(format) if self.init.is_empty() && self.set.is_empty() => Ok(Some(format)),
+            AnyFormat::Log(_) => Err(Error::input("a log has no states for --init, and no constants for --set")),
+        }
+    }
+
+    pub fn read(&self, path: &Path, log: &LogArgs, limits: &Limits) -> Result<ModelFile> {
+        self.log_format(path)?;
+        limits.enforce(|| match self.format(path)? {
+            AnyFormat::Log(format) => {
+                Ok(ModelFile::Log(files::name(path), LogFile::open(path)?, format, log.options(self.tick)))
+            }
+            _ if log.is_given() => Err(Error::input("only a log takes --time, --by and --hold")),
+            AnyFormat::Model(Format::Smv) => Ok(ModelFile::Text(files::read_smv(path)?, Format::Smv)),
+            AnyFormat::Model(format) => Ok(ModelFile::Text(files::read(path)?, format)),
+        })
+    }
+
+    /// The model in `file`. Of a log, only `scope` is looked at.
+    pub fn parse(&self, file: &ModelFile, set: &[Setting], scope: Scope, limits: &Limits) -> Result<Model> {
+        limits.enforce(|| match file {
+            ModelFile::Log(name, file, format, options) => {
+                Log::open(name, file.clone(), *format, options, scope).map(Model::of)
+            }
+            ModelFile::Text(source, Format::Smv) if self.init.is_empty() => Model::parse_smv_with(source, set),
+            ModelFile::Text(source, format) if set.is_empty() || *format == Format::Smv => {
                 Model::parse_starting_at(source.clone(), *format, &self.init)
             }
-            _ => Err(Error::input(format!("a model in {format} has no constants to set"))),
+            ModelFile::Text(_, format) => Err(Error::input(format!("a model in {format} has no constants to set"))),
         })
     }
 }
@@ -119,8 +172,8 @@ pub(super) struct PropertyArgs {
 
 impl PropertyArgs {
     /// The model's own properties, and then those given.
-    pub fn read_for(&self, model: &mut Model, limits: &Limits) -> Result<Spec> {
-        self.parse_for(model, &limits.enforce(|| self.texts())?, limits)
+    pub fn read_for(&self, model: &mut Model, tick: Option<Duration>, limits: &Limits) -> Result<Spec> {
+        self.parse_for(model, &limits.enforce(|| self.texts())?, tick, limits)
     }
 
     /// The texts of the files. A pipe gives its own only once.
@@ -129,12 +182,18 @@ impl PropertyArgs {
     }
 
     /// As [`Self::read_for`], from the [`Self::texts`].
-    pub fn parse_for(&self, model: &mut Model, texts: &[Source], limits: &Limits) -> Result<Spec> {
+    pub fn parse_for(
+        &self,
+        model: &mut Model,
+        texts: &[Source],
+        tick: Option<Duration>,
+        limits: &Limits,
+    ) -> Result<Spec> {
         let mut own = model.own_spec();
         if self.leaves_out_own() {
             own.clear_properties();
         }
-        limits.enforce(|| self.parse(texts, model.vocabulary(), own))
+        limits.enforce(|| self.parse(texts, model.vocabulary(), tick, own))
     }
 
     /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.
@@ -149,12 +208,18 @@ impl PropertyArgs {
 
     /// The properties given, after those of `own`. Having none is an error.
     pub fn read(&self, vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
-        self.parse(&self.texts()?, vocabulary, own)
+        self.parse(&self.texts()?, vocabulary, None, own)
     }
 
-    fn parse(&self, texts: &[Source], vocabulary: &mut dyn Vocabulary, own: Spec) -> Result<Spec> {
-        let is_smv = vocabulary.is_smv();
-        let mut reader = SpecReader::new(vocabulary, own);
+    pub fn parse(
+        &self,
+        texts: &[Source],
+        vocabulary: &mut dyn Vocabulary,
+        tick: Option<Duration>,
+        own: Spec,
+    ) -> Result<Spec> {
+        let is_smv = vocabulary.is_smv() && !vocabulary.counts_far();
+        let mut reader = tick.into_iter().fold(SpecReader::new(vocabulary, own), SpecReader::with_tick);
         let mut includes = Includes::default();
         for (path, text) in self.files.iter().zip(texts) {
             includes.read(&mut reader, path, text)?;

@@ -1,8 +1,9 @@
 //! `hscheck check`.
 
-use super::args::{DecisionArgs, ModelArgs, PropertyArgs, choice, using};
+use super::args::{DecisionArgs, ModelArgs, ModelFile, PropertyArgs, choice, using};
 use super::console::Console;
 use super::files;
+use super::logs::LogArgs;
 use super::output::Outputs;
 use super::progress::ProgressLine;
 use super::reports::{ReportArgs, Reports};
@@ -15,14 +16,14 @@ use crate::base::{Error, Result, Source, Stop};
 use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
 use crate::model::smv::Setting;
-use crate::model::{Format, Model};
+use crate::model::{Model, Scope};
 use crate::report::checked::{self, Checked};
 use crate::report::json::{self, Subject};
 use crate::report::style::counted;
 use crate::report::sweep::{has_bound, table};
 use crate::report::table::Notation;
 use crate::report::text::Text;
-use crate::report::view;
+use crate::report::{recorded, view};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +31,7 @@ Examples:
   hscheck check scheduler.kripke -f 'everywhere(len >= 11 -> some(p3))'
   hscheck check scheduler.kripke -f 'ltl: G F p3' --report report.html
   hscheck check lock.smv lock.itl --set N=2..8 --plot bounds.svg
+  hscheck check trace.ftrace -f 'for t in tasks { max wait: len when all(t.runnable); }'
   hscheck check lock.smv --timeout 60 --deny-warnings --junit results.xml";
 
 const SEMANTICS: &[(&str, Option<Semantics>, &str)] = &[
@@ -45,6 +47,11 @@ const SEMANTICS: &[(&str, Option<Semantics>, &str)] = &[
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    log: LogArgs,
+    /// List every violation in a log, with those that overlap merged
+    #[arg(long, help_heading = "Log")]
+    all: bool,
     #[command(flatten)]
     properties: PropertyArgs,
     /// What an interval is
@@ -70,8 +77,8 @@ pub(super) struct Args {
     reports: ReportArgs,
 }
 
-/// The text of the model with its format, and those of the property files.
-type Texts = ((Source, Format), Vec<Source>);
+/// The file of the model, and the texts of the property files.
+type Texts = (ModelFile, Vec<Source>);
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
@@ -86,15 +93,30 @@ impl Args {
     fn read_and_check(&self, reports: &mut Reports, console: &Console) -> Result<Status, Failure> {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
-        let options = Options { semantics, full_vacuity, list_intervals, ..self.decision.options()? };
+        let options =
+            Options { semantics, full_vacuity, list_intervals, all_violations: self.all, ..self.decision.options()? };
         let (ranges, notation) = (&self.model.reading.set, self.table.notation(console)?);
         let (sizes, across) = (sweep::sizes(ranges)?, self.reports.plot.as_ref().map(|_| sweep::across(ranges)));
         let (across, limits) = (across.transpose()?, &options.limits);
-        let read =
-            || Ok((self.model.reading.read(&self.model.path, limits)?, limits.enforce(|| self.properties.texts())?));
+        let read = || {
+            Ok((
+                self.model.reading.read(&self.model.path, &self.log, limits)?,
+                limits.enforce(|| self.properties.texts())?,
+            ))
+        };
         let texts = stopped::<_, Error>(read())?;
+        let is_log = matches!(texts, Ok((ModelFile::Log(..), _)));
+        if is_log && self.reports.itf.is_some() {
+            return Err(Error::input("--itf writes every state of a run, and those of a log are not kept").into());
+        }
         if sizes.len() == 1 && !self.table.is_given() {
-            return self.check_and_show(&texts, &sizes[0], &options, reports, console);
+            let mut check = |scope| self.check_and_show((&texts, scope), &sizes[0], &options, reports, console);
+            // The start of a log mostly has all the names that matter, and then one pass is enough.
+            return check(Scope::Start).or_else(|failure| {
+                let is_sure = |model: &Model| model.log().is_some_and(|log| log.scope() == Scope::Whole);
+                let is_guess = is_log && !failure.model.as_deref().is_some_and(is_sure);
+                if is_guess && matches!(failure.error, Error::Input(_)) { check(Scope::Whole) } else { Err(failure) }
+            });
         }
         let (models, results): (Vec<_>, Vec<_>) = self.check_each(&texts, &sizes, &options)?.into_iter().unzip();
         let sizes = sizes.iter().zip(&models).zip(results);
@@ -118,14 +140,14 @@ impl Args {
     /// The model of one size and its properties, unless a limit is reached.
     fn parse(
         &self,
-        texts: &Result<Texts, Stop>,
+        (texts, scope): (&Result<Texts, Stop>, Scope),
         set: &[Setting],
         options: &Options,
     ) -> Result<Result<(Model, Spec), Stop>> {
         let parse = || {
             let (model, properties) = texts.as_ref().map_err(|&stop| stop)?;
-            let mut model = self.model.reading.parse(model, set, &options.limits)?;
-            let spec = self.properties.parse_for(&mut model, properties, &options.limits)?;
+            let mut model = self.model.reading.parse(model, set, scope, &options.limits)?;
+            let spec = self.properties.parse_for(&mut model, properties, self.model.reading.tick, &options.limits)?;
             options.limits.enforce(|| self.watch.apply(&mut model))?;
             Ok((model, spec))
         };
@@ -135,7 +157,7 @@ impl Args {
     /// Checks one size, and shows each result as it comes.
     fn check_and_show(
         &self,
-        texts: &Result<Texts, Stop>,
+        texts: (&Result<Texts, Stop>, Scope),
         set: &[Setting],
         options: &Options,
         reports: &mut Reports,
@@ -156,6 +178,13 @@ impl Args {
             reports.claim_traces(spec.properties.len() * if self.semantics.is_some() { 1 } else { 3 })?;
             let text = console.text(Some(model), self.decision.verbose);
             let mut report = match self.semantics {
+                Some(_) if model.log().is_some() => {
+                    let report = keeping_results(|keep| check(model, &spec, options, keep))?;
+                    recorded::families(&report.outcomes)
+                        .iter()
+                        .for_each(|it| self.show_family(it, &text, options, console));
+                    report
+                }
                 Some(_) => keeping_results(|keep| {
                     check(model, &spec, options, |outcome| {
                         self.show(outcome, &text, options, console);
@@ -179,7 +208,7 @@ impl Args {
         let work = |set: &Vec<Setting>| {
             let mut kept = None;
             let report = keeping_results(|keep| {
-                let (model, spec) = match self.parse(texts, set, options)? {
+                let (model, spec) = match self.parse((texts, Scope::Whole), set, options)? {
                     Ok((model, spec)) => (&*kept.insert(model), spec),
                     Err(stop) => return Ok(self.unread(stop, options)),
                 };
@@ -233,7 +262,20 @@ impl Args {
         if !console.json {
             let explained = options.explain_all || view::is_refuted(outcome);
             let evidence = if self.quiet { String::new() } else { text.evidence(outcome, explained) };
-            console.print(text.verdict(outcome) + &evidence);
+            console.print(text.verdict(outcome) + &evidence + &text.violations(outcome));
+        }
+    }
+
+    /// Shows the results of one bound on a log as a table, and then the evidence of the worst.
+    fn show_family(&self, family: &[&Outcome], text: &Text, options: &Options, console: &Console) {
+        match family {
+            [only] => self.show(only, text, options, console),
+            [worst, ..] if !console.json => {
+                let evidence = if self.quiet { String::new() } else { text.evidence(worst, false) };
+                let violations = String::from_iter(family.iter().map(|outcome| text.violations(outcome)));
+                console.print(text.family(family) + &evidence + &violations);
+            }
+            _ => {}
         }
     }
 

@@ -135,7 +135,7 @@ impl Args {
     }
 
     fn program(&self, model: &mut Model, options: &Options) -> Result<String> {
-        let spec = self.properties.read_for(model, &options.limits)?;
+        let spec = self.properties.read_for(model, self.model.reading.tick, &options.limits)?;
         let [property] = &spec.properties[..] else {
             return Err(Error::input("a MONA program checks one property").with_help("choose it with --only NAME"));
         };

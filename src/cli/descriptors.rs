@@ -108,7 +108,7 @@ impl Args {
             return Ok(Vec::new());
         }
         let properties = PropertyArgs { formulas: self.formulas.clone(), ..PropertyArgs::default() };
-        let spec = properties.read_for(model, &options.limits)?;
+        let spec = properties.read_for(model, self.reading.tick, &options.limits)?;
         let _progress = ProgressLine::start("checking");
         let need = |Outcome { property, answer, monitor_states, .. }| Need {
             formula: property.claim.to_string(),

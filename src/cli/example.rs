@@ -6,7 +6,7 @@ use super::console::Console;
 use super::output::Output;
 use super::status::{Failure, Status};
 use crate::base::{Error, Result};
-use crate::model::Format;
+use crate::model::{Format, LogFormat};
 use crate::report::style::{BOLD, clip, pad, paint};
 
 /// The name and the text of each model and property file of the gallery, sorted by name.
@@ -35,7 +35,7 @@ fn stem(file: &str) -> &str {
 }
 
 fn is_model(file: &str) -> bool {
-    Format::of_path(Path::new(file)).is_some()
+    Format::of_path(Path::new(file)).is_some() || LogFormat::of_path(Path::new(file)).is_some()
 }
 
 /// The example that a name belongs to: `lock_broken` and `lock_fixed` make up `lock`.

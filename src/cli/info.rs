@@ -2,9 +2,11 @@
 
 use super::args::{BackendArgs, ModelArgs, using};
 use super::console::Console;
+use super::logs::LogArgs;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::checker;
+use crate::model::Log;
 use crate::report::json;
 
 /// Count a model's states, edges, dead ends and unreachable states, and list its propositions
@@ -13,6 +15,8 @@ use crate::report::json;
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    log: LogArgs,
     #[command(flatten)]
     backend: BackendArgs,
     /// List all the propositions or variables, however many
@@ -23,11 +27,15 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let options = self.backend.options()?;
-        using(self.model.load(&options.limits)?, |model| {
+        using(self.model.reading.load_any(&self.model.path, &self.log, &options.limits)?, |model| {
             let progress = ProgressLine::start("counting states");
             let info = checker::info(model, &options)?;
             drop(progress);
-            let (heading, names) = model.0.state_names();
+            let subjects = model.log().filter(|log| log.is_trace()).map(Log::subjects);
+            let (heading, names) = match &subjects {
+                Some(subjects) => ("subjects", subjects.iter().map(String::as_str).collect()),
+                None => model.0.state_names(),
+            };
             match console.json {
                 true => console.print_json(json::info(&info, heading, &names)),
                 false => console.print(console.text(Some(model), self.verbose).info(&info, heading, &names)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Read, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
 use crate::base::budget::{self, Budget, MILLISECOND};
@@ -43,6 +43,39 @@ pub(super) fn write(out: impl Write, content: impl Display) -> io::Result<()> {
 pub(super) fn blocking<T: Send + 'static>(job: impl FnOnce() -> io::Result<T> + Send + 'static) -> io::Result<T> {
     let ((sender, receiver), budget) = (mpsc::channel(), Budget::current());
     std::thread::Builder::new().spawn(move || sender.send(budget.enter(job)))?;
+    receive(&receiver)
+}
+
+/// Reads a pipe as its bytes come, on a thread that is left behind if a limit is reached.
+pub(super) struct Arriving {
+    blocks: Receiver<io::Result<Vec<u8>>>,
+    block: io::Cursor<Vec<u8>>,
+}
+
+impl Arriving {
+    pub fn new(open: impl FnOnce() -> io::Result<Box<dyn Read>> + Send + 'static) -> io::Result<Self> {
+        let (sender, blocks) = mpsc::sync_channel(1);
+        let pump = |sender: &SyncSender<_>| {
+            let (mut pipe, mut block) = (open()?, vec![0; BLOCK]);
+            // Once the pipe has ended, each further block is empty.
+            while sender.send(pipe.read(&mut block).map(|length| block[..length].into())).is_ok() {}
+            Ok(())
+        };
+        std::thread::Builder::new().spawn(move || pump(&sender).map_err(|error| sender.send(Err(error))))?;
+        Ok(Self { blocks, block: io::Cursor::default() })
+    }
+}
+
+impl Read for Arriving {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.block.position() == self.block.get_ref().len() as u64 {
+            self.block = io::Cursor::new(receive(&self.blocks)?);
+        }
+        self.block.read(buffer)
+    }
+}
+
+fn receive<T>(receiver: &Receiver<io::Result<T>>) -> io::Result<T> {
     loop {
         match receiver.recv_timeout(Duration::from_millis(WAKE_EVERY_MILLISECONDS)) {
             Ok(result) => return result,

@@ -13,7 +13,9 @@ mod includes;
 mod info;
 mod interrupt;
 mod limited;
+mod logs;
 mod manual;
+mod monitor;
 mod output;
 mod progress;
 mod reports;
@@ -61,6 +63,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Monitor(monitor::Args),
     Eval(eval::Args),
     Info(info::Args),
     Classify(classify::Args),
@@ -78,6 +81,7 @@ impl Command {
     fn run(self, console: &Console) -> Result<Status, Failure> {
         match self {
             Self::Check(args) => args.run(console),
+            Self::Monitor(args) => args.run(console),
             Self::Eval(args) => args.run(console),
             Self::Info(args) => args.run(console),
             Self::Classify(args) => args.run(console),

@@ -1,6 +1,7 @@
 //! A line that shows a long job to be alive.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -11,6 +12,14 @@ use crate::report::style::clip;
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW_EVERY: Duration = Duration::from_millis(250);
 const MAX_TASK: usize = 40;
+
+/// One more than the percentage of a log that has been read, or 0.
+static SHARE: AtomicU64 = AtomicU64::new(0);
+
+/// Lets the line say that `done` of a log's `total` bytes have been read.
+pub(super) fn show_share(done: u64, total: u64) {
+    SHARE.store(1 + done / total.div_ceil(100).max(1), Relaxed);
+}
 
 /// Appears on standard error after a second, if that is a terminal, and goes when it is dropped.
 pub(super) struct ProgressLine {
@@ -57,7 +66,9 @@ impl Line {
     fn draw(&mut self, elapsed: Duration) {
         if let Some(task) = &self.task {
             let (task, seconds, megabytes) = (clip(task, MAX_TASK), elapsed.as_secs(), resident() >> 20);
-            _ = io::stderr().write_all(format!("\r{task}: {seconds} s, {megabytes} MB\x1b[K").as_bytes());
+            let share =
+                SHARE.load(Relaxed).checked_sub(1).map_or_else(String::new, |share| format!("{share}% of the log, "));
+            _ = io::stderr().write_all(format!("\r{task}: {share}{seconds} s, {megabytes} MB\x1b[K").as_bytes());
             self.shown = true;
         }
     }

@@ -23,7 +23,7 @@ pub(super) struct ReportArgs {
     junit: Option<PathBuf>,
     /// Write the first counterexample in the Informal Trace Format, and further ones beside it, numbered
     #[arg(long, value_name = "FILE", help_heading = "Output")]
-    itf: Option<PathBuf>,
+    pub itf: Option<PathBuf>,
     /// Draw each bound against the constant that --set sweeps
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub plot: Option<PathBuf>,

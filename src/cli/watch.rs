@@ -1,6 +1,6 @@
 //! The options that choose what a run shows.
 
-use crate::base::{Result, Source};
+use crate::base::{Error, Result, Source};
 use crate::model::Model;
 
 #[derive(clap::Args)]
@@ -15,6 +15,10 @@ pub(super) struct WatchArgs {
 
 impl WatchArgs {
     pub fn apply(&self, model: &mut Model) -> Result<()> {
+        if model.log().is_some() && !(self.show.is_empty() && self.hide.is_empty()) {
+            let error = Error::input("a log takes no --show or --hide");
+            return Err(error.with_help("its rows show the columns that a property names, and with --json all"));
+        }
         self.show.iter().try_for_each(|text| model.show(&Source::new("--show", text)))?;
         self.hide.iter().try_for_each(|name| model.hide(name))
     }

@@ -12,6 +12,7 @@
 
 mod beyond;
 mod bound;
+mod chart;
 mod examine;
 mod examiner;
 mod in_space;
@@ -21,6 +22,7 @@ mod one_run;
 mod periodic;
 mod points;
 mod reading;
+mod recorded;
 mod reread;
 mod rows;
 mod tree;
@@ -29,7 +31,9 @@ pub mod vacuity;
 mod words;
 
 pub use beyond::Beyond;
+pub use chart::Chart;
 pub use examine::{evaluate, examine};
 pub use examiner::Examiner;
-pub use types::{Detail, Evidence, Explanation, Interval, LISTED_STATES, Row};
+pub use recorded::{Findings, excerpt};
+pub use types::{Detail, Evidence, Excerpt, Explanation, Interval, LISTED_STATES, Row, ShownRow, Stretch};
 pub use words::{quote, quote_up_to};

@@ -1,6 +1,11 @@
 //! The evidence that reports show.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use crate::base::{Run, State};
+use crate::engine::Answer;
+use crate::model::Recording;
 
 /// The first and the last position of a stretch of a run. On a lasso, positions go on round the loop.
 pub type Interval = (usize, usize);
@@ -34,6 +39,56 @@ pub struct Evidence {
     pub rows: Vec<Row>,
     /// Why the formula has its value on the run.
     pub explanation: Option<Explanation>,
+    /// On a log, what stands for the run, which is then empty. [`Self::rows`] has a value for each row that this shows.
+    pub excerpt: Option<Box<Excerpt>>,
+}
+
+/// The part of a log that a counterexample or a witness is about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Excerpt {
+    /// The stretch that is to blame, or that attains a bound.
+    pub stretch: Stretch,
+    /// How many states of its run it takes to show that.
+    pub length: u64,
+    /// The rows around its two ends.
+    pub rows: Vec<ShownRow>,
+    /// The columns that the property speaks of.
+    pub columns: Vec<String>,
+    /// For a bound on several runs: the value of each that has one, the worst first. Their lines are not looked up.
+    pub ranking: Vec<(Stretch, Answer)>,
+    /// If they were asked for, all violations in the order of their lines. Those that overlap or touch are one.
+    pub violations: Option<Vec<Stretch>>,
+    /// The pass that it comes from, and the number of its run.
+    pub(crate) source: (Arc<Recording>, usize),
+}
+
+/// An interval of one run of a log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stretch {
+    /// The key of the run, if the log has one.
+    pub key: Option<String>,
+    /// The first and the last state.
+    pub interval: (u64, u64),
+    /// The lines on which the rows of those begin, or 0 where that is not known.
+    pub lines: (u64, u64),
+    /// If the log has times: when the first state begins, and when the last is over.
+    pub times: Option<(String, String)>,
+}
+
+/// A row of a log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShownRow {
+    /// The line on which it begins.
+    pub line: u64,
+    /// The states that it stands for.
+    pub states: Range<u64>,
+    /// When it begins, if the log has times.
+    pub time: Option<String>,
+    /// Its filled cells, with the names of their columns. An event has its `cpu`, and `event` for the rest.
+    pub cells: Vec<(String, String)>,
 }
 
 /// The truth of one atom at each state of a run.

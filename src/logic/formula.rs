@@ -117,6 +117,19 @@ impl Formula {
         }
     }
 
+    /// The formulas that it is a conjunction of.
+    pub(crate) fn conjuncts(&self) -> Vec<&Self> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![self], crate::base::HashSet::default());
+        while let Some(formula) = pending.pop() {
+            match formula.kind() {
+                _ if !seen.insert(formula.id()) => {}
+                Kind::And(_) | Kind::Macro(..) => pending.extend(formula.parts().into_iter().rev()),
+                _ => found.push(formula),
+            }
+        }
+        found
+    }
+
     /// Itself and all that it contains, each once, outermost first.
     pub(crate) fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);

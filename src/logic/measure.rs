@@ -62,7 +62,7 @@ impl Measure {
     /// Its terms as counts: on an interval it is the constant plus all these gains.
     pub fn gains(&self) -> Vec<Gain<'_>> {
         let gains = self.terms.iter().flat_map(|(factor, term)| term.gains().into_iter().map(move |it| (factor, it)));
-        gains.map(|(factor, gain)| Gain { weight: factor * gain.weight, ..gain }).collect()
+        gains.map(|(factor, gain)| Gain { weight: factor.saturating_mul(gain.weight), ..gain }).collect()
     }
 
     /// Whether it has weights of both signs.
@@ -112,7 +112,7 @@ impl Objective {
         }
     }
 
-    pub(super) fn tests_mut(&mut self) -> Vec<&mut Formula> {
+    pub(crate) fn tests_mut(&mut self) -> Vec<&mut Formula> {
         match self {
             Self::Measure(measure) => measure.tests_mut(),
             Self::Ratio(dividend, divisor) => dividend.tests_mut().into_iter().chain(divisor.tests_mut()).collect(),
@@ -127,5 +127,23 @@ impl Objective {
             [Gain { weight: 1, test, on_step: false }] => Some(test),
             _ => None,
         }
+    }
+}
+
+impl Term {
+    /// Whether it counts states, and so is a length of time where they last one.
+    pub(crate) fn is_time(&self) -> bool {
+        match self {
+            Self::Len => true,
+            Self::Count(test) => !test.is_on_step(),
+            Self::Sum(_) => false,
+        }
+    }
+}
+
+impl Objective {
+    /// Whether it adds up nothing but numbers of states.
+    pub(crate) fn is_time(&self) -> bool {
+        matches!(self, Self::Measure(measure) if measure.terms.iter().all(|(_, term)| term.is_time()))
     }
 }

@@ -19,9 +19,9 @@ pub(crate) use bounded::unroll;
 pub use classify::Classification;
 pub use doubts::Compared;
 pub(crate) use doubts::Doubts;
-pub use expand::{Loader, SpecReader};
+pub use expand::{Loader, MAX_NUMBER, SpecReader};
 #[cfg(test)]
-pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use formula::{
     Atom, Binary, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term, Unary,
     Which,

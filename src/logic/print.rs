@@ -17,7 +17,7 @@ macro_rules! spellings {
                 }
             }
 
-            pub(super) fn spelled(text: &str) -> Option<Self> {
+            pub(crate) fn spelled(text: &str) -> Option<Self> {
                 match text {
                     $($text => Some(Self::$variant),)*
                     _ => None,

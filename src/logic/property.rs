@@ -13,6 +13,8 @@ pub struct Spec {
     pub fairness: Fairness,
     /// What reading the model and the properties found doubtful.
     pub warnings: Vec<Warning>,
+    /// The nanoseconds that a state lasts, if that is known.
+    pub tick: Option<u64>,
 }
 
 impl Spec {

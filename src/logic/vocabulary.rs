@@ -63,6 +63,21 @@ pub trait Vocabulary {
         Ok(None)
     }
 
+    /// How a loop's `value` is shown in the name of a property.
+    fn label<'a>(&self, value: &'a str) -> &'a str {
+        value
+    }
+
+    /// The nanoseconds that a state lasts, if the model says so.
+    fn tick(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether its states are counted in 63 bits, as a log's are, so that a formula may have such numbers too.
+    fn counts_far(&self) -> bool {
+        false
+    }
+
     /// An integer expression, for `sum` and `value`.
     fn number(&mut self, expr: &Expr) -> Result<Number> {
         Err(no_numbers(expr))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::description::{Description, Value};
 use super::kripke::Kripke;
+use super::log::Log;
 use super::system::System;
 use crate::base::{AtomId, Error, Instant, Label, Result, Run, Stamp, State, budget};
 
@@ -18,6 +19,8 @@ pub enum Form<'a> {
     Graph(&'a Arc<Kripke>),
     /// Its states are the values of its variables.
     System(&'a Arc<System>),
+    /// Its states are the ticks of a recording.
+    Log(&'a Log),
 }
 
 /// The states and steps of a model, one at a time. Every `State` given to it is one that it [`Self::has`].

@@ -1,5 +1,6 @@
 //! A model of any format, as the library's users hold it.
 
+use std::io::{Read, Seek};
 use std::sync::Arc;
 
 use super::description::{Description, Value};
@@ -7,12 +8,13 @@ use super::dynamics::{Dynamics, Form};
 use super::formats::{self, Format};
 use super::front_end::FrontEnd;
 use super::kripke::Kripke;
+use super::log::{Log, LogFormat, LogOptions, Scope};
 use super::smv;
 use super::watch::{Gauge, Watch, with_owners};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
-/// A model: a Kripke structure, or an SMV system.
+/// A model: a Kripke structure, an SMV system or a log.
 #[derive(Debug)]
 pub struct Model(pub(crate) Box<dyn FrontEnd>, Watch);
 
@@ -40,6 +42,22 @@ impl Model {
     pub fn parse_smv_with(source: &Source, settings: &[smv::Setting]) -> Result<Self> {
         budget::poll()?;
         Ok(Self::of(smv::Model::parse_with(source, settings)?))
+    }
+
+    /// Opens a recorded run, and looks through it for its columns, its tasks and its tick. It is not kept in memory:
+    /// each check reads it again from `reader`. `name` appears in messages.
+    pub fn read_log(
+        name: &str,
+        reader: impl Read + Seek + Send + 'static,
+        format: LogFormat,
+        options: &LogOptions,
+    ) -> Result<Self> {
+        Log::open(name, reader, format, options, Scope::Whole).map(Self::of)
+    }
+
+    /// The log that it is, if it is one.
+    pub(crate) fn log(&self) -> Option<&Log> {
+        if let Some(Form::Log(log)) = self.dynamics().form() { Some(log) } else { None }
     }
 
     /// The properties that the model's file states.

@@ -1,10 +1,13 @@
 //! What the portfolio asks of a procedure.
 
+use std::sync::Arc;
+
 use super::problem::Backend;
 use super::question::{Known, Question, Solution};
 use crate::base::Result;
 use crate::base::budget::Ticks;
 use crate::evidence::Beyond;
+use crate::model::Recording;
 
 /// One way of answering questions about one model. It keeps the work that its attempts share.
 ///
@@ -37,6 +40,11 @@ pub trait Procedure: Send + Sync {
     /// Whether it pays to have so many attempts at work at once, and their ticks would not depend on each other.
     fn runs_in_parallel(&self, _attempts: usize) -> bool {
         false
+    }
+
+    /// What its pass over a log has found out.
+    fn recording(&self) -> Option<Arc<Recording>> {
+        None
     }
 
     /// Frees the memory of the shared work.

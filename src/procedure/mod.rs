@@ -3,6 +3,7 @@
 mod breadth_first;
 mod contest;
 mod exact;
+mod fold;
 mod growth;
 mod interface;
 mod portfolio;
@@ -14,13 +15,15 @@ mod types;
 use std::sync::Arc;
 
 pub use contest::{Reply, Solved};
+pub use fold::LiveFold;
 pub use growth::list;
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
-pub use question::{Finding, Goal, Info, Known, Question, Survey};
+pub use question::{Finding, Goal, Info, Known, Query, Question, Survey};
 
 use self::breadth_first::BreadthFirst;
 use self::exact::Exact;
+use self::fold::Fold;
 use self::interface::Procedure;
 use self::types::Types;
 use crate::base::budget::{Moment, tuning};
@@ -57,6 +60,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
                 procedures.push((tuning().backward_delay, Box::new(Exact::new(problem, backwards))));
             }
         }
+        Some(Form::Log(log)) => procedures.push((0, Box::new(Fold::new(problem, log)?))),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
         None => procedures.push((0, Box::new(BreadthFirst(problem)))),
     }

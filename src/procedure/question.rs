@@ -2,9 +2,10 @@
 
 use num_bigint::BigUint;
 
-use crate::base::{AtomId, State};
+use crate::base::{AtomId, Error, Result, State};
 use crate::engine::{Answer, Trail};
-use crate::logic::{Claim, Needs, Semantics};
+use crate::evidence::Evidence;
+use crate::logic::{Claim, Expect, Needs, Semantics};
 
 /// What a procedure may be asked.
 #[derive(Clone)]
@@ -26,6 +27,8 @@ pub struct Query {
     pub claim: Claim,
     /// Whether the run is wanted, and a finite one must be a shortest, or just whether there is one.
     pub wants_run: bool,
+    /// If every violation is wanted, what is expected, which for a bound says what one is.
+    pub listing: Option<Option<Expect>>,
 }
 
 /// Where a finite run is to lead.
@@ -55,8 +58,13 @@ pub enum Survey {
 impl Question {
     /// The question that decides `claim`.
     pub fn of(claim: &Claim, semantics: Semantics, wants_run: bool) -> Self {
-        let (needs, query) = (Needs::of(claim, semantics), Query { claim: claim.clone(), wants_run });
-        match claim {
+        Self::new(Query { claim: claim.clone(), wants_run, listing: None }, semantics)
+    }
+
+    /// The question that decides `query`.
+    pub fn new(query: Query, semantics: Semantics) -> Self {
+        let needs = Needs::of(&query.claim, semantics);
+        match query.claim {
             Claim::Hs(_) | Claim::Possible(_) | Claim::Ltl(_) if needs.infinite_runs => Self::FairCycle(query),
             Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_)
                 if needs.stays_on_run() && needs.is_about_states() =>
@@ -86,10 +94,29 @@ pub enum Finding {
     Measured(Answer, Option<Trail<State>>),
     /// The search for a run ended without one, and proves no more than is known. Here is why.
     Undecided(String, Known),
+    /// The answer on a log, with its evidence if that was wanted.
+    Recorded(Answer, Option<Box<Evidence>>),
     /// The size of the model.
     Counted(Box<Info>),
     /// The attempt can tell what lies beyond a run.
     Ready,
+}
+
+impl Finding {
+    /// The answer to `claim` that it stands for, with its run.
+    pub fn answer(self, claim: &Claim) -> Result<(Answer, Option<Trail<State>>)> {
+        let verdict = |is_found: bool| {
+            if is_found == matches!(claim, Claim::Possible(_)) { Answer::Holds } else { Answer::Fails }
+        };
+        match self {
+            Self::Found(trail) => Ok((verdict(true), trail)),
+            Self::Proved => Ok((verdict(false), None)),
+            Self::Measured(value, trail) => Ok((value, trail)),
+            Self::Undecided(reason, _) => Ok((Answer::Unknown(reason), None)),
+            Self::Recorded(answer, _) => Ok((answer, None)),
+            Self::Counted(_) | Self::Ready => Err(Error::internal("a claim got the answer to another question")),
+        }
+    }
 }
 
 /// A finding, and how it came about.
@@ -137,4 +164,6 @@ pub struct Info {
     pub dead_ends: BigUint,
     /// Its states that no run reaches.
     pub unreachable: BigUint,
+    /// The rows of a log.
+    pub rows: Option<u64>,
 }

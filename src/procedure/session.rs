@@ -105,6 +105,7 @@ impl<'p, S: Searchable> Session<'p, S> {
             },
             Question::Survey(Survey::UnfairState) => found(self.common_runs()?.run_to_unfair_state()?),
             Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
+                rows: None,
                 states: space.count(&space.all()),
                 transitions: space.count_edges()?,
                 initial: space.count(&space.initial()),
@@ -118,7 +119,7 @@ impl<'p, S: Searchable> Session<'p, S> {
         }))
     }
 
-    fn decide(&self, Query { claim, wants_run }: &Query, decider: &mut Option<Decider<S>>) -> Result<Solution> {
+    fn decide(&self, Query { claim, wants_run, .. }: &Query, decider: &mut Option<Decider<S>>) -> Result<Solution> {
         let decider = match decider {
             Some(decider) => decider,
             none => none.insert(self.decider(claim)?),

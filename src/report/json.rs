@@ -3,13 +3,14 @@
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 
-use super::checked::Checked;
+use super::checked::{self, Checked};
+use super::json_recorded::{self, MAX_EXACT};
 use super::style::clip;
 use super::tracks::{Track, tracks};
 use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
 use crate::checker::{Answer, Info, Outcome, Unchecked};
-use crate::evidence::{Evidence, Interval, Row};
+use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
 use crate::model::smv::Setting;
 use crate::model::{Description, Model, Value};
@@ -18,8 +19,6 @@ use crate::model::{Description, Model, Value};
 const FORMAT: u32 = 1;
 /// Each claim repeats its subformula, so whole ones would make the explanation quadratic.
 const MAX_FORMULA: usize = 500;
-/// Many readers of JSON round greater integers.
-const MAX_EXACT: u64 = 1 << 53;
 
 /// `body`, an object, with the version as its first key.
 pub(crate) fn document(body: impl Serialize) -> impl Serialize {
@@ -59,6 +58,8 @@ pub(crate) enum Subject {
 pub(crate) fn report<'a>(sizes: &'a [Checked], subject: Subject, timed: bool) -> impl Serialize + 'a {
     #[derive(Serialize)]
     struct Results<'a> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tick: Option<Option<u64>>,
         results: Vec<OfSize<'a, ResultJson<'a>>>,
         warnings: Vec<OfSize<'a, WarningJson<'a>>>,
         notes: Vec<&'a String>,
@@ -95,7 +96,9 @@ pub(crate) fn report<'a>(sizes: &'a [Checked], subject: Subject, timed: bool) ->
     });
     let mut errors =
         sizes.iter().filter_map(|it| Some(OfSize::new(ErrorJson::new(it.report.error.as_ref()?, it.model), it.set)));
+    let tick = checked::outcomes(sizes).find_map(|outcome| outcome.tick);
     Results {
+        tick: (tick.is_some() || sizes.iter().any(|size| size.model.and_then(Model::log).is_some())).then_some(tick),
         results: results.collect(),
         warnings: warnings.collect(),
         notes: sizes.iter().flat_map(|size| &size.report.notes).collect(),
@@ -130,7 +133,14 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
         ("dead_ends", &info.dead_ends),
         ("unreachable", &info.unreachable),
     ];
-    Object(counts.map(|(key, value)| (key, count(value))).into_iter().chain([(key, names.into())]).collect())
+    let counts =
+        info.rows.map(|rows| ("rows", rows.into())).into_iter().chain(counts.map(|(key, value)| (key, count(value))));
+    Object(counts.chain([(key, names.into())]).collect())
+}
+
+/// A violation of the property `name` that `monitor` has found.
+pub(crate) fn alarm(name: &str, stretch: &Stretch) -> impl Serialize {
+    Object(vec![("violation", Object([vec![("name", name.into())], json_recorded::stretch(stretch)].concat()))])
 }
 
 /// Runs that `simulate` made.
@@ -222,6 +232,8 @@ struct ResultJson<'a> {
     effort: Option<Cost>,
     #[serde(flatten)]
     evidence: Option<Object<'a, EvidenceJson<'a>>>,
+    #[serde(flatten)]
+    recorded: Object<'a, RecordedJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     explanation: Vec<ReasonJson<'a>>,
 }
@@ -235,23 +247,12 @@ struct Cost {
 impl<'a> ResultJson<'a> {
     fn new(outcome: &'a Outcome, model: Option<&'a Model>, subject: Subject, timed: bool) -> Self {
         let property = &outcome.property;
-        let word = view::answer_word(&outcome.answer).into();
-        let answer = match &outcome.answer {
-            Answer::Holds | Answer::Fails => vec![("verdict", word)],
-            Answer::Unknown(reason) => vec![("verdict", word), ("reason", reason.as_str().into())],
-            Answer::Value(bound) if let Claim::Bound { objective: Objective::Ratio(..), .. } = property.claim => {
-                vec![("value", exact(bound.value)), ("attained", bound.attained.into())]
-            }
-            Answer::Value(bound) => vec![("value", exact(bound.value))],
-            Answer::Unbounded => vec![("value", word)],
-            Answer::NoValue => vec![("value", serde_json::Value::Null)],
-        };
         let key = match subject {
             Subject::Trace => "trace",
             Subject::Model if view::is_refuted(outcome) => "counterexample",
             Subject::Model => "witness",
         };
-        let evidence = model.zip(outcome.evidence.as_ref());
+        let evidence = model.zip(outcome.evidence.as_ref().filter(|evidence| evidence.excerpt.is_none()));
         Self {
             name: &property.name,
             kind: property.claim.keyword(),
@@ -259,7 +260,7 @@ impl<'a> ResultJson<'a> {
             file: property.span.source.name(),
             line: property.span.position().line,
             bindings: bindings(&property.bindings),
-            answer: Object(answer),
+            answer: Object(answer_keys(&property.claim, &outcome.answer)),
             ok: outcome.is_ok(),
             known: outcome.known.none_up_to.map(|states| Object(vec![("none_up_to", states)])),
             unchecked: &outcome.unchecked,
@@ -270,6 +271,7 @@ impl<'a> ResultJson<'a> {
             effort: timed
                 .then_some(Cost { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
             evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),
+            recorded: RecordedJson::keys(outcome, key),
             explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
         }
     }
@@ -282,6 +284,50 @@ fn bindings(all: &[(String, String)]) -> Object<'_, serde_json::Value> {
     let in_force =
         all.iter().enumerate().filter(|(at, (name, _))| all[at + 1..].iter().all(|(other, _)| other != name));
     Object(in_force.map(|(_, (name, value))| (name.as_str(), json(value))).collect())
+}
+
+fn answer_keys(claim: &Claim, answer: &Answer) -> Vec<(&'static str, serde_json::Value)> {
+    let word = view::answer_word(answer).into();
+    match answer {
+        Answer::Holds | Answer::Fails => vec![("verdict", word)],
+        Answer::Unknown(reason) => vec![("verdict", word), ("reason", reason.as_str().into())],
+        Answer::Value(bound) if let Claim::Bound { objective: Objective::Ratio(..), .. } = claim => {
+            vec![("value", exact(bound.value)), ("attained", bound.attained.into())]
+        }
+        Answer::Value(bound) => vec![("value", exact(bound.value))],
+        Answer::Unbounded => vec![("value", word)],
+        Answer::NoValue => vec![("value", serde_json::Value::Null)],
+    }
+}
+
+/// What only a result on a log has.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum RecordedJson<'a> {
+    Text(&'a str),
+    One(Object<'a, serde_json::Value>),
+    Many(Vec<Object<'a, serde_json::Value>>),
+}
+
+impl<'a> RecordedJson<'a> {
+    /// Its evidence goes under `title`.
+    fn keys(outcome: &'a Outcome, title: &'a str) -> Object<'a, Self> {
+        let mut keys = Vec::from_iter(outcome.command.as_deref().map(|command| ("command", Self::Text(command))));
+        if let Some((evidence, excerpt)) = outcome.evidence.as_ref().and_then(|it| Some((it, it.excerpt.as_ref()?))) {
+            let ranked = |(stretch, value): &(_, _)| {
+                Object([json_recorded::stretch(stretch), answer_keys(&outcome.property.claim, value)].concat())
+            };
+            let listed = |all: &Vec<_>| Self::Many(all.iter().map(json_recorded::stretch).map(Object).collect());
+            keys.extend(excerpt.stretch.key.as_deref().map(|key| ("key", Self::Text(key))));
+            keys.push((title, Self::One(Object(json_recorded::evidence(evidence, excerpt)))));
+            keys.extend(
+                (!excerpt.ranking.is_empty())
+                    .then(|| ("keys", Self::Many(excerpt.ranking.iter().map(ranked).collect()))),
+            );
+            keys.extend(excerpt.violations.as_ref().map(|all| ("violations", listed(all))));
+        }
+        Object(keys)
+    }
 }
 
 #[derive(Serialize)]

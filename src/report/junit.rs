@@ -33,7 +33,7 @@ pub(crate) fn document(sizes: &[Checked], suite: &str, deny_warnings: bool) -> S
         name,
         grade: Grade::of(outcome),
         message: view::verdict(outcome),
-        details: text(model).verdict(outcome) + &text(model).evidence(outcome, true),
+        details: text(model).verdict(outcome) + &text(model).evidence(outcome, true) + &text(model).violations(outcome),
         span: Some(&outcome.property.span).filter(|span| !span.source.is_argument()),
         time: outcome.time,
     });

@@ -8,9 +8,11 @@ pub(crate) mod growth;
 pub(crate) mod html;
 pub(crate) mod itf;
 pub(crate) mod json;
+mod json_recorded;
 pub(crate) mod junit;
 mod markup;
 pub(crate) mod mona;
+pub(crate) mod recorded;
 #[cfg(test)]
 pub(crate) mod sample;
 pub(crate) mod satisfaction;

@@ -5,10 +5,10 @@ use std::fmt::{Display, from_fn};
 use std::path::Path;
 
 use super::style::counted;
-use crate::base::{Run, State, Warning};
+use crate::base::{Run, State, Warning, duration};
 use crate::checker::{Answer, Backend, Outcome, Report, Semantics, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
-use crate::logic::{Claim, Comparison, Expect, Property};
+use crate::logic::{Claim, Comparison, Expect, Property, Rational};
 use crate::model::{Description, Model};
 
 /// How a result counts. The worse is the greater.
@@ -78,24 +78,50 @@ pub(crate) fn answer_word(answer: &Answer) -> String {
     }
 }
 
+/// `value` as the bound of `outcome` has it: a number of states is a time, where they last one.
+fn value_text(outcome: &Outcome, value: Rational) -> String {
+    match (outcome.tick, &outcome.property.claim) {
+        (Some(tick), Claim::Bound { objective, .. }) if objective.is_time() && value.is_integer() => {
+            let time = duration::show(u128::from(value.numer().unsigned_abs()) * u128::from(tick));
+            if *value.numer() < 0 { format!("-{time}") } else { time }
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// An `answer` to the property of `outcome`, in a word, a number or a time.
+pub(crate) fn answer_text(outcome: &Outcome, answer: &Answer) -> String {
+    if let Answer::Value(value) = answer { value_text(outcome, value.value) } else { answer_word(answer) }
+}
+
+/// What follows `expect`.
+pub(crate) fn expected(outcome: &Outcome) -> Option<String> {
+    Some(match outcome.property.expect? {
+        Expect::Value(comparison, value) => format!("{} {}", comparison.text(), value_text(outcome, value)),
+        Expect::Range(least, most) => format!("{}..{}", value_text(outcome, least), value_text(outcome, most)),
+        expect => expect.to_string(),
+    })
+}
+
 /// What follows a property's name: "fails, as expected".
 pub(crate) fn verdict(outcome: &Outcome) -> String {
     let answer = match (&outcome.answer, &outcome.property.claim) {
         (Answer::Unknown(reason), _) => return format!("is unknown: {reason}"),
         (Answer::Fails, Claim::Possible(_)) => "fails: no run has such an interval".into(),
         (Answer::Value(bound), _) if !bound.attained => format!("= {bound}, approached but not attained"),
-        (Answer::Value(value), _) => format!("= {value}"),
+        (answer @ Answer::Value(_), _) => format!("= {}", answer_text(outcome, answer)),
         (Answer::Unbounded, _) => "is unbounded".into(),
         (Answer::NoValue, _) => "has no value: nothing qualifies".into(),
         (answer, _) => answer_word(answer),
     };
+    let expect = expected(outcome).unwrap_or_default();
     match (outcome.property.expect, outcome.is_ok()) {
         (None, _) | (Some(Expect::Holds), true) => answer,
-        (Some(expect @ Expect::Value(comparison, _)), true) if comparison != Comparison::Equal => {
+        (Some(Expect::Value(comparison, _)), true) if comparison != Comparison::Equal => {
             format!("{answer}, as expected ({expect})")
         }
         (Some(_), true) => format!("{answer}, as expected"),
-        (Some(expect), false) => format!("{answer}, but expected: {expect}"),
+        (Some(_), false) => format!("{answer}, but expected: {expect}"),
     }
 }
 

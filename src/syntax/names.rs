@@ -43,6 +43,11 @@ pub fn unquoted(text: &str) -> Cow<'_, str> {
     if let Ok(("", name)) = quoted(text) { name } else { text.into() }
 }
 
+/// Reads a text in single quotes, on one line, with its quotes.
+pub fn single_quoted(input: &str) -> IResult<&str, &str, ()> {
+    recognize((char('\''), many0_count(is_not("'\n")), char('\''))).parse(input)
+}
+
 fn unescape(inside: &str) -> Cow<'_, str> {
     if !inside.contains('\\') {
         return inside.into();

@@ -9,6 +9,7 @@ mod explanations;
 mod formats;
 mod lassos;
 mod layers;
+mod logs;
 mod measure_syntax;
 mod measures;
 mod passes;

@@ -1,10 +1,12 @@
 //! Works out numbers and measures.
 
+use num_rational::Ratio;
+
 use super::binder::{Binder, Context, comparison, misplaced_count};
 use super::limits::MAX_NUMBER;
 use super::macros::Environment;
-use crate::base::{Error, Result, Span};
-use crate::logic::{Comparison, Kind, Measure, Number, Objective, Rational, Term};
+use crate::base::{Error, Result, Span, duration};
+use crate::logic::{Comparison, Formula, Kind, Measure, Number, Objective, Rational, Term};
 use crate::syntax::property::{Ast, Dialect, Form};
 use crate::syntax::smv::{Aggregate, Infix};
 
@@ -19,33 +21,45 @@ enum Wanted {
     Measure,
 }
 
-/// A number plus multiples of terms. No numerator, denominator or factor is past [`MAX_NUMBER`] in size, so one
-/// operation on them cannot overflow.
+type Exact = Ratio<i128>;
+
+/// A number plus multiples of terms. No numerator or denominator has more than 63 bits, so one operation on them
+/// cannot overflow.
 #[derive(Default)]
 struct Quantity {
-    number: Rational,
+    number: Exact,
+    /// The part of that which was written without a unit.
+    bare: Exact,
     terms: Vec<(i64, Term)>,
     /// Whether a division in it had a remainder.
     is_rounded: bool,
 }
 
 impl Quantity {
-    fn of(number: impl Into<Rational>) -> Self {
-        Self { number: number.into(), ..Self::default() }
+    fn of(number: Exact) -> Self {
+        Self { number, bare: number, ..Self::default() }
+    }
+
+    fn whole(number: i64) -> Self {
+        Self::of(i128::from(number).into())
+    }
+
+    fn integer(&self) -> i64 {
+        self.number.to_integer() as i64
     }
 
     fn term(term: Term) -> Self {
         Self { terms: vec![(1, term)], ..Self::default() }
     }
 
-    fn times(mut self, factor: Rational) -> Self {
-        self.number *= factor;
-        self.terms.iter_mut().for_each(|(own, _)| *own *= factor.to_integer());
+    fn times(mut self, factor: Exact) -> Self {
+        (self.number, self.bare) = (self.number * factor, self.bare * factor);
+        self.terms.iter_mut().for_each(|(own, _)| *own = own.saturating_mul(factor.to_integer() as i64));
         self
     }
 
     fn plus(mut self, mut other: Self) -> Self {
-        self.number += other.number;
+        (self.number, self.bare) = (self.number + other.number, self.bare + other.bare);
         self.is_rounded |= other.is_rounded;
         self.terms.append(&mut other.terms);
         self
@@ -70,24 +84,34 @@ impl Quantity {
                 if !factor.terms.is_empty() || factor.is_rounded && !other.terms.is_empty() {
                     return Err(not_linear(span));
                 }
-                other.times(factor.number)
+                Self { bare: other.bare * factor.bare, ..other.times(factor.number) }
             }
             _ if !self.terms.is_empty() || !right.terms.is_empty() => return Err(not_linear(span)),
             _ if *right.number.numer() == 0 => return Err(Error::at(span, "division by zero")),
-            Infix::Mod => Self::of(self.number % right.number),
+            Infix::Mod => Self { bare: self.bare % right.number, ..Self::of(self.number % right.number) },
             _ => {
                 let quotient = self.number / right.number;
                 is_rounded |= !quotient.is_integer();
-                Self::of(if wanted == Wanted::Rational { quotient } else { quotient.trunc() })
+                let quotient = Self::of(if wanted == Wanted::Rational { quotient } else { quotient.trunc() });
+                // Two lengths of time have a ratio with no unit.
+                if self.bare != self.number && right.bare == right.number {
+                    Self { bare: Exact::ZERO, ..quotient }
+                } else {
+                    quotient
+                }
             }
         };
         Ok(Self { is_rounded, ..result })
     }
 
-    fn within_limits(self, span: &Span) -> Result<Self> {
-        let factors = self.terms.iter().map(|&(factor, _)| factor);
-        let greatest = factors.chain([*self.number.numer(), *self.number.denom()]).map(i64::unsigned_abs).max();
-        if greatest <= Some(MAX_NUMBER.into()) { Ok(self) } else { Err(too_large(span)) }
+    /// `most` is the limit on its number.
+    fn within_limits(self, most: u64, span: &Span) -> Result<Self> {
+        let parts = [self.number, self.bare].into_iter().flat_map(|number| [*number.numer(), *number.denom()]);
+        match self.terms.iter().any(|(factor, _)| factor.unsigned_abs() > MAX_NUMBER.into()) {
+            true => Err(too_large(MAX_NUMBER.into(), span)),
+            false if parts.map(i128::unsigned_abs).max() > Some(most.into()) => Err(too_large(most, span)),
+            false => Ok(self),
+        }
     }
 }
 
@@ -99,20 +123,78 @@ impl Binder<'_> {
     }
 
     pub fn integer(&mut self, ast: &Ast, env: &Environment) -> Result<i64> {
-        Ok(self.quantity(ast, env, Wanted::Integer)?.number.to_integer())
+        Ok(self.quantity(ast, env, Wanted::Integer)?.within_limits(MAX_NUMBER.into(), &ast.span)?.integer())
     }
 
-    pub fn rational(&mut self, ast: &Ast, env: &Environment) -> Result<Rational> {
-        Ok(self.quantity(ast, env, Wanted::Rational)?.number)
+    /// A fraction, which if `is_time` is a number of states.
+    pub fn rational(&mut self, ast: &Ast, env: &Environment, is_time: bool) -> Result<Rational> {
+        let quantity = self.quantity(ast, env, Wanted::Rational)?;
+        if is_time {
+            self.require_unit(&quantity, &ast.span)?;
+        }
+        Ok(Rational::new(*quantity.number.numer() as i64, *quantity.number.denom() as i64))
+    }
+
+    /// A number of steps.
+    pub fn ticks(&mut self, ast: &Ast, env: &Environment) -> Result<u64> {
+        let quantity = self.quantity(ast, env, Wanted::Integer)?;
+        self.require_unit(&quantity, &ast.span)?;
+        quantity
+            .integer()
+            .try_into()
+            .map_err(|_| Error::at(&ast.span, format!("this number must be from 0 to {}", self.most())))
+    }
+
+    /// The greatest number that a formula may have.
+    fn most(&self) -> u64 {
+        if self.vocabulary.counts_far() { i64::MAX as u64 } else { MAX_NUMBER.into() }
+    }
+
+    /// Where a state lasts some time, a bare number of them would mean another time with each tick.
+    fn require_unit(&self, quantity: &Quantity, span: &Span) -> Result<()> {
+        match self.tick.map(|tick| duration::show(tick.into())) {
+            Some(tick) if quantity.bare > Exact::ONE || quantity.bare < -Exact::ONE => {
+                let error = Error::at(span, format!("a state lasts {tick}, so this length needs a unit"));
+                Err(error.with_help(duration::UNITS_HELP))
+            }
+            Some(tick) if quantity.is_rounded && quantity.bare != quantity.number => Err(not_whole(&tick, span)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The states in so many `nanoseconds`, which are a numerator and a denominator.
+    fn duration(&self, (above, below): (u128, u128), span: &Span) -> Result<Quantity> {
+        let Some(tick) = self.tick else {
+            let help = "say how long a state lasts with --tick, or give the times of a log a unit, as in `--time t:ms`";
+            return Err(Error::at(span, "this has a unit, and a state has none").with_help(help));
+        };
+        let length = below.checked_mul(tick.into()).filter(|&length| above.is_multiple_of(length));
+        let ticks = above / length.ok_or_else(|| not_whole(&duration::show(tick.into()), span))?;
+        Ok(Quantity { number: i128::try_from(ticks).unwrap_or(i128::MAX).into(), ..Quantity::default() })
+    }
+
+    /// `kind`, shown as `ast` is written if it may have units there.
+    pub fn as_written(&mut self, kind: Kind, ast: &Ast, env: &Environment) -> Result<Kind> {
+        if self.tick.is_none() {
+            return Ok(kind);
+        }
+        Ok(Kind::Macro(self.argument(ast, env)?.shown, Formula::new(kind, ast.span.clone())))
     }
 
     fn quantity(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<Quantity> {
         let quantity = self.resolved(ast, env, |it, ast, env| match (&ast.form, &ast.parts[..]) {
             (Form::Name(word), _) if is_number(word) => {
-                word.parse::<i64>().map(Quantity::of).map_err(|_| too_large(&ast.span))
+                word.parse().map(Quantity::whole).map_err(|_| too_large(it.most(), &ast.span))
             }
-            (Form::Decimal, _) if wanted == Wanted::Rational => decimal(&ast.span).map(Quantity::of),
-            (Form::Decimal, _) => Err(Error::at(&ast.span, "only `expect` takes a number that is not whole")),
+            (Form::Name(_) | Form::Literal, _) if let Some(length) = duration::parse(ast.span.text()) => {
+                it.duration(length, &ast.span)
+            }
+            (Form::Literal, _) if ast.span.text().bytes().any(|byte| !byte.is_ascii_digit() && byte != b'.') => {
+                Err(Error::at(&ast.span, format!("expected a number, found `{}`", ast.span.text()))
+                    .with_help(duration::UNITS_HELP))
+            }
+            (Form::Literal, _) if wanted == Wanted::Rational => decimal(&ast.span).map(Quantity::of),
+            (Form::Literal, _) => Err(Error::at(&ast.span, "only `expect` takes a number that is not whole")),
             (Form::Negate, [operand]) => Ok(it.quantity(operand, env, wanted)?.times((-1).into())),
             (&Form::Infix(infix), [left, right]) if is_arithmetic(infix) => {
                 it.quantity(left, env, wanted)?.combine(infix, it.quantity(right, env, wanted)?, wanted, &ast.span)
@@ -122,13 +204,15 @@ impl Binder<'_> {
                 parts.into_iter().try_fold(Quantity::default(), |mut sum, part| {
                     // The factors of the parts are within the limit, and many, so only the numbers are looked at again.
                     sum = sum.plus(part);
-                    Quantity::of(sum.number).within_limits(&ast.span).map(|_| sum)
+                    Quantity { bare: sum.bare, ..Quantity::of(sum.number) }
+                        .within_limits(it.most(), &ast.span)
+                        .map(|_| sum)
                 })
             }
             _ if wanted == Wanted::Measure && is_term(ast) => it.term(ast, env).map(Quantity::term),
-            _ => it.model_constant(ast, env, wanted).map(Quantity::of),
+            _ => it.model_constant(ast, env, wanted).map(Quantity::whole),
         })?;
-        quantity.within_limits(&ast.span)
+        quantity.within_limits(self.most(), &ast.span)
     }
 
     fn model_constant(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<i64> {
@@ -213,16 +297,22 @@ impl Binder<'_> {
         if sides.0.terms.is_empty() && sides.1.terms.is_empty() {
             return Ok(Kind::Const(comparison.holds(sides.0.number, sides.1.number)));
         }
+        if sides.0.terms.iter().chain(&sides.1.terms).all(|(_, term)| term.is_time()) {
+            self.require_unit(&sides.0, &left.span).and(self.require_unit(&sides.1, &right.span))?;
+        }
         for (side, comparison, other) in [(&sides.0, comparison, &sides.1), (&sides.1, comparison.converse(), &sides.0)]
         {
-            match (side.as_term(), u32::try_from(other.number.to_integer()), &other.terms[..]) {
-                (Some(Term::Len), Ok(limit), []) => return Ok(Kind::Len(comparison, limit)),
-                (Some(Term::Count(test)), Ok(limit), []) => return Ok(Kind::Count(test.clone(), comparison, limit)),
+            match (side.as_term(), u32::try_from(other.integer()).ok().filter(|&it| it <= MAX_NUMBER), &other.terms[..])
+            {
+                (Some(Term::Len), Some(limit), []) => return self.as_written(Kind::Len(comparison, limit), ast, env),
+                (Some(Term::Count(test)), Some(limit), []) => {
+                    return self.as_written(Kind::Count(test.clone(), comparison, limit), ast, env);
+                }
                 _ => {}
             }
         }
         let subtracted = Some(self.argument(right, env)?.shown.into());
-        let measure = self.measure(sides.0.minus(sides.1), left, env)?;
+        let measure = self.measure(sides.0.minus(sides.1).within_limits(i64::MAX as u64, &ast.span)?, left, env)?;
         Ok(Kind::Compare(Measure { subtracted, ..measure }, comparison))
     }
 
@@ -260,9 +350,9 @@ impl Binder<'_> {
             Some(Term::Count(test)) => format!("count({test})"),
             _ => self.argument(ast.ungrouped(), env)?.shown,
         };
-        let (constant, terms) = (quantity.number.to_integer(), quantity.terms);
+        let (constant, terms) = (quantity.integer(), quantity.terms);
         let measure = Measure { constant, terms, text: text.into(), subtracted: None };
-        let total = measure.gains().iter().try_fold(0, |total, gain| gain.weight.abs().checked_add(total));
+        let total = measure.gains().iter().try_fold(0, |total, gain| gain.weight.checked_abs()?.checked_add(total));
         total.map(|_| measure).ok_or_else(|| Error::at(&ast.span, "one state could add more than 2^63 to this measure"))
     }
 }
@@ -284,16 +374,20 @@ fn is_term(ast: &Ast) -> bool {
     is_length || is_call(ast, "count") || is_call(ast, "sum")
 }
 
-fn decimal(span: &Span) -> Result<Rational> {
+fn decimal(span: &Span) -> Result<Exact> {
     let (whole, fraction) = span.text().split_once('.').expect("a decimal has a point");
     let fraction = fraction.trim_end_matches('0');
-    let scale = u32::try_from(fraction.len()).ok().and_then(|places| 10_i64.checked_pow(places));
+    let scale = u32::try_from(fraction.len()).ok().and_then(|places| 10_i128.checked_pow(places));
     let digits = format!("{whole}{fraction}").parse().ok();
-    digits.zip(scale).map(|(digits, scale)| Rational::new(digits, scale)).ok_or_else(|| too_large(span))
+    digits.zip(scale).map(|(digits, scale)| Exact::new(digits, scale)).ok_or_else(|| too_large(MAX_NUMBER.into(), span))
 }
 
-fn too_large(span: &Span) -> Error {
-    Error::at(span, format!("a number, or a part of a fraction, is at most {MAX_NUMBER} in size"))
+fn not_whole(tick: &str, span: &Span) -> Error {
+    Error::at(span, format!("this is no whole number of ticks, which last {tick}"))
+}
+
+fn too_large(most: u64, span: &Span) -> Error {
+    Error::at(span, format!("a number, or a part of a fraction, is at most {most} in size"))
 }
 
 fn not_linear(span: &Span) -> Error {

@@ -32,6 +32,8 @@ pub(super) struct Binder<'v> {
     /// What was doubtful in the formulas that were read since this was last emptied.
     pub warnings: Vec<Warning>,
     pub logic: Logic,
+    /// The nanoseconds that a state lasts, if that is known.
+    pub tick: Option<u64>,
     /// What is left of [`MAX_EXPANSION`].
     allowance: usize,
     /// How many turns the `for` loops of this text have taken.
@@ -50,6 +52,7 @@ impl<'v> Binder<'v> {
         let dialect = if vocabulary.is_smv() { Dialect::Smv } else { Dialect::Plain };
         let calls = HashMap::default();
         Self {
+            tick: vocabulary.tick(),
             vocabulary,
             macros,
             dialect,

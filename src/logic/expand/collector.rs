@@ -75,15 +75,16 @@ impl Collector {
                 Claim::Bound { extremum, objective, when: bind(ast, Context::Interval)? }
             }
         };
-        let expect = statement.expect.as_ref().map(|it| Self::expect(binder, it, env)).transpose()?;
+        let is_time = matches!(&claim, Claim::Bound { objective, .. } if objective.is_time());
+        let expect = statement.expect.as_ref().map(|it| Self::expect(binder, it, env, is_time)).transpose()?;
         self.note_doubts(binder, Some(&name));
         let bindings = env.bindings().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         self.spec.properties.push(Property { name, span: statement.span.clone(), claim, expect, bindings });
         Ok(())
     }
 
-    fn expect(binder: &mut Binder, expectation: &Expectation, env: &Environment) -> Result<Expect> {
-        let mut number = |ast| binder.rational(ast, env);
+    fn expect(binder: &mut Binder, expectation: &Expectation, env: &Environment, is_time: bool) -> Result<Expect> {
+        let mut number = |ast| binder.rational(ast, env, is_time);
         Ok(match expectation {
             Expectation::Holds => Expect::Holds,
             Expectation::Fails => Expect::Fails,
@@ -101,7 +102,7 @@ impl Collector {
 
     /// The property's own name with the values of the loops around it, or its keyword and a number.
     fn name(&mut self, binder: &mut Binder, statement: &Statement, env: &Environment) -> Result<String> {
-        let values: Vec<_> = env.values();
+        let values = Vec::from_iter(env.values().into_iter().map(|value| binder.vocabulary.label(value)));
         let values = if values.is_empty() { String::new() } else { format!("[{}]", values.join(",")) };
         binder.charge(values.len() / 8 + 8, &statement.head)?;
         loop {

@@ -63,10 +63,10 @@ impl Binder<'_> {
             Form::Call(word) if **word == *"chop" => return Err(self.misplaced(ast, context)),
             Form::Name(_) | Form::Quoted(_) | Form::Conditional => Kind::Atom(self.atom(ast, env, context)?),
             Form::Set if !is_plain => Kind::Atom(self.atom(ast, env, context)?),
-            Form::Infix(_) | Form::Negate | Form::Decimal | Form::Each(..) if is_plain => {
+            Form::Infix(_) | Form::Negate | Form::Literal | Form::Each(..) if is_plain => {
                 self.compared(ast, env, context)?
             }
-            Form::Call(_) | Form::Smv(_) | Form::Infix(_) | Form::Negate | Form::Decimal | Form::Each(..) => {
+            Form::Call(_) | Form::Smv(_) | Form::Infix(_) | Form::Negate | Form::Literal | Form::Each(..) => {
                 if (is_plain || context == Context::Interval) && self.has_terms(ast, env)? {
                     self.compared(ast, env, context)?
                 } else {

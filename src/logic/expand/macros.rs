@@ -94,13 +94,15 @@ impl<'a> Argument<'a> {
 /// Appends `text` with one space for each stretch of blanks and comments. Calls are told apart by the result, so
 /// names stay as they are.
 fn push_on_one_line(line: &mut String, text: &str) {
-    let (mut in_comment, mut in_quotes, mut escaped, mut in_name) = (false, false, false, false);
+    let (mut in_comment, mut quote, mut escaped, mut in_name) = (false, None, false, false);
     for c in text.chars() {
-        in_comment = c == '#' && !in_quotes && !in_name || in_comment && c != '\n' && c != '\r';
-        in_quotes ^= c == '"' && !in_comment && !escaped;
-        escaped = in_quotes && c == '\\' && !escaped;
+        in_comment = c == '#' && quote.is_none() && !in_name || in_comment && c != '\n' && c != '\r';
+        if matches!(c, '"' | '\'') && quote.is_none_or(|open| open == c) && !in_comment && !escaped {
+            quote = quote.xor(Some(c));
+        }
+        escaped = quote == Some('"') && c == '\\' && !escaped;
         in_name = !in_comment && (is_word_char(c) || in_name && matches!(c, '#' | '$' | '-'));
-        if in_quotes || !in_comment && !c.is_whitespace() {
+        if quote.is_some() || !in_comment && !c.is_whitespace() {
             line.push(c);
         } else if !line.ends_with(' ') {
             line.push(' ');

@@ -1,5 +1,7 @@
 //! Reads property files and single properties into a [`Spec`].
 
+use std::time::Duration;
+
 use super::binder::{Binder, Context};
 use super::collector::Collector;
 use super::macros::{Environment, Macros};
@@ -130,6 +132,12 @@ impl<'v> SpecReader<'v> {
 
     /// All that was read.
     pub fn finish(self) -> Spec {
-        self.collector.finish()
+        Spec { tick: self.binder.tick, ..self.collector.finish() }
+    }
+
+    /// Says how long a state lasts, so that a length can have a unit, as in `len <= 5ms`. A log has its own tick.
+    pub fn with_tick(mut self, tick: Duration) -> Self {
+        self.binder.tick = self.binder.tick.or(tick.as_nanos().try_into().ok().filter(|&tick| tick > 0));
+        self
     }
 }

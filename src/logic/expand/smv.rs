@@ -62,13 +62,12 @@ impl Binder<'_> {
     fn operator(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
         let op = match &ast.form {
             Form::Const(value) => Op::Bool(*value),
-            Form::Name(word) if is_number(word) => match word.parse::<i32>() {
-                Ok(number) => Op::Int(number.into()),
-                Err(_) => return Err(Error::at(&ast.span, format!("an integer is at most {}", i32::MAX))),
-            },
+            Form::Name(word) if is_number(word) => {
+                word.parse::<i32>().map_or_else(|_| Op::Literal(word.clone()), |number| Op::Int(number.into()))
+            }
             Form::Name(word) => Op::Name(word.clone()),
             Form::Len if self.vocabulary.declares("len") => Op::Name("len".into()),
-            Form::Decimal => return Err(Error::at(&ast.span, "real numbers are not supported")),
+            Form::Literal => Op::Literal(ast.span.text().into()),
             Form::Call(word) if matches!(&**word, "sum" | "chop") => return Err(self.misplaced(ast, Context::State)),
             Form::Quoted(name) => Op::Name(name.clone()),
             Form::Call(name) if ast.parts.is_empty() => return Err(self.no_macro(name, ast)),

@@ -1,7 +1,6 @@
 //! The operators of the point-based logics.
 
 use super::binder::{Binder, Context};
-use super::limits::MAX_NUMBER;
 use super::macros::Environment;
 use crate::base::{Error, Result};
 use crate::logic::print::weak_until;
@@ -34,12 +33,12 @@ impl Binder<'_> {
 
     /// `F[m,n] f` and the like.
     pub fn bounded(&mut self, letter: char, ast: &Ast, env: &Environment) -> Result<Kind> {
-        let (first, last) =
-            (self.natural(&ast.parts[0], env, MAX_NUMBER)?, self.natural(&ast.parts[1], env, MAX_NUMBER)?);
+        let (first, last) = (self.ticks(&ast.parts[0], env)?, self.ticks(&ast.parts[1], env)?);
         if first > last {
             return Err(Error::at(&ast.parts[0].span, format!("no number of steps is from {first} to {last}")));
         }
-        Ok(Kind::Bounded(unary(letter), (first.into(), last.into()), self.formula(&ast.parts[2], env, Context::Run)?))
+        let operand = self.formula(&ast.parts[2], env, Context::Run)?;
+        self.as_written(Kind::Bounded(unary(letter), (first, last), operand), ast, env)
     }
 
     /// `GF f` and the like.

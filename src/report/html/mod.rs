@@ -1,6 +1,9 @@
 //! Results as one page that needs no network.
 
+mod gantt;
 mod timeline;
+
+use std::ptr;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -8,10 +11,11 @@ use self::timeline::{Timeline, chips};
 use super::checked::{self, Checked};
 use super::graph::{Scene, picture};
 use super::markup::without_controls;
+use super::recorded;
 use super::style::clip;
 use super::view::{self, Grade};
 use crate::base::budget::{MILLISECOND, within};
-use crate::base::{Error, Run};
+use crate::base::{Error, HashMap, HashSet, Run};
 use crate::checker::Outcome;
 use crate::evidence::Evidence;
 use crate::logic::Property;
@@ -23,12 +27,24 @@ pub(crate) const SIGNATURE: &str = r#"<meta name="generator" content="hscheck">"
 const MAX_FORMULA: usize = 2_000;
 /// How many states of a run its graph shows.
 const MAX_DRAWN: usize = 40;
+/// For how many results of one bound on a log the evidence is shown.
+const MAX_CHARTS: usize = 10;
 /// A graph that takes more work to find and lay out is left out.
 const GRAPH_WORK: u64 = 500 * MILLISECOND;
 
 /// The page for the results on the model called `title`.
 pub(crate) fn page(sizes: &[Checked], title: &str) -> String {
-    let results: Vec<_> = checked::named(sizes).enumerate().collect();
+    let mut results: Vec<_> = checked::named(sizes).enumerate().collect();
+    let mut folded = HashSet::default();
+    if let [Checked { model: Some(model), report, .. }] = sizes
+        && model.log().is_some()
+    {
+        let families = recorded::families(&report.outcomes);
+        let place: HashMap<_, _> = families.iter().flatten().map(|&outcome| ptr::from_ref(outcome)).zip(0..).collect();
+        results.sort_by_key(|(_, (outcome, ..))| place[&ptr::from_ref(*outcome)]);
+        folded.extend(families.iter().flat_map(|family| family.iter().skip(MAX_CHARTS)).map(|&it| ptr::from_ref(it)));
+    }
+    let is_shown = |outcome: &Outcome| outcome.evidence.is_some() && !folded.contains(&ptr::from_ref(outcome));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -52,8 +68,9 @@ pub(crate) fn page(sizes: &[Checked], title: &str) -> String {
                         tr {
                             td class=(class(outcome)) { (Grade::of(outcome).sign()) }
                             th scope="row" {
-                                @if outcome.evidence.is_some() { a href={ "#result-" (index) } { (name) } }
+                                @if is_shown(outcome) { a href={ "#result-" (index) } { (name) } }
                                 @else { (name) }
+                                @if let Some(command) = &outcome.command { " " small.origin { (command) } }
                             }
                             td { (verdict(outcome)) @for caveat in view::caveats(outcome) { small { (caveat) } } }
                             td { (claim(&outcome.property)) }
@@ -67,7 +84,7 @@ pub(crate) fn page(sizes: &[Checked], title: &str) -> String {
                     @for note in &report.notes { p.note { "Note: " (note) } }
                 }
                 @for (index, (outcome, model, name)) in &results {
-                    @if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()) {
+                    @if let Some((model, evidence)) = model.zip(outcome.evidence.as_ref()).filter(|_| is_shown(outcome)) {
                         section.result id={ "result-" (index) } {
                             h2 { (name) " " (verdict(outcome)) }
                             p { (claim(&outcome.property)) }
@@ -94,6 +111,9 @@ fn claim(property: &Property) -> Markup {
 }
 
 fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
+    if let Some((log, excerpt)) = model.log().zip(evidence.excerpt.as_deref()) {
+        return gantt::section(log, outcome, evidence, excerpt);
+    }
     let drawn = view::columns(&view::evidence_landmarks(evidence), MAX_DRAWN);
     let drawn = drawn.into_iter().filter(|(start, end)| start == end).map(|(position, _)| position);
     let graph =

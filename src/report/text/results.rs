@@ -13,7 +13,9 @@ impl Text<'_> {
     /// The lines that give a property's result, its place and its formula.
     pub fn verdict(&self, outcome: &Outcome) -> String {
         let (grade, verdict) = (Grade::of(outcome), view::verdict(outcome));
-        let name = clip(&outcome.property.name, self.width.saturating_sub(width(&verdict) + 3).max(self.width / 2));
+        let name =
+            outcome.command.iter().fold(outcome.property.name.clone(), |name, command| format!("{name} ({command})"));
+        let name = clip(name, self.width.saturating_sub(width(&verdict) + 3).max(self.width / 2));
         let verdict = clip(verdict, 8 * self.width);
         let words = [paint(BOLD, name)].into_iter().chain(verdict.split(' ').map(|word| paint(colour(grade), word)));
         let mut lines = hang(&(paint(colour(grade), grade.sign()) + " "), wrap(words, self.width - 2));
@@ -46,6 +48,9 @@ impl Text<'_> {
     }
 
     fn titled(&self, title: &str, outcome: &Outcome, evidence: &Evidence, explained: bool) -> String {
+        if let Some(excerpt) = &evidence.excerpt {
+            return self.excerpt(title, outcome, evidence, excerpt);
+        }
         let claim = &outcome.property.claim;
         let (label, style) = if view::is_refuted(outcome) { ("blame", BAD) } else { ("interval", GOOD) };
         let mut heading = format!("{title}: {}", view::run_summary(&evidence.run));
@@ -103,6 +108,7 @@ impl Text<'_> {
     pub fn info(&self, info: &Info, heading: &str, names: &[&str]) -> String {
         const MARGIN: usize = 16;
         const MAX_NAMES: usize = 40;
+        let line = |(label, count): (&str, &num_bigint::BigUint)| format!("{label:MARGIN$}{count}");
         let counts = [
             ("states", &info.states),
             ("transitions", &info.transitions),
@@ -110,7 +116,10 @@ impl Text<'_> {
             ("dead ends", &info.dead_ends),
             ("unreachable", &info.unreachable),
         ];
-        let mut lines = Vec::from(counts.map(|(label, count)| format!("{label:MARGIN$}{count}")));
+        let mut lines = match info.rows {
+            Some(rows) => [("rows", &rows.into()), ("runs", &info.initial), ("states", &info.states)].map(line).into(),
+            None => Vec::from(counts.map(line)),
+        };
         let (room, shown) = (self.width - MARGIN, if self.verbose { names.len() } else { MAX_NAMES });
         let count = format!("{}{}", names.len(), if names.is_empty() { "" } else { ":" });
         let listed = names

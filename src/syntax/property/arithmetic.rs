@@ -2,12 +2,13 @@
 
 use nom::Parser;
 use nom::character::complete::{char, digit1, one_of};
-use nom::combinator::{not, recognize};
+use nom::combinator::{not, opt, recognize, verify};
 use nom::sequence::terminated;
 
 use super::cursor::{Cursor, Lexed, comparison, continues_smv, modality, skip_blanks};
 use super::{Ast, Dialect, Form};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, duration};
+use crate::syntax::names::bare;
 use crate::syntax::smv::{self, Aggregate, Expr, Function, Infix, Op};
 
 /// Deeper inside text that is not SMV, SMV's grammar is no longer tried, which keeps reading linear.
@@ -149,8 +150,8 @@ impl<'a> Cursor<'a> {
             let operand = self.nested(|it| it.operand("a number"))?;
             return self.ast(Form::Negate, vec![operand], start);
         }
-        if self.take(decimal).is_some() {
-            return self.ast(Form::Decimal, Vec::new(), start);
+        if self.take(with_unit).or_else(|| self.take(decimal)).is_some() {
+            return self.ast(Form::Literal, Vec::new(), start);
         }
         // A word constant of SMV has a `_`.
         if self.peek(digit1).is_some() && word.is_some_and(|word| !word.contains('_')) {
@@ -221,6 +222,11 @@ fn is_simple_count(ast: &Ast) -> bool {
     *left.op() == Op::Call(Function::Count)
         && matches!(right.op(), Op::Int(_) | Op::Name(_))
         && expr.span().bytes.end == right.span().bytes.end
+}
+
+fn with_unit(input: &str) -> Lexed<'_> {
+    let unit = verify(bare, |word: &str| duration::unit(word).is_some());
+    recognize((digit1, opt((char('.'), digit1)), unit)).parse(input)
 }
 
 fn decimal(input: &str) -> Lexed<'_> {

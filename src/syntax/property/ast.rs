@@ -60,8 +60,8 @@ pub enum Form {
     Chop,
     /// `len` where no name can be meant: before a comparison or `when`.
     Len,
-    /// A number with a point, such as `0.25`.
-    Decimal,
+    /// A number with a point or a unit, such as `0.25` or `5ms`, or a text in single quotes.
+    Literal,
     /// `-a`.
     Negate,
     /// Arithmetic, a comparison or `m..n`, where SMV did not read it.
@@ -115,6 +115,8 @@ impl Form {
         match expr.op() {
             Op::Bool(value) => Self::Const(*value),
             Op::Int(number) => Self::Name(number.to_string().into()),
+            Op::Literal(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Self::Name(text.clone()),
+            Op::Literal(_) => Self::Literal,
             Op::Name(name) if expr.span().text().starts_with('"') => Self::Quoted(name.clone()),
             Op::Name(name) => Self::Name(name.clone()),
             _ => Self::Smv(expr),

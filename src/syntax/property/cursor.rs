@@ -11,7 +11,7 @@ use nom::{IResult, Parser};
 use super::{Ast, Form};
 use crate::base::{Error, HashMap, HashSet, Result, Source, Span, budget};
 use crate::syntax::hints;
-use crate::syntax::names::{bare, is_superscript, is_word_char, quoted};
+use crate::syntax::names::{bare, is_superscript, is_word_char, quoted, single_quoted};
 
 /// How deep operators and parentheses may nest. It leaves room for 5,000 levels of three each, as in `!<B>(f & ...)`.
 pub const MAX_NESTING: usize = 16_000;
@@ -294,7 +294,7 @@ impl<'a> Cursor<'a> {
         let start = self.limit - text.len();
         if start >= self.surveyed {
             let (mut open, mut rest) = (Vec::new(), text);
-            let mut token = alt((recognize(quoted), bare, recognize(anychar)));
+            let mut token = alt((recognize(quoted), single_quoted, bare, recognize(anychar)));
             while let Ok((after, found)) = token.parse(rest) {
                 match found {
                     "(" => open.push(self.limit - rest.len()),

@@ -263,7 +263,9 @@ impl<'a> Cursor<'a> {
                 return self.call(word);
             }
         }
-        let starts_expression = self.rest.starts_with(['(', '{', '-', '"']) || self.peek(self.word()).is_some();
+        let starts_expression = self.rest.starts_with(['(', '{', '-', '"'])
+            || is_smv && self.rest.starts_with('\'')
+            || self.peek(self.word()).is_some();
         if starts_expression { self.comparison() } else { self.name("a formula") }
     }
 

@@ -106,6 +106,8 @@ pub enum Op {
     Int(i64),
     /// `0ub4_1010` and the like.
     Word(WordConstant),
+    /// In a formula of ours, what only a log or a length of time can have: `0.75`, `5ms`, `'text'`, a long integer.
+    Literal(Arc<str>),
     /// One identifier, or `self`.
     Name(Arc<str>),
     /// The index of a comprehension around it. It is no name, so that nothing else is ever put in its place.

@@ -70,3 +70,13 @@ pub(super) fn on_token(wanted: &str, before: &str, token: &str, rest: &str) -> O
 fn is_in_declarations(before: &str) -> bool {
     before.rfind("VAR") > before.rfind("ASSIGN").max(before.rfind("DEFINE"))
 }
+
+/// Why SMV has no such constant as `text`.
+pub fn on_literal(text: &str) -> String {
+    match text {
+        _ if text.starts_with('\'') => "only a log has text in single quotes; a name goes in double quotes".into(),
+        _ if text.contains('.') => "real numbers are not supported".into(),
+        _ if text.bytes().all(|byte| byte.is_ascii_digit()) => format!("an integer is at most {}", i32::MAX),
+        _ => format!("`{text}` is not a number, and a name cannot start with a digit"),
+    }
+}

@@ -14,6 +14,7 @@ mod twins;
 
 pub use expr::{Aggregate, Expr, Function, Infix, Op, Temporal, WordConstant};
 pub(crate) use file::File;
+pub use hints::on_literal;
 pub(crate) use module::{Item, Module, Moment, Over, Role, SpecKind, Specification, TypeExpr};
 pub use operators::{MAX_NESTING, comparison, operand};
 pub(crate) use sections::infinite_type;

@@ -285,16 +285,11 @@ impl<'a> Tokens<'a> {
     }
 
     fn number(&self) -> Result<Op> {
-        let op = match word_constant(self.text) {
-            Some(word) => word.map(Op::Word),
-            None if self.text.contains('.') => Err("real numbers are not supported".into()),
-            None if !self.text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Err(format!("`{}` is not a number, and a name cannot start with a digit", self.text))
-            }
-            None => match self.text.parse::<i32>() {
-                Ok(number) => Ok(Op::Int(number.into())),
-                Err(_) => Err(format!("an integer is at most {}", i32::MAX)),
-            },
+        let op = match (word_constant(self.text), self.text.parse::<i32>()) {
+            (Some(word), _) => word.map(Op::Word),
+            (None, Ok(number)) => Ok(Op::Int(number.into())),
+            _ if self.grammar == Grammar::Embedded => Ok(Op::Literal(self.text.into())),
+            _ => Err(hints::on_literal(self.text)),
         };
         op.map_err(|message| Error::at(&self.here(), message))
     }

@@ -45,6 +45,7 @@ impl Display for Expr {
         match (self.op(), self.operands()) {
             (Op::Bool(value), _) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
             (Op::Int(value), _) => write!(f, "{value}"),
+            (Op::Literal(text), _) => f.write_str(text),
             (Op::Word(word), _) if word.signed => write!(f, "0sh{}_{:x}", word.width, word.bits),
             (Op::Word(word), _) => write!(f, "0ud{}_{}", word.width, word.bits),
             (Op::Name(name), _) => write!(f, "{0}{name}{0}", quote(name)),

@@ -14,7 +14,7 @@ use super::hints;
 use super::twins::Twins;
 use super::{Infix, Temporal, WordConstant};
 use crate::base::{Error, Result, Source, Span, budget};
-use crate::syntax::names::is_superscript;
+use crate::syntax::names::{is_superscript, single_quoted};
 
 type Lexed<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
@@ -202,8 +202,11 @@ fn blank(input: &str, grammar: Grammar, starts_line: bool) -> Lexed<'_> {
 fn token(input: &str, grammar: Grammar) -> Lexed<'_, (TokenKind, &str)> {
     // Letters go with the digits, to make a word constant or one complaint, unless they are a keyword as in `7mod 2`.
     let is_keyword = |word: &str| word == "of" || Infix::spelled(word).is_some() || Temporal::spelled(word).is_some();
-    let letters = verify(take_while(|c: char| c.is_ascii_alphanumeric() || c == '_'), |word: &str| !is_keyword(word));
-    let number = recognize((digit1, opt((char('.'), digit1)), opt(letters)));
+    let letters =
+        verify(take_while(|c: char| c.is_ascii_alphanumeric() || "_µμ".contains(c)), |word: &str| !is_keyword(word));
+    let exponent = verify((one_of("eE"), one_of("+-"), digit1), |_| grammar == Grammar::Embedded);
+    let number = recognize((digit1, opt((char('.'), digit1)), opt(exponent), opt(letters)));
+    let number = alt((number, verify(single_quoted, |_: &str| grammar == Grammar::Embedded)));
     let quoted = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
     let long = alt(["<->", "->", "<<", ">>", "<=", ">=", "!=", "::", ":=", ".."].map(tag));
     alt((

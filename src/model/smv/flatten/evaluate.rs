@@ -40,6 +40,7 @@ impl Flattener {
         let typed = match (expr.op(), expr.operands()) {
             (Bool(value), _) => Typed::plain(NodeId::new(usize::from(*value)), Sort::Bool),
             (Int(value), _) => self.number_of(*value),
+            (Literal(text), _) => return Err(Error::at(expr.span(), syntax::on_literal(text))),
             (Bound(index), _) => {
                 let value = self.bound.get(index).ok_or_else(|| Error::internal(format!("`{index}` is unbound")))?;
                 self.number_of(value)
