@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::args::LimitArgs;
+use super::args::{LimitArgs, ReadingArgs};
 use super::console::Console;
 use super::files;
 use super::includes::Includes;
@@ -10,18 +10,20 @@ use super::status::{Failure, Status};
 use super::table::TableArgs;
 use crate::base::{Error, Result, Source, budget};
 use crate::checker::{self, Options};
-use crate::logic::{Classification, OpenVocabulary, Property, Spec, SpecReader};
+use crate::logic::{Classification, NEEDS_MODEL, OpenVocabulary, Property, Spec, SpecReader, Vocabulary};
 use crate::report::classification::{self, BadLine, Entry};
 
 const EXAMPLES: &str = "\
 Examples:
   hscheck classify scheduler.itl
   hscheck classify -f '[E](<E>^10 true -> <E><~A>p3)'
+  hscheck classify lock_fixed.itl --model lock_fixed.smv
   hscheck classify formulas.txt --table latex";
 
 /// Give each formula's fragment, the complexity of checking it, and the plans that `check` would try
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("of_model").args(["format", "init", "set"]).multiple(true).requires("model"))]
 pub(super) struct Args {
     /// Property files (.itl); any other file, or - for standard input, is a list with a formula on each line
     #[arg(value_name = "FILE")]
@@ -29,6 +31,11 @@ pub(super) struct Args {
     /// An HS formula, or any property after its keyword and a colon; may be repeated
     #[arg(short = 'f', long = "formula", value_name = "FORMULA")]
     formulas: Vec<String>,
+    /// Read the formulas against this model, as is needed where they use its constants or arrays
+    #[arg(long, value_name = "MODEL", help_heading = "Model")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArgs,
     /// No point intervals: an interval has at least two states
     #[arg(long)]
     strict: bool,
@@ -51,6 +58,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let notation = self.table.notation(console)?;
         let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
+        let mut model = self.model.as_ref().map(|path| self.reading.load(path, &options.limits)).transpose()?;
         let entries = options.limits.enforce(|| {
             let entry = |item: PropertyOrFault| match item {
                 Ok(property) => {
@@ -64,7 +72,11 @@ impl Args {
                 }
                 Err((name, fault)) => Ok(Entry::unread(name, fault)),
             };
-            read_in_either_dialect(&self.inputs()?)?.into_iter().map(entry).collect::<Result<Vec<_>>>()
+            let parsed = match &mut model {
+                Some(model) => read(&self.inputs()?, model.vocabulary()).map_err(|(_, error)| error),
+                None => read_in_either_dialect(&self.inputs()?),
+            };
+            parsed?.into_iter().map(entry).collect::<Result<Vec<_>>>()
         })?;
         if entries.is_empty() {
             return Err(Error::input("there is nothing to classify").with_help("give a file, or -f FORMULA").into());
@@ -95,16 +107,19 @@ impl Args {
 
 /// With no model to tell whether atoms are SMV expressions, the reading that gets further stands.
 fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
-    let plain = read(inputs, OpenVocabulary::default());
+    let plain = read(inputs, &mut OpenVocabulary::default());
     if plain.as_ref().is_ok_and(|parsed| parsed.iter().all(Result::is_ok)) {
         return plain.map_err(|(_, error)| error);
     }
     let reach = |item: &PropertyOrFault| item.as_ref().map_or_else(|(_, fault)| fault.column, |_| usize::MAX);
     let offset = |error: &Error| match error {
-        Error::Input(diagnostic) => diagnostic.span.as_ref().map(|span| span.bytes.start),
+        Error::Input(diagnostic) if diagnostic.help.as_deref() != Some(NEEDS_MODEL) => {
+            diagnostic.span.as_ref().map(|span| span.bytes.start)
+        }
+        // It was parsed to its end.
         _ => Some(usize::MAX),
     };
-    match (plain, read(inputs, OpenVocabulary::smv())) {
+    match (plain, read(inputs, &mut OpenVocabulary::smv())) {
         (Ok(plain), Ok(smv)) if plain.len() == smv.len() => Ok(plain
             .into_iter()
             .zip(smv)
@@ -118,8 +133,8 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
 }
 
 /// An error comes with the index of its input.
-fn read(inputs: &[Input], mut vocabulary: OpenVocabulary) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
-    let (mut reader, mut parsed) = (SpecReader::new(&mut vocabulary, Spec::default()), Vec::new());
+fn read(inputs: &[Input], vocabulary: &mut dyn Vocabulary) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
+    let (mut reader, mut parsed) = (SpecReader::new(vocabulary, Spec::default()), Vec::new());
     let mut includes = Includes::default();
     for (index, input) in inputs.iter().enumerate() {
         let read = match input {

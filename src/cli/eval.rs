@@ -7,6 +7,7 @@ use super::console::Console;
 use super::files;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
+use super::sweep;
 use super::watch::WatchArgs;
 use crate::base::{Error, Result, State};
 use crate::checker::{self, Options, Semantics};
@@ -20,7 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   hscheck eval scheduler.kripke --trace 'v0 v1 u1' -f '<E>p1'
   hscheck check lock.smv --json > saved.json
-  hscheck eval lock.smv --trace saved.json -f 'some(t0.waiting)'";
+  hscheck eval lock.smv --trace saved.json -f 'some(t[0].waiting)'";
 
 const SEMANTICS: &[(&str, Semantics, &str)] = &[
     ("state", Semantics::State, "The trace may start anywhere; time branches both ways"),
@@ -84,7 +85,8 @@ impl Args {
             || files::has_extension(path, "json")
             || path.exists() && model.state_named(&self.trace).is_err();
         let states = if is_saved {
-            saved::trace(&files::read(path)?, self.result.as_deref(), model)?
+            let set = sweep::only_size(&self.model.reading.set)?;
+            saved::trace(&files::read(path)?, self.result.as_deref(), &set, model)?
         } else if self.result.is_some() {
             return Err(Error::input("--result needs --trace to be a file"));
         } else {

@@ -29,4 +29,4 @@ pub use formula::{
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
-pub use vocabulary::{OpenVocabulary, Vocabulary};
+pub use vocabulary::{NEEDS_MODEL, OpenVocabulary, Vocabulary};

@@ -11,6 +11,9 @@ use crate::syntax::smv::Expr;
 /// How the papers write `()` in a regex. A model may take it for a name.
 pub(super) const EMPTY_WORD: &str = "ε";
 
+/// The advice for a name that stands for a number or an array, where there is no model.
+pub const NEEDS_MODEL: &str = "only a model has constants and arrays; `classify` takes one with --model";
+
 /// The constant that `word` is in some other notation, unless a model takes it for a name. With a model, which may
 /// number its propositions, a digit is more likely to be a wrong name.
 pub(super) fn constant(word: &str, is_open: bool) -> Option<bool> {

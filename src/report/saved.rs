@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use super::itf;
 use crate::base::{Error, Result, Source, State, budget};
 use crate::model::formats::located;
+use crate::model::smv::Setting;
 use crate::model::{Model, Value};
 
 /// What `check`, `eval` or `simulate` printed, a run on its own, or an ITF trace.
@@ -23,6 +24,8 @@ struct Document {
 #[derive(Deserialize)]
 struct SavedResult {
     name: Option<String>,
+    #[serde(default)]
+    set: Json,
     #[serde(alias = "counterexample", alias = "witness")]
     trace: Option<SavedRun>,
 }
@@ -33,10 +36,13 @@ struct SavedRun {
 }
 
 /// The states of a run in `source`: of the result called `name`, or else the first run that it has.
-pub(crate) fn trace(source: &Source, name: Option<&str>, model: &Model) -> Result<Vec<State>> {
+/// Of the results of a sweep, those of the size `set` come first.
+pub(crate) fn trace(source: &Source, name: Option<&str>, set: &[Setting], model: &Model) -> Result<Vec<State>> {
     let mut runs = Vec::new();
     for document in serde_json::Deserializer::from_str(source.text()).into_iter() {
-        let Document { results, runs: unnamed, states, meta } = document.map_err(|error| located(source, &error))?;
+        let Document { mut results, runs: unnamed, states, meta } =
+            document.map_err(|error| located(source, &error))?;
+        results.sort_by_key(|result| set.iter().any(|set| text(&result.set[&set.name]) != set.value.to_string()));
         runs.extend(results.into_iter().filter_map(|result| Some((result.name, result.trace?.states))));
         runs.extend(unnamed.into_iter().map(|run| (None, run.states)));
         let refuted = meta["description"].as_str().and_then(|description| description.strip_prefix(itf::DESCRIPTION));

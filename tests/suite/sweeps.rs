@@ -83,3 +83,22 @@ fn a_wrong_setting_is_one_error() {
         assert_eq!((status, document.get("further_errors")), (2, None));
     }
 }
+
+#[test]
+fn eval_takes_the_run_of_its_own_size_from_a_sweep() {
+    let sandbox = sandbox();
+    sandbox.text(&format!("{CHECK} --only lap --set N=1..3 --json > saved.json"));
+    let (status, document) = sandbox.json("hscheck eval ring.smv --set N=3 --trace saved.json -f 'last(x = 3)'");
+    assert_eq!((status, &document["results"][0]["trace"]["length"]), (0, &json!(4)), "{document}");
+}
+
+#[test]
+fn classify_reads_the_sizes_of_a_model() {
+    let sandbox = Sandbox::new();
+    let (status, text) = sandbox.text("hscheck classify specs/lock_fixed.itl --model kripke/lock_fixed.smv --set N=4");
+    assert!(status == 0 && text.contains("in_order[t[3],t[2]]"), "{text}");
+    for without_model in ["specs/lock_fixed.itl", "specs/scheduler.itl --set N=4"] {
+        let (status, text) = sandbox.text(&format!("hscheck classify {without_model} 2>&1"));
+        assert!(status == 2 && text.contains("--model"), "{text}");
+    }
+}

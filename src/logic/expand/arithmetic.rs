@@ -6,6 +6,7 @@ use super::binder::{Binder, Context, comparison, misplaced_count};
 use super::limits::MAX_NUMBER;
 use super::macros::Environment;
 use crate::base::{Error, Result, Span, duration};
+use crate::logic::vocabulary::NEEDS_MODEL;
 use crate::logic::{Comparison, Formula, Kind, Measure, Number, Objective, Rational, Term};
 use crate::syntax::property::{Ast, Dialect, Form};
 use crate::syntax::smv::{Aggregate, Infix};
@@ -231,6 +232,7 @@ impl Binder<'_> {
         let (text, what) = (ast.span.text(), if wanted == Wanted::Measure { " or a measure" } else { "" });
         let help = match self.dialect {
             _ if is_call(ast, "value") => Some("`value(e)` stands by itself after `max` or `min`"),
+            _ if self.vocabulary.is_open() && matches!(ast.form, Form::Name(_) | Form::Smv(_)) => Some(NEEDS_MODEL),
             _ if wanted != Wanted::Measure => None,
             Dialect::Plain => Some("only SMV models have expressions; put any other name with signs in double quotes"),
             Dialect::Smv => Some("`sum(e)` adds a value up over an interval, and `max: value(e)` finds its greatest"),

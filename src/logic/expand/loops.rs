@@ -4,6 +4,7 @@ use super::binder::{Binder, Context};
 use super::limits::MAX_ITERATIONS;
 use super::macros::{Argument, Binding, Environment};
 use crate::base::{Error, HashSet, Result, Span};
+use crate::logic::vocabulary::NEEDS_MODEL;
 use crate::logic::{Formula, Kind};
 use crate::syntax::property::{Ast, Dialect, Form, Variables};
 use crate::syntax::smv::{Aggregate, Expr, Function, Infix, Op};
@@ -73,8 +74,10 @@ impl<'v> Binder<'v> {
             }
         }
         let text = array.span.text();
+        let is_unknown = self.vocabulary.is_open() && matches!(array.form, Form::Name(_) | Form::Smv(_));
+        let help = if is_unknown { NEEDS_MODEL } else { "values are written `{a, b}` or `0..3`" };
         Err(Error::at(&array.span, format!("expected a set, a range or an array, found `{text}`"))
-            .with_help("values are written `{a, b}` or `0..3`")
+            .with_help(help)
             .suggesting(text, self.macros.names()))
     }
 
