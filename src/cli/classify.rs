@@ -1,6 +1,7 @@
 //! `hscheck classify`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::args::{LimitArgs, ReadingArgs};
 use super::console::Console;
@@ -73,8 +74,8 @@ impl Args {
                 Err((name, fault)) => Ok(Entry::unread(name, fault)),
             };
             let parsed = match &mut model {
-                Some(model) => read(&self.inputs()?, model.vocabulary()).map_err(|(_, error)| error),
-                None => read_in_either_dialect(&self.inputs()?),
+                Some(model) => read(&self.inputs()?, model.vocabulary(), self.reading.tick).map_err(|(_, error)| error),
+                None => read_in_either_dialect(&self.inputs()?, self.reading.tick),
             };
             parsed?.into_iter().map(entry).collect::<Result<Vec<_>>>()
         })?;
@@ -106,8 +107,8 @@ impl Args {
 }
 
 /// With no model to tell whether atoms are SMV expressions, the reading that gets further stands.
-fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
-    let plain = read(inputs, &mut OpenVocabulary::default());
+fn read_in_either_dialect(inputs: &[Input], tick: Option<Duration>) -> Result<Vec<PropertyOrFault>> {
+    let plain = read(inputs, &mut OpenVocabulary::default(), tick);
     if plain.as_ref().is_ok_and(|parsed| parsed.iter().all(Result::is_ok)) {
         return plain.map_err(|(_, error)| error);
     }
@@ -119,7 +120,7 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
         // It was parsed to its end.
         _ => Some(usize::MAX),
     };
-    match (plain, read(inputs, &mut OpenVocabulary::smv())) {
+    match (plain, read(inputs, &mut OpenVocabulary::smv(), tick)) {
         (Ok(plain), Ok(smv)) if plain.len() == smv.len() => Ok(plain
             .into_iter()
             .zip(smv)
@@ -133,9 +134,13 @@ fn read_in_either_dialect(inputs: &[Input]) -> Result<Vec<PropertyOrFault>> {
 }
 
 /// An error comes with the index of its input.
-fn read(inputs: &[Input], vocabulary: &mut dyn Vocabulary) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
-    let (mut reader, mut parsed) = (SpecReader::new(vocabulary, Spec::default()), Vec::new());
-    let mut includes = Includes::default();
+fn read(
+    inputs: &[Input],
+    vocabulary: &mut dyn Vocabulary,
+    tick: Option<Duration>,
+) -> Result<Vec<PropertyOrFault>, (usize, Error)> {
+    let mut reader = tick.into_iter().fold(SpecReader::new(vocabulary, Spec::default()), SpecReader::with_tick);
+    let (mut includes, mut parsed) = (Includes::default(), Vec::new());
     for (index, input) in inputs.iter().enumerate() {
         let read = match input {
             Input::Properties(path, source) => includes.read(&mut reader, path, source),
