@@ -116,7 +116,7 @@ impl Results<'_> {
 
 /// A part of a check that can run beside the others.
 enum Task<'a> {
-    Conclude(&'a Property, Option<(&'a Question, Option<Reply<'a>>)>),
+    Conclude(&'a Property, Box<Option<(&'a Question, Option<Reply<'a>>)>>),
     Survey,
 }
 
@@ -148,14 +148,14 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     for (property, question) in spec.properties.iter().zip(&questions) {
         let asked = question.as_ref().map(|question| (question, replies.next().flatten()));
         early.extend(matches!(asked, Some((_, Some(Reply::Solved(_))))).then_some(&property.claim));
-        tasks.push(Task::Conclude(property, asked));
+        tasks.push(Task::Conclude(property, Box::new(asked)));
     }
     // With the whole space found, the model is quick to survey. Without, a fault may be far out, so no outcome is told
     // before the survey, which goes as far as the outcomes call for.
     let winner = portfolio.winner();
     tasks.extend(winner.map(|_| Task::Survey));
     let perform = |task| match task {
-        Task::Conclude(property, asked) => conclude(job, property, asked).map(|it| Done::Concluded(Box::new(it))),
+        Task::Conclude(property, asked) => conclude(job, property, *asked).map(|it| Done::Concluded(Box::new(it))),
         Task::Survey => survey(job, spec, &early, work, true).map(Done::Surveyed),
     };
     let mut surveyed = None;
