@@ -196,7 +196,7 @@ impl Tuning {
         log_block: 1 << 16,
         log_threads: 8,
         log_start: 1 << 20,
-        log_checkpoints: 1 << 20,
+        log_checkpoints: 2 << 20,
         log_recent: 1 << 16,
         log_cases: 16,
         log_small_count: 8,

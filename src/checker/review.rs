@@ -30,8 +30,9 @@ impl<'a, 'b> Review<'a, 'b> {
         let second_check = |floor: Ticks| job.warning_work(work, floor + solved.procedure.simple_work());
         let (homogeneity_work, start_work) = (second_check(0), second_check(tuning().missed_start_work));
         let mut review = Self { job, outcome, solved, found: Vec::new() };
-        // Some tasks never wait.
-        if answer == Answer::NoValue && review.outcome.command.is_none() {
+        // Some tasks never wait, so that a property of each task says nothing of one is no news.
+        let is_of_task = review.outcome.command.is_some();
+        if answer == Answer::NoValue && !is_of_task {
             review.warn(WarningKind::Vacuous, "no interval qualifies, so the bound says nothing".into(), None)?;
         }
         let Some(formula) = claim.formula().filter(|_| !matches!(answer, Answer::Unknown(_))) else {
@@ -40,7 +41,7 @@ impl<'a, 'b> Review<'a, 'b> {
         if claim.is_about_intervals() {
             review.search(Unchecked::Homogeneity, homogeneity_work, |review| review.homogeneity(formula))?;
         }
-        if answer != Answer::Holds || matches!(claim, Claim::Possible(_)) {
+        if answer != Answer::Holds || is_of_task || matches!(claim, Claim::Possible(_)) {
             return Ok(review.found);
         }
         if let Claim::Hs(_) = claim {

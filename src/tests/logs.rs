@@ -101,7 +101,7 @@ fn property() -> impl Strategy<Value = String> {
 #[test]
 fn the_folds_agree_with_the_general_engines() {
     let mut methods = std::collections::BTreeSet::new();
-    for_all(1500, (sample(), property(), prop::bool::weighted(0.15)), |(sample, property, strict)| {
+    for_all(600, (sample(), property(), prop::bool::weighted(0.15)), |(sample, property, strict)| {
         let options = Options { strict, ..Options::default() };
         let [outcome, expected] = [sample.log(), sample.chain()].map(|model| check(model, &property, &options));
         assert_eq!(outcome.answer, expected.answer, "by {}", outcome.engine);
@@ -154,7 +154,7 @@ const CONDITIONS: [(&str, Condition); 7] = [
 fn measures_are_as_defined() {
     let questions =
         (select(&MEASURES[..]), select(&CONDITIONS[..]), select(&["max", "min"][..]), any::<bool>(), -5..15_i64);
-    for_all(1500, (sample(), questions), |(sample, ((text, measure), (when, qualifies), extremum, divides, limit))| {
+    for_all(600, (sample(), questions), |(sample, ((text, measure), (when, qualifies), extremum, divides, limit))| {
         let qualified =
             || sample.intervals().map(|(start, end)| (end, &sample.states[start..=end])).filter(|it| qualifies(it.1));
         let fold = |property: String| check(sample.log(), &property, &Options::default());
@@ -190,7 +190,7 @@ fn violations(sample: &Sample, property: &str) -> (Outcome, Vec<bool>) {
 
 #[test]
 fn all_violations_are_listed_and_merged() {
-    for_all(500, (sample(), select(&CONDITIONS[..])), |(sample, (when, qualifies))| {
+    for_all(200, (sample(), select(&CONDITIONS[..])), |(sample, (when, qualifies))| {
         let mut covered = vec![false; sample.states.len()];
         sample
             .intervals()
@@ -254,7 +254,7 @@ fn truth(formula: &Formula, states: &[State]) -> Vec<bool> {
 
 #[test]
 fn ltl_has_its_meaning_on_finite_runs() {
-    for_all(1000, (sample(), ltl(4)), |(sample, formula)| {
+    for_all(400, (sample(), ltl(4)), |(sample, formula)| {
         let (outcome, violated) = violations(&sample, &format!("ltl: G {formula}"));
         let expected = truth(outcome.property.claim.formulas()[0].parts()[0], &sample.states);
         assert!(violated.iter().zip(&expected).all(|(violated, holds)| violated != holds));

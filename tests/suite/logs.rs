@@ -57,6 +57,14 @@ fn a_bad_row_has_its_line_and_column_and_gives_no_verdict() {
 }
 
 #[test]
+fn sums_of_several_columns_are_exact() {
+    assert_eq!(
+        value("a.csv", "x,y\n1,0.5\n90000000000,-1.5\n,4\n7,0\n", "-f 'max: sum(x) - sum(2 * y)'"),
+        90_000_000_003_u64
+    );
+}
+
+#[test]
 fn what_comes_late_in_a_large_log_counts() {
     let rows = |row: fn(u32) -> String| String::from_iter((0..60_000).map(row));
     let keys = rows(|n| format!("{{\"number\": {n}, \"a\": \"b\"}}\n")) + "{\"a\": 1, \"b\": 1}\n";
@@ -151,6 +159,15 @@ fn a_likely_slip_and_a_row_that_no_property_sees_get_warnings() {
     let messages =
         Vec::from_iter(document["warnings"].as_array().unwrap().iter().map(|it| it["message"].as_str().unwrap()));
     assert!(messages[0].starts_with("a.csv:3: ") && messages[1].ends_with("did you mean `running`?"), "{messages:?}");
+}
+
+#[test]
+fn a_premise_that_never_holds_gets_a_warning() {
+    let kinds = |premise: &str| {
+        let (_, document) = check("a.csv", "p,q\n0,1\n0,0\n0,1\n0,0\n", &format!("-f 'ltl: G ({premise} -> X !q)'"));
+        Value::from_iter(document["warnings"].as_array().unwrap().iter().map(|it| it["kind"].clone()))
+    };
+    assert_eq!((kinds("p"), kinds("q")), (json!(["vacuous"]), json!([])));
 }
 
 #[test]

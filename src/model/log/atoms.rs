@@ -75,28 +75,18 @@ pub trait Cells {
     }
 }
 
-/// A row that is followed by itself.
-impl Cells for [&[u8]] {
-    #[inline(always)]
-    fn text(&self, column: usize, _: bool) -> &[u8] {
-        self[column]
+/// A row with no value at all.
+impl Cells for () {
+    fn text(&self, _: usize, _: bool) -> &[u8] {
+        &[]
     }
 }
 
 impl Expression {
     /// Whether a test holds. Every part is looked at, so a cell of the wrong kind is found whatever the others are.
-    #[inline(always)]
-    pub fn holds(&self, cells: &(impl Cells + ?Sized), is_next: bool) -> Result<bool, Misfit> {
-        match self {
-            Self::Is(column, text) => Ok(cells.text(*column, is_next) == &**text),
-            Self::Flag(column) if let [digit @ (b'0' | b'1')] = cells.text(*column, is_next) => Ok(*digit == b'1'),
-            Self::Flag(column) if let word @ (b"true" | b"false") = cells.text(*column, is_next) => Ok(word.len() == 4),
-            _ => self.holds_in_general(cells, is_next),
-        }
-    }
-
-    fn holds_in_general(&self, cells: &(impl Cells + ?Sized), is_next: bool) -> Result<bool, Misfit> {
+    pub fn holds(&self, cells: &impl Cells, is_next: bool) -> Result<bool, Misfit> {
         Ok(match self {
+            Self::Is(column, text) => cells.text(*column, is_next) == &**text,
             Self::Compare(comparison @ (Comparison::Equal | Comparison::Unequal), sides) => {
                 let (left, right) = (sides[0].value(cells, is_next)?, sides[1].value(cells, is_next)?);
                 (left == right && left != Cell::Empty) == (*comparison == Comparison::Equal)
@@ -123,7 +113,7 @@ impl Expression {
     }
 
     #[inline(always)]
-    fn value<'a>(&'a self, cells: &'a (impl Cells + ?Sized), is_next: bool) -> Result<Cell<'a>, Misfit> {
+    fn value<'a>(&'a self, cells: &'a impl Cells, is_next: bool) -> Result<Cell<'a>, Misfit> {
         match self {
             Self::Number(number) => Ok(Cell::Number(*number)),
             Self::Column(column) | Self::Flag(column) => Ok(cells.cell(*column, is_next)),
@@ -131,7 +121,7 @@ impl Expression {
         }
     }
 
-    fn value_in_general<'a>(&'a self, cells: &'a (impl Cells + ?Sized), is_next: bool) -> Result<Cell<'a>, Misfit> {
+    fn value_in_general<'a>(&'a self, cells: &'a impl Cells, is_next: bool) -> Result<Cell<'a>, Misfit> {
         let number = match self {
             Self::Text(text) => return Ok(Cell::Text(text)),
             Self::Next(operand) => return operand.value(cells, true),
@@ -152,7 +142,7 @@ impl Expression {
     }
 
     #[inline(always)]
-    fn number(&self, cells: &(impl Cells + ?Sized), is_next: bool) -> Result<Option<Decimal>, Misfit> {
+    fn number(&self, cells: &impl Cells, is_next: bool) -> Result<Option<Decimal>, Misfit> {
         match self.value(cells, is_next)? {
             Cell::Empty => Ok(None),
             Cell::Number(number) => Ok(Some(number)),
@@ -167,8 +157,7 @@ impl Expression {
 
     /// Itself, or if it is arithmetic on no column, its value. None if that has too many digits.
     pub fn folded(self) -> Option<Self> {
-        let no_cells: &[&[u8]] = &[];
-        if self.columns().is_empty() { self.number(no_cells, false).ok()?.map(Self::Number) } else { Some(self) }
+        if self.columns().is_empty() { self.number(&(), false).ok()?.map(Self::Number) } else { Some(self) }
     }
 
     /// Itself and all that it contains, outermost first.

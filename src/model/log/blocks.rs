@@ -12,7 +12,7 @@ pub const MAX_LINE: usize = 16 << 20;
 /// The most bytes that a cell may have.
 pub const MAX_CELL: usize = 1 << 20;
 /// What it costs to parse and play one byte is a tick divided by this.
-pub const BYTES_PER_TICK: usize = 8;
+const BYTES_PER_TICK: usize = 8;
 
 trait Seekable: Read + Seek + Send {}
 

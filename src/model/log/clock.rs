@@ -55,9 +55,15 @@ pub fn is_date(text: &[u8]) -> bool {
 }
 
 impl Clock {
-    /// The time that `text` stands for, or what is wrong with it and what to do about that.
-    #[inline]
-    pub fn read(&self, text: &[u8], minute: &mut Minute) -> Result<Moment, (&'static str, &'static str)> {
+    /// The time that `text` stands for, or what is wrong with it and what to do about that. Unless it `wants_tick`, that
+    /// may be left at 0, which spares a division.
+    #[inline(always)]
+    pub fn read(
+        &self,
+        text: &[u8],
+        minute: &mut Minute,
+        wants_tick: bool,
+    ) -> Result<Moment, (&'static str, &'static str)> {
         const FORMS: &str = "a time is a number, or a date such as 2024-01-31T23:59:58.5+01:00";
         let exact = if is_date(text) {
             minute.read(text).ok_or(("is no date", FORMS))?
@@ -66,11 +72,14 @@ impl Clock {
             let unit = Decimal::new(self.unit.unwrap_or(1).into(), 0);
             let exact = number.times(unit).and_then(|it| it.floor(-FINER_DIGITS));
             let exact = exact.ok_or(("is too large for a time", FORMS))?;
-            if self.unit == self.tick && is_integer(text) {
-                return Ok(Moment { exact, tick: number.floor(0).unwrap_or_default() });
+            if let Some(tick) = number.as_written_whole().filter(|_| self.unit == self.tick) {
+                return Ok(Moment { exact, tick });
             }
             exact
         };
+        if self.rounds && !wants_tick {
+            return Ok(Moment { exact, tick: 0 });
+        }
         let length = i128::from(self.tick.unwrap_or(1)) * FINER;
         let tick = if exact >= 0 { (exact as u128 / length as u128) as i128 } else { exact.div_euclid(length) };
         if !self.rounds && tick * length != exact {
@@ -96,17 +105,25 @@ impl Clock {
 }
 
 impl Minute {
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, text: &[u8]) -> Option<i128> {
         let Some((start, rest)) = text.split_first_chunk::<MINUTE>() else {
             return Some(i128::from(since_1970(text, b"")?) * i128::from(SECOND) * FINER);
         };
         let (seconds, zone) = match rest {
-            [b':', b'0'..=b'5', b'0'..=b'9', after @ ..] => {
-                let fraction =
-                    after.strip_prefix(b".").map(|it| 1 + it.iter().take_while(|it| it.is_ascii_digit()).count());
-                let (seconds, zone) = rest[1..].split_at(2 + fraction.unwrap_or(0));
-                (Decimal::parse(seconds)?.floor(-9 - FINER_DIGITS)?, zone)
+            [b':', tens @ b'0'..=b'5', ones @ b'0'..=b'9', after @ ..] => {
+                let (mut fraction, mut place, mut zone) = (0, SECOND * SECOND, after);
+                if let [b'.', digits @ ..] = after {
+                    zone = digits;
+                    while let [digit @ b'0'..=b'9', rest @ ..] = zone {
+                        (place, zone) = (place / 10, rest);
+                        fraction += place * u64::from(digit - b'0');
+                    }
+                }
+                (
+                    i128::from((tens - b'0') * 10 + (ones - b'0')) * i128::from(SECOND) * FINER + i128::from(fraction),
+                    zone,
+                )
             }
             _ => (0, rest),
         };
@@ -118,6 +135,7 @@ impl Minute {
 }
 
 /// The seconds from 1970 to `date` in `zone`, which is empty, `Z`, or like `+01`, `+0130` or `+01:30`.
+#[cold]
 fn since_1970(date: &[u8], zone: &[u8]) -> Option<i64> {
     let pair = |digits: &[u8]| match *digits {
         [] => Some(0),

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use memchr::memchr;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
@@ -12,7 +13,8 @@ use serde_json::value::RawValue;
 use wide::u8x16;
 
 use super::blocks::{Fault, MAX_CELL};
-use super::separated::{Record, Take, too_long};
+use super::records::{Field, Records};
+use super::separated::too_long;
 use super::value::trim;
 use crate::base::HashSet;
 
@@ -50,7 +52,7 @@ pub struct Leaf<'a> {
     pub name: String,
     pub text: Cow<'a, str>,
     /// Its bytes in the line.
-    bytes: std::ops::Range<usize>,
+    bytes: Range<usize>,
 }
 
 /// The leaves of the object that `line` is.
@@ -123,28 +125,33 @@ struct Shape {
     /// What stands before each value, and its column if that is in use.
     values: Vec<(Gap, Option<usize>)>,
     end: Gap,
+    /// The columns in use that it lacks.
+    missing: Vec<usize>,
 }
 
 impl Shape {
-    /// If the line `at` that place has this shape and plain values: fills in `cells`, and gives the line's end.
+    /// The end of the line `at` that place, if it has this shape and plain values. Adds its cells to `columns`, and
+    /// otherwise perhaps some of them.
     #[inline(always)]
-    fn read<'a>(&self, text: &'a [u8], mut at: usize, cells: &mut [&'a [u8]]) -> Option<usize> {
-        cells.fill(&[]);
+    fn read(&self, text: &[u8], mut at: usize, columns: &mut [Vec<Field>]) -> Option<usize> {
+        self.missing.iter().for_each(|&column| columns[column].push(Field::new(at, at..at)));
         for (gap, column) in &self.values {
-            let start = gap.pass(text, at)?;
-            let cell;
-            (cell, at) = plain_value(text, start)?;
-            if let Some(column) = *column {
-                cells[column] = trim(cell);
+            let (start, inside);
+            start = gap.pass(text, at)?;
+            (inside, at) = plain_value(text, start)?;
+            match *column {
+                Some(column) if inside.start == start => columns[column].push(Field::new(start, inside)),
+                Some(column) => columns[column].push(Field::trimmed(start, text, inside)),
+                None => {}
             }
         }
         self.end.pass(text, at)
     }
 }
 
-/// The text and the end of the value at `start`, unless it is a list, has an escape or is malformed.
+/// The bytes of the text, and the end, of the value at `start`, unless it is a list, has an escape or is malformed.
 #[inline(always)]
-fn plain_value(text: &[u8], start: usize) -> Option<(&[u8], usize)> {
+fn plain_value(text: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
     // The first place from `at` on where `stops` says so.
     #[inline(always)]
     fn scan(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u32) -> Option<usize> {
@@ -158,12 +165,12 @@ fn plain_value(text: &[u8], start: usize) -> Option<(&[u8], usize)> {
     let at_most = |bytes: u8x16, most| bytes.min(u8x16::splat(most)).simd_eq(bytes);
     let digits =
         |at| scan(text, at, |it| at_most(it - u8x16::splat(b'0'), 9).to_bitmask() ^ 0xffff).filter(|&end| end > at);
-    let word: [u8; 5] = *text[start..].first_chunk()?;
+    let word: [u8; 8] = *text[start..].first_chunk()?;
     let end = match word[0] {
         b'"' => {
             let is = |bytes: u8x16, byte| bytes.simd_eq(u8x16::splat(byte));
             let end = scan(text, start + 1, |it| (is(it, b'"') | is(it, b'\\') | at_most(it, 0x1f)).to_bitmask())?;
-            return (text[end] == b'"').then(|| (&text[start + 1..end], end + 1));
+            return (text[end] == b'"').then(|| (start + 1..end, end + 1));
         }
         b'-' | b'0'..=b'9' => {
             let first = start + usize::from(word[0] == b'-');
@@ -172,14 +179,17 @@ fn plain_value(text: &[u8], start: usize) -> Option<(&[u8], usize)> {
         }
         _ => {
             // Which of the two comes is often a coin toss, so this does not branch on it.
-            let (is_true, is_false) = (word.starts_with(b"true"), word == *b"false");
-            if !(is_true | is_false) {
-                return word.starts_with(b"null").then_some((&[], start + 4));
+            let starts = |with: &[u8; 8], length: u32| {
+                (u64::from_le_bytes(word) ^ u64::from_le_bytes(*with)) << (64 - 8 * length) == 0
+            };
+            let is_false = starts(b"false   ", 5);
+            if u8::from(starts(b"true    ", 4)) + u8::from(is_false) == 0 {
+                return word.starts_with(b"null").then_some((start..start, start + 4));
             }
-            return Some((&b"10"[usize::from(is_false)..][..1], start + 4 + usize::from(is_false)));
+            start + 4 + usize::from(is_false)
         }
     };
-    Some((&text[start..end], end))
+    Some((start..end, end))
 }
 
 /// Reads blocks of one table.
@@ -193,17 +203,24 @@ pub struct JsonLines {
 }
 
 impl JsonLines {
-    /// Gives `take` each row of `text`, of which the columns `wanted` are in use.
-    #[inline]
-    pub fn read(&mut self, text: &[u8], wanted: &[&str], mut take: impl Take) -> Result<(), Box<Fault>> {
-        let (mut start, mut line, mut cells) = (0, 0, vec![&text[..0]; wanted.len()]);
+    /// Adds the rows of `text` to `found`, in which the columns `wanted` are in use.
+    pub fn read(&mut self, text: &[u8], wanted: &[&str], found: &mut Records) -> Result<(), Box<Fault>> {
+        let (mut start, mut line) = (0, 0);
         while start < text.len() {
             let shapes = if text.len() > MAX_CELL { &[] } else { &self.shapes[..] };
-            let known = shapes.iter().find_map(|shape| shape.read(text, start, &mut cells));
-            // A fault is found again by the general reader, which knows its place.
+            let known = shapes.iter().find_map(|shape| {
+                let end = shape.read(text, start, &mut found.columns);
+                if end.is_none() {
+                    found.columns.iter_mut().for_each(|column| column.truncate(found.rows.len()));
+                }
+                end
+            });
             start = match known {
-                Some(end) if take(Record { line, bytes: start..end, cells: &cells }).is_ok() => end,
-                _ => self.read_any(text, start, line, wanted, &mut take)?,
+                Some(end) => {
+                    found.add_row(line, start..end);
+                    end
+                }
+                None => self.read_any(text, start, line, wanted, found)?,
             };
             line += 1;
         }
@@ -218,7 +235,7 @@ impl JsonLines {
         start: usize,
         line: usize,
         wanted: &[&str],
-        take: &mut dyn Take,
+        found: &mut Records,
     ) -> Result<usize, Box<Fault>> {
         let end = memchr(b'\n', &block[start..]).map_or(block.len(), |length| start + length + 1);
         let (text, in_block) =
@@ -241,7 +258,8 @@ impl JsonLines {
             values.push((Gap::new(&text[at..leaf.bytes.start]), column));
             at = leaf.bytes.end;
         }
-        let shape = Shape { values, end: Gap::new(&text[at..]) };
+        let missing = (0..wanted.len()).filter(|&column| used[column].is_none()).collect();
+        let shape = Shape { values, end: Gap::new(&text[at..]), missing };
         let gaps = |shape: &Shape| {
             Vec::from_iter(shape.values.iter().map(|(gap, _)| gap.text.clone()).chain([shape.end.text.clone()]))
         };
@@ -249,10 +267,11 @@ impl JsonLines {
             self.shapes.truncate(SHAPES - 1);
             self.shapes.insert(0, shape);
         }
-        let cells = Vec::from_iter(used.iter().map(|leaf| leaf.map_or(&b""[..], |leaf| trim(leaf.text.as_bytes()))));
-        take(Record { line, bytes: start..end, cells: &cells }).map_err(|fault| {
-            Box::new(Fault { at: start + used[fault.at].map_or(0, |leaf| leaf.bytes.start), ..*fault })
-        })?;
+        found.add_row(line, start..end);
+        for (column, leaf) in used.iter().enumerate() {
+            let (at, text) = leaf.map_or((0, ""), |leaf| (leaf.bytes.start, leaf.text.trim()));
+            found.add_decoded(column, block, start + at, text.as_bytes());
+        }
         Ok(end)
     }
 }

@@ -11,8 +11,9 @@ use crate::base::{AtomId, Result};
 
 /// What hears a log being played. Runs are numbered as they first appear.
 pub trait Listener {
-    /// `atom` has another value from `position` on. Up to there, the atoms are as in `letter`.
-    fn change(&mut self, _run: usize, _position: u64, _letter: &[u64], _atom: AtomId) -> Result<()> {
+    /// Some atoms have another value from `position` on: the `changed` bits in a word of `letter`, which is as the
+    /// atoms are up to there.
+    fn change(&mut self, _run: usize, _position: u64, _letter: &[u64], _changed: (usize, u64)) -> Result<()> {
         Ok(())
     }
 
@@ -82,8 +83,8 @@ struct Letters {
     now: Truths,
     /// As the listener knows them.
     told: Truths,
-    /// The words in which the two may differ.
-    changed: SmallVec<[u32; 4]>,
+    /// The words after the first in which the two may differ.
+    changed: Vec<u32>,
 }
 
 impl Letters {
@@ -91,7 +92,7 @@ impl Letters {
     fn set(&mut self, atom: AtomId, value: bool) {
         if is_set(&self.now, atom) != value {
             self.now[atom.index() / 64] ^= 1 << (atom.index() % 64);
-            self.changed.push((atom.index() / 64) as u32);
+            self.changed.extend(Some((atom.index() / 64) as u32).filter(|&word| word > 0));
         }
     }
 
@@ -99,14 +100,12 @@ impl Letters {
     fn tell(&mut self, run: usize, position: u64, listener: &mut impl Listener) -> Result<()> {
         let (now, told) = (&self.now[..], &mut self.told[..]);
         // A listener looks at the old letter only on the first change of one of its atoms.
-        for &word in &self.changed {
-            let word = word as usize;
-            let mut differences = now[word] ^ told[word];
-            while differences != 0 {
-                listener.change(run, position, told, AtomId::new(word * 64 + differences.trailing_zeros() as usize))?;
-                differences &= differences - 1;
+        for index in 0..self.changed.len() + 1 {
+            let word = index.checked_sub(1).map_or(0, |index| self.changed[index] as usize);
+            if now[word] != told[word] {
+                listener.change(run, position, told, (word, now[word] ^ told[word]))?;
+                told[word] = now[word];
             }
-            told[word] = now[word];
         }
         self.changed.clear();
         Ok(())
@@ -138,7 +137,7 @@ impl Playback {
         self.letters.now.resize(atoms.words(), 0);
         self.letters.told.resize(atoms.words(), 0);
         for (index, entry) in atoms.entries.iter().enumerate().skip(self.atoms) {
-            let bit = u64::from(entry.test.holds(&[&Values::default(); 2], false).is_ok_and(|it| it)) << (index % 64);
+            let bit = u64::from(entry.test.holds(&(), false).is_ok_and(|it| it)) << (index % 64);
             self.letters.now[index / 64] |= bit;
             self.letters.told[index / 64] |= bit;
         }
@@ -148,10 +147,11 @@ impl Playback {
     /// Gives the latest row its atoms, where they depend on that row alone.
     #[inline(always)]
     pub fn load(&mut self, letter: &[u64]) {
-        for (word, (own, &new)) in self.letters.now.iter_mut().zip(letter).enumerate() {
-            if std::mem::replace(own, new) != new {
-                self.letters.changed.push(word as u32);
-            }
+        self.letters.now[0] = letter[0];
+        for word in (1..letter.len())
+            .filter(|&word| std::mem::replace(&mut self.letters.now[word], letter[word]) != letter[word])
+        {
+            self.letters.changed.push(word as u32);
         }
     }
 

@@ -8,7 +8,8 @@ use super::clock::Moment;
 use super::definition::{Log, Schema, Scope};
 use super::events::Phase;
 use super::playback::{Listener, Memory, Place, Playback};
-use super::rows::{Action, Batch, Likeness, Named, Row};
+use super::records::{LONG, Sheet, packed};
+use super::rows::{Action, Batch, Likeness, Named, Row, goes_back};
 use crate::base::{Error, HashMap, Result, Warning, WarningKind};
 
 /// All that a replay needs to go on from the start of a block.
@@ -34,11 +35,12 @@ pub struct Player {
     pub position: Checkpoint,
     /// The key of each run, and the run of each key.
     pub keys: Vec<String>,
-    numbers: HashMap<SmallVec<[u8; 16]>, usize>,
+    short_keys: HashMap<u128, usize>,
+    long_keys: HashMap<Box<[u8]>, usize>,
     /// Whether rows with a new key are passed over.
     is_closed: bool,
     /// Whether the listener is told of each row.
-    tells_rows: bool,
+    pub tells_rows: bool,
     pub rows: u64,
     pub schema: Schema,
     tasks: HashMap<u64, Task>,
@@ -63,8 +65,9 @@ impl Player {
         if position.runs.is_empty() {
             position.runs.push(new_run(log));
         }
-        let numbers = key.map(|key| (key.as_bytes().into(), 0)).into_iter().collect();
-        Self { position, numbers, is_closed: true, tells_rows: true, ..Self::default() }
+        let mut player = Self { position, is_closed: true, tells_rows: true, ..Self::default() };
+        key.inspect(|key| player.name_next_run(key.as_bytes()));
+        player
     }
 
     /// Takes in the atoms and columns that `log` has got since the last batch.
@@ -113,25 +116,23 @@ impl Player {
     }
 
     fn table(&mut self, log: &Log, batch: &Batch, listener: &mut impl Listener) -> Result<()> {
-        let (words, needs_memory, columns) = (log.atoms.words(), log.needs_memory(), log.atoms.columns.values().len());
-        for (index, row) in batch.rows.iter().enumerate() {
+        let (words, sheet) = (log.atoms.words(), Sheet(&batch.records, batch.block.text()));
+        for row in &batch.rows {
+            let index = row.record as usize;
             self.rows += u64::from(row.count);
-            let key = log.key.map(|key| batch.cell(if needs_memory { index * columns + key } else { index }));
-            let Some(number) = key.map_or(Some(0), |key| self.run_of(log, key, row)) else { continue };
+            let Some(number) = log.key.map_or(Some(0), |key| self.run_of(log, sheet, index, key)) else { continue };
             if log.clock.is_some() {
                 if self.position.runs[number].latest.is_some_and(|latest| row.time.exact < latest.exact) {
-                    let fault = Fault::new(row.bytes.start as usize, "the time goes back in this row");
-                    let help = "sort the rows by time, or if they belong to several runs, name their key with --by";
-                    return Err(self.error(log, batch, &fault.with_help(help)));
+                    return Err(self.error(log, batch, &goes_back(sheet.0.rows[index].bytes.start)));
                 }
                 self.wait_for(log, batch, row, number, row.time, listener)?;
             }
-            let place = self.place(batch, row);
+            let place = (self.tells_rows || log.clock.is_some()).then(|| self.place(batch, row));
             let run = &mut self.position.runs[number];
-            run.place = place;
+            place.into_iter().for_each(|place| run.place = place);
             if let Some(memory) = &mut run.memory {
                 for (column, text) in memory.now.texts.iter_mut().enumerate() {
-                    let cell = batch.cell(index * columns + column);
+                    let cell = sheet.cell(index, column);
                     if cell != &text[..] && !(cell.is_empty() && log.options.hold) {
                         *text = cell.into();
                         memory.touched.push(column);
@@ -139,7 +140,11 @@ impl Player {
                 }
                 if let Err(misfit) = run.evaluate(&log.atoms) {
                     let message = format!("the column `{}` {}", log.column_name(misfit.column), misfit.complaint);
-                    return Err(self.error(log, batch, &Fault::new(row.bytes.start as usize, message)));
+                    return Err(self.error(
+                        log,
+                        batch,
+                        &Fault::new(batch.records.rows[row.record as usize].bytes.start as usize, message),
+                    ));
                 }
             } else {
                 run.load(&batch.letters[index * words..][..words]);
@@ -152,23 +157,32 @@ impl Player {
         Ok(())
     }
 
-    /// The number of the run with `key`, unless `row` is to be passed over.
-    #[inline]
-    fn run_of(&mut self, log: &Log, key: &[u8], row: &Row) -> Option<usize> {
-        if let Some(&number) = self.numbers.get(key) {
+    /// The number of the run that a `record` has in `column`, unless it is to be passed over.
+    #[inline(always)]
+    fn run_of(&mut self, log: &Log, sheet: Sheet, record: usize, column: usize) -> Option<usize> {
+        let (key, short) = (sheet.cell(record, column), sheet.packed(sheet.0.columns[column][record]));
+        if let Some(&number) = if short == LONG { self.long_keys.get(key) } else { self.short_keys.get(&short) } {
             return Some(number);
         } else if key.is_empty() || self.is_closed {
-            self.keyless.get_or_insert(self.position.line + u64::from(row.line));
+            self.keyless.get_or_insert(self.position.line + u64::from(sheet.0.rows[record].line));
             return None;
         }
-        self.numbers.insert(key.into(), self.keys.len());
-        self.keys.push(String::from_utf8_lossy(key).into());
+        self.name_next_run(key);
         self.position.runs.push(new_run(log));
         Some(self.keys.len() - 1)
     }
 
+    fn name_next_run(&mut self, key: &[u8]) {
+        match packed(key) {
+            LONG => self.long_keys.insert(key.into(), self.keys.len()),
+            short => self.short_keys.insert(short, self.keys.len()),
+        };
+        self.keys.push(String::from_utf8_lossy(key).into());
+    }
+
     #[inline(always)]
     fn place(&self, batch: &Batch, row: &Row) -> Place {
+        let row = &batch.records.rows[row.record as usize];
         let at = |byte: u32| batch.block.offset + u64::from(byte);
         Place { line: self.position.line + u64::from(row.line), bytes: at(row.bytes.start)..at(row.bytes.end) }
     }
@@ -199,7 +213,10 @@ impl Player {
             Some(_) if log.is_trace() => {}
             Some(_) => run.pass_over(),
             None => {
-                let fault = Fault::new(row.bytes.start as usize, "this row is more than 2^63 ticks after the first");
+                let fault = Fault::new(
+                    batch.records.rows[row.record as usize].bytes.start as usize,
+                    "this row is more than 2^63 ticks after the first",
+                );
                 return Err(self.error(log, batch, &fault.with_help("choose a longer --tick")));
             }
         }

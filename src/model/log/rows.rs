@@ -4,22 +4,26 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
+use super::atoms::{Expression, Literal, Misfit};
 use super::blocks::{Block, Fault, MAX_LINE, lines};
 use super::clock::{Minute, Moment, is_integer};
 use super::definition::Log;
 use super::events::{Change, Line, Phase, Task};
 use super::json_lines::JsonLines;
-use super::separated::{Record, Separated, not_text};
+use super::records::{LONG, Records, Sheet, packed};
+use super::separated::{Separated, not_text};
+use super::value::Decimal;
 use crate::base::HashSet;
 
 /// How many values of a column are remembered as being unlike a text that it is compared with.
 const UNLIKE: usize = 1 << 10;
 
+type Unlike = HashSet<Box<[u8]>>;
+
 /// A row of a table, or several in a row with the same atoms.
 pub struct Row {
-    /// How many lines of the block come before it.
-    pub line: u32,
-    pub bytes: Range<u32>,
+    /// The number of its record.
+    pub record: u32,
     pub count: u32,
     pub time: Moment,
 }
@@ -52,14 +56,12 @@ pub enum Likeness {
 pub struct Batch {
     pub block: Block,
     pub lines: u64,
+    pub records: Records,
     pub rows: Vec<Row>,
     /// For each row of a trace.
     pub actions: Vec<Action>,
-    /// The letter of each row of a table.
+    /// The letter of each record of a table.
     pub letters: Vec<u64>,
-    /// The cells that a player needs of each row, end to end: all that are in use, or the key, or none.
-    cells: Vec<u8>,
-    ends: Vec<u32>,
     /// What is wrong after the last of the rows.
     pub fault: Option<Box<Fault>>,
     /// What it adds to the schema.
@@ -70,28 +72,16 @@ pub struct Batch {
     pub likenesses: Vec<Likeness>,
 }
 
-impl Batch {
-    /// The cell of this number among those that are kept.
-    #[inline]
-    pub fn cell(&self, index: usize) -> &[u8] {
-        &self.cells[self.ends[index] as usize..self.ends[index + 1] as usize]
-    }
-
-    #[inline]
-    fn keep(&mut self, cell: &[u8]) {
-        self.cells.extend_from_slice(cell);
-        self.ends.push(self.cells.len() as u32);
-    }
-}
-
 /// Reads the blocks that one thread gets.
 #[derive(Default)]
 pub struct Parser {
     separated: Option<Separated>,
     json: JsonLines,
     minute: Minute,
+    /// The records at which rows begin.
+    firsts: Vec<u32>,
     /// The texts that a column has not been seen to equal, by their numbers, each with some values unlike it.
-    unmet: Option<Vec<(usize, HashSet<Box<[u8]>>)>>,
+    unmet: Option<Vec<(usize, Unlike)>>,
 }
 
 impl Parser {
@@ -102,8 +92,7 @@ impl Parser {
         batch.rows.clear();
         batch.actions.clear();
         batch.letters.clear();
-        batch.cells.clear();
-        batch.ends.splice(.., [0]);
+        batch.records.reset(if log.is_trace() { 0 } else { log.atoms.columns.values().len() });
         batch.likenesses.splice(.., log.atoms.literals.iter().map(|_| Likeness::Unlike));
         (batch.lines, batch.has_fractions, batch.first_time) = (lines(text) as u64, false, None);
         let result = if block.is_cut {
@@ -120,80 +109,73 @@ impl Parser {
     }
 
     fn table(&mut self, log: &Log, text: &[u8], batch: &mut Batch, merges: bool) -> Result<(), Box<Fault>> {
-        let (atoms, words, needs_memory) = (&log.atoms, log.atoms.words(), log.needs_memory());
-        let merges = merges && !needs_memory && log.key.is_none() && words == 1;
-        let unmet =
-            self.unmet.get_or_insert_with(|| (0..atoms.literals.len()).map(|it| (it, HashSet::default())).collect());
-        let minute = &mut self.minute;
-        let take = |Record { line, bytes, cells }: Record| {
-            let misfit = |column: usize, complaint: &str, help| {
-                let (name, cell) = (log.column_name(column), String::from_utf8_lossy(cells[column]));
-                let cell = if cell.is_empty() { "an empty cell".into() } else { format!("`{cell:.60}`") };
-                Fault::new(column, format!("{cell} in the column `{name}` {complaint}")).with_help(help)
-            };
-            let mut word = 0;
-            for (index, entry) in atoms.entries.iter().enumerate() {
-                if index % 64 == 0 && index > 0 {
-                    batch.letters.push(std::mem::take(&mut word));
-                }
-                let holds = entry.test.holds(cells, false).map_err(|it| misfit(it.column, it.complaint, it.help))?;
-                word |= u64::from(holds) << (index % 64);
-            }
-            if !unmet.is_empty() {
-                compare_literals(log, cells, unmet, &mut batch.likenesses);
-            }
-            let mut time = Moment::default();
-            if let Some(column) = log.time {
-                let cell = cells[column];
-                batch.has_fractions = batch.has_fractions || !is_integer(cell);
-                if batch.first_time.is_none() {
-                    batch.first_time = Some(cell.into());
-                }
-                if let Some(clock) = log.clock.as_ref().filter(|_| log.key.is_none_or(|key| !cells[key].is_empty())) {
-                    time = clock.read(cell, minute).map_err(|(complaint, help)| misfit(column, complaint, help))?;
-                }
-            }
-            let mut count = 1;
-            match (&mut batch.rows[..], &batch.letters[..]) {
-                ([.., last], &[.., above]) if merges && log.clock.is_none() && above == word => {
-                    last.count += 1;
-                    return Ok(());
-                }
-                // Of rows alike, the last stays as well as the first, since the time must not go back from it.
-                ([.., first, last], &[.., higher, above])
-                    if merges
-                        && higher == word
-                        && above == word
-                        && first.time.exact <= last.time.exact
-                        && last.time.exact <= time.exact =>
-                {
-                    count += last.count;
-                    batch.rows.pop();
-                }
-                _ => batch.letters.push(word),
-            }
-            batch.rows.push(Row { line: line as u32, bytes: bytes.start as u32..bytes.end as u32, count, time });
-            match log.key {
-                _ if needs_memory => cells.iter().for_each(|cell| batch.keep(cell)),
-                Some(key) => batch.keep(cells[key]),
-                None => {}
-            }
-            Ok(())
-        };
-        let names = Vec::from_iter((0..atoms.columns.values().len()).map(|column| log.column_name(column)));
-        match log.framing.delimiter {
-            None => self.json.read(text, &names, take),
+        let names = Vec::from_iter((0..log.atoms.columns.values().len()).map(|column| log.column_name(column)));
+        let mut result = match log.framing.delimiter {
+            None => self.json.read(text, &names, &mut batch.records),
             Some(delimiter) => {
                 let wanted =
                     Vec::from_iter(names.iter().filter_map(|name| log.header.iter().position(|own| own == name)));
                 self.separated.get_or_insert_with(|| Separated::new(delimiter)).read(
                     text,
-                    log.header.len(),
+                    (batch.lines as usize, log.header.len()),
                     &wanted,
-                    take,
+                    &mut batch.records,
                 )
             }
+        };
+        // Each step looks only at the records before the first fault so far.
+        let (sheet, words, mut count) = (Sheet(&batch.records, text), log.atoms.words(), batch.records.rows.len());
+        batch.letters.resize(count * words, 0);
+        for (atom, entry) in log.atoms.entries.iter().enumerate() {
+            let letters = batch.letters[..count * words].chunks_exact_mut(words).map(|letter| &mut letter[atom / 64]);
+            if let Err((record, misfit)) = evaluate(&entry.test, sheet, letters, atom % 64) {
+                (count, result) = (record, Err(fault(log, sheet, record, &misfit)));
+            }
         }
+        let unmet = self
+            .unmet
+            .get_or_insert_with(|| (0..log.atoms.literals.len()).map(|it| (it, HashSet::default())).collect());
+        unmet.retain_mut(|(index, unlike)| {
+            batch.likenesses[*index] = likeness(&log.atoms.literals[*index], sheet, count, unlike);
+            batch.likenesses[*index] != Likeness::Equal
+        });
+
+        let merges = merges && !log.needs_memory() && log.key.is_none() && words == 1;
+        self.firsts.resize(count + 1, 0);
+        let (mut kept, mut above) = (0, None);
+        for (record, &letter) in batch.letters[..count].iter().enumerate() {
+            // The last stays, since the time of the next block must not go back from it.
+            self.firsts[kept] = record as u32;
+            kept += usize::from(!merges | (above.replace(letter) != Some(letter)) | (record + 1 == count));
+        }
+        self.firsts[kept] = count as u32;
+        let row = |pair: &[u32]| Row { record: pair[0], count: pair[1] - pair[0], time: Moment::default() };
+        batch.rows.extend(self.firsts[..=kept].windows(2).map(row));
+
+        let Some(column) = log.time else { return result };
+        let mut times = (0..count).map(|record| sheet.cell(record, column));
+        batch.first_time = times.clone().next().map(Vec::from);
+        batch.has_fractions = log.schema.has_fractions || !times.all(is_integer);
+        let Some(clock) = &log.clock else { return result };
+        let mut latest = i128::MIN;
+        for (index, row) in batch.rows.iter_mut().enumerate() {
+            let first = row.record as usize;
+            for record in (first..first + row.count as usize)
+                .filter(|&it| log.key.is_none_or(|key| !sheet.cell(it, key).is_empty()))
+            {
+                let fault = match clock.read(sheet.cell(record, column), &mut self.minute, record == first) {
+                    Ok(time) if log.key.is_some() || time.exact >= std::mem::replace(&mut latest, time.exact) => {
+                        row.time = if record == first { time } else { row.time };
+                        continue;
+                    }
+                    Ok(_) => goes_back(sheet.0.rows[record].bytes.start),
+                    Err((complaint, help)) => fault(log, sheet, record, &Misfit { column, complaint, help }),
+                };
+                batch.rows.truncate(index + usize::from(record > first));
+                return Err(fault);
+            }
+        }
+        result
     }
 
     fn trace(&mut self, log: &Log, text: &[u8], batch: &mut Batch) -> Result<(), Box<Fault>> {
@@ -210,7 +192,7 @@ impl Parser {
                     batch.first_time.get_or_insert_with(|| event.time.into());
                     if let Some(clock) = &log.clock {
                         let fault = |(complaint, _)| Fault::new(offset(event.time), format!("this {complaint}"));
-                        time = clock.read(event.time, &mut self.minute).map_err(fault)?;
+                        time = clock.read(event.time, &mut self.minute, true).map_err(fault)?;
                     }
                     match event.change() {
                         _ if event.cpu > i32::MAX as u64 => {
@@ -232,35 +214,92 @@ impl Parser {
                     }
                 }
             };
-            batch.rows.push(Row { line: line as u32, bytes: bytes.start as u32..bytes.end as u32, count: 1, time });
+            batch.rows.push(Row { record: batch.rows.len() as u32, count: 1, time });
+            batch.records.add_row(line, bytes);
             batch.actions.push(action);
         }
         Ok(())
     }
 }
 
-/// Notes how near `cells` come to the texts that are still `unmet`.
-fn compare_literals(log: &Log, cells: &[&[u8]], unmet: &mut Vec<(usize, HashSet<Box<[u8]>>)>, found: &mut [Likeness]) {
-    unmet.retain_mut(|(index, unlike)| {
-        let literal = &log.atoms.literals[*index];
-        let (cell, close) = (cells[literal.column], literal.text.len().div_ceil(4).min(2));
+/// Sets `bit` in the word of each record where `test` holds, up to the first that has a cell of the wrong kind.
+fn evaluate<'a>(
+    test: &Expression,
+    sheet: Sheet,
+    words: impl Iterator<Item = &'a mut u64>,
+    bit: usize,
+) -> Result<(), (usize, Misfit)> {
+    #[inline(always)]
+    fn each<'a>(
+        test: &Expression,
+        sheet: Sheet,
+        words: impl Iterator<Item = &'a mut u64>,
+        bit: usize,
+        quick: impl Fn(usize) -> Option<bool>,
+    ) -> Result<(), (usize, Misfit)> {
+        for (record, word) in words.enumerate() {
+            let holds = quick(record).map_or_else(|| test.holds(&(sheet, record), false), Ok);
+            *word |= u64::from(holds.map_err(|misfit| (record, misfit))?) << bit;
+        }
+        Ok(())
+    }
+    match test {
+        Expression::Is(column, text) if packed(text) != LONG => {
+            let (wanted, fields) = (packed(text), &sheet.0.columns[*column]);
+            each(test, sheet, words, bit, |record| Some(sheet.packed(fields[record]) == wanted))
+        }
+        Expression::Flag(column) => each(test, sheet, words, bit, |record| {
+            let cell = sheet.packed(sheet.0.columns[*column][record]);
+            // The first byte says which word it would have to be, with no branch that a coin toss decides.
+            const WORDS: [u128; 256] = {
+                let mut words = [0; 256];
+                (words[b'0' as usize], words[b'f' as usize]) = (packed(b"0"), packed(b"false"));
+                (words[b'1' as usize], words[b't' as usize]) = (packed(b"1"), packed(b"true"));
+                words
+            };
+            (cell == WORDS[usize::from(cell as u8)]).then_some((cell as u8 == b'1') | (cell as u8 == b't'))
+        }),
+        Expression::Compare(comparison, sides)
+            if let [Expression::Column(column), Expression::Number(limit)] = **sides =>
+        {
+            let outcomes = [-1, 0, 1].map(|order| comparison.holds(order, 0));
+            each(test, sheet, words, bit, |record| {
+                Some(outcomes[(Decimal::parse(sheet.cell(record, column))?.cmp(&limit) as i8 + 1) as usize])
+            })
+        }
+        _ => each(test, sheet, words, bit, |_| None),
+    }
+}
+
+fn fault(log: &Log, sheet: Sheet, record: usize, &Misfit { column, complaint, help }: &Misfit) -> Box<Fault> {
+    let (name, cell) = (log.column_name(column), String::from_utf8_lossy(sheet.cell(record, column)));
+    let cell = if cell.is_empty() { "an empty cell".into() } else { format!("`{cell:.60}`") };
+    Fault::new(sheet.0.columns[column][record].at as usize, format!("{cell} in the column `{name}` {complaint}"))
+        .with_help(help)
+}
+
+/// The fault of the row that starts `at` that byte, and is earlier than the one before it.
+pub fn goes_back(at: u32) -> Box<Fault> {
+    Fault::new(at as usize, "the time goes back in this row")
+        .with_help("sort the rows by time, or if they belong to several runs, name their key with --by")
+}
+
+/// How near the first `count` records come to `literal`. `unlike` has values that were looked at before.
+fn likeness(literal: &Literal, sheet: Sheet, count: usize, unlike: &mut Unlike) -> Likeness {
+    let (close, mut found) = (literal.text.len().div_ceil(4).min(2), Likeness::Unlike);
+    for cell in (0..count).map(|record| sheet.cell(record, literal.column)) {
         if cell == literal.text.as_bytes() {
-            found[*index] = Likeness::Equal;
-            return false;
+            return Likeness::Equal;
         }
         // A column of so many values is no list of names, and comparing with each would take longer than the check.
-        if !cell.is_empty()
-            && cell.len().abs_diff(literal.text.len()) <= close
-            && unlike.len() < UNLIKE
-            && !unlike.contains(cell)
-        {
+        let may_be_near = !cell.is_empty() && cell.len().abs_diff(literal.text.len()) <= close && unlike.len() < UNLIKE;
+        if may_be_near && found == Likeness::Unlike && !unlike.contains(cell) {
             let value = String::from_utf8_lossy(cell);
-            if strsim::osa_distance(&value.to_lowercase(), &literal.text.to_lowercase()) > close {
-                unlike.insert(cell.into());
-            } else if found[*index] == Likeness::Unlike {
-                found[*index] = Likeness::Near(value.into());
+            match strsim::osa_distance(&value.to_lowercase(), &literal.text.to_lowercase()) <= close {
+                true => found = Likeness::Near(value.into()),
+                false => _ = unlike.insert(cell.into()),
             }
         }
-        true
-    });
+    }
+    found
 }

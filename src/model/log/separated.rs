@@ -7,23 +7,11 @@ use memchr::memchr;
 use wide::u8x16;
 
 use super::blocks::{Fault, MAX_CELL, lines};
+use super::records::{Field, Record, Records};
 use super::value::trim;
 
 /// How far down the header may be.
 const TITLE_LINES: usize = 10;
-
-/// A row of a table: where it is in its block, and its cells in the columns in use.
-pub struct Record<'a> {
-    /// How many lines of the block come before it.
-    pub line: usize,
-    pub bytes: Range<usize>,
-    pub cells: &'a [&'a [u8]],
-}
-
-/// What a reader does with a record. A fault is `at` the number of a column, which the reader knows the place of.
-pub trait Take: FnMut(Record) -> Result<(), Box<Fault>> {}
-
-impl<T: FnMut(Record) -> Result<(), Box<Fault>>> Take for T {}
 
 /// The delimiter among `delimiters`, and the bytes of the title and the header. None if more of the text is needed.
 pub fn find_header(text: &[u8], is_whole: bool, delimiters: &[u8]) -> Option<(u8, Range<usize>)> {
@@ -90,75 +78,96 @@ impl Separated {
         Ok((0..self.filled()).map(|index| String::from_utf8_lossy(self.cell(index)).into()).collect())
     }
 
-    /// Gives `take` each row of `text`, in a table of `width` columns of which those at `wanted` are in use.
-    #[inline]
-    pub fn read(&mut self, text: &[u8], width: usize, wanted: &[usize], mut take: impl Take) -> Result<(), Box<Fault>> {
-        if !self.split_if_plain(text, width) {
-            return self.read_any(text, width, wanted, &mut take);
+    /// Adds the rows of `text` to `found`. It has so many `lines` and `width` columns, of which those at `wanted` are in use.
+    pub fn read(
+        &mut self,
+        text: &[u8],
+        (lines, width): (usize, usize),
+        wanted: &[usize],
+        found: &mut Records,
+    ) -> Result<(), Box<Fault>> {
+        let Some(has_blanks) = self.split_if_plain(text, lines, width) else {
+            return self.read_any(text, width, wanted, found);
+        };
+        let rows =
+            || self.starts[..self.starts.len() - 1].chunks_exact(width).zip(self.starts[1..].chunks_exact(width));
+        let records = rows().map(|(starts, ends)| starts[0]..ends[width - 1]);
+        let is_blank = |bytes: Range<u32>| match &text[bytes.start as usize..bytes.end as usize] {
+            row if !has_blanks => row.len() == width,
+            row => {
+                !row[0].is_ascii_alphanumeric()
+                    && row.split(|&byte| byte == self.delimiter).all(|cell| trim(cell).is_empty())
+            }
+        };
+        if records.clone().any(is_blank) {
+            return self.read_any(text, width, wanted, found);
         }
-        let mut cells = vec![&text[..0]; wanted.len()];
-        for line in 0..(self.starts.len() - 1) / width {
-            let starts = &self.starts[line * width..][..=width];
-            let bytes = starts[0] as usize..starts[width] as usize;
-            if !text[bytes.start].is_ascii_alphanumeric()
-                && text[bytes.clone()].split(|&byte| byte == self.delimiter).all(|cell| trim(cell).is_empty())
-            {
-                continue;
+        found.rows.extend(records.enumerate().map(|(line, bytes)| Record { line: line as u32, bytes }));
+        for (column, &index) in found.columns.iter_mut().zip(wanted) {
+            let cells = rows().map(|(starts, ends)| starts[index] as usize..ends[index] as usize - 1);
+            match has_blanks {
+                true => column.extend(cells.map(|bytes| Field::trimmed(bytes.start, text, bytes))),
+                false => column.extend(cells.map(|bytes| Field::new(bytes.start, bytes))),
             }
-            for (cell, &index) in cells.iter_mut().zip(wanted) {
-                *cell = trim(&text[starts[index] as usize..starts[index + 1] as usize - 1]);
-            }
-            take(Record { line, bytes, cells: &cells })
-                .map_err(|fault| Box::new(Fault { at: starts[wanted[fault.at]] as usize, ..*fault }))?;
         }
         Ok(())
     }
 
-    /// Finds the cells of `text`, if each line has `width` of them, and none is quoted or has a decimal comma.
-    fn split_if_plain(&mut self, text: &[u8], width: usize) -> bool {
-        let has = |byte| memchr(byte, text).is_some();
-        if width == 0 || text.len() > MAX_CELL || has(b'"') || self.delimiter == b';' && has(b',') {
-            return false;
+    /// Finds the cells of `text`, if each line has `width` of them, and none is quoted or has a decimal comma. Says
+    /// whether some cell may have a blank.
+    fn split_if_plain(&mut self, text: &[u8], lines: usize, width: usize) -> Option<bool> {
+        if text.len() > MAX_CELL || self.delimiter == b';' && memchr(b',', text).is_some() {
+            return None;
         }
         let (chunks, rest) = text.as_chunks::<64>();
-        let mut last = [0; 64];
+        let (mut last, [mut quotes, mut blanks]) = ([b'x'; 64], [u8x16::splat(0); 2]);
         last[..rest.len()].copy_from_slice(rest);
         self.starts.clear();
         self.starts.push(0);
         for (chunk, offset) in chunks.iter().chain([&last]).zip((1..).step_by(64)) {
-            let mut ends = chunk.as_chunks::<16>().0.iter().rev().fold(0, |ends: u64, &bytes| {
-                let is = |byte| u8x16::from_array(bytes).simd_eq(u8x16::splat(byte));
-                ends << 16 | u64::from((is(self.delimiter) | is(b'\n')).to_bitmask())
-            });
+            let mut ends = 0_u64;
+            for (index, bytes) in chunk.as_chunks::<16>().0.iter().copied().map(u8x16::from_array).enumerate() {
+                let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+                let (is_end, shifted) = (is(self.delimiter) | is(b'\n'), bytes - u8x16::splat(b'!'));
+                let is_graphic = shifted.min(u8x16::splat(b'~' - b'!')).simd_eq(shifted);
+                (quotes, blanks) = (quotes | is(b'"'), blanks | !(is_graphic | is_end));
+                ends |= u64::from(is_end.to_bitmask()) << (16 * index);
+            }
             self.starts.extend((0..ends.count_ones()).map(|_| {
                 let start: u32 = offset + ends.trailing_zeros();
                 ends &= ends - 1;
                 start
             }));
         }
-        self.starts.len() == 1 + lines(text) * width
-            && self.starts.iter().step_by(width).skip(1).all(|&start| text[start as usize - 1] == b'\n')
+        let is_plain = quotes.to_bitmask() == 0
+            && self.starts.len() == 1 + lines * width
+            && self.starts.iter().step_by(width).skip(1).all(|&start| text[start as usize - 1] == b'\n');
+        is_plain.then_some(blanks.to_bitmask() != 0)
     }
 
-    fn read_any(&mut self, text: &[u8], width: usize, wanted: &[usize], take: &mut dyn Take) -> Result<(), Box<Fault>> {
+    fn read_any(&mut self, text: &[u8], width: usize, wanted: &[usize], found: &mut Records) -> Result<(), Box<Fault>> {
         let (mut start, mut line) = (0, 0);
         while start < text.len() {
             let end = self.record(text, start)?;
             let (filled, count) = (self.filled(), self.cells.len());
+            // A row goes by the line where it begins.
+            let line_end = memchr(b'\n', &text[start..end]).map_or(end, |length| start + length);
+            let on_first_line = |at: usize| if at <= line_end { at } else { start };
             if filled > width {
-                let fault =
-                    Fault::new(self.cells[filled - 1].1, format!("this cell is past the last column, number {width}"));
-                return Err(
-                    at_line(fault, text, start).with_help("a cell that holds the delimiter needs double quotes")
+                let fault = Fault::new(
+                    on_first_line(self.cells[filled - 1].1),
+                    format!("this cell is past the last column, number {width}"),
                 );
+                return Err(fault.with_help("a cell that holds the delimiter needs double quotes"));
             } else if filled > 0 && count < width {
-                let fault = Fault::new(end - 1, format!("this row ends after {count} of the {width} columns"));
-                return Err(at_line(fault, text, start));
+                let fault =
+                    Fault::new(on_first_line(end - 1), format!("this row ends after {count} of the {width} columns"));
+                return Err(fault);
             } else if filled > 0 {
-                let cells: smallvec::SmallVec<[_; 8]> = wanted.iter().map(|&index| self.cell(index)).collect();
-                take(Record { line, bytes: start..end, cells: &cells }).map_err(|fault| {
-                    at_line(Box::new(Fault { at: self.cells[wanted[fault.at]].1, ..*fault }), text, start)
-                })?;
+                found.add_row(line, start..end);
+                for (column, &index) in wanted.iter().enumerate() {
+                    found.add_decoded(column, text, on_first_line(self.cells[index].1), self.cell(index));
+                }
             }
             (line, start) = (line + lines(&text[start..end]), end);
         }
@@ -212,14 +221,6 @@ pub fn not_text(error: std::str::Utf8Error) -> Box<Fault> {
 /// The fault of a cell that starts `at` and is too long.
 pub fn too_long(at: usize) -> Box<Fault> {
     Fault::new(at, format!("this cell is longer than {} MiB", MAX_CELL >> 20))
-}
-
-/// `fault`, moved to the `start` of its row if it is on a later line: a row goes by the line where it begins.
-fn at_line(mut fault: Box<Fault>, text: &[u8], start: usize) -> Box<Fault> {
-    if lines(&text[start..fault.at]) > 0 {
-        fault.at = start;
-    }
-    fault
 }
 
 /// Makes `1.5` of `1,5`.

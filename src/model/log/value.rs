@@ -58,7 +58,7 @@ const POWERS: [i128; 39] = {
 
 impl Decimal {
     /// Reads `-12.5e3` and the like. Of more than 37 significant digits, the rest count as 0.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Option<Self> {
         let (mut digits, mut point) = (0_u64, None);
         for (index, &byte) in text.iter().enumerate() {
@@ -72,6 +72,7 @@ impl Decimal {
         (!text.is_empty()).then_some(Self { digits: digits.into(), exponent })
     }
 
+    #[inline(never)]
     fn parse_any(text: &[u8]) -> Option<Self> {
         let (mantissa, mut exponent) = match text.iter().position(|byte| matches!(byte, b'e' | b'E')) {
             Some(at) => (&text[..at], str::from_utf8(&text[at + 1..]).ok()?.parse::<i32>().ok()?),
@@ -96,7 +97,7 @@ impl Decimal {
     }
 
     /// The number of whole multiples of 10 to the `exponent` in it, rounded down.
-    #[inline]
+    #[inline(always)]
     pub fn floor(self, exponent: i32) -> Option<i128> {
         let shift = i64::from(self.exponent) - i64::from(exponent);
         match POWERS.get(shift.unsigned_abs() as usize) {
@@ -112,6 +113,12 @@ impl Decimal {
         self.floor(0).filter(|&digits| Self { digits, exponent: 0 } == self)
     }
 
+    /// Itself, if it has no point and no exponent.
+    #[inline(always)]
+    pub fn as_written_whole(self) -> Option<i128> {
+        (self.exponent == 0).then_some(self.digits)
+    }
+
     pub fn negated(self) -> Self {
         Self { digits: self.digits.saturating_neg(), ..self }
     }
@@ -123,7 +130,7 @@ impl Decimal {
     }
 
     /// None if the product has too many digits.
-    #[inline]
+    #[inline(always)]
     pub fn times(self, other: Self) -> Option<Self> {
         Some(Self { digits: product(self.digits, other.digits)?, exponent: self.exponent.checked_add(other.exponent)? })
     }
@@ -143,7 +150,7 @@ fn product(a: i128, b: i128) -> Option<i128> {
 }
 
 impl Ord for Decimal {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         let exponent = self.exponent.min(other.exponent);
         match (self.floor(exponent), other.floor(exponent)) {
@@ -155,13 +162,14 @@ impl Ord for Decimal {
 }
 
 impl PartialOrd for Decimal {
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
 impl PartialEq for Decimal {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }

@@ -1,7 +1,9 @@
 //! Several properties on the runs of one log.
 
+use std::collections::BTreeSet;
+
 use super::plan::{Found, Lane, Plan};
-use crate::base::{AtomId, Error, Result};
+use crate::base::{Error, Result};
 use crate::engine::{Answer, Bound};
 use crate::logic::{Claim, Extremum, Rational};
 use crate::model::{Listener, Log, Recording};
@@ -11,16 +13,23 @@ use crate::procedure::problem::Problem;
 #[derive(Default)]
 pub struct Lanes {
     pub plans: Vec<Plan>,
-    /// For each atom, the plans that ask about it.
-    watchers: Vec<Vec<usize>>,
+    /// For each atom, the plans that ask about it, and the atoms in its word of which the same plans ask.
+    watchers: Vec<(Vec<usize>, u64)>,
     /// For each plan, its lane on each run.
     pub lanes: Vec<Vec<Lane>>,
 }
 
 impl Lanes {
     pub fn add(&mut self, log: &Log, plan: Plan) {
-        self.watchers.resize(log.atom_count(), Vec::new());
-        plan.atoms().for_each(|atom| self.watchers[atom.index()].push(self.plans.len()));
+        self.watchers.resize(log.atom_count(), Default::default());
+        plan.atoms().for_each(|atom| self.watchers[atom.index()].0.push(self.plans.len()));
+        for word in BTreeSet::from_iter(plan.atoms().map(|atom| atom.index() / 64)) {
+            let atoms = 64 * word..self.watchers.len().min(64 * word + 64);
+            for atom in atoms.clone() {
+                let alike = atoms.clone().filter(|&other| self.watchers[other].0 == self.watchers[atom].0);
+                self.watchers[atom].1 = alike.fold(0, |bits, other| bits | 1 << (other % 64));
+            }
+        }
         self.plans.push(plan);
         self.lanes.push(Vec::new());
     }
@@ -35,11 +44,16 @@ fn lane<'a>(plan: &Plan, lanes: &'a mut Vec<Lane>, run: usize) -> &'a mut Lane {
 }
 
 impl Listener for Lanes {
-    #[inline]
-    fn change(&mut self, run: usize, position: u64, letter: &[u64], atom: AtomId) -> Result<()> {
-        for &index in self.watchers.get(atom.index()).into_iter().flatten() {
-            let plan = &mut self.plans[index];
-            plan.fold(lane(plan, &mut self.lanes[index], run), position, letter)?;
+    #[inline(always)]
+    fn change(&mut self, run: usize, position: u64, letter: &[u64], (word, mut changed): (usize, u64)) -> Result<()> {
+        while let Some((watchers, alike)) =
+            self.watchers.get(64 * word + changed.trailing_zeros() as usize).filter(|_| changed != 0)
+        {
+            for &index in watchers {
+                let plan = &mut self.plans[index];
+                plan.fold(lane(plan, &mut self.lanes[index], run), position, letter)?;
+            }
+            changed &= !alike & (changed - 1);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::lanes::{Lanes, conclude};
 use super::plan::Plan;
-use crate::base::{AtomId, Error, Result};
+use crate::base::{Error, Result};
 use crate::engine::Answer;
 use crate::evidence::Stretch;
 use crate::logic::{Claim, Needs, Property};
@@ -87,8 +87,8 @@ impl LiveFold {
 }
 
 impl Listener for LiveFold {
-    fn change(&mut self, run: usize, position: u64, letter: &[u64], atom: AtomId) -> Result<()> {
-        self.lanes.change(run, position, letter, atom)
+    fn change(&mut self, run: usize, position: u64, letter: &[u64], changed: (usize, u64)) -> Result<()> {
+        self.lanes.change(run, position, letter, changed)
     }
 
     fn reach(&mut self, run: usize, position: u64, letter: &[u64], is_end: bool) -> Result<()> {

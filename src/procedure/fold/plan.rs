@@ -128,6 +128,11 @@ impl Plan {
         }
     }
 
+    /// Whether nothing that comes later in the run of `lane` can matter.
+    pub fn is_settled(&self, lane: &Lane) -> bool {
+        lane.tally.is_final(&self.aim)
+    }
+
     /// A lane at the start of a run.
     pub fn lane(&self) -> Lane {
         let memory = match &self.method {
@@ -140,14 +145,16 @@ impl Plan {
     }
 
     /// Folds the states up to just before `end`, whose atoms are as in `letter`.
-    #[inline]
+    #[inline(always)]
     pub fn fold(&mut self, lane: &mut Lane, end: u64, letter: &[u64]) -> Result<()> {
-        if lane.position == 0 && end > 1 && self.sees_origin {
-            self.fold(lane, 1, letter)?;
+        while lane.position < end && !lane.tally.is_final(&self.aim) && self.obstacle.is_none() {
+            self.fold_stretch(lane, if lane.position == 0 && self.sees_origin { 1 } else { end }, letter)?;
         }
-        if end <= lane.position || lane.tally.is_final(&self.aim) || self.obstacle.is_some() {
-            return Ok(());
-        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fold_stretch(&mut self, lane: &mut Lane, end: u64, letter: &[u64]) -> Result<()> {
         let (start, aim, tally) = (std::mem::replace(&mut lane.position, end), &self.aim, &mut lane.tally);
         self.follower.evaluate(&mut self.values, |atom| if atom == ORIGIN { start == 0 } else { is_set(letter, atom) });
         let (stretch, values) = ((start as i64, end as i64), &self.values[..]);

@@ -46,29 +46,29 @@ impl<'p> Fold<'p> {
         Plan::new(self.problem, self.log, &query.claim, query.listing.flatten(), query.listing.is_some())
     }
 
-    /// Folds `lanes` over the whole log. The first pass is kept, or the limit that stopped it.
+    /// Folds `lanes` over the whole log, and keeps what that came to, be it the limit that stopped it.
     fn pass(&self, lanes: &mut Lanes) -> Result<Arc<Recording>> {
-        if let Some(Err(stop)) = self.recording.get() {
-            return Err((*stop).into());
-        }
         let recording = budget::stopped(self.log.pass(lanes))?.map(Arc::new);
-        self.recording.get_or_init(|| recording.clone());
-        Ok(recording?)
+        Ok(self.recording.get_or_init(|| recording).clone()?)
     }
 
     fn solve(&self, query: &Query) -> Result<Solution> {
         let folded = lock(&self.folded).remove(&id(query));
-        let ((mut plan, mut lanes), recording) = match folded.zip(self.recording()) {
-            Some(done) => done,
-            None => {
-                let mut alone = Lanes::default();
-                alone.add(self.log, self.plan(query)?);
-                // A search for a warning is to give up before the pass, not far into it.
-                budget::tick(self.log.work())?;
-                let recording = self.pass(&mut alone)?;
-                ((alone.plans.remove(0), alone.lanes.remove(0)), recording)
+        let (is_new, (mut plan, mut lanes)) =
+            (folded.is_none(), folded.map_or_else(|| self.plan(query).map(|plan| (plan, Vec::new())), Ok)?);
+        let recording = self.recording.get().ok_or_else(|| Error::internal("a log was not read"))?.clone()?;
+        if is_new {
+            // It is a search for a warning. Most of those end with a violation near the start of the log.
+            let mut alone = Lanes::default();
+            alone.add(self.log, plan);
+            let is_settled =
+                |it: &Lanes| !query.wants_run && it.lanes[0].iter().any(|lane| it.plans[0].is_settled(lane));
+            self.log.play_while(&mut alone, |it| !is_settled(it))?;
+            if is_settled(&alone) {
+                return Ok(Finding::Found(None).into());
             }
-        };
+            (plan, lanes) = (alone.plans.remove(0), alone.lanes.remove(0));
+        }
         let (answer, found) = conclude(self.problem, self.log, &recording, &mut plan, &mut lanes)?;
         let mut evidence = None::<Evidence>;
         if let Some(&(run, worst)) = found.first().filter(|_| query.wants_run) {

@@ -62,9 +62,12 @@ impl Signal {
     /// Gives it `value` from its end up to `end`, which is later.
     #[inline(always)]
     fn push(&mut self, end: i64, value: bool) {
+        // Whether it goes on is often a coin toss, so this does not branch on it.
         let goes_on = self.stretches.last().is_some_and(|last| (last & 1 == 1) == value);
-        self.stretches.truncate(self.stretches.len() - usize::from(goes_on));
-        self.stretches.push((end as u64) << 1 | u64::from(value));
+        let (stretch, index) = ((end as u64) << 1 | u64::from(value), self.stretches.len() - usize::from(goes_on));
+        self.stretches.push(stretch);
+        self.stretches[index] = stretch;
+        self.stretches.truncate(index + 1);
         self.end = end;
     }
 
@@ -182,7 +185,7 @@ impl Circuit {
     }
 
     /// Folds the stretch up to just before `end`, whose probes have `values`.
-    #[inline]
+    #[inline(always)]
     pub fn fold(&self, it: &mut Signals, end: i64, values: &[bool], aim: &Aim, tally: &mut Tally) {
         for (gate, state) in self.gates.iter().zip(&mut it.states) {
             if let Gate::Test(probe) = gate {

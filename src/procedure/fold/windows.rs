@@ -37,7 +37,7 @@ struct Starts {
 /// A [`Window`] on one run.
 #[derive(Clone, Default)]
 pub struct Slider {
-    counters: Vec<Counter>,
+    counters: smallvec::SmallVec<[Counter; 1]>,
     sum: Sum,
     /// Those that have not left the window, and how many of them have wholly entered it.
     starts: VecDeque<Starts>,
@@ -83,7 +83,7 @@ impl Window {
     }
 
     pub fn slider(&self) -> Slider {
-        Slider { counters: vec![Counter::default(); self.counts.len()], ..Slider::default() }
+        Slider { counters: smallvec::smallvec![Counter::default(); self.counts.len()], ..Slider::default() }
     }
 
     /// Folds the stretch from `start` to just before `end`, whose probes have `values`.
