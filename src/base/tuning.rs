@@ -89,6 +89,9 @@ pub struct Tuning {
 
     /// From this length, a window is searched in rounds. Below it, a product with a counter takes no more memory.
     pub long_window: usize,
+    /// Where nothing but the length is counted, a product with fewer edges than this is left to the monitors, which
+    /// have more plans. So is any product on BDDs.
+    pub small_product: u64,
     /// The work that a monitor has before the search for heavy paths takes over. A person does not notice it.
     pub monitor_work: u64,
     /// The passes over the model that it has besides. Its memory grows with them, to about that of the rounds.
@@ -181,6 +184,7 @@ impl Tuning {
         cluster_nodes: 2500,
         small_frontier: 200,
         long_window: 8,
+        small_product: 10_000_000,
         monitor_work: 50 * MILLISECOND,
         monitor_passes: 8,
         term_work: 200,
@@ -223,6 +227,7 @@ impl Tuning {
         deep_nesting: 2,
         dense_letters: 1,
         long_window: 3,
+        small_product: 0,
         monitor_work: 0,
         monitor_passes: 0,
         term_work: 0,

@@ -241,6 +241,9 @@ impl PropertyArgs {
                 format!("`{}` has no property", files::name(file)),
                 "a property has a keyword, a colon and a semicolon, as in `invariant safe: !error;`",
             ),
+            None if !self.formulas.is_empty() => {
+                ("each loop that -f gives is empty".into(), "its range or its array has no element at this size")
+            }
             None if is_smv => (
                 "the model has no spec, and no property is given".into(),
                 "add a line such as `INVARSPEC x < 3` or `LTLSPEC G F done`, name an .itl file, or give -f FORMULA",

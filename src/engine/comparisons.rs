@@ -12,7 +12,7 @@ use super::weighed::Intervals;
 use super::world::World;
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result};
-use crate::logic::core::{ANY_LENGTH, Case, Cases, Core, Hs, Move, Narrowing, Test};
+use crate::logic::core::{ANY_LENGTH, Case, Cases, Core, Hs, Move, Narrowing, Sum, Test};
 use crate::logic::{Claim, Needs};
 use crate::search::{Heaviest, Searchable, Weights, path};
 
@@ -25,6 +25,10 @@ pub(super) fn decide<S: Searchable>(context: &Context<S>, claim: &Claim, wants_r
     };
     let shortest = cases.iter().filter_map(|case| Some(*case.weighing.as_ref()?.window.start())).max();
     let Some(shortest) = shortest else { return Ok(None) };
+    let counts_only_states = cases.iter().flat_map(|case| &case.weighing).all(|it| it.sum == Sum::default());
+    if counts_only_states && context.passes(shortest as u64) < tuning().small_product {
+        return Ok(None);
+    }
     // A monitor meets an early counterexample without building a product, and does well on a model with few choices.
     let head_start =
         tuning().monitor_work + context.passes(tuning().monitor_passes) + tuning().term_work * shortest as Ticks;

@@ -162,7 +162,9 @@ impl<S: Searchable> Context<S> {
     pub fn race<T: Send>(&self, claim: &Claim, job: impl Fn(Workings<S>) -> Result<T> + Sync) -> Result<T> {
         let mut core = self.shared.core.clone();
         let sought = core.sought(claim)?;
-        let plans = plan::candidates(&core, sought, self.method, self.space.listed().is_some());
+        let mut plans = plan::candidates(&core, sought, self.method, self.space.listed().is_some());
+        // Runs are read with their steps, even if the tests of those have been simplified away.
+        plans.retain(|plan| !plan.backwards || self.arrivals.is_none());
         plan::race(&self.space, plans, |plan| job(self.workings(plan, &core, sought)?))
     }
 

@@ -4,7 +4,7 @@
 //! Then so are all its own parts, so it is enough to try the leaves, and to climb from those that are idle.
 
 use crate::base::{Result, budget};
-use crate::logic::{Formula, Kind, Quantifier, Unary};
+use crate::logic::{Atom, Formula, Kind, Quantifier, Unary};
 
 /// Macros may unfold to exponentially many occurrences. Those past this many, the innermost, are not tried.
 const MOST_OCCURRENCES: usize = 100_000;
@@ -79,6 +79,10 @@ fn is_constant(formula: &Formula) -> bool {
     matches!(formula.kind(), Kind::Const(_))
 }
 
+fn has_guarded_atom(formula: &Formula) -> bool {
+    formula.subformulas().into_iter().any(|part| matches!(part.kind(), Kind::Atom(atom) if atom.is_guarded))
+}
+
 impl<'a> Vacuity<'a> {
     /// Those of `formula`.
     pub fn new(formula: &'a Formula) -> Result<Self> {
@@ -94,6 +98,7 @@ impl<'a> Vacuity<'a> {
     ) -> Result<()> {
         for index in 0..self.0.len() {
             if let Some(implication) = self.implication(index).filter(|_| self.is_candidate(index))
+                && !self.skips_a_round(implication)
                 && holds(self.variant(index)?)?
             {
                 self.0[implication].is_reported = true;
@@ -110,12 +115,14 @@ impl<'a> Vacuity<'a> {
         mut holds: impl FnMut(Formula) -> Result<bool>,
         mut report: impl FnMut(&Formula, bool) -> bool,
     ) -> Result<()> {
+        // Any other part may be the guard, without which the formula has no value.
+        let has_guard = has_guarded_atom(self.0[0].formula);
         for mut index in 0..self.0.len() {
             let Occurrence { formula, in_macro, .. } = self.0[index];
             let is_leaf = matches!(formula.kind(), Kind::Macro(..))
                 || monotone_parts(formula).iter().all(|part| is_constant(part.0));
             let is_tried = is_leaf && !in_macro && self.implication(index).is_none() && self.is_candidate(index);
-            if !is_tried || !holds(self.variant(index)?)? {
+            if !is_tried || has_guard && !has_guarded_atom(formula) || !holds(self.variant(index)?)? {
                 continue;
             }
             for wider in self.above(index).skip(1).filter(|&index| self.stands_alone(index)) {
@@ -141,6 +148,14 @@ impl<'a> Vacuity<'a> {
     fn implication(&self, index: usize) -> Option<usize> {
         let (parent, _) = self.0[index].parent.filter(|_| self.0[index].required)?;
         matches!(self.0[parent].formula.kind(), Kind::Implies(..)).then_some(parent)
+    }
+
+    /// Whether an implication leaves out one use of a macro or one round of a `forall`, as `i != j -> ...` does.
+    fn skips_a_round(&self, implication: usize) -> bool {
+        let Occurrence { formula, in_macro, .. } = self.0[implication];
+        let is_false =
+            |part: &Formula| matches!(part.kind(), Kind::Const(false) | Kind::Atom(Atom { is_false: true, .. }));
+        in_macro && formula.parts()[0].conjuncts().into_iter().any(is_false)
     }
 
     /// Whether a constant may take the place of an occurrence. What stands right under a path quantifier is half an operator.

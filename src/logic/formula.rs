@@ -199,6 +199,10 @@ pub struct Atom {
     /// Whether it names an input, `running` or `next`, and so speaks of the step that leaves a state.
     pub on_step: bool,
     pub(crate) stamp: Stamp,
+    /// Whether it is false for any values, as `0 > 0` is.
+    pub(crate) is_false: bool,
+    /// Whether it would go wrong but for the rest of its formula, as `q[n]` may without `n < 2`.
+    pub(crate) is_guarded: bool,
 }
 
 /// A constant plus whole multiples of terms.

@@ -160,6 +160,8 @@ impl Atom {
             text: if is_bare { Arc::from(name) } else { quote(name).into() },
             on_step: false,
             stamp: Default::default(),
+            is_false: false,
+            is_guarded: false,
         }
     }
 }

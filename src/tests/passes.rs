@@ -162,3 +162,26 @@ fn a_trace_is_evaluated_without_the_states_around_it() {
         assert_eq!(answers(&checker::eval(&model, &spec, &trace, &Options::default()).unwrap()), [&Answer::Holds]);
     }
 }
+
+#[test]
+fn a_guard_is_no_idle_part() {
+    let text = "VAR n : 0..2; q : array 0..1 of boolean; ASSIGN q[0] := n = 0; q[1] := n = 1;";
+    let options = Options { full_vacuity: true, ..Options::default() };
+    for (property, warnings) in [
+        ("invariant a: forall(i in 0..1 : forall(j in 0..1 : i != j & q[i] -> !q[j]));", vec![]),
+        ("ctl a: AG (n < 2 -> (q[n] -> EX n > 0));", vec![]),
+        ("invariant a: forall(i in 0..1 : q[i] & n = 0 -> !q[1]);", vec![WarningKind::Vacuous]),
+    ] {
+        let report = check(text, property, &options).unwrap();
+        assert_eq!((answers(&report), kinds(&report)), (vec![&Answer::Holds], warnings), "{property}");
+    }
+}
+
+#[test]
+fn a_test_of_steps_that_simplifies_away_leaves_its_run_readable() {
+    let text = "IVAR i : boolean; VAR x : 0..2; ASSIGN init(x) := 0; next(x) := i ? {1, 2} : x;";
+    for options in each_backend() {
+        let report = check(text, "hs a: (all(i) | true) & <~E><E>(x < 2);", &options).unwrap();
+        assert_eq!(answers(&report), [&Answer::Fails]);
+    }
+}

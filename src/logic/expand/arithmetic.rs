@@ -232,6 +232,9 @@ impl Binder<'_> {
         let (text, what) = (ast.span.text(), if wanted == Wanted::Measure { " or a measure" } else { "" });
         let help = match self.dialect {
             _ if is_call(ast, "value") => Some("`value(e)` stands by itself after `max` or `min`"),
+            _ if is_unknown && text.contains('-') => {
+                Some("a name may have `-` in it, so a difference needs spaces: `N - 1`")
+            }
             _ if self.vocabulary.is_open() && matches!(ast.form, Form::Name(_) | Form::Smv(_)) => Some(NEEDS_MODEL),
             _ if wanted != Wanted::Measure => None,
             Dialect::Plain => Some("only SMV models have expressions; put any other name with signs in double quotes"),

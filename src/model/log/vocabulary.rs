@@ -87,7 +87,7 @@ impl Log {
     fn atom(&mut self, text: String, test: Expression) -> Atom {
         let id = self.atoms.add(&text, test);
         let entry = &self.atoms.entries[id.index()];
-        Atom { id, text: text.into(), on_step: entry.on_step, stamp: entry.stamp }
+        Atom { id, text: text.into(), on_step: entry.on_step, stamp: entry.stamp, is_false: false, is_guarded: false }
     }
 
     fn require_column(&self, bound: &Expression, expr: &Expr) -> Result<()> {

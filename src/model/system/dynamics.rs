@@ -30,7 +30,7 @@ impl Dynamics for Arc<System> {
         let conditions =
             Vec::from_iter(rules.chain(wanted.iter().map(|&(id, value)| (self.atom(id).test.holds, value))));
         let fits = |inputs: &[i64]| {
-            let mut point = Point::new(self, from.numbers(), inputs, to.numbers());
+            let mut point = Point::new(self, from.numbers(), inputs, to.numbers()).with_room();
             conditions.iter().all(|&(id, value)| point.is_true(id) == value)
         };
         budget::tick(5 * conditions.len())?;

@@ -31,21 +31,47 @@ impl<'a> Point<'a> {
         Self { system, current, inputs, next, values: HashMap::default() }
     }
 
+    /// The same, ready to evaluate a whole step.
+    pub fn with_room(mut self) -> Self {
+        self.values.reserve(self.system.nodes.len() / 4);
+        self
+    }
+
     fn value(&mut self, id: NodeId) -> i64 {
+        let node = self.system.node(id);
+        if let Some(value) = self.given(node.op) {
+            return value;
+        }
+        // Most nodes compare a variable with a number, which is quicker than to remember it.
+        if let (&[left, right], false) = (&*node.operands, matches!(node.op, Op::And | Op::Or))
+            && let [left, right] = [left, right].map(|operand| self.system.node(operand))
+            && let (Some(left_value), Some(right_value)) = (self.given(left.op), self.given(right.op))
+        {
+            return apply(node.op, left.ty, left_value, right_value);
+        }
+        if let Some(&value) = self.values.get(&id) {
+            return value;
+        }
         // Reports ask too, and they are not on a deep stack.
         stacker::maybe_grow(32 << 10, 1 << 20, || self.work_out(id))
+    }
+
+    /// The value of an operation that needs no operands.
+    fn given(&self, op: Op) -> Option<i64> {
+        match op {
+            Op::Const(value) => Some(value),
+            Op::Current(variable) => Some(self.current[variable.index()]),
+            Op::Next(variable) => Some(self.next[variable.index()]),
+            Op::Input(input) => Some(self.inputs[input.index()]),
+            Op::Fault(_) => Some(1),
+            _ => None,
+        }
     }
 
     fn work_out(&mut self, id: NodeId) -> i64 {
         let node = self.system.node(id);
         let operands = &*node.operands;
         let value = match node.op {
-            Op::Const(value) => return value,
-            Op::Current(variable) => return self.current[variable.index()],
-            Op::Next(variable) => return self.next[variable.index()],
-            Op::Input(input) => return self.inputs[input.index()],
-            Op::Fault(_) => return 1,
-            _ if let Some(&value) = self.values.get(&id) => return value,
             Op::Not => 1 - self.value(operands[0]),
             Op::And => operands.iter().all(|&operand| self.is_true(operand)).into(),
             Op::Or => operands.iter().any(|&operand| self.is_true(operand)).into(),

@@ -142,8 +142,8 @@ impl Flattener {
 
     /// The atom `id`, shown as `text`.
     pub fn shown(&self, id: AtomId, text: Arc<str>) -> Atom {
-        let AtomDefinition { on_step, stamp, .. } = *self.nodes.system.atom(id);
-        Atom { id, text, on_step, stamp }
+        let AtomDefinition { on_step, stamp, test, .. } = *self.nodes.system.atom(id);
+        Atom { id, text, on_step, stamp, is_false: test.holds == NodeId::FALSE, is_guarded: false }
     }
 
     pub(super) fn ask(&mut self, test: Test, on_step: bool) -> AtomId {

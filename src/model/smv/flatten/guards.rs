@@ -150,7 +150,7 @@ impl Flattener {
         let on_step =
             atom.on_step || self.nodes.system.support([fails])?.iter().any(|op| !matches!(op, Op::Current(_)));
         let id = self.ask(Test { holds, fails }, on_step);
-        Ok(self.shown(id, atom.text.clone()))
+        Ok(Atom { is_guarded: true, ..self.shown(id, atom.text.clone()) })
     }
 }
 
