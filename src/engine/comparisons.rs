@@ -151,20 +151,29 @@ fn in_window<S: Searchable>(
 fn deepen<S: Searchable>(context: &Context<S>, claim: &Claim, core: &mut Core, sought: Hs) -> Result<Worked<S>> {
     // Then no interval that bears on a trace is longer than the trace, so the short traces are searched in full.
     let is_exact = Needs::of(claim, context.method.semantics).stays_on_run();
-    let (mut none_up_to, end) = (None, budget::clock().saturating_add(context.patience()));
+    let end = budget::clock().saturating_add(context.patience());
+    // Otherwise a longer horizon may show a shorter trace than the one found.
+    let (mut none_up_to, mut found, mut too_long) = (None, None, Hs::FALSE);
     for horizon in (1..u32::BITS - 1).map(|power| 1 << power) {
         let narrowing = Narrowing::Horizon(horizon);
-        let parts = [core.narrowed(sought, narrowing)?, !core.at_least(Test::TRUE, horizon + 1)];
-        let narrowed = if is_exact { core.and(parts) } else { parts[0] };
+        too_long = if is_exact { core.at_least(Test::TRUE, horizon + 1) } else { too_long };
+        let narrowed = core.narrowed(sought, narrowing).map(|narrowed| core.and([narrowed, !too_long]))?;
         let search = || context.search(context.workings(Plan::LAZY, core, narrowed)?);
-        match budget::within(end.saturating_sub(budget::clock()), search)? {
-            Some((mut decision, workings)) if decision.trail.is_some() => {
-                decision.trail.iter_mut().for_each(|trail| trail.narrowing = Some(narrowing));
-                return Ok((decision, workings));
-            }
-            Some(_) => none_up_to = is_exact.then_some(horizon as usize),
-            None => break,
+        let Some((mut decision, workings)) = budget::within(end.saturating_sub(budget::clock()), search)? else {
+            break;
+        };
+        let Some(trail) = &mut decision.trail else {
+            none_up_to = is_exact.then_some(horizon as usize);
+            continue;
+        };
+        trail.narrowing = Some(narrowing);
+        too_long = core.at_least(Test::TRUE, trail.states.len() as u32);
+        let is_final = is_exact || too_long == Hs::TRUE || trail.loop_start.is_some();
+        found = Some((decision, workings));
+        if is_final {
+            break;
         }
     }
-    Ok((Decision { none_up_to, ..Decision::irregular(Plan::LAZY.name) }, context.workings(Plan::LAZY, core, sought)?))
+    let unknown = Decision { none_up_to, ..Decision::irregular(Plan::LAZY.name) };
+    found.map_or_else(|| Ok((unknown, context.workings(Plan::LAZY, core, sought)?)), Ok)
 }

@@ -36,6 +36,8 @@ pub fn examine(
             Error::confirm(holds == matches!(claim, Claim::Possible(_)), "a run does not show what it was found for")?;
             evidence.interval = Some(interval).filter(|_| !holds);
             evidence.may_be_longer = matches!(narrowing, Some(Narrowing::Horizon(_)))
+                && last > 0
+                && trail.loop_start.is_none()
                 && !Needs::of(claim, examiner.method.semantics).stays_on_run();
             explained
         }

@@ -142,6 +142,17 @@ fn it_agrees_on_smv_models() {
     agrees_on(smv::random::any_model(), 300, 5);
 }
 
+#[test]
+fn it_reads_chop_and_sums_that_pull_one_way_and_declines_the_rest() {
+    let properties =
+        "hs: !chop(some(p), count(p) + 2 * count(!p) >= 5);\nhs: count(p) <= count(!p);\nhs: none(rose(p));";
+    let case = Case::new("init a\na {} -> b\nb {p} -> a", properties);
+    let report = checker::check(&Model::of(Formless(case.model.clone())), &case.spec, &Options::default(), |_| {});
+    let outcomes = report.unwrap().outcomes;
+    assert_eq!(summary(&outcomes[0]), (Answer::Fails, Some(5)));
+    assert!(outcomes[1..].iter().all(|outcome| matches!(outcome.answer, Answer::Unknown(_))), "{outcomes:?}");
+}
+
 /// A stack of 0s and 1s, empty at first. Each step pushes or pops.
 #[derive(Clone, Debug)]
 struct Stack(Stamp);

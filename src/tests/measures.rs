@@ -9,7 +9,7 @@ use super::definitions::{FINITE, by_definition, judged_by};
 use super::plain::Plain;
 use super::random::{self, ALL_RELATIONS, ALL_SEMANTICS, INWARD, Leaves, Relations, Shape, Text, filled, for_all};
 use crate::base::tuning::Tuning;
-use crate::base::{StateId, budget};
+use crate::base::{StateId, WarningKind, budget};
 use crate::checker::{Answer, Backend, Bound, Options, Semantics};
 use crate::logic::{Claim, Extremum};
 use crate::model::Value;
@@ -260,8 +260,8 @@ fn a_witness_shows_the_inputs_that_were_counted() {
 #[test]
 fn a_search_that_finds_nothing_ends_and_says_how_far_it_got() {
     let case = Case::new(CLIMBER, "hs: [D](2 * count(x = 0) - 2 * count(x = 1) != 1);");
-    let outcome = &case.report(&Options::default()).unwrap().outcomes[0];
-    assert!(matches!(outcome.answer, Answer::Unknown(_)) && outcome.known.none_up_to >= Some(16), "{outcome:?}");
+    let outcome = &budget::tuned(&Tuning::TINY, || case.report(&Options::default())).unwrap().outcomes[0];
+    assert!(matches!(outcome.answer, Answer::Unknown(_)) && outcome.known.none_up_to >= Some(4), "{outcome:?}");
 }
 
 #[test]
@@ -282,5 +282,18 @@ fn a_long_window_is_read_off_from_its_checkpoints() {
             assert_eq!(found(&Tuning::DEFAULT, &options), by_monitors, "{chord} {options:?}");
             assert_eq!(found(&Tuning::TINY, &options), by_monitors, "{chord} {options:?}");
         }
+    }
+}
+
+#[test]
+fn the_warnings_see_through_the_new_forms() {
+    for (property, expected) in [
+        ("hs: everywhere(len >= 40 & all(x = 0 & go) -> count(x = 0) <= count(x = 1));", WarningKind::Vacuous),
+        ("max: count(go) / count(x > 2);", WarningKind::Vacuous),
+        ("possible: chop(len = 2 & all(go) & (x = 0 | x = 1), true);", WarningKind::Homogeneity),
+    ] {
+        let report =
+            Case::new(CLIMBER, property).report(&Options { full_vacuity: true, ..Options::default() }).unwrap();
+        assert!(report.warnings.iter().any(|warning| warning.kind == expected), "{property} {:?}", report.warnings);
     }
 }

@@ -40,6 +40,8 @@ impl Number for i64 {
 #[derive(Clone)]
 struct Listed<T> {
     space: Explicit,
+    /// Its edges. One loop over them all takes half the time of one for each state.
+    edges: Arc<[(StateId, StateId)]>,
     /// What each state weighs later in a path.
     later: Arc<[T]>,
     /// What an initial state weighs more as the first.
@@ -77,6 +79,7 @@ impl<T: Number> Listed<T> {
         let initial = space.initial();
         Ok(Box::new(Self {
             space: space.clone(),
+            edges: space.graph().edges().collect(),
             bonus: array(&|state| initial[state].then(|| first[state] - later[state]))?.into(),
             totals: array(&|state| to[state].then(|| later[state]))?.into(),
             later: array(&|state| Some(later[state]))?.into(),
@@ -102,15 +105,15 @@ impl<T: Number> Rounds<Explicit> for Listed<T> {
             return Err(Stop::GaveUp.into());
         }
         let (graph, totals, later) = (self.space.graph(), &self.totals[..], &self.later[..]);
-        let total = |state: StateId| {
-            let rest = graph.successors(state).iter().fold(T::NONE, |rest, next| rest.max(totals[next.index()]));
-            rest.plus(later[state.index()])
-        };
         let is_new = |total: T, old: T| total > if only_heavier { old } else { T::NONE };
         let is_few = |found: usize| found * DENSE_FROM_ONE_IN < graph.states();
         let Some(last) = self.sparse.take() else {
             budget::tick(4 + (graph.states() + graph.edge_count()) / 4)?;
-            let mut new = Vec::from_iter((0..graph.states()).map(StateId::new).map(total));
+            let mut new = vec![T::NONE; graph.states()];
+            for &(source, target) in &*self.edges {
+                new[source.index()] = totals[target.index()].max(new[source.index()]);
+            }
+            new.iter_mut().zip(later).for_each(|(rest, &weight)| *rest = rest.plus(weight));
             if is_few(new.iter().zip(totals).filter(|&(&new, &old)| is_new(new, old)).count()) {
                 let found = (0..new.len()).filter(|&state| is_new(new[state], totals[state]));
                 self.sparse = Some(found.map(|state| (StateId::new(state), new[state])).collect());
@@ -126,6 +129,10 @@ impl<T: Number> Rounds<Explicit> for Listed<T> {
         budget::tick(4 + 4 * sources.len())?;
         sources.sort_unstable();
         sources.dedup();
+        let total = |state: StateId| {
+            let rest = graph.successors(state).iter().fold(T::NONE, |rest, next| rest.max(totals[next.index()]));
+            rest.plus(later[state.index()])
+        };
         let found = sources.into_iter().map(|state| (state, total(state)));
         let found = Vec::from_iter(found.filter(|&(state, total)| is_new(total, totals[state.index()])));
         let totals = Arc::make_mut(&mut self.totals);
