@@ -98,6 +98,9 @@ pub struct Tuning {
     pub monitor_passes: u64,
     /// What it has besides for each state that an interval must have: about the work of making a term.
     pub term_work: u64,
+    /// With no window, the passes that rounds get for finding a shortest counterexample: about a thousand rounds. One
+    /// that is longer lies in a model with few choices, which suits a monitor.
+    pub round_passes: u64,
     /// How many rounds of a window are kept to start again from, and how many more between two of those.
     pub checkpoints: usize,
     /// The bytes for each state that the rounds between two checkpoints may take at once, to read off a path. With
@@ -188,6 +191,7 @@ impl Tuning {
         monitor_work: 50 * MILLISECOND,
         monitor_passes: 8,
         term_work: 200,
+        round_passes: 250,
         checkpoints: 16,
         frontier_bytes: 128.0,
         irregular_work: 500 * MILLISECOND,

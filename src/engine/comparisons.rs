@@ -63,17 +63,25 @@ fn by_cases<S: Searchable>(
             _ => space.reachable(),
         })?;
         let weights = world.weights(&weighing.sum)?.lifted(&intervals.pairs)?;
-        if !wants_run || weighing.window == ANY_LENGTH {
-            if !is_reached(&intervals, &weights, weighing.least)? {
-                continue;
-            } else if !wants_run {
-                return Ok((Decision::without_run(true, plan.name), workings));
+        let has_window = weighing.window != ANY_LENGTH;
+        if !(wants_run && has_window || is_reached(&intervals, &weights, weighing.least)?) {
+            continue;
+        } else if !wants_run {
+            return Ok((Decision::without_run(true, plan.name), workings));
+        }
+        let by_rounds = || by_rounds(world, case, &intervals, &weights, weighing.least);
+        match if has_window {
+            Some(by_rounds()?)
+        } else {
+            budget::within(context.passes(tuning().round_passes), by_rounds)?
+        } {
+            Some(Some((path, start))) => {
+                let narrowing = Some(Narrowing::Suffix(start));
+                found.push((path.len(), Trail { narrowing, ..context.trail(world, path)? }));
             }
+            Some(None) => {}
             // There is such a trace, so a search with the infinite monitor ends.
-            regular.push(formula);
-        } else if let Some((path, start)) = in_window(world, case, &intervals, &weights, weighing.least)? {
-            let narrowing = Some(Narrowing::Suffix(start));
-            found.push((path.len(), Trail { narrowing, ..context.trail(world, path)? }));
+            None => regular.push(formula),
         }
     }
     let regular = world.core.or(regular);
@@ -107,7 +115,7 @@ fn is_reached<S: Searchable>(intervals: &Intervals<S>, weights: &Weights<S::Set>
 }
 
 /// A shortest initial path of the last space that ends with one of `intervals` that is heavy enough, and where that starts.
-fn in_window<S: Searchable>(
+fn by_rounds<S: Searchable>(
     world: &World<S>,
     case: &Case,
     intervals: &Intervals<S>,

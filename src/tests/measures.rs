@@ -137,8 +137,10 @@ fn every_plan_reads_the_new_forms_alike() {
 /// An acyclic SMV model whose steps have the input `go`, and a listed model with two states for each of its own. The
 /// second of those is entered by `go`, and has the proposition `went`.
 fn models_with_inputs() -> impl Strategy<Value = (String, String)> {
-    let step = || any::<(Index, bool)>();
-    let write = |states: Vec<([bool; 3], (Index, bool), Option<(Index, bool)>)>| {
+    /// Its source among the earlier states, and its input.
+    type Step = (Index, bool);
+    let step = any::<Step>;
+    let write = |states: Vec<([bool; 3], Step, Option<Step>)>| {
         let mut smv = format!("MODULE main IVAR go : boolean; VAR s : 0..{};\nINIT s = 0\nDEFINE", states.len() - 1);
         for (index, name) in ["p", "q", "r"].into_iter().enumerate() {
             let holding = (0..states.len()).filter(|&it| states[it].0[index]).map(|state| format!(" | s = {state}"));
