@@ -16,12 +16,17 @@ use crate::logic::core::{ANY_LENGTH, Case, Cases, Core, Hs, Move, Narrowing, Sum
 use crate::logic::{Claim, Needs};
 use crate::search::{Heaviest, Searchable, Weights, path};
 
-/// The decision on `claim`, an HS property or a `possible`, unless monitors alone suit it.
-pub(super) fn decide<S: Searchable>(context: &Context<S>, claim: &Claim, wants_run: bool) -> Result<Option<Worked<S>>> {
-    let mut core = context.shared.core.clone();
-    let (sought, two_way) = (core.sought(claim)?, context.two_way(&core)?);
-    let Some(cases) = Cases::new(&mut core, &two_way).of(sought)? else {
-        return deepen(context, claim, &mut core, sought).map(Some);
+/// The decision on `claim`, an HS property or a `possible` that is lowered to `sought`, unless monitors alone suit it.
+pub(super) fn decide<S: Searchable>(
+    context: &Context<S>,
+    claim: &Claim,
+    core: &mut Core,
+    sought: Hs,
+    wants_run: bool,
+) -> Result<Option<Worked<S>>> {
+    let two_way = context.two_way(core)?;
+    let Some(cases) = Cases::new(core, &two_way).of(sought)? else {
+        return deepen(context, claim, core, sought).map(Some);
     };
     let shortest = cases.iter().filter_map(|case| Some(*case.weighing.as_ref()?.window.start())).max();
     let Some(shortest) = shortest else { return Ok(None) };
@@ -32,13 +37,13 @@ pub(super) fn decide<S: Searchable>(context: &Context<S>, claim: &Claim, wants_r
     // A monitor meets an early counterexample without building a product, and does well on a model with few choices.
     let head_start =
         tuning().monitor_work + context.passes(tuning().monitor_passes) + tuning().term_work * shortest as Ticks;
-    let by_monitor = || context.search(context.workings(Plan::LAZY, &core, sought)?);
+    let by_monitor = || context.search(context.workings(Plan::LAZY, core, sought)?);
     if let Some(worked) = budget::within(head_start, by_monitor)? {
         return Ok(Some(worked));
     }
-    let plans = plan::for_bound(&core, sought, context.method, context.space.listed().is_some());
+    let plans = plan::for_bound(core, sought, context.method, context.space.listed().is_some());
     plan::race(&context.space, plans, |plan| {
-        by_cases(context, context.workings(plan, &core, sought)?, &cases, wants_run)
+        by_cases(context, context.workings(plan, core, sought)?, &cases, wants_run)
     })
     .map(Some)
 }

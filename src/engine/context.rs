@@ -161,11 +161,20 @@ impl<S: Searchable> Context<S> {
     /// What `job` gives in the workings of the plan for `claim` that needs the least work for it.
     pub fn race<T: Send>(&self, claim: &Claim, job: impl Fn(Workings<S>) -> Result<T> + Sync) -> Result<T> {
         let mut core = self.shared.core.clone();
-        let sought = core.sought(claim)?;
-        let mut plans = plan::candidates(&core, sought, self.method, self.space.listed().is_some());
+        core.sought(claim).and_then(|sought| self.race_for(&core, sought, job))
+    }
+
+    /// The same for a claim that has been lowered.
+    pub(super) fn race_for<T: Send>(
+        &self,
+        core: &Core,
+        sought: Hs,
+        job: impl Fn(Workings<S>) -> Result<T> + Sync,
+    ) -> Result<T> {
+        let mut plans = plan::candidates(core, sought, self.method, self.space.listed().is_some());
         // Runs are read with their steps, even if the tests of those have been simplified away.
         plans.retain(|plan| !plan.backwards || self.arrivals.is_none());
-        plan::race(&self.space, plans, |plan| job(self.workings(plan, &core, sought)?))
+        plan::race(&self.space, plans, |plan| job(self.workings(plan, core, sought)?))
     }
 
     /// The start of a search by `plan` for the traces that decide `claim`.

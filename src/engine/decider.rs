@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::context::{Context, Workings};
+use super::context::{Context, Worked, Workings};
 use super::ctl::Labelling;
 use super::decision::{Decision, Trail};
 use super::method::Engine;
@@ -66,22 +66,29 @@ impl<S: Searchable> Decider<S> {
                 self.plan = Some(Plan::LAZY);
                 return context.check_descriptors(claim);
             }
-            _ if let Some(worked) = comparisons::decide(context, claim, wants_run)? => worked,
-            (_, None) => context.race(claim, |workings| context.search(workings))?,
-            // A race would spend more on its threads than a small check takes.
-            (_, Some(plan)) => {
-                // Other workings are of a mirrored store, or would be augmented anew by each formula.
-                let is_reusable = !plan.backwards && context.method.semantics == Semantics::State;
-                context.search(match self.workings.take().filter(|_| is_reusable) {
-                    Some(mut workings) => Workings { sought: workings.world.core.sought(claim)?, ..workings },
-                    None => context.workings_for(plan, claim)?,
-                })?
-            }
+            _ => self.search(claim, wants_run)?,
         };
         // A run that needs nothing beyond it is read with monitors of its own, which should not have to fit beside these.
-        let is_done = decision.trail.is_some() && Needs::of(claim, context.method.semantics).stays_on_run();
+        let is_done = decision.trail.is_some() && Needs::of(claim, self.context.method.semantics).stays_on_run();
         (self.plan, self.workings) = (Some(workings.plan), (!is_done).then_some(workings));
         Ok(decision)
+    }
+
+    /// Decides an HS property or a `possible`.
+    fn search(&mut self, claim: &Claim, wants_run: bool) -> Result<Worked<S>> {
+        let (context, mut core) = (&self.context, self.context.shared.core.clone());
+        let sought = core.sought(claim)?;
+        if let Some(worked) = comparisons::decide(context, claim, &mut core, sought, wants_run)? {
+            return Ok(worked);
+        }
+        // Only the first claim has a race, which would spend more on its threads than a small check takes.
+        let Some(plan) = self.plan else { return context.race_for(&core, sought, |it| context.search(it)) };
+        // Other workings are of a mirrored store, or would be augmented anew by each formula.
+        let is_reusable = !plan.backwards && context.method.semantics == Semantics::State;
+        context.search(match self.workings.take().filter(|_| is_reusable) {
+            Some(mut workings) => Workings { sought: workings.world.core.sought(claim)?, ..workings },
+            None => context.workings(plan, &core, sought)?,
+        })
     }
 
     /// The workings that decided `claim`, or new ones by the same plan. None if it has not been decided.

@@ -134,7 +134,9 @@ impl Formula {
     pub(crate) fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
         while let Some(&formula) = found.get(next) {
-            found.extend(formula.parts().into_iter().filter(|part| seen.insert(part.id())));
+            // A part that nothing else holds is met only once.
+            found
+                .extend(formula.parts().into_iter().filter(|it| Arc::strong_count(&it.0) == 1 || seen.insert(it.id())));
             next += 1;
         }
         found
