@@ -13,7 +13,7 @@ use crate::engine::{Answer, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
-use crate::procedure::{self, Backend, Finding, Known, Query, Question, Reply, Solved};
+use crate::procedure::{self, Backend, Finding, Known, Problem, Query, Question, Reply, Solved};
 use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
@@ -54,6 +54,8 @@ pub(super) fn check_all(
         let reduction = options.timed(|| reduce(model.dynamics(), &Needs::of_formulas(formulas, options.semantics)));
         let reduction = budget::stopped(reduction)?.unwrap_or_default();
         let problem = options.problem(reduction.as_ref().map_or(model.dynamics(), |it| it.model()), &fairness);
+        let adds_up = spec.properties.iter().any(|property| Needs::of(&property.claim, options.semantics).adds_up);
+        let problem = Problem { adds_up, ..problem };
         let portfolio = &procedure::portfolio(&problem)?;
         let job =
             Job { model, reduction: reduction.as_deref(), fairness: &fairness, options, tick: spec.tick, portfolio };

@@ -51,6 +51,7 @@ impl Options {
     pub(super) fn problem<'a>(&'a self, model: &'a dyn Dynamics, fairness: &'a Fairness) -> Problem<'a> {
         let (deadlock, backend, variable_order) = (self.deadlock, self.backend, self.variable_order.as_ref());
         Problem {
+            adds_up: false,
             model,
             fairness,
             method: self.method(),

@@ -1,7 +1,7 @@
 //! What a property asks of a model. Each shortcut, reduction and procedure that is sound for only some properties
 //! looks here, and nowhere else, to tell which.
 
-use super::formula::{Formula, Kind, Measure, Relation};
+use super::formula::{Formula, Kind, Measure, Relation, Term};
 use super::property::Claim;
 use crate::base::{AtomId, HashSet};
 
@@ -48,6 +48,8 @@ pub struct Needs {
     pub remembered: Option<Vec<AtomId>>,
     /// Whether a comparison of measures has weights of both signs, so that its monitor may be infinite.
     pub is_irregular: bool,
+    /// Whether it adds up something other than the length, beyond whether that happens once or twice.
+    pub adds_up: bool,
 }
 
 impl Needs {
@@ -66,6 +68,7 @@ impl Needs {
         let mut needs = Self::default();
         let history = if semantics == Semantics::State { Past::AnyHistory } else { Past::OwnHistory };
         for part in formulas.into_iter().flat_map(Formula::subformulas) {
+            needs.adds_up |= matches!(part.kind(), Kind::Count(_, _, 2..));
             match part.kind() {
                 Kind::Atom(atom) if atom.on_step => needs.step_atoms.push(atom.id),
                 Kind::Atom(atom) => needs.state_atoms.push(atom.id),
@@ -94,6 +97,7 @@ impl Needs {
     }
 
     fn measure(&mut self, measure: &Measure) {
+        self.adds_up |= measure.terms.iter().any(|(_, term)| !matches!(term, Term::Len));
         measure.gains().into_iter().filter(|gain| gain.on_step).for_each(|gain| self.remember(gain.test));
     }
 

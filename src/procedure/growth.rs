@@ -110,7 +110,7 @@ impl Growth for Enumerated<'_> {
 /// The reachable states of a system, as BDDs.
 pub struct Forwards<'a> {
     system: &'a Arc<System>,
-    order: Option<&'a Source>,
+    problem: &'a Problem<'a>,
     /// If the states are being listed as well, where to tell that they are too many for that.
     too_many: Option<Moment>,
     exploration: Option<Exploration>,
@@ -120,8 +120,8 @@ pub struct Forwards<'a> {
 }
 
 impl<'a> Forwards<'a> {
-    pub fn new(system: &'a Arc<System>, order: Option<&'a Source>, too_many: Option<Moment>) -> Self {
-        Self { system, order, too_many, exploration: None, work: 0, counted_at: 0 }
+    pub fn new(system: &'a Arc<System>, problem: &'a Problem<'a>, too_many: Option<Moment>) -> Self {
+        Self { system, problem, too_many, exploration: None, work: 0, counted_at: 0 }
     }
 
     /// Takes one step, and says whether every state has been found.
@@ -129,7 +129,7 @@ impl<'a> Forwards<'a> {
         let start = budget::clock();
         match &mut self.exploration {
             Some(exploration) => exploration.advance()?,
-            none => *none = Some(Exploration::new(self.system, self.order)?),
+            none => *none = Some(Exploration::new(self.system, self.problem.variable_order)?),
         }
         self.work += budget::clock() - start;
         // Counting costs about as much as a step, so it is done ever more seldom.
@@ -160,9 +160,10 @@ impl Growth for Forwards<'_> {
             }
         }
         // A system with constraints must solve them at each state that is listed, which costs far more than usual.
-        let is_rivalled = self.too_many.is_some()
-            && self.system.is_total()
+        let is_soon_listed = self.system.is_total()
             && self.states() * tuning().ticks_per_listed_state < (tuning().listing_odds * self.work).into();
+        let is_rivalled = self.too_many.is_some()
+            && (is_soon_listed || self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into());
         let space = self.exploration.take().map(Exploration::finish).transpose()?;
         Ok(space.map(|space| (space, if is_rivalled { Stage::Complete } else { Stage::Unrivalled })))
     }
@@ -206,7 +207,7 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         Some(Form::Log(_)) | None => return Err(Error::input("the states of this model cannot be listed")),
     };
     let count = || {
-        let mut forwards = Forwards::new(system, None, Some(Moment::default()));
+        let mut forwards = Forwards::new(system, problem, Some(Moment::default()));
         while !forwards.step()? && forwards.too_many.is_some() {}
         match forwards.states() {
             states if states > MAX_LISTED_STATES.into() => {

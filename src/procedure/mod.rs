@@ -49,7 +49,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
                 procedures.push((0, Box::new(Exact::new(problem, growth::Enumerated::new(system, &too_many)))));
             }
             if backend != Backend::Explicit {
-                let forwards = growth::Forwards::new(system, problem.variable_order, is_racing.then_some(too_many));
+                let forwards = growth::Forwards::new(system, problem, is_racing.then_some(too_many));
                 procedures.push((
                     if is_racing { tuning().symbolic_delay } else { 0 },
                     Box::new(Exact::new(problem, forwards)),

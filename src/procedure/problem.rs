@@ -36,6 +36,8 @@ pub struct Problem<'a> {
     pub variable_order: Option<&'a Source>,
     /// The time for each question, and for finding the model's states.
     pub timeout: Option<Duration>,
+    /// Whether some property adds up counts or sums. Sets of states that differ by those make large BDDs.
+    pub adds_up: bool,
 }
 
 impl Problem<'_> {

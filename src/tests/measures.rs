@@ -299,3 +299,14 @@ fn the_warnings_see_through_the_new_forms() {
         assert!(report.warnings.iter().any(|warning| warning.kind == expected), "{property} {:?}", report.warnings);
     }
 }
+
+#[test]
+fn a_window_is_searched_on_listed_states_though_bdds_find_them_first() {
+    let text = "MODULE main IVAR i : boolean; VAR x : 0..63; y : 0..255; DEFINE p := (x + y) mod 7 = 0;
+        ASSIGN next(x) := (x + 1) mod 64; next(y) := (i ? y + 1 : 3 * y + 1) mod 256;";
+    let mut model = crate::Model::parse(crate::Source::new("m.smv", text), crate::Format::Smv).unwrap();
+    let spec =
+        crate::read_properties(&mut model, &crate::Source::new("p.itl", "max: count(p) when len = 200;")).unwrap();
+    let outcome = &crate::check(&model, &spec, &Options::default(), |_| {}).unwrap().outcomes[0];
+    assert_eq!((&outcome.answer, outcome.backend), (&Answer::count(98), Backend::Explicit));
+}
