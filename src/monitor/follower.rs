@@ -186,14 +186,6 @@ impl Follower {
     }
 }
 
-impl Probe {
-    /// Whether a state is in it, given whether it is in each unsigned probe.
-    #[inline(always)]
-    pub fn holds(self, values: &[bool]) -> bool {
-        values[self.index()] != self.is_negated()
-    }
-}
-
 impl Surroundings for Follower {
     fn core(&self) -> &Core {
         &self.core

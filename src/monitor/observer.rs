@@ -52,7 +52,7 @@ impl Observer {
             values.push(match guard {
                 Guard::True => true,
                 Guard::Atom(atom) => holds(*atom)?,
-                Guard::AllOf(parts) => parts.iter().all(|part| values[part.index()] != part.is_negated()),
+                Guard::AllOf(parts) => parts.iter().all(|part| part.holds(&values)),
             });
         }
         let key = self.letters.intern(values);
@@ -122,6 +122,14 @@ impl Surroundings for Recorder {
 
     fn earlier_copies(&mut self, _: Term) -> Result<Vec<(Probe, Term)>> {
         leaves_the_trace()
+    }
+}
+
+impl Probe {
+    /// Whether a state is in it, given whether it is in each unsigned probe.
+    #[inline(always)]
+    pub fn holds(self, values: &[bool]) -> bool {
+        values[self.index()] != self.is_negated()
     }
 }
 

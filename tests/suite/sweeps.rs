@@ -102,3 +102,10 @@ fn classify_reads_the_sizes_of_a_model() {
         assert!(status == 2 && text.contains("--model"), "{text}");
     }
 }
+
+#[test]
+fn the_plot_of_a_ratio_has_fractions_on_its_axis() {
+    let sandbox = sandbox();
+    sandbox.text("hscheck check ring.smv -f 'max: count(x = 0) / len when len >= 3' --set N=2..3 --plot p.svg");
+    assert!(sandbox.read("p.svg").lines().any(|line| line == "0.4"), "{}", sandbox.read("p.svg"));
+}

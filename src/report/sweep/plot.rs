@@ -132,12 +132,15 @@ fn draw(sizes: &[Checked], across: usize, svg: &mut String) -> Result<(), Box<dy
     let whole = |value: &f64| {
         if (value - value.round()).abs() < 1e-6 { format!("{}", value.round() as i64) } else { String::new() }
     };
+    let has_fractions = heights().any(|height| matches!(height, Height::Number(number) if number.fract() != 0.0));
+    let label =
+        |value: &f64| if has_fractions { format!("{}", (value * 1e6).round() / 1e6 + 0.0) } else { whole(value) };
     chart
         .configure_mesh()
         .x_labels(((right - left) as usize + 2).min(12))
-        .y_labels(((top - bottom) as usize + 2).min(12))
+        .y_labels(if has_fractions { 12 } else { ((top - bottom) as usize + 2).min(12) })
         .x_label_formatter(&whole)
-        .y_label_formatter(&whole)
+        .y_label_formatter(&label)
         .max_light_lines(0)
         .x_desc(&sizes[0].set[across].name)
         .y_desc("bound")
