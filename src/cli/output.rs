@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::console::end_if_lost;
 use super::{files, limited};
 use crate::base::{Error, Result};
-use crate::model::Format;
+use crate::model::{Format, LogFormat};
 
 const STDOUT: i32 = 1;
 
@@ -59,6 +59,9 @@ impl<'a> Outputs<'a> {
         }
         if files::has_extension(path, "itl") {
             return refuse("which is named like a file of properties".into());
+        }
+        if LogFormat::of_path(path).is_some() {
+            return refuse("which is named like a log".into());
         }
         if let Some(other) = Format::of_path(path).filter(|&named| Some(named) != format) {
             return refuse(format!("which is named like a model in {other}"));

@@ -203,6 +203,7 @@ fn an_output_that_would_lose_something_is_refused_before_the_work() {
         ("hscheck convert m --format kripke -o hard.svg".into(), "is an input"),
         ("hscheck descriptors m --format kripke --depth 1 --plot hard.svg".into(), "is an input"),
         (format!("{check} --junit specs/scheduler.itl"), "named like a file of properties"),
+        (format!("{check} --junit run.csv"), "named like a log"),
         (format!("{check} --report other.SMV"), "named like a model in SMV"),
         ("hscheck convert m --format kripke --to hoa -o other.kripke".into(), "named like a model"),
         (format!("{check} --itf t.json"), "`t.2.json`, which is no earlier counterexample"),

@@ -176,6 +176,10 @@ fn a_length_has_a_unit_just_where_a_state_has_one() {
     let status = |options: &str| sandbox.text(&format!("hscheck check kripke/scheduler.kripke {options}")).0;
     assert_eq!(status("--tick 2ms -f 'everywhere(all(p1) -> len <= 2 * 2ms)'"), 0);
     assert_eq!(status("--tick 2ms -f 'everywhere(all(p1) -> len < 0.004s)'"), 1);
+    for (notation, row) in [("markdown", "| max-1 | 4ms |"), ("csv", "max-1,2,")] {
+        let line = format!("hscheck check kripke/scheduler.kripke --tick 2ms -f 'max: len when p1' --table {notation}");
+        assert!(sandbox.text(&line).1.contains(row), "{notation}");
+    }
     for refused in [
         "-f 'len < 4ms'",
         "--tick 2ms -f 'len < 3ms'",
