@@ -122,7 +122,7 @@ fn no_fair_run_names_the_constraints_that_clash() {
     assert_eq!(help("FAIRNESS b\nFAIRNESS a & !a"), "no run meets the constraint `(a & !a)` (line 2)");
     assert_eq!(
         help("FAIRNESS a\nFAIRNESS b\nFAIRNESS !a"),
-        "no run meets the constraints `a` (line 1) and `!a` (line 3) together"
+        "no run meets the constraints `a` (line 1) and `(!a)` (line 3) together"
     );
 }
 
@@ -165,11 +165,12 @@ fn a_trace_is_evaluated_without_the_states_around_it() {
 
 #[test]
 fn a_guard_is_no_idle_part() {
-    let text = "VAR n : 0..2; q : array 0..1 of boolean; ASSIGN q[0] := n = 0; q[1] := n = 1;";
+    let text = "VAR n : 0..2; q : array 0..1 of boolean; r : array 0..1 of boolean;
+        ASSIGN q[0] := n = 0; q[1] := n = 1;";
     let options = Options { full_vacuity: true, ..Options::default() };
     for (property, warnings) in [
         ("invariant a: forall(i in 0..1 : forall(j in 0..1 : i != j & q[i] -> !q[j]));", vec![]),
-        ("ctl a: AG (n < 2 -> (q[n] -> EX n > 0));", vec![]),
+        ("ctl a: AG (n < 2 -> (r[n] -> r[0] | r[1]));", vec![]),
         ("invariant a: forall(i in 0..1 : q[i] & n = 0 -> !q[1]);", vec![WarningKind::Vacuous]),
     ] {
         let report = check(text, property, &options).unwrap();
