@@ -170,7 +170,7 @@ fn a_guard_is_no_idle_part() {
     let options = Options { full_vacuity: true, ..Options::default() };
     for (property, warnings) in [
         ("invariant a: forall(i in 0..1 : forall(j in 0..1 : i != j & q[i] -> !q[j]));", vec![]),
-        ("ctl a: AG (n < 2 -> (r[n] -> r[0] | r[1]));", vec![]),
+        ("ctl a: AG (n < 2 -> (r[n] -> n = 2 | r[0] | r[1]));", vec![]),
         ("invariant a: forall(i in 0..1 : q[i] & n = 0 -> !q[1]);", vec![WarningKind::Vacuous]),
     ] {
         let report = check(text, property, &options).unwrap();
