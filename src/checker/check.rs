@@ -54,7 +54,8 @@ pub(super) fn check_all(
         let reduction = options.timed(|| reduce(model.dynamics(), &Needs::of_formulas(formulas, options.semantics)));
         let reduction = budget::stopped(reduction)?.unwrap_or_default();
         let problem = options.problem(reduction.as_ref().map_or(model.dynamics(), |it| it.model()), &fairness);
-        let adds_up = spec.properties.iter().any(|property| Needs::of(&property.claim, options.semantics).adds_up);
+        let adds_up = |property: &Property| Needs::of(&property.claim, options.semantics).adds_up;
+        let adds_up = model.kripke().is_none() && spec.properties.iter().any(adds_up);
         let problem = Problem { adds_up, ..problem };
         let portfolio = &procedure::portfolio(&problem)?;
         let job =

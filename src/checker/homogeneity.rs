@@ -86,13 +86,14 @@ impl Rewriter {
     }
 
     fn makeup(&mut self, formula: &Formula) -> Result<Makeup> {
-        if let Some(known) = self.known.get(&formula.id()) {
+        let is_shared = formula.is_shared();
+        if is_shared && let Some(known) = self.known.get(&formula.id()) {
             return Ok(known.clone());
         }
         budget::tick(5)?;
         let has_intervals =
             formula.is_boolean() || matches!(formula.kind(), Kind::Modal(..) | Kind::Everywhere(_) | Kind::Chop(_));
-        let parts = if has_intervals { formula.parts() } else { Vec::new() };
+        let parts = if has_intervals { formula.parts() } else { Default::default() };
         let makeups = parts.iter().map(|part| self.makeup(part)).collect::<Result<Vec<_>>>()?;
         let is_conjunction = matches!(formula.kind(), Kind::Const(_) | Kind::Atom(_) | Kind::And(_) | Kind::Macro(..));
         let makeup = if !formula.is_boolean() || makeups.iter().any(|it| matches!(it, Makeup::Interval(_))) {
@@ -102,7 +103,7 @@ impl Rewriter {
         } else {
             Makeup::Test
         };
-        self.known.insert(formula.id(), makeup.clone());
+        self.known.extend(is_shared.then(|| (formula.id(), makeup.clone())));
         Ok(makeup)
     }
 

@@ -41,10 +41,15 @@ impl Formula {
         Arc::as_ptr(&self.0) as usize
     }
 
+    /// Whether anything else holds it. If not, a walk meets it only once, and need not remember it.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     /// Its direct parts, state tests included.
-    pub(crate) fn parts(&self) -> Vec<&Formula> {
+    pub(crate) fn parts(&self) -> SmallVec<[&Formula; 4]> {
         match self.kind() {
-            Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => Vec::new(),
+            Kind::Const(_) | Kind::Atom(_) | Kind::Len(..) => SmallVec::new(),
             Kind::Not(f)
             | Kind::Macro(_, f)
             | Kind::Modal(_, f)
@@ -53,11 +58,11 @@ impl Formula {
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
             | Kind::Bounded(_, _, f)
-            | Kind::Paths(_, f) => vec![f],
+            | Kind::Paths(_, f) => smallvec![f],
             Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter().collect(),
-            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
-            Kind::Regex(regex) => regex.tests(),
-            Kind::Compare(measure, _) => measure.tests(),
+            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => smallvec![f, g],
+            Kind::Regex(regex) => regex.tests().into(),
+            Kind::Compare(measure, _) => measure.tests().into(),
         }
     }
 
@@ -104,7 +109,7 @@ impl Formula {
     pub fn is_on_step(&self) -> bool {
         let is_step =
             |part: &Self| matches!(part.kind(), Kind::Atom(Atom { on_step: true, .. }) | Kind::Unary(Unary::Next, _));
-        self.subformulas().into_iter().any(is_step)
+        if let Kind::Atom(_) = self.kind() { is_step(self) } else { self.subformulas().into_iter().any(is_step) }
     }
 
     /// What to call its outermost operator, if that cuts an interval, weighs its states or reads its steps.
@@ -134,9 +139,7 @@ impl Formula {
     pub(crate) fn subformulas(&self) -> Vec<&Formula> {
         let (mut found, mut seen, mut next) = (vec![self], crate::base::HashSet::default(), 0);
         while let Some(&formula) = found.get(next) {
-            // A part that nothing else holds is met only once.
-            found
-                .extend(formula.parts().into_iter().filter(|it| Arc::strong_count(&it.0) == 1 || seen.insert(it.id())));
+            found.extend(formula.parts().into_iter().filter(|it| !it.is_shared() || seen.insert(it.id())));
             next += 1;
         }
         found

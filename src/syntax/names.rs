@@ -23,8 +23,9 @@ pub fn is_superscript(c: char) -> bool {
 }
 
 /// Whether `c` may stand in a bare name of a formula, where a superscript is a power.
+#[inline]
 pub fn is_word_char(c: char) -> bool {
-    is_name_char(c) && !is_superscript(c)
+    is_name_char(c) && (c.is_ascii() || !is_superscript(c))
 }
 
 /// Reads a bare name of a formula.

@@ -139,8 +139,10 @@ pub fn clock() -> Ticks {
 }
 
 /// The policy numbers that are in force.
+#[inline]
 pub fn tuning() -> &'static Tuning {
-    BUDGET.with_borrow(|budget| budget.tuning.unwrap_or(&Tuning::DEFAULT))
+    // Only tests change them, so elsewhere inner loops see constants.
+    cfg!(test).then(|| BUDGET.with_borrow(|budget| budget.tuning)).flatten().unwrap_or(&Tuning::DEFAULT)
 }
 
 /// Runs `job` with other policy numbers.
