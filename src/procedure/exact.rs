@@ -120,6 +120,10 @@ impl<G: Growth> ExactAttempt<'_, '_, G> {
                 (self.decider, self.was_found_early) = (decider, true);
                 Ok(Progress::Solved(solution))
             }
+            Finding::Found(Some(trail)) if matches!(self.question, Question::Reach(Goal::Trace(_))) => {
+                lock(&self.exact.shared).growth.aim_at(trail.states.len());
+                Ok(Progress::Open(Known { none_up_to: Some(horizon) }))
+            }
             Finding::Undecided(_, known) => {
                 Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)) }))
             }

@@ -39,6 +39,9 @@ pub trait Growth: Send {
         None
     }
 
+    /// Learns that the traces of up to so many `states` settle a question.
+    fn aim_at(&mut self, _states: usize) {}
+
     /// Forgets what has been found.
     fn forget(&mut self) {}
 }
@@ -155,7 +158,7 @@ impl Growth for Forwards<'_> {
     fn grow(&mut self, work: Ticks) -> Result<Option<(Symbolic, Stage)>> {
         let end = budget::clock().saturating_add(work);
         while !self.step()? {
-            if budget::clock() >= end {
+            if budget::clock() >= end || self.exploration.as_ref().is_some_and(Exploration::has_arrived) {
                 return Ok(None);
             }
         }
@@ -170,6 +173,10 @@ impl Growth for Forwards<'_> {
 
     fn part(&self) -> Option<(Symbolic, usize)> {
         self.exploration.as_ref().map(|exploration| (exploration.snapshot(), exploration.depth() + 1))
+    }
+
+    fn aim_at(&mut self, states: usize) {
+        self.exploration.iter_mut().for_each(|exploration| exploration.aim_at(states - 1));
     }
 
     fn forget(&mut self) {

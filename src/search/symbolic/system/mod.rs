@@ -32,6 +32,8 @@ pub struct Exploration {
     /// The states of `reached` whose steps have not been taken.
     frontier: Bdd,
     depth: usize,
+    /// Up to this depth it takes one layer at a time.
+    layered_to: usize,
 }
 
 impl Exploration {
@@ -64,7 +66,15 @@ impl Exploration {
             direction: Direction::Forward,
         });
         let faults = safe.iter().map(Bdd::not).filter(|fault| !fault.is_false()).collect();
-        Ok(Self { encoding, universe, faults, reached: initial.allowed.clone(), frontier: initial.allowed, depth: 0 })
+        Ok(Self {
+            encoding,
+            universe,
+            faults,
+            reached: initial.allowed.clone(),
+            frontier: initial.allowed,
+            depth: 0,
+            layered_to: 0,
+        })
     }
 
     /// Whether all reachable states have been found.
@@ -86,10 +96,27 @@ impl Exploration {
     pub fn advance(&mut self) -> Result<()> {
         self.refuse_faults(&self.frontier)?;
         let everywhere = self.universe.all();
-        (self.reached, self.frontier) =
-            self.universe.sweep(Direction::Forward, &self.reached, &self.frontier, &everywhere)?;
+        (self.reached, self.frontier) = if self.depth < self.layered_to {
+            let layer = self.universe.next_layer(Direction::Forward, &self.frontier, &self.reached, &everywhere)?;
+            (self.reached.or(&layer)?, layer)
+        } else {
+            self.universe.sweep(Direction::Forward, &self.reached, &self.frontier, &everywhere)?
+        };
         self.depth += 1;
         Ok(())
+    }
+
+    /// Goes by single layers up to `depth`, from the start if it has run ahead. What lies further out may be far larger.
+    pub fn aim_at(&mut self, depth: usize) {
+        if self.depth > self.layered_to {
+            (self.reached, self.frontier, self.depth) = (self.universe.initial(), self.universe.initial(), 0);
+        }
+        self.layered_to = self.layered_to.max(depth);
+    }
+
+    /// Whether it has just come to the depth that it aimed at.
+    pub fn has_arrived(&self) -> bool {
+        self.depth > 0 && self.depth == self.layered_to
     }
 
     /// Finds the rest of the states, and gives the space of all.
