@@ -114,6 +114,8 @@ pub struct Trail<State> {
     pub exit: Vec<State>,
     /// How the formula was made stronger to find the run. It is confirmed in the same way.
     pub narrowing: Option<Narrowing>,
+    /// Whether a shorter run to the same effect has not been ruled out, where a shortest one is usual.
+    pub may_be_longer: bool,
 }
 
 impl<State> Trail<State> {
@@ -125,13 +127,21 @@ impl<State> Trail<State> {
     /// The same run over other states.
     pub fn map<T>(&self, convert: impl Fn(&State) -> T) -> Trail<T> {
         let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
-        let Self { loop_start, interval, narrowing, .. } = *self;
-        Trail { states, exit, steps: self.steps.clone(), loop_start, interval, narrowing }
+        let Self { loop_start, interval, narrowing, may_be_longer, .. } = *self;
+        Trail { states, exit, steps: self.steps.clone(), loop_start, interval, narrowing, may_be_longer }
     }
 }
 
 impl<State> From<Vec<State>> for Trail<State> {
     fn from(states: Vec<State>) -> Self {
-        Self { states, loop_start: None, steps: Vec::new(), interval: None, exit: Vec::new(), narrowing: None }
+        Self {
+            states,
+            loop_start: None,
+            steps: Vec::new(),
+            interval: None,
+            exit: Vec::new(),
+            narrowing: None,
+            may_be_longer: false,
+        }
     }
 }

@@ -22,7 +22,8 @@ pub fn examine(
     trail: &Trail<State>,
     beyond: Option<&mut dyn Beyond>,
 ) -> Result<Evidence> {
-    let mut evidence = Evidence { run: examiner.run(trail)?, interval: trail.interval, ..Evidence::default() };
+    let Trail { interval, may_be_longer, .. } = *trail;
+    let mut evidence = Evidence { run: examiner.run(trail)?, interval, may_be_longer, ..Evidence::default() };
     let (run, last) = (&evidence.run, trail.states.len() - 1);
     let explained = match claim {
         Claim::Hs(formula) | Claim::Possible(formula) => {
@@ -35,7 +36,7 @@ pub fn examine(
             let (holds, explained) = reread(examiner, &rereading, beyond)?;
             Error::confirm(holds == matches!(claim, Claim::Possible(_)), "a run does not show what it was found for")?;
             evidence.interval = Some(interval).filter(|_| !holds);
-            evidence.may_be_longer = matches!(narrowing, Some(Narrowing::Horizon(_)))
+            evidence.may_be_longer |= matches!(narrowing, Some(Narrowing::Horizon(_)))
                 && last > 0
                 && trail.loop_start.is_none()
                 && !Needs::of(claim, examiner.method.semantics).stays_on_run();

@@ -150,7 +150,12 @@ pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
         Unchecked::Homogeneity => "homogeneity",
     };
     let subjects: Vec<_> = outcome.unchecked.iter().map(subject).collect();
-    known.into_iter().chain((!subjects.is_empty()).then(|| format!("not checked in full: {}", subjects.join(", "))))
+    let is_long = outcome.evidence.as_ref().is_some_and(|evidence| evidence.may_be_longer);
+    let longer = is_long.then(|| format!("there may be a shorter {sought}"));
+    known
+        .into_iter()
+        .chain(longer)
+        .chain((!subjects.is_empty()).then(|| format!("not checked in full: {}", subjects.join(", "))))
 }
 
 /// Why no pass counts yet, if none does.
