@@ -3,9 +3,11 @@
 //! [`expr`] has the expressions. `propagation` solves them as they are. `blast` turns them into bits over any `gates`,
 //! which are those of `bdd` or of `sat`; `clauses` solves them that way with the latter.
 
+pub(crate) mod aig;
 pub(crate) mod bdd;
 pub(crate) mod bit_vector;
 pub(crate) mod blast;
+pub(crate) mod circuit;
 pub(crate) mod clauses;
 pub mod expr;
 pub(crate) mod gates;

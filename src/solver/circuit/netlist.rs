@@ -1,0 +1,51 @@
+//! What a sequential circuit is made of.
+
+use crate::solver::aig::{Aig, Signal};
+
+/// One bit of state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Latch {
+    /// The variable that has its value.
+    pub signal: Signal,
+    /// Its value in the next frame.
+    pub next: Signal,
+    /// Its value in the first frame, unless that is free.
+    pub initial: Option<bool>,
+}
+
+/// Gates over inputs and latches, as in AIGER 1.9. Each variable of the graph is one or the other.
+#[derive(Clone, Debug, Default)]
+pub struct Circuit {
+    pub aig: Aig,
+    pub inputs: Vec<Signal>,
+    pub latches: Vec<Latch>,
+    /// What is true in every frame of a run, the last one included.
+    pub constraints: Vec<Signal>,
+}
+
+impl Circuit {
+    /// Adds an input.
+    pub fn input(&mut self) -> Signal {
+        let signal = self.aig.variable();
+        self.inputs.push(signal);
+        signal
+    }
+
+    /// Adds a latch, which keeps its value until [`Self::connect`] says otherwise.
+    pub fn latch(&mut self, initial: Option<bool>) -> Signal {
+        let signal = self.aig.variable();
+        self.latches.push(Latch { signal, next: signal, initial });
+        signal
+    }
+
+    /// Gives `latch` its value in the next frame.
+    pub fn connect(&mut self, latch: Signal, next: Signal) {
+        let position = self.latch_position(latch).expect("only a latch is connected");
+        self.latches[position].next = next;
+    }
+
+    /// Where the node of `signal` is among the latches.
+    pub fn latch_position(&self, signal: Signal) -> Option<usize> {
+        self.latches.binary_search_by_key(&signal.positive(), |latch| latch.signal).ok()
+    }
+}
