@@ -46,6 +46,10 @@ pub struct Tuning {
     pub plan_delays: [u64; 3],
     /// From this many tests that can each change once, a search has more states than a SAT solver needs steps.
     pub many_tests: usize,
+    /// From this many temporal operators, the tableau of an LTL formula may be quicker than its automaton.
+    pub many_operators: usize,
+    /// The work that the automaton has before the tableau joins: about what it takes to set up the diagrams.
+    pub tableau_delay: u64,
     /// From this many turns between `B` and `E`, unminimised monitors are hopeless.
     pub deep_nesting: usize,
     /// After this many subformulas too large to minimise, the rest are likely to be built on those.
@@ -167,6 +171,8 @@ impl Tuning {
         plan_passes: 50,
         plan_delays: [MILLISECOND / 2, 15 * MILLISECOND, 60 * MILLISECOND],
         many_tests: 12,
+        many_operators: 6,
+        tableau_delay: MILLISECOND,
         deep_nesting: 4,
         failed_minimisations: 4,
         dense_letters: 32,
@@ -228,6 +234,8 @@ impl Tuning {
         plan_passes: 0,
         plan_delays: [0; 3],
         many_tests: 1,
+        many_operators: 0,
+        tableau_delay: 0,
         deep_nesting: 2,
         dense_letters: 1,
         long_window: 3,

@@ -20,6 +20,8 @@ pub struct Decider<S: Searchable> {
     workings: Option<Workings<S>>,
     /// The plan that suited the first claim.
     pub plan: Option<Plan>,
+    /// The same for LTL, by its name.
+    pub ltl_plan: Option<&'static str>,
     /// For the point-based logics.
     labelling: Option<Labelling<S>>,
     /// The states that it has described, since finding one again by its description may take a search.
@@ -39,6 +41,7 @@ impl<S: Searchable> Decider<S> {
             context: context.reading_steps(claim)?,
             workings: None,
             plan: None,
+            ltl_plan: None,
             labelling,
             described: Vec::new(),
             by_description: HashMap::default(),

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::base::{AtomId, index_at};
+use crate::base::{AtomId, Result, Run, index_at};
 use crate::logic::Rational;
 use crate::logic::core::Narrowing;
+use crate::model::Dynamics;
 
 /// A verdict or a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +92,12 @@ impl<State> Decision<State> {
         Self { answer, trail, plan, monitor_states: 0, none_up_to: None }
     }
 
+    /// The same with its run over other states.
+    pub fn map<T>(self, convert: impl FnOnce(Trail<State>) -> Trail<T>) -> Decision<T> {
+        let Self { answer, trail, plan, monitor_states, none_up_to } = self;
+        Decision { answer, trail: trail.map(convert), plan, monitor_states, none_up_to }
+    }
+
     /// The decision on a formula that is not regular, when the work for it is done.
     pub fn irregular(plan: &'static str) -> Self {
         let reason = "a comparison of measures pulls both ways, and in this place that can only be searched";
@@ -129,6 +136,15 @@ impl<State> Trail<State> {
         let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
         let Self { loop_start, interval, narrowing, may_be_longer, .. } = *self;
         Trail { states, exit, steps: self.steps.clone(), loop_start, interval, narrowing, may_be_longer }
+    }
+}
+
+impl Trail<crate::base::State> {
+    /// `run`, which has its labels, with the values that `step_atoms` have on its steps.
+    pub fn of_run(model: &dyn Dynamics, run: Run, step_atoms: &[AtomId]) -> Result<Self> {
+        let step = |index| step_atoms.iter().map(|&atom| Ok((atom, model.holds_in(atom, &run, index)?))).collect();
+        let steps = (0..if step_atoms.is_empty() { 0 } else { run.inputs.len() }).map(step).collect::<Result<_>>()?;
+        Ok(Self { steps, loop_start: run.loop_start, ..run.states.into() })
     }
 }
 

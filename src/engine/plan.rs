@@ -15,6 +15,7 @@ use crate::search::Searchable;
 /// What results call the engines that have only one way.
 pub(super) const REACHABILITY: &str = "reachability";
 pub(super) const BUCHI: &str = "buchi";
+pub const TABLEAU: &str = "tableau";
 pub(super) const LABELLING: &str = "labelling";
 pub(super) const DESCRIPTOR: &str = "descriptor";
 

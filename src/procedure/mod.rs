@@ -10,6 +10,7 @@ mod portfolio;
 mod problem;
 mod question;
 mod session;
+mod tableau;
 mod types;
 
 use std::sync::Arc;

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::problem::Problem;
 use super::question::{Finding, Goal, Info, Known, Query, Question, Solution, Survey};
+use super::tableau::ByTableau;
 use crate::base::{Error, Result, budget};
-use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, run_to};
+use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, plan, run_to};
 use crate::logic::{Claim, Fairness, Formula, Needs};
 use crate::search::Searchable;
 
@@ -124,8 +125,19 @@ impl<'p, S: Searchable> Session<'p, S> {
             Some(decider) => decider,
             none => none.insert(self.decider(claim)?),
         };
-        let Decision { answer, trail, plan, monitor_states, none_up_to } = decider.decide(claim, *wants_run)?;
-        let trail = trail.filter(|_| *wants_run).map(|trail| decider.describe(trail));
+        let ltl_plan = decider.ltl_plan;
+        let mut search = || {
+            let mut decision = decider.decide(claim, *wants_run)?;
+            decision.trail.take_if(|_| !wants_run);
+            Ok(decision.map(|trail| decider.describe(trail)))
+        };
+        let Decision { answer, trail, plan, monitor_states, none_up_to } =
+            match (ByTableau::new(self.problem, &self.space, claim)?, ltl_plan) {
+                (Some(tableau), None) => tableau.race(*wants_run, search)?,
+                (Some(tableau), Some(plan::TABLEAU)) => tableau.decide(*wants_run)?,
+                _ => search()?,
+            };
+        decider.ltl_plan.get_or_insert(plan);
         let finding = match answer {
             Answer::Fails => Finding::Found(trail),
             Answer::Holds => Finding::Proved,

@@ -2,8 +2,10 @@
 
 mod cone;
 mod reduction;
+mod tableau;
 
 pub use reduction::Reduction;
+pub use tableau::Tableau;
 
 use crate::base::Result;
 use crate::logic::Needs;

@@ -11,6 +11,7 @@ mod properties;
 pub mod random;
 mod reader;
 mod sizes;
+mod tableau;
 
 use crate::base::{Result, Source};
 use crate::checker::{self, Answer, Options};
