@@ -69,8 +69,8 @@ pub use base::{
     Diagnostic, Error, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning, WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Report, Semantics, Trace,
-    Unchecked, check, distinguish, eval, info, read_properties, satisfy,
+    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Report, Semantics,
+    Trace, Unchecked, check, distinguish, eval, info, read_properties, satisfy,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]

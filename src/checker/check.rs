@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::job::Job;
 use super::options::Options;
-use super::outcome::{Outcome, Report};
+use super::outcome::{Outcome, Report, Unchecked};
 use super::review::Review;
 use super::survey::{ModelSurvey, survey};
 use crate::base::budget::{self, threads};
@@ -13,7 +13,7 @@ use crate::engine::{Answer, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
-use crate::procedure::{self, Backend, Finding, Known, Problem, Query, Question, Reply, Solved};
+use crate::procedure::{self, Backend, Finding, Inquiry, Notebook, Problem, Query, Question, Reply, Sighting, Solved};
 use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
@@ -42,6 +42,9 @@ pub(super) fn check_all(
     }
     model.confirm_own(spec)?;
     let spec = &match model.log() {
+        Some(_) if options.depth.is_some() => {
+            return Err(Error::input("a log is checked in one pass to its end, so it has no depth to search to"));
+        }
         Some(_) => spec.clone(),
         None if options.all_violations => return Err(Error::input("only the violations in a log can be listed")),
         None => options.enforce_untimed(|| spec.unrolled())?,
@@ -119,7 +122,7 @@ impl Results<'_> {
 
 /// A part of a check that can run beside the others.
 enum Task<'a> {
-    Conclude(&'a Property, Box<Option<(&'a Question, Option<Reply<'a>>)>>),
+    Conclude(&'a Property, Box<Option<(&'a Inquiry, Option<Reply<'a>>)>>),
     Survey,
 }
 
@@ -138,12 +141,16 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     if job.fairness.tests().next().is_some() && spec.properties.iter().any(|property| is_finite(&property.claim)) {
         results.report.notes.push("fairness constraints do not bear on properties of finite traces".into());
     }
-    let question = |Property { claim, expect, .. }: &Property| {
+    let notebooks = Vec::from_iter(spec.properties.iter().map(|_| Notebook::default()));
+    options.progress.notebooks().clone_from(&notebooks);
+    let question = |(Property { claim, expect, .. }, notebook): (&Property, Notebook)| {
         let query =
             || Query { claim: claim.clone(), wants_run: true, listing: options.all_violations.then_some(*expect) };
-        (!matches!(claim, Claim::Unsupported(_))).then(|| Question::new(query(), options.semantics))
+        let inquiry =
+            || Inquiry { question: Question::new(query(), options.semantics), depth: options.depth, notebook };
+        unasked(claim, options).is_none().then(inquiry)
     };
-    let questions = Vec::from_iter(spec.properties.iter().map(question));
+    let questions = Vec::from_iter(spec.properties.iter().zip(notebooks).map(question));
     let mut replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?.into_iter();
     let work = budget::clock() - start;
 
@@ -179,10 +186,21 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
+/// Why `claim` is put to no procedure, if it is not.
+fn unasked<'a>(claim: &'a Claim, options: &Options) -> Option<&'a str> {
+    match claim {
+        Claim::Unsupported(reason) => Some(reason),
+        Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } if options.depth.is_some() => {
+            Some("it is decided on all the states, and not by a search to a depth")
+        }
+        _ => None,
+    }
+}
+
 fn conclude<'a>(
     job: &Job<'a>,
     property: &Property,
-    asked: Option<(&Question, Option<Reply<'a>>)>,
+    asked: Option<(&Inquiry, Option<Reply<'a>>)>,
 ) -> Result<Conclusion> {
     let unknown = |reason: String| {
         let outcome = job.outcome(property, Answer::Unknown(reason), job.options.backend);
@@ -192,39 +210,53 @@ fn conclude<'a>(
         let reason = if let Error::Input(diagnostic) = &error { diagnostic.message.clone() } else { error.to_string() };
         Conclusion { error: Some(job.lifted(error)), ..unknown(reason) }
     };
-    let Some((question, reply)) = asked else {
-        return Ok(unknown(if let Claim::Unsupported(reason) = &property.claim {
-            reason.clone()
-        } else {
-            String::new()
-        }));
+    let Some((inquiry, reply)) = asked else {
+        return Ok(unknown(unasked(&property.claim, job.options).unwrap_or_default().into()));
     };
-    match job.portfolio.finish(question, reply)? {
+    let mut conclusion = match job.portfolio.finish(inquiry, reply)? {
         Reply::Solved(solved) => {
             let (time, left) = (solved.time, job.options.limits.timeout.map(|it| it.saturating_sub(solved.time)));
             match budget::timed(left, || conclude_solved(job, property, solved)) {
                 Err(Error::Stopped(stop)) => {
                     let mut conclusion = unknown(stop.to_string());
                     conclusion.outcome.time = time;
-                    Ok(conclusion)
+                    conclusion
                 }
-                Err(error @ Error::Input(_)) => Ok(refused(error)),
-                conclusion => conclusion,
+                Err(error @ Error::Input(_)) => return Ok(refused(error)),
+                conclusion => conclusion?,
             }
         }
         Reply::Unsolved(unsolved) => {
             let mut conclusion = unknown(unsolved.reason());
             conclusion.outcome.backend = job.portfolio.winner().map_or(job.options.backend, |winner| winner.backend());
-            (conclusion.outcome.known, conclusion.outcome.time) = (unsolved.known, unsolved.time);
-            Ok(conclusion)
+            conclusion.outcome.time = unsolved.time;
+            conclusion
         }
-        Reply::Refused(error) => Ok(refused(error)),
+        Reply::Refused(error) => return Ok(refused(error)),
+    };
+    if let Answer::Unknown(_) = conclusion.outcome.answer {
+        add_notes(job, &mut conclusion.outcome, &inquiry.notebook)?;
     }
+    Ok(conclusion)
+}
+
+/// Gives an undecided `outcome` what is known, with the best run that was seen. A counterexample decides it after all.
+fn add_notes(job: &Job, outcome: &mut Outcome, notebook: &Notebook) -> Result<()> {
+    let claim = &outcome.property.claim;
+    outcome.known = notebook.known();
+    let Some(Sighting { value, trail, plan }) = notebook.take_sighting() else { return Ok(()) };
+    let answer = value.map_or(Finding::verdict(claim, true), |(_, value)| Answer::Value(value.into()));
+    let evidence = job.options.timed(|| examine(&job.examiner(Some(claim), 0), claim, &answer, &trail, None));
+    outcome.evidence = budget::stopped(evidence)?.ok();
+    if outcome.evidence.is_some() && value.is_none() {
+        (outcome.answer, outcome.engine, outcome.known) = (answer, plan.into(), Default::default());
+        outcome.unchecked.extend([Unchecked::Vacuity, Unchecked::Homogeneity]);
+    }
+    Ok(())
 }
 
 fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result<Conclusion> {
     let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
-    let known = if let Finding::Undecided(_, known) = solved.solution.finding { known } else { Known::default() };
     let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
     let (answer, trail) = finding.answer(claim)?;
@@ -241,7 +273,6 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     };
     let mut outcome = Outcome {
         evidence,
-        known,
         engine: solved.solution.plan.into(),
         monitor_states: solved.solution.monitor_states,
         time: solved.time + started.elapsed(),

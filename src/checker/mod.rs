@@ -22,7 +22,7 @@ pub use export::{to_kripke, to_smv};
 pub use inspect::{info, list, plans};
 #[cfg(feature = "cli")]
 pub use monitor::monitor;
-pub use options::Options;
+pub use options::{Options, Progress};
 pub use outcome::{Outcome, Report, Unchecked};
 pub use owner::{Checker, read_properties};
 pub use satisfy::{Trace, distinguish, satisfy};

@@ -1,12 +1,15 @@
 //! How to check.
 
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use crate::base::budget::{self, threads};
 use crate::base::{Limits, Source};
 use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
 use crate::logic::{Fairness, Semantics};
 use crate::model::Dynamics;
-use crate::procedure::{Backend, Problem};
+use crate::procedure::{Backend, Known, Notebook, Problem};
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +27,9 @@ pub struct Options {
     pub deadlock: Deadlock,
     /// Time and memory.
     pub limits: Limits,
+    /// If only counterexamples and witnesses of up to so many states are looked for, that number. Finding none is
+    /// [`Answer::Unknown`](crate::Answer::Unknown).
+    pub depth: Option<usize>,
     /// How many threads may work at once; none for one on each core. Results do not depend on it.
     pub jobs: Option<usize>,
     /// Whether explanations give every reason, and not just one.
@@ -36,6 +42,29 @@ pub struct Options {
     pub all_violations: bool,
     /// The text of a NuSMV variable order file, for the symbolic backend.
     pub variable_order: Option<Source>,
+    /// Where another thread can see how a check is going.
+    pub progress: Progress,
+}
+
+/// A view of a check from outside. Its clones show the same check.
+#[derive(Clone, Default)]
+pub struct Progress(Arc<Mutex<Vec<Notebook>>>);
+
+impl Progress {
+    /// What is known so far of the property with that index, in the check that began last.
+    pub fn known(&self, property: usize) -> Known {
+        self.notebooks().get(property).map(Notebook::known).unwrap_or_default()
+    }
+
+    pub(super) fn notebooks(&self) -> MutexGuard<'_, Vec<Notebook>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.notebooks().iter().map(Notebook::known)).finish()
+    }
 }
 
 impl Options {

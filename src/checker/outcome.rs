@@ -1,5 +1,7 @@
 //! What a check gives.
 
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::RangeBounds;
 use std::time::Duration;
 
 use super::options::Options;
@@ -33,7 +35,8 @@ pub struct Outcome {
     pub property: Property,
     /// Its own answer, whatever was expected.
     pub answer: Answer,
-    /// The counterexample if it fails; the witness of `possible`, of a bound or of `COMPUTE`.
+    /// The counterexample if it fails; the witness of `possible`, of a bound or of `COMPUTE`. For a bound that is
+    /// unknown, the best run that was seen.
     pub evidence: Option<Evidence>,
     /// The semantics that it was checked under.
     pub semantics: Semantics,
@@ -105,6 +108,26 @@ impl Outcome {
             known: Known::default(),
             tick: None,
             command: None,
+        }
+    }
+
+    /// Whether what is known of a bound that was not found already rules out what was expected.
+    pub fn is_out_of_range(&self) -> bool {
+        let (least, most) = match self.property.expect {
+            Some(Expect::Range(least, most)) => (Included(least), Included(most)),
+            Some(Expect::Value(Comparison::Equal, limit)) => (Included(limit), Included(limit)),
+            Some(Expect::Value(Comparison::AtMost, limit)) => (Unbounded, Included(limit)),
+            Some(Expect::Value(Comparison::Less, limit)) => (Unbounded, Excluded(limit)),
+            Some(Expect::Value(Comparison::AtLeast, limit)) => (Included(limit), Unbounded),
+            Some(Expect::Value(Comparison::Greater, limit)) => (Excluded(limit), Unbounded),
+            _ => return false,
+        };
+        // Only a value that a run attains counts: a limit on the other side also holds if no interval qualifies.
+        match self.property.claim {
+            Claim::Bound { extremum: Extremum::Max, .. } => {
+                self.known.at_least.is_some_and(|value| !(Unbounded, most).contains(&value))
+            }
+            _ => self.known.at_most.is_some_and(|value| !(least, Unbounded).contains(&value)),
         }
     }
 

@@ -60,6 +60,9 @@ pub(super) struct Args {
     semantics: std::option::Option<Semantics>,
     #[command(flatten)]
     decision: DecisionArgs,
+    /// Look only for counterexamples of up to N states; finding none is unknown
+    #[arg(long, value_name = "N", help_heading = "Method")]
+    depth: Option<std::num::NonZeroUsize>,
     /// Make every search for warnings complete, and list every idle subformula
     #[arg(long, help_heading = "Method")]
     vacuity: bool,
@@ -93,8 +96,9 @@ impl Args {
     fn read_and_check(&self, reports: &mut Reports, console: &Console) -> Result<Status, Failure> {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
+        let (all_violations, depth) = (self.all, self.depth.map(usize::from));
         let options =
-            Options { semantics, full_vacuity, list_intervals, all_violations: self.all, ..self.decision.options()? };
+            Options { semantics, full_vacuity, list_intervals, all_violations, depth, ..self.decision.options()? };
         let (ranges, notation) = (&self.model.reading.set, self.table.notation(console)?);
         let (sizes, across) = (sweep::sizes(ranges)?, self.reports.plot.as_ref().map(|_| sweep::across(ranges)));
         let (across, limits) = (across.transpose()?, &options.limits);
@@ -336,7 +340,15 @@ fn check(model: &Model, spec: &Spec, options: &Options, mut show: impl FnMut(&Ou
     let mut tasks =
         (1..).zip(&spec.properties).map(|(nth, property)| format!("checking {nth}/{total} {}", property.name));
     let progress = ProgressLine::start(tasks.next().unwrap_or_default());
+    let follow = |index: usize| {
+        let (view, claim) = (options.progress.clone(), spec.properties.get(index).map(|it| it.claim.clone()));
+        progress.follow(move || view::known(claim.as_ref()?, view.known(index), |value| value.to_string()));
+    };
+    let mut shown = 0;
+    follow(shown);
     checker::check(model, spec, options, |outcome| {
+        shown += 1;
+        follow(shown);
         let next = tasks.next().unwrap_or_else(|| "looking for warnings".into());
         progress.step(Some(next), || show(outcome));
     })

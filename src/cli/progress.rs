@@ -12,6 +12,7 @@ use crate::report::style::clip;
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW_EVERY: Duration = Duration::from_millis(250);
 const MAX_TASK: usize = 40;
+const USUAL_COLUMNS: u16 = 80;
 
 /// One more than the percentage of a log that has been read, or 0.
 static SHARE: AtomicU64 = AtomicU64::new(0);
@@ -30,12 +31,14 @@ pub(super) struct ProgressLine {
 
 struct Line {
     task: Option<String>,
+    /// Says what is known so far.
+    news: Box<dyn Fn() -> Option<String> + Send>,
     shown: bool,
 }
 
 impl ProgressLine {
     pub fn start(task: impl Into<String>) -> Self {
-        let line = Arc::new(Mutex::new(Line { task: Some(task.into()), shown: false }));
+        let line = Arc::new(Mutex::new(Line { task: Some(task.into()), news: Box::new(|| None), shown: false }));
         let (alive, ended) = mpsc::channel();
         if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb") {
             let (line, start) = (line.clone(), Instant::now());
@@ -49,6 +52,11 @@ impl ProgressLine {
             });
         }
         Self { line, _alive: alive }
+    }
+
+    /// Lets the line show `news` from now on.
+    pub fn follow(&self, news: impl Fn() -> Option<String> + Send + 'static) {
+        self.line.lock().unwrap_or_else(PoisonError::into_inner).news = Box::new(news);
     }
 
     /// Clears the line while `print` runs, and then goes on with the `next` task, if there is one.
@@ -68,7 +76,12 @@ impl Line {
             let (task, seconds, megabytes) = (clip(task, MAX_TASK), elapsed.as_secs(), resident() >> 20);
             let share =
                 SHARE.load(Relaxed).checked_sub(1).map_or_else(String::new, |share| format!("{share}% of the log, "));
-            _ = io::stderr().write_all(format!("\r{task}: {share}{seconds} s, {megabytes} MB\x1b[K").as_bytes());
+            let news = (self.news)().map_or_else(String::new, |news| format!("; {news}"));
+            // A line that wrapped could not be cleared.
+            let columns = terminal_size::terminal_size_of(io::stderr()).map_or(USUAL_COLUMNS, |(width, _)| width.0);
+            let line =
+                clip(format!("{task}: {share}{seconds} s, {megabytes} MB{news}"), usize::from(columns.max(2)) - 1);
+            _ = io::stderr().write_all(format!("\r{line}\x1b[K").as_bytes());
             self.shown = true;
         }
     }

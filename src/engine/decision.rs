@@ -37,7 +37,13 @@ pub struct Bound {
 
 impl From<i64> for Bound {
     fn from(value: i64) -> Self {
-        Self { value: value.into(), attained: true }
+        Rational::from(value).into()
+    }
+}
+
+impl From<Rational> for Bound {
+    fn from(value: Rational) -> Self {
+        Self { value, attained: true }
     }
 }
 

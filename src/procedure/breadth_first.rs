@@ -4,8 +4,9 @@
 //! the other procedures, which makes it their oracle in the tests.
 
 use super::interface::{Attempt, Procedure, Progress};
+use super::known::Known;
 use super::problem::{Backend, Problem};
-use super::question::{Finding, Goal, Known, Question, Solution};
+use super::question::{Finding, Goal, Question, Solution};
 use crate::base::budget::{self, Ticks};
 use crate::base::{Error, HashSet, Instant, Result, State};
 use crate::logic::Needs;
@@ -94,7 +95,7 @@ impl Search<'_> {
             if self.next == Some(self.pairs.len()) {
                 break Finding::Proved;
             } else if budget::clock() > end {
-                return Ok(Progress::Open(Known { none_up_to: Some(self.path(self.next).len()) }));
+                return Ok(Progress::Open(Known::clear_to(self.path(self.next).len())));
             } else if self.expand(observer)? {
                 break Finding::Found(Some(self.path(Some(self.pairs.len() - 1)).into()));
             }

@@ -7,126 +7,11 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::interface::{Attempt, Procedure, Progress, Stage};
-use super::question::{Known, Question, Solution};
+use super::effort::{Effort, Inquiry, Reply, Unsolved};
+use super::interface::{Procedure, Progress, Stage};
 use super::session::lock;
 use crate::base::budget::{self, Moment, Ticks, tuning};
 use crate::base::{Error, Result, Stop};
-
-/// What became of a question.
-pub enum Reply<'a> {
-    /// It was answered.
-    Solved(Solved<'a>),
-    /// It was not.
-    Unsolved(Unsolved<'a>),
-    /// The input is wrong in a way that bears on this question, as a dead end does on infinite runs.
-    Refused(Error),
-}
-
-/// An answer, with what gave it.
-pub struct Solved<'a> {
-    /// The answer.
-    pub solution: Solution,
-    /// The procedure.
-    pub procedure: &'a dyn Procedure,
-    /// Its attempt.
-    pub attempt: Box<dyn Attempt + 'a>,
-    /// What the attempt took.
-    pub work: Ticks,
-    /// The same in real time.
-    pub time: Duration,
-}
-
-/// Why a question has no answer.
-#[derive(Default)]
-pub struct Unsolved<'a> {
-    /// The limit that was reached; none if no procedure decides such a question.
-    pub stop: Option<Stop>,
-    /// The attempt that reached it; none if that was while exploring.
-    pub attempt: Option<Box<dyn Attempt + 'a>>,
-    /// What was found out.
-    pub known: Known,
-    /// The longest that an attempt took.
-    pub time: Duration,
-}
-
-/// An attempt, with what it has taken and found so far.
-pub(super) struct Effort<'a> {
-    procedure: &'a dyn Procedure,
-    attempt: Box<dyn Attempt + 'a>,
-    known: Known,
-    work: Ticks,
-    time: Duration,
-}
-
-impl<'a> Effort<'a> {
-    pub fn start(procedure: &'a dyn Procedure, question: &Question) -> Option<Self> {
-        let attempt = procedure.start(question)?;
-        Some(Self { procedure, attempt, known: Known::default(), work: 0, time: Duration::ZERO })
-    }
-
-    /// Does a slice of work, within what is left of `timeout`.
-    pub fn advance(&mut self, work: Ticks, timeout: Option<Duration>) -> Result<Progress> {
-        let (clock, started) = (budget::clock(), Instant::now());
-        let left = timeout.map(|timeout| timeout.saturating_sub(self.time));
-        let progress =
-            budget::timed(left, || budget::poll().map_err(Error::from).and_then(|()| self.attempt.advance(work)));
-        (self.work, self.time) = (self.work + (budget::clock() - clock), self.time + started.elapsed());
-        if let Ok(Progress::Open(known)) = progress {
-            self.known.learn(known);
-        }
-        progress
-    }
-
-    /// The reply, if `last` is how its last slice ended.
-    pub fn reply(self, last: Result<Progress>) -> Result<Reply<'a>> {
-        let Self { procedure, attempt, known, work, time } = self;
-        let stop = match last {
-            Ok(Progress::Solved(solution)) => {
-                return Ok(Reply::Solved(Solved { solution, procedure, attempt, work, time }));
-            }
-            Err(error @ Error::Input(_)) => return Ok(Reply::Refused(error)),
-            Err(Error::Stopped(stop)) => stop,
-            Err(error) => return Err(error),
-            Ok(Progress::Open(_) | Progress::Retired) => Stop::GaveUp,
-        };
-        Ok(Reply::Unsolved(Unsolved { stop: Some(stop), attempt: Some(attempt), known, time }))
-    }
-}
-
-impl<'a> Reply<'a> {
-    /// The answer, where having none is an error.
-    pub fn solved(self) -> Result<Solved<'a>> {
-        match self {
-            Self::Solved(solved) => Ok(solved),
-            Self::Unsolved(Unsolved { stop: Some(stop), .. }) => Err(stop.into()),
-            Self::Unsolved(unsolved) => Err(Error::input(unsolved.reason())),
-            Self::Refused(error) => Err(error),
-        }
-    }
-}
-
-impl<'a> Unsolved<'a> {
-    /// The reason in words.
-    pub fn reason(&self) -> String {
-        match (self.stop, &self.attempt) {
-            (None, _) => "no procedure decides this on such a model".into(),
-            (Some(stop), None) => format!("{stop} while the model's states were being found"),
-            (Some(stop), Some(attempt)) => {
-                attempt.obstacle().map_or_else(|| stop.to_string(), |obstacle| format!("{stop}; {obstacle}"))
-            }
-        }
-    }
-
-    /// Adds what another lane has to say. A limit tells more than that a procedure gave up.
-    pub(super) fn merge(&mut self, other: Self) {
-        self.known.learn(other.known);
-        self.time = self.time.max(other.time);
-        if other.stop.is_some() && self.stop.is_none_or(|stop| stop == Stop::GaveUp) {
-            (self.stop, self.attempt) = (other.stop, other.attempt);
-        }
-    }
-}
 
 /// A procedure, with its record over all contests.
 pub(super) struct Member<'p> {
@@ -158,7 +43,7 @@ impl Record {
 
 /// The questions of one contest, and the answers so far.
 pub(super) struct Contest<'a, 'q> {
-    questions: &'q [&'q Question],
+    questions: &'q [&'q Inquiry],
     timeout: Option<Duration>,
     /// When each was first answered, and when the last was.
     answered: Vec<Moment>,
@@ -189,7 +74,7 @@ impl<'a, 'q> Contest<'a, 'q> {
     /// Lets `members` work on `questions`. A fault of the model is an error.
     pub fn run(
         members: &[&'a Member<'a>],
-        questions: &'q [&'q Question],
+        questions: &'q [&'q Inquiry],
         timeout: Option<Duration>,
     ) -> Result<Standings<'a>> {
         let first = questions.iter().map(|_| None).collect();
@@ -253,8 +138,7 @@ struct Lane<'c, 'a, 'q> {
 
 impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
     fn new(contest: &'c Contest<'a, 'q>, index: usize, member: &'a Member<'a>) -> Self {
-        let start =
-            |(number, question): (usize, &&Question)| Some((number, Effort::start(&*member.procedure, question)?));
+        let start = |(number, it): (usize, &&Inquiry)| Some((number, Effort::start(&*member.procedure, &it.question)?));
         Self {
             contest,
             index,
@@ -267,8 +151,8 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
     /// Works until it has no open question. Says whether its procedure takes over.
     fn run(mut self) -> Result<bool> {
         let (takes_over, stop) = budget::stopped(self.work())?.map_or_else(|stop| (false, Some(stop)), |it| (it, None));
-        for (question, Effort { known, time, .. }) in self.open {
-            self.contest.post(question, self.index, Reply::Unsolved(Unsolved { stop, attempt: None, known, time }));
+        for (question, Effort { time, .. }) in self.open {
+            self.contest.post(question, self.index, Reply::Unsolved(Unsolved { stop, attempt: None, time }));
         }
         Ok(takes_over)
     }
@@ -284,7 +168,7 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
             slices += 1;
             if stage == Stage::Exploring {
                 stage = self.explore(slice)?;
-                let questions = self.open.iter().map(|(question, _)| self.contest.questions[*question]);
+                let questions = self.open.iter().map(|(question, _)| &self.contest.questions[*question].question);
                 match stage {
                     Stage::Exploring => {}
                     Stage::Ready | Stage::Complete => self.member.procedure.prepare(&Vec::from_iter(questions))?,
@@ -296,12 +180,12 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
 
     /// Shares out a slice among the open questions.
     fn advance(&mut self, slice: Ticks, stage: Stage) -> Result<()> {
-        let Contest { answered, timeout, .. } = self.contest;
+        let Contest { questions, answered, timeout, .. } = self.contest;
         let is_alone = stage != Stage::Exploring && self.open.len() == 1;
         let share =
             if is_alone { Ticks::MAX } else { (slice / self.open.len().max(1) as Ticks).max(tuning().least_share) };
         for (question, mut effort) in std::mem::take(&mut self.open) {
-            let progress = answered[question].cancels(|| effort.advance(share, *timeout));
+            let progress = answered[question].cancels(|| effort.advance(questions[question], share, *timeout));
             match progress.transpose().filter(|_| !answered[question].is_past()) {
                 Some(Ok(Progress::Open(_))) => self.open.push((question, effort)),
                 None if answered[question].is_past() => {}

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use super::growth::Growth;
 use super::interface::{Attempt, Procedure, Progress, Stage};
+use super::known::Known;
 use super::problem::{Backend, Problem};
-use super::question::{Finding, Goal, Known, Question};
+use super::question::{Finding, Goal, Question};
 use super::session::{Session, lock};
 use crate::base::Result;
 use crate::base::budget::{self, Ticks};
@@ -122,12 +123,12 @@ impl<G: Growth> ExactAttempt<'_, '_, G> {
             }
             Finding::Found(Some(trail)) if matches!(self.question, Question::Reach(Goal::Trace(_))) => {
                 lock(&self.exact.shared).growth.aim_at(trail.states.len());
-                Ok(Progress::Open(Known { none_up_to: Some(horizon) }))
+                Ok(Progress::Open(Known::clear_to(horizon)))
             }
             Finding::Undecided(_, known) => {
-                Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)) }))
+                Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)), ..*known }))
             }
-            _ => Ok(Progress::Open(Known { none_up_to: Some(horizon) })),
+            _ => Ok(Progress::Open(Known::clear_to(horizon))),
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::known::{Known, Sighting};
 use super::problem::Backend;
-use super::question::{Known, Question, Solution};
+use super::question::{Question, Solution};
 use crate::base::Result;
 use crate::base::budget::Ticks;
 use crate::evidence::Beyond;
@@ -67,6 +68,7 @@ pub enum Stage {
 /// One procedure at work on one question.
 pub trait Attempt: Send {
     /// Does a slice of work. An error in the input that it meets bears on this question alone.
+    /// A limit keeps only what it has told, so it ends the slice early when it has news.
     fn advance(&mut self, work: Ticks) -> Result<Progress>;
 
     /// Turns to the same claim about another formula, keeping what it has found out. Says whether it can.
@@ -91,6 +93,8 @@ pub enum Progress {
     Solved(Solution),
     /// It has none yet.
     Open(Known),
+    /// It has none yet, but a run that stands if a limit ends the search.
+    Sighted(Sighting),
     /// It will have none.
     Retired,
 }

@@ -2,10 +2,12 @@
 
 mod breadth_first;
 mod contest;
+mod effort;
 mod exact;
 mod fold;
 mod growth;
 mod interface;
+mod known;
 mod portfolio;
 mod problem;
 mod question;
@@ -15,12 +17,13 @@ mod types;
 
 use std::sync::Arc;
 
-pub use contest::{Reply, Solved};
+pub use effort::{Inquiry, Reply, Solved};
 pub use fold::LiveFold;
 pub use growth::list;
+pub use known::{Known, Notebook, Sighting};
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
-pub use question::{Finding, Goal, Info, Known, Query, Question, Survey};
+pub use question::{Finding, Goal, Info, Query, Question, Survey};
 
 use self::breadth_first::BreadthFirst;
 use self::exact::Exact;

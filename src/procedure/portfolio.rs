@@ -4,7 +4,8 @@
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use super::contest::{Contest, Effort, Member, Record, Reply, Solved, Unsolved};
+use super::contest::{Contest, Member, Record};
+use super::effort::{Effort, Inquiry, Reply, Solved, Unsolved};
 use super::interface::{Procedure, Progress};
 use super::question::{Finding, Question};
 use super::session::lock;
@@ -34,11 +35,12 @@ impl<'p> Portfolio<'p> {
 
     /// Lets the procedures race on `questions`. Those that are open when one takes over get no reply yet: they are for
     /// [`Self::finish`]. A fault of the model is an error. Until there is a winner, only one thread may call this.
-    pub fn race(&self, questions: &[&Question]) -> Result<Vec<Option<Reply<'_>>>> {
+    pub fn race(&self, questions: &[&Inquiry]) -> Result<Vec<Option<Reply<'_>>>> {
         if self.winner().is_some() {
             return Ok(questions.iter().map(|_| None).collect());
         }
-        let suits = |&index: &usize| questions.iter().any(|it| self.members[index].procedure.start(it).is_some());
+        let suits =
+            |&index: &usize| questions.iter().any(|it| self.members[index].procedure.start(&it.question).is_some());
         let mut heats = vec![Vec::from_iter((0..self.members.len()).filter(suits))];
         let mut replies = Vec::from_iter(questions.iter().map(|_| Reply::Unsolved(Unsolved::default())));
         let open = |replies: &[Reply]| {
@@ -66,26 +68,27 @@ impl<'p> Portfolio<'p> {
         (0..self.members.len())
             .filter(|&index| index != winner)
             .for_each(|index| self.members[index].procedure.release());
-        let open = Vec::from_iter(open(&replies).into_iter().map(|question| questions[question]));
+        let open = Vec::from_iter(open(&replies).into_iter().map(|index| &questions[index].question));
         // A limit that stops this stops each attempt as well.
         _ = budget::stopped(self.members[winner].procedure.prepare(&open))?;
         Ok(replies.into_iter().map(|reply| Some(reply).filter(|reply| !matches!(reply, Reply::Unsolved(_)))).collect())
     }
 
-    /// The `reply` that [`Self::race`] gave to `question`, or else the winner's.
-    pub fn finish<'a>(&'a self, question: &Question, reply: Option<Reply<'a>>) -> Result<Reply<'a>> {
+    /// The `reply` that [`Self::race`] gave to `inquiry`, or else the winner's.
+    pub fn finish<'a>(&'a self, inquiry: &Inquiry, reply: Option<Reply<'a>>) -> Result<Reply<'a>> {
         if let Some(reply) = reply {
             return Ok(reply);
         }
-        let effort = self.winner().and_then(|winner| Effort::start(winner, question));
+        let effort = self.winner().and_then(|winner| Effort::start(winner, &inquiry.question));
         let mut effort = effort.ok_or_else(|| Error::internal("the procedure that took over declines a question"))?;
-        let progress = effort.advance(Ticks::MAX, self.timeout);
+        let progress = effort.advance(inquiry, Ticks::MAX, self.timeout);
         effort.reply(progress)
     }
 
     /// The reply to one question.
     pub fn ask(&self, question: &Question) -> Result<Reply<'_>> {
-        self.finish(question, self.race(&[question])?.pop().flatten())
+        let inquiry = &question.clone().into();
+        self.finish(inquiry, self.race(&[inquiry])?.pop().flatten())
     }
 
     /// The finding on `question`, which differs from one that was `solved` only in its formula. None if it has no answer.

@@ -2,10 +2,11 @@
 
 use num_bigint::BigUint;
 
+use super::known::Known;
 use crate::base::{AtomId, Error, Result, State};
 use crate::engine::{Answer, Trail};
 use crate::evidence::Evidence;
-use crate::logic::{Claim, Expect, Needs, Semantics};
+use crate::logic::{Claim, Expect, Extremum, Needs, Semantics};
 
 /// What a procedure may be asked.
 #[derive(Clone)]
@@ -75,6 +76,11 @@ impl Question {
         }
     }
 
+    /// Whether it asks for a `max` or a `min`, if for either.
+    pub fn extremum(&self) -> Option<Extremum> {
+        if let Claim::Bound { extremum, .. } = self.query()?.claim { Some(extremum) } else { None }
+    }
+
     /// The claim that it decides, if any.
     pub fn query(&self) -> Option<&Query> {
         match self {
@@ -103,14 +109,16 @@ pub enum Finding {
 }
 
 impl Finding {
+    /// The verdict on `claim`, by whether the run that is sought for it `is_found`.
+    pub fn verdict(claim: &Claim, is_found: bool) -> Answer {
+        if is_found == matches!(claim, Claim::Possible(_)) { Answer::Holds } else { Answer::Fails }
+    }
+
     /// The answer to `claim` that it stands for, with its run.
     pub fn answer(self, claim: &Claim) -> Result<(Answer, Option<Trail<State>>)> {
-        let verdict = |is_found: bool| {
-            if is_found == matches!(claim, Claim::Possible(_)) { Answer::Holds } else { Answer::Fails }
-        };
         match self {
-            Self::Found(trail) => Ok((verdict(true), trail)),
-            Self::Proved => Ok((verdict(false), None)),
+            Self::Found(trail) => Ok((Self::verdict(claim, true), trail)),
+            Self::Proved => Ok((Self::verdict(claim, false), None)),
             Self::Measured(value, trail) => Ok((value, trail)),
             Self::Undecided(reason, _) => Ok((Answer::Unknown(reason), None)),
             Self::Recorded(answer, _) => Ok((answer, None)),
@@ -132,21 +140,6 @@ pub struct Solution {
 impl From<Finding> for Solution {
     fn from(finding: Finding) -> Self {
         Self { finding, plan: "none", monitor_states: 0 }
-    }
-}
-
-/// What is known of a property that was not decided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Known {
-    /// No counterexample or witness has up to so many states.
-    pub none_up_to: Option<usize>,
-}
-
-impl Known {
-    /// Adds what `other` knows.
-    pub(super) fn learn(&mut self, other: Self) {
-        self.none_up_to = self.none_up_to.max(other.none_up_to);
     }
 }
 

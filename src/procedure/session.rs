@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::known::Known;
 use super::problem::Problem;
-use super::question::{Finding, Goal, Info, Known, Query, Question, Solution, Survey};
+use super::question::{Finding, Goal, Info, Query, Question, Solution, Survey};
 use super::tableau::ByTableau;
 use crate::base::{Error, Result, budget};
 use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, plan, run_to};
@@ -141,7 +142,7 @@ impl<'p, S: Searchable> Session<'p, S> {
         let finding = match answer {
             Answer::Fails => Finding::Found(trail),
             Answer::Holds => Finding::Proved,
-            Answer::Unknown(reason) => Finding::Undecided(reason, Known { none_up_to }),
+            Answer::Unknown(reason) => Finding::Undecided(reason, Known { none_up_to, ..Known::default() }),
             value => Finding::Measured(value, trail),
         };
         Ok(Solution { finding, plan, monitor_states })

@@ -9,7 +9,7 @@ use super::style::clip;
 use super::tracks::{Track, tracks};
 use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
-use crate::checker::{Answer, Info, Outcome, Unchecked};
+use crate::checker::{Answer, Info, Known, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
 use crate::model::smv::Setting;
@@ -219,7 +219,7 @@ struct ResultJson<'a> {
     answer: Object<'a, serde_json::Value>,
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    known: Option<Object<'a, usize>>,
+    known: Option<Object<'a, serde_json::Value>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     unchecked: &'a [Unchecked],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -262,7 +262,7 @@ impl<'a> ResultJson<'a> {
             bindings: bindings(&property.bindings),
             answer: Object(answer_keys(&property.claim, &outcome.answer)),
             ok: outcome.is_ok(),
-            known: outcome.known.none_up_to.map(|states| Object(vec![("none_up_to", states)])),
+            known: known(outcome.known),
             unchecked: &outcome.unchecked,
             expect: property.expect.map(|expect| expect.to_string()),
             semantics: view::is_about_intervals(&property.claim).then(|| view::semantics_name(outcome.semantics)),
@@ -275,6 +275,17 @@ impl<'a> ResultJson<'a> {
             explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
         }
     }
+}
+
+fn known(Known { none_up_to, at_least, at_most, states, .. }: Known) -> Option<Object<'static, serde_json::Value>> {
+    let keys = [
+        ("none_up_to", none_up_to.map(Into::into)),
+        ("at_least", at_least.map(exact)),
+        ("at_most", at_most.map(exact)),
+        ("states", states.map(|states| count(&states.into()))),
+    ];
+    Some(Object(keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()))
+        .filter(|it| !it.0.is_empty())
 }
 
 /// Each variable's value, as a number if it is one. Of two with one name, the inner counts.

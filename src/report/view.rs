@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::style::counted;
 use crate::base::{Run, State, Warning, duration};
-use crate::checker::{Answer, Backend, Outcome, Report, Semantics, Unchecked};
+use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect, Property, Rational};
 use crate::model::{Description, Model};
@@ -22,7 +22,7 @@ pub(crate) enum Grade {
 impl Grade {
     pub fn of(outcome: &Outcome) -> Self {
         match outcome.answer {
-            Answer::Unknown(_) => Self::Unknown,
+            Answer::Unknown(_) if !outcome.is_out_of_range() => Self::Unknown,
             _ if outcome.is_ok() => Self::Ok,
             _ => Self::NotOk,
         }
@@ -106,6 +106,9 @@ pub(crate) fn expected(outcome: &Outcome) -> Option<String> {
 /// What follows a property's name: "fails, as expected".
 pub(crate) fn verdict(outcome: &Outcome) -> String {
     let answer = match (&outcome.answer, &outcome.property.claim) {
+        (Answer::Unknown(reason), _) if outcome.is_out_of_range() => {
+            return format!("is not as expected ({}), and unknown: {reason}", expected(outcome).unwrap_or_default());
+        }
         (Answer::Unknown(reason), _) => return format!("is unknown: {reason}"),
         (Answer::Fails, Claim::Possible(_)) => "fails: no run has such an interval".into(),
         (Answer::Value(bound), _) if !bound.attained => format!("= {bound}, approached but not attained"),
@@ -139,11 +142,25 @@ pub(crate) fn origin(Property { span, .. }: &Property) -> Option<String> {
     (!span.source.is_argument() && !span.bytes.is_empty()).then(|| format!("{file}:{}", span.position().line))
 }
 
+fn sought(claim: &Claim) -> &'static str {
+    if matches!(claim, Claim::Possible(_)) { "witness" } else { "counterexample" }
+}
+
+/// What is `known` of `claim`, in words, unless that is nothing. `show` gives the text of a value.
+pub(crate) fn known(claim: &Claim, known: Known, show: impl Fn(Rational) -> String) -> Option<String> {
+    let parts = [
+        known.none_up_to.map(|states| format!("no {} has up to {}", sought(claim), counted(states, "state", "states"))),
+        known.at_least.map(|value| format!("at least {}", show(value))),
+        known.at_most.map(|value| format!("at most {}", show(value))),
+        known.states.map(|states| format!("{states} {} found", if states == 1 { "state" } else { "states" })),
+    ];
+    parts.into_iter().flatten().reduce(|text, part| format!("{text}, {part}"))
+}
+
 /// What is known of a property that was not decided, and what was not looked at in full.
 pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
-    let sought = if matches!(outcome.property.claim, Claim::Possible(_)) { "witness" } else { "counterexample" };
-    let known =
-        outcome.known.none_up_to.map(|up_to| format!("no {sought} has up to {}", counted(up_to, "state", "states")));
+    let sought = sought(&outcome.property.claim);
+    let known = known(&outcome.property.claim, outcome.known, |value| value_text(outcome, value));
     let subject = |unchecked: &Unchecked| match unchecked {
         Unchecked::DeadEnds => "dead ends",
         Unchecked::Vacuity => "vacuity",
