@@ -285,6 +285,15 @@ fn a_graph_that_is_spelt_out_takes_nearly_linear_work() {
 }
 
 #[test]
+fn a_long_counter_is_not_split_by_its_values() {
+    let system = system(
+        "MODULE main VAR t : 0..19999; hot : boolean;
+         ASSIGN init(t) := 0; next(t) := (t + 1) mod 20000; init(hot) := FALSE; next(hot) := hot & t > 7;",
+    );
+    assert_eq!(budget::within(100 * 20_000, || list(&system)).unwrap().unwrap().graph().states(), 20_000);
+}
+
+#[test]
 fn replay_refuses_what_is_no_step() {
     let system = system("MODULE main VAR x : 0..3; free : array 0..99 of boolean; ASSIGN next(x) := (x + 1) mod 4;");
     let state = |x| State::new([&[x][..], &[1; 100]].concat().into());

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::memo::Memo;
+use super::memo::{Learnt, Memo};
 use super::packing::same;
 use super::plan::{Part, StepPlan};
 use crate::base::{Result, budget};
@@ -20,7 +20,7 @@ pub(super) struct Batch {
     pub is_faulty: bool,
     /// The solutions of parts that were found meanwhile. They are shared only between rounds, so that the work on a
     /// batch does not depend on other threads.
-    pub learnt: Memo,
+    pub learnt: Learnt,
 }
 
 /// The working memory of one thread.
@@ -149,7 +149,7 @@ impl Expander {
         known: &Memo,
         (part, index): (&Part, usize),
         source: &[u64],
-        learnt: &mut Memo,
+        learnt: &mut Learnt,
     ) -> Result<bool> {
         let key = part.key.as_ref().map(|key| key.of(source)).filter(|_| known.has_room(index));
         self.solved.clear();
@@ -195,7 +195,7 @@ impl Expander {
         }
         if let Some(key) = key.filter(|_| is_sound) {
             learnt.remember(index, key, solved);
-            budget::tick(8)?;
+            budget::tick(15)?;
         }
         Ok(is_sound)
     }

@@ -3,6 +3,10 @@
 //! Looking one up is most of the work of a step, so each part has a sparse table that nearly always answers at the
 //! first probe.
 
+use std::ops::Range;
+
+use crate::base::Interner;
+
 /// How many keys are remembered for one part, and how many words all of them may take.
 const MOST_KEYS: usize = 1 << 15;
 const MOST_WORDS: usize = 1 << 24;
@@ -41,15 +45,12 @@ impl Table {
     fn insert(&mut self, entry: Solutions) {
         if SPARSITY * self.count >= self.slots.len() {
             let larger = Self { slots: vec![VACANT; 2 * self.slots.len().max(SPARSITY)], count: 0 };
-            std::mem::replace(self, larger).entries().for_each(|entry| self.insert(entry));
+            let slots = std::mem::replace(self, larger).slots;
+            slots.into_iter().filter(|entry| entry.start != VACANT.start).for_each(|entry| self.insert(entry));
         }
         if let Some(at) = self.slot(entry.key) {
             (self.slots[at], self.count) = (entry, self.count + 1);
         }
-    }
-
-    fn entries(self) -> impl Iterator<Item = Solutions> {
-        self.slots.into_iter().filter(|entry| entry.start != VACANT.start)
     }
 }
 
@@ -73,7 +74,7 @@ impl Memo {
         self.words < MOST_WORDS && self.tables.get(part).is_none_or(|table| table.count < MOST_KEYS)
     }
 
-    pub fn remember(&mut self, part: usize, key: u64, patterns: &[u64]) {
+    fn remember(&mut self, part: usize, key: u64, patterns: &[u64]) {
         if self.has_room(part) && patterns.len() < MOST_WORDS {
             let start = self.patterns.len() as u32;
             self.patterns.extend_from_slice(patterns);
@@ -83,15 +84,37 @@ impl Memo {
         }
     }
 
-    /// Takes over what `other` knows.
-    pub fn learn(&mut self, other: &mut Self) {
-        let Self { tables, patterns, .. } = std::mem::take(other);
-        for (part, table) in tables.into_iter().enumerate() {
-            for Solutions { key, start, end } in table.entries() {
-                if self.recall(part, key).is_none() {
-                    self.remember(part, key, &patterns[start as usize..end as usize]);
-                }
+    /// Takes over what is `learnt`.
+    pub fn learn(&mut self, learnt: &mut Learnt) {
+        if learnt.places.is_empty() {
+            return;
+        }
+        let Learnt { keys, places, patterns } = std::mem::take(learnt);
+        for (&(part, key), place) in keys.values().iter().zip(places) {
+            if self.recall(part, key).is_none() {
+                self.remember(part, key, &patterns[place]);
             }
         }
+    }
+}
+
+/// Solutions that are on their way into a [`Memo`]. Its size follows theirs, however many parts there are.
+#[derive(Default)]
+pub(super) struct Learnt {
+    keys: Interner<(usize, u64)>,
+    places: Vec<Range<usize>>,
+    patterns: Vec<u64>,
+}
+
+impl Learnt {
+    pub fn recall(&self, part: usize, key: u64) -> Option<&[u64]> {
+        self.keys.get(&(part, key)).map(|number| &self.patterns[self.places[number].clone()])
+    }
+
+    /// Adds solutions that it does not have.
+    pub fn remember(&mut self, part: usize, key: u64, patterns: &[u64]) {
+        self.keys.intern((part, key));
+        self.places.push(self.patterns.len()..self.patterns.len() + patterns.len());
+        self.patterns.extend_from_slice(patterns);
     }
 }

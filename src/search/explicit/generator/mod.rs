@@ -160,7 +160,7 @@ impl Generator {
         }
         waiting.iter().try_for_each(|batch| self.found.take_in(batch))?;
         (self.depth, self.layer_end) = (self.depth + 1, self.states());
-        Ok(())
+        Ok(budget::tick(6)?)
     }
 
     /// Takes in the `waiting` batches and leaves those of `sources` in their place. Returns the work of expanding.

@@ -17,6 +17,8 @@ use crate::solver::propagation::Constraint;
 const MERGED_BITS: u32 = 16;
 /// The most that the number of cases times the nodes of each may be.
 const MOST_SPECIALISED: u64 = 1 << 22;
+/// A variable with more values than this is a counter or data, and does not say who moves.
+const MOST_MOVERS: u64 = 1 << 10;
 
 /// How to find the successors of a packed state.
 pub(super) struct StepPlan {
@@ -121,7 +123,7 @@ impl Planner {
         let mut apply = |id| self.nodes.substitute(id, &leaf, &mut done);
         let tests: Vec<_> =
             tests.iter().map(|test| Test { holds: apply(test.holds), fails: apply(test.fails) }).collect();
-        budget::tick(5 * (tests.len() + done.len()))?;
+        budget::tick(20 + 8 * (tests.len() + done.len()))?;
         Ok(self.conjuncts(&tests))
     }
 
@@ -185,7 +187,7 @@ impl Planner {
             let cost =
                 if matches!(selector.ty, Type::Scalar(..)) { each + system.variables.len() as u64 } else { whole };
             if (1..MOST_SPECIALISED).contains(&last.saturating_mul(cost + 10))
-                && (is_table || self.is_local(&sample, tests))
+                && (is_table || last < MOST_MOVERS && self.is_local(&sample, tests))
             {
                 let mut cases = Vec::new();
                 self.divide(tests, selector.op, domain, (0, last), &mut cases)?;
@@ -248,6 +250,7 @@ impl Planner {
     }
 
     fn case(&mut self, tests: &[Test]) -> Result<Case> {
+        budget::tick(100)?;
         let mut is_placed = vec![false; self.nodes.system.variables.len()];
         let mut kept = vec![0; self.packing.width];
         for variable in tests.iter().filter_map(|test| self.keeps(test)) {
