@@ -4,6 +4,7 @@
 //! which are those of `bdd` or of `sat`; `clauses` solves them that way with the latter.
 
 pub(crate) mod aig;
+pub(crate) mod arithmetic;
 pub(crate) mod bdd;
 pub(crate) mod bit_vector;
 pub(crate) mod blast;
