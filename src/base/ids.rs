@@ -40,6 +40,11 @@ id_type! {
     pub AtomId
 }
 
+id_type! {
+    /// A variable that a formula binds, by how many others are bound around it.
+    pub BoundId
+}
+
 /// Tells an atom of one model from that of another with the same id. Copies of a model share the stamps so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp(u64);

@@ -18,7 +18,7 @@ pub use budget::{Limits, Stop};
 pub use error::{Diagnostic, Error, Result};
 pub use first_answer::first_answer;
 pub use graph::Graph;
-pub use ids::{AtomId, Stamp, StateId};
+pub use ids::{AtomId, BoundId, Stamp, StateId};
 pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
 pub use run::{Instant, Label, Run, State, Valuation, index_at};

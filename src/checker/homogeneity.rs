@@ -91,8 +91,8 @@ impl Rewriter {
             return Ok(known.clone());
         }
         budget::tick(5)?;
-        let has_intervals =
-            formula.is_boolean() || matches!(formula.kind(), Kind::Modal(..) | Kind::Everywhere(_) | Kind::Chop(_));
+        let has_intervals = formula.is_boolean()
+            || matches!(formula.kind(), Kind::Modal(..) | Kind::Everywhere(_) | Kind::Chop(_) | Kind::Quantified(..));
         let parts = if has_intervals { formula.parts() } else { Default::default() };
         let makeups = parts.iter().map(|part| self.makeup(part)).collect::<Result<Vec<_>>>()?;
         let is_conjunction = matches!(formula.kind(), Kind::Const(_) | Kind::Atom(_) | Kind::And(_) | Kind::Macro(..));

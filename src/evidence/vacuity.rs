@@ -30,6 +30,7 @@ fn monotone_parts(formula: &Formula) -> Vec<(&Formula, bool)> {
     match formula.kind() {
         Kind::Not(part) => vec![(part, true)],
         Kind::Implies(premise, conclusion) => vec![(premise, true), (conclusion, false)],
+        Kind::Freeze(_, body, _) => vec![(body, false)],
         Kind::Iff(..) | Kind::States(..) | Kind::Count(..) | Kind::Compare(..) | Kind::Regex(_) => Vec::new(),
         _ => formula.parts().into_iter().map(|part| (part, false)).collect(),
     }
@@ -53,7 +54,8 @@ fn occurrences(formula: &Formula) -> Result<Vec<Occurrence<'_>>> {
                 true
             }
             Kind::Modal(modality, _) => modality.quantifier == Quantifier::Forall,
-            Kind::Paths(quantifier, _) => *quantifier == Quantifier::Forall,
+            Kind::Freeze(..) => true,
+            Kind::Paths(quantifier, _) | Kind::Quantified(quantifier, ..) => *quantifier == Quantifier::Forall,
             _ => false,
         };
         let may_be_idle = may_be_idle || parts.len() > 1 || matches!(kind, Kind::Modal(..));

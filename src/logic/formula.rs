@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::base::{AtomId, Span, Stamp};
+use crate::base::{AtomId, BoundId, Span, Stamp};
 
 /// A formula of any of the logics. It is cheap to clone, and displays as text that reads back.
 #[derive(Clone, Debug)]
@@ -58,9 +58,10 @@ impl Formula {
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
             | Kind::Bounded(_, _, f)
+            | Kind::Quantified(_, _, f)
             | Kind::Paths(_, f) => smallvec![f],
             Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter().collect(),
-            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => smallvec![f, g],
+            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) | Kind::Freeze(_, f, g) => smallvec![f, g],
             Kind::Regex(regex) => regex.tests().into(),
             Kind::Compare(measure, _) => measure.tests().into(),
         }
@@ -79,9 +80,10 @@ impl Formula {
             | Kind::Count(f, ..)
             | Kind::Unary(_, f)
             | Kind::Bounded(_, _, f)
+            | Kind::Quantified(_, _, f)
             | Kind::Paths(_, f) => vec![f],
             Kind::And(parts) | Kind::Or(parts) | Kind::Chop(parts) => parts.iter_mut().collect(),
-            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) => vec![f, g],
+            Kind::Implies(f, g) | Kind::Iff(f, g) | Kind::Binary(_, f, g) | Kind::Freeze(_, f, g) => vec![f, g],
             Kind::Regex(regex) => regex.tests_mut(),
             Kind::Compare(measure, _) => measure.tests_mut(),
         };
@@ -192,6 +194,18 @@ pub enum Kind {
     Binary(Binary, Formula, Formula),
     /// `E f` or `A f`. CTL's `AG f` is `A (G f)`.
     Paths(Quantifier, Formula),
+    /// `exists(z : f)` or `forall(z : f)`, over the integers. One about a single state or step is part of an atom.
+    Quantified(Quantifier, Bound, Formula),
+    /// `freeze(y = x : f)`: the variable, `f`, and the atom `y = x`.
+    Freeze(Bound, Formula, Formula),
+}
+
+/// An integer that a formula binds, for the atoms inside to use.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub(crate) id: BoundId,
+    /// What they call it.
+    pub name: Arc<str>,
 }
 
 /// A question that the model answers.
@@ -251,9 +265,9 @@ pub struct Number {
 /// "For some" or "for all".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantifier {
-    /// `<X>`, or `E` over paths.
+    /// `<X>`, `E` over paths, or `exists`.
     Exists,
-    /// `[X]`, or `A` over paths.
+    /// `[X]`, `A` over paths, or `forall`.
     Forall,
 }
 

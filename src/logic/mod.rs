@@ -1,5 +1,6 @@
 //! Formulas and properties, from the user's syntax down to the hash-consed core. Knows no model.
 
+mod bound;
 mod bounded;
 mod classify;
 pub mod complexity;
@@ -13,6 +14,7 @@ mod print;
 mod property;
 mod vocabulary;
 
+pub(crate) use bound::{equation, step_by_step, steps_ahead};
 #[cfg(test)]
 pub use bounded::MAX_BOUND;
 pub(crate) use bounded::unroll;
@@ -23,10 +25,10 @@ pub use expand::{Loader, MAX_NUMBER, SpecReader};
 #[cfg(test)]
 pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use formula::{
-    Atom, Binary, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term, Unary,
-    Which,
+    Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
+    Unary, Which,
 };
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
-pub use vocabulary::{NEEDS_MODEL, OpenVocabulary, Vocabulary};
+pub use vocabulary::{NEEDS_MODEL, OpenVocabulary, Values, Vocabulary};

@@ -50,6 +50,8 @@ pub struct Needs {
     pub is_irregular: bool,
     /// Whether it adds up something other than the length, beyond whether that happens once or twice.
     pub adds_up: bool,
+    /// Whether it binds integers that its atoms use, so that no atom has a value by itself.
+    pub binds: bool,
 }
 
 impl Needs {
@@ -73,6 +75,7 @@ impl Needs {
                 Kind::Atom(atom) if atom.on_step => needs.step_atoms.push(atom.id),
                 Kind::Atom(atom) => needs.state_atoms.push(atom.id),
                 Kind::States(_, test) | Kind::Count(test, ..) if test.is_on_step() => needs.remember(Some(test)),
+                Kind::Quantified(..) | Kind::Freeze(..) => needs.binds = true,
                 Kind::Compare(measure, _) => {
                     needs.measure(measure);
                     needs.is_irregular |= measure.is_mixed();

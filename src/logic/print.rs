@@ -140,6 +140,9 @@ impl Formula {
             Kind::Binary(operator, left, right) => {
                 write!(f, "{} {} {}", At(left, Level::Comparison), operator.text(), At(right, Level::Comparison))
             }
+            Kind::Quantified(Quantifier::Exists, bound, body) => write!(f, "exists({} : {body})", bound.name),
+            Kind::Quantified(Quantifier::Forall, bound, body) => write!(f, "forall({} : {body})", bound.name),
+            Kind::Freeze(_, body, equation) => write!(f, "freeze({equation} : {body})"),
             Kind::Paths(quantifier, path) => match path.kind() {
                 Kind::Unary(Unary::Next | Unary::Finally | Unary::Globally, _) => {
                     write!(f, "{}{path}", quantifier.text())

@@ -25,6 +25,16 @@ pub(super) fn constant(word: &str, is_open: bool) -> Option<bool> {
     }
 }
 
+/// The values that an expression takes.
+pub enum Values {
+    /// It has the same one in every state.
+    Fixed,
+    /// Integers.
+    Integers,
+    /// These Booleans or symbols.
+    Listed(Vec<Expr>),
+}
+
 /// The names that formulas may use.
 pub trait Vocabulary {
     /// The atom of the proposition `name`, given without quotes. For a name that the model does not declare, the
@@ -86,6 +96,16 @@ pub trait Vocabulary {
         Err(no_numbers(expr))
     }
 
+    /// Whether its expressions may have quantifiers, and variables that a formula binds.
+    fn has_integers(&self) -> bool {
+        false
+    }
+
+    /// The values of an expression that is to be frozen.
+    fn values(&mut self, _expr: &Expr) -> Result<Values> {
+        Ok(Values::Integers)
+    }
+
     /// `formula` with atoms that cannot go wrong where the rest of it guards them, as `n < 2` guards `q[n]`.
     /// `on_interval` says whether it is an HS formula.
     fn guarded(&mut self, formula: Formula, _on_interval: bool) -> Result<Formula> {
@@ -139,6 +159,10 @@ impl Vocabulary for OpenVocabulary {
 
     fn is_open(&self) -> bool {
         true
+    }
+
+    fn has_integers(&self) -> bool {
+        self.is_smv
     }
 
     fn declares(&self, _: &str) -> bool {

@@ -43,7 +43,7 @@ impl Procedure for BreadthFirst<'_> {
             next: None,
         };
         let needs = question.query().map(|it| Needs::of(&it.claim, self.0.method.semantics)).unwrap_or_default();
-        let is_observable = needs.stays_inside() && needs.is_about_states() && !needs.is_irregular;
+        let is_observable = needs.stays_inside() && needs.is_about_states() && !needs.is_irregular && !needs.binds;
         is_observable.then(|| Box::new(search) as _)
     }
 }

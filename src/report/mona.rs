@@ -234,6 +234,8 @@ impl Program<'_> {
             | Kind::Unary(..)
             | Kind::Bounded(..)
             | Kind::Binary(..)
+            | Kind::Quantified(..)
+            | Kind::Freeze(..)
             | Kind::Paths(..) => Err(Error::at(formula.span(), "this is not HS")),
         }?;
         self.done.insert((over, formula.id()), predicate.clone());

@@ -177,7 +177,12 @@ impl<'a> Plain<'a> {
             Kind::Regex(regex) => self.ends_of_matches(regex, states, vec![0]).contains(&states.len()),
             Kind::Compare(measure, comparison) => comparison.holds(self.measure(measure, interval), 0),
             Kind::Chop(parts) => self.chop(parts, interval),
-            Kind::Unary(..) | Kind::Bounded(..) | Kind::Binary(..) | Kind::Paths(..) => {
+            Kind::Unary(..)
+            | Kind::Bounded(..)
+            | Kind::Binary(..)
+            | Kind::Paths(..)
+            | Kind::Quantified(..)
+            | Kind::Freeze(..) => {
                 panic!("not HS")
             }
         }

@@ -154,6 +154,8 @@ impl<'m> Compiled<'m> {
             | Kind::Unary(..)
             | Kind::Bounded(..)
             | Kind::Binary(..)
+            | Kind::Quantified(..)
+            | Kind::Freeze(..)
             | Kind::Paths(..) => Err(Error::at(formula.span(), "the descriptor engine decides only HS")),
         }
     }

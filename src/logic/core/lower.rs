@@ -62,6 +62,9 @@ impl Core {
             }
             Kind::Chop(parts) => each(parts).map(|parts| self.chop_all(&parts))?,
             Kind::Regex(regex) => self.lower_regex(regex).map(|pattern| self.intern(HsNode::Matches(pattern)))?,
+            Kind::Quantified(..) | Kind::Freeze(..) => {
+                return Err(Error::at(formula.span(), "no automaton follows a quantifier over the integers"));
+            }
             Kind::Unary(..) | Kind::Bounded(..) | Kind::Binary(..) | Kind::Paths(..) => {
                 return Err(Error::at(formula.span(), "this operator is not one of HS"));
             }

@@ -1,9 +1,11 @@
 //! What is kept while a text is expanded: the names in force, and how much more it may grow.
 
+use std::sync::Arc;
+
 use super::limits::MAX_EXPANSION;
 use super::macros::{Argument, Binding, Environment, Macro, Macros};
 use crate::base::{Error, HashMap, Result, Span, Warning, budget};
-use crate::logic::{Comparison, Formula, Vocabulary};
+use crate::logic::{Atom, Comparison, Formula, Kind, Vocabulary};
 use crate::syntax::property::{Ast, Dialect, Form, Logic, MAX_NESTING};
 use crate::syntax::smv::Infix;
 
@@ -23,6 +25,16 @@ pub(super) enum Context {
     Run,
     /// The tree of runs from a state.
     Tree,
+}
+
+impl Context {
+    /// `atom`, written at `span`, unless it speaks of a step where there is none.
+    pub fn admit(self, atom: Atom, span: &Span) -> Result<Kind> {
+        if atom.on_step && !matches!(self, Self::Step | Self::Run) {
+            return Err(not_of_a_state(&atom.text, span));
+        }
+        Ok(Kind::Atom(atom))
+    }
 }
 
 pub(super) struct Binder<'v> {
@@ -45,6 +57,8 @@ pub(super) struct Binder<'v> {
     pub deepest: usize,
     /// The body and its height for each call in this formula, so that equal calls share one.
     pub calls: HashMap<(String, Context), (Formula, usize)>,
+    /// The names of the integers that are bound around what is being expanded.
+    pub bound: Vec<Arc<str>>,
 }
 
 impl<'v> Binder<'v> {
@@ -64,6 +78,7 @@ impl<'v> Binder<'v> {
             depth: 0,
             deepest: 0,
             calls,
+            bound: Vec::new(),
         }
     }
 

@@ -42,7 +42,7 @@ impl Binder<'_> {
         }
         let make = |kind| Formula::new(kind, ast.span.clone());
         if self.dialect == Dialect::Smv {
-            return Ok(Kind::Macro(shown, make(Kind::Atom(self.smv_atom(ast, env, context)?))));
+            return Ok(Kind::Macro(shown, make(self.smv_atom(ast, env, context)?)));
         }
         let now = self.formula(only_argument(word, ast)?, env, Context::State)?;
         let (then, not) = (make(Kind::Unary(Unary::Next, now.clone())), |test| make(Kind::Not(test)));

@@ -1,12 +1,13 @@
 //! Turns a syntax tree into a formula: substitutes macros and parameters, and binds the names that are left.
 
-use super::binder::{Binder, Context, not_of_a_state};
+use super::binder::{Binder, Context};
 use super::events::EVENTS;
 use super::limits::MAX_REPETITIONS;
 use super::macros::{Environment, Macro};
+use super::quantifiers::refuse_inner_quantifiers;
 use crate::base::{Error, HashMap, Result};
 use crate::logic::vocabulary::constant;
-use crate::logic::{Atom, Formula, Kind, Modality, Quantifier, Relation, Which};
+use crate::logic::{Formula, Kind, Modality, Quantifier, Relation, Which};
 use crate::syntax::hints;
 use crate::syntax::property::{Ast, Dialect, Form, Logic, is_joined, on_word};
 use crate::syntax::smv::Aggregate;
@@ -17,7 +18,11 @@ impl Binder<'_> {
         (self.logic, self.deepest) = (logic, 0);
         let formula = self.formula(ast, env, context);
         (self.logic, self.calls) = (Logic::Hs, HashMap::default());
-        self.vocabulary.guarded(formula?, context == Context::Interval)
+        let (formula, on_interval) = (formula?, context == Context::Interval);
+        if on_interval {
+            refuse_inner_quantifiers(&formula)?;
+        }
+        self.vocabulary.guarded(formula, on_interval)
     }
 
     pub fn formula(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Formula> {
@@ -49,6 +54,7 @@ impl Binder<'_> {
             &Form::Each(aggregate @ (Aggregate::Forall | Aggregate::Exists), _) => {
                 self.quantified(aggregate == Aggregate::Forall, ast, env, context)?
             }
+            &Form::Bind(binding, _) => self.binding(binding, ast, env, context)?,
             Form::Name(name) | Form::Call(name) if let Some(definition) = self.macros.get(name) => {
                 self.call(&definition, ast, env, context)?
             }
@@ -61,8 +67,8 @@ impl Binder<'_> {
             }
             Form::Call(word) if **word == *"chop" && context == Context::Interval => self.chop(ast, env)?,
             Form::Call(word) if **word == *"chop" => return Err(self.misplaced(ast, context)),
-            Form::Name(_) | Form::Quoted(_) | Form::Conditional => Kind::Atom(self.atom(ast, env, context)?),
-            Form::Set if !is_plain => Kind::Atom(self.atom(ast, env, context)?),
+            Form::Name(_) | Form::Quoted(_) | Form::Conditional => self.atom(ast, env, context)?,
+            Form::Set if !is_plain => self.atom(ast, env, context)?,
             Form::Infix(_) | Form::Negate | Form::Literal | Form::Each(..) if is_plain => {
                 self.compared(ast, env, context)?
             }
@@ -70,7 +76,7 @@ impl Binder<'_> {
                 if (is_plain || context == Context::Interval) && self.has_terms(ast, env)? {
                     self.compared(ast, env, context)?
                 } else {
-                    Kind::Atom(self.atom(ast, env, context)?)
+                    self.atom(ast, env, context)?
                 }
             }
             _ if context == Context::Interval => self.interval_kind(ast, env)?,
@@ -133,23 +139,21 @@ impl Binder<'_> {
         }
     }
 
-    fn atom(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Atom> {
+    pub fn atom(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
         let atom = match (&ast.form, self.dialect) {
-            (Form::Name(name) | Form::Quoted(name), Dialect::Plain) => self.vocabulary.proposition(name, &ast.span),
+            (Form::Name(name) | Form::Quoted(name), Dialect::Plain) => {
+                self.vocabulary.proposition(name, &ast.span).and_then(|atom| context.admit(atom, &ast.span))
+            }
             (Form::Call(name), Dialect::Plain) => Err(self.no_macro(name, ast)),
             _ => self.smv_atom(ast, env, context),
         };
-        let atom = atom.map_err(|error| match &ast.form {
-            Form::Name(name) => {
+        atom.map_err(|error| match &ast.form {
+            Form::Name(name) if !self.vocabulary.declares(name) => {
                 let is_known = |rest: &str| self.vocabulary.declares(rest) || self.macros.get(rest).is_some();
                 error.suggesting(name, self.macros.names()).with_any_help(hints::run_together(name, is_known))
             }
             _ => error,
-        })?;
-        if atom.on_step && !matches!(context, Context::Step | Context::Run) {
-            return Err(not_of_a_state(&atom.text, &ast.span));
-        }
-        Ok(atom)
+        })
     }
 
     pub fn no_macro(&self, name: &str, ast: &Ast) -> Error {

@@ -83,9 +83,17 @@ impl<'a> Argument<'a> {
     fn brackets(&self, is_letter: bool) -> (&'static str, &'static str) {
         match &self.ast.form {
             Form::Name(_) | Form::Quoted(_) | Form::Const(_) => ("", ""),
-            Form::Smv(expr) if matches!(expr.op(), Op::Field(_) | Op::Index) => ("", ""),
+            Form::Smv(expr) if matches!(expr.op(), Op::Field(_) | Op::Index | Op::Bound(_) | Op::Variable(..)) => {
+                ("", "")
+            }
             _ if is_letter => ("[", "]"),
-            Form::Call(_) | Form::Group | Form::Sugar(_) | Form::Regex | Form::Set | Form::Each(..) => ("", ""),
+            Form::Call(_)
+            | Form::Group
+            | Form::Sugar(_)
+            | Form::Regex
+            | Form::Set
+            | Form::Each(..)
+            | Form::Bind(..) => ("", ""),
             _ => ("(", ")"),
         }
     }

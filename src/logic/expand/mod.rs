@@ -8,6 +8,7 @@ mod formula;
 mod limits;
 mod loops;
 mod macros;
+mod quantifiers;
 mod reader;
 mod regex;
 mod smv;

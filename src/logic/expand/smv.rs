@@ -5,13 +5,16 @@ use super::binder::{Binder, Context, misplaced_count};
 use super::events::EVENTS;
 use super::macros::Environment;
 use crate::base::{Error, Result};
-use crate::logic::Atom;
+use crate::logic::{Kind, step_by_step, steps_ahead};
 use crate::syntax::property::{Ast, Form, Leaf};
 use crate::syntax::smv::{self, Expr, Function, Infix, Op};
 
 impl Binder<'_> {
-    pub fn smv_atom(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Atom> {
+    pub fn smv_atom(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
         let expr = self.expr(ast, env)?;
+        if context == Context::Run && self.vocabulary.has_integers() && steps_ahead(&expr) > 1 {
+            return step_by_step(&expr, self.bound.len(), self.vocabulary);
+        }
         if context == Context::Interval {
             if let Form::Conditional = ast.form {
                 return Err(Error::at(&ast.span, "`?:` cannot choose between interval formulas")
@@ -29,7 +32,7 @@ impl Binder<'_> {
         if let Some(rest) = atom.text.strip_prefix("len ") {
             atom.text = format!("\"len\" {rest}").into();
         }
-        Ok(atom)
+        context.admit(atom, &ast.span)
     }
 
     pub fn expr(&mut self, ast: &Ast, env: &Environment) -> Result<Expr> {
@@ -41,6 +44,7 @@ impl Binder<'_> {
             }
             Form::Call(word) if EVENTS.contains(&&**word) => it.event_expr(word, ast, env),
             Form::Each(aggregate, _) => it.aggregated(*aggregate, ast, env),
+            Form::Bind(binding, _) => it.binding_expr(*binding, ast, env),
             Form::Smv(expr) => it.substituted(expr, env),
             _ => it.operator(ast, env),
         })?;
@@ -54,6 +58,12 @@ impl Binder<'_> {
         let span = expr.span().clone();
         if let Some(Leaf { bare: Some(name), .. }) = Leaf::of_expr(expr) {
             return self.expr(&Ast { form: Form::Name(name.into()), parts: Vec::new(), span }, env);
+        }
+        // A parameter may stand for a variable that has the name of one in here.
+        if let Op::Each(_, name) | Op::Bind(_, name) = expr.op()
+            && self.bound.contains(name)
+        {
+            return self.substituted(&expr.with_bound_name(self.unlike_others(name)), env);
         }
         let parts = |it: &mut Self| expr.operands().iter().map(|part| it.substituted(part, env)).collect();
         Ok(Expr::new(expr.op().clone(), self.nested(expr.span(), parts)?, span))

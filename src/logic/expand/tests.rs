@@ -30,6 +30,8 @@ fn tree(formula: &Formula) -> String {
         Kind::Unary(operator, _) => operator.text().into(),
         Kind::Bounded(operator, steps, _) => format!("{}{steps:?}", operator.text()),
         Kind::Binary(operator, ..) => operator.text().into(),
+        Kind::Quantified(quantifier, bound, _) => format!("{quantifier:?} {}", bound.name),
+        Kind::Freeze(bound, ..) => format!("freeze {}", bound.name),
         Kind::Paths(quantifier, _) => quantifier.text().into(),
         Kind::Everywhere(_) => "everywhere".into(),
         Kind::Chop(_) => "chop".into(),

@@ -9,7 +9,7 @@ use super::cursor::{Cursor, Lexed, comparison, continues_smv, modality, skip_bla
 use super::{Ast, Dialect, Form};
 use crate::base::{Error, Result, duration};
 use crate::syntax::names::bare;
-use crate::syntax::smv::{self, Aggregate, Expr, Function, Infix, Op};
+use crate::syntax::smv::{self, Aggregate, Binding, Expr, Function, Infix, Op};
 
 /// Deeper inside text that is not SMV, SMV's grammar is no longer tried, which keeps reading linear.
 const MOST_RETRIES: usize = 32;
@@ -179,6 +179,11 @@ impl<'a> Cursor<'a> {
         let start = self.start();
         self.seek(start + word.len());
         self.expect("(")?;
+        if let Some(binding) = Binding::spelled(word)
+            && let Some(bound) = self.nested(|it| it.binding(binding, start))?
+        {
+            return Ok(bound);
+        }
         if let Some(aggregate) = Aggregate::spelled(word)
             && let Some(comprehension) = self.nested(|it| it.comprehension(aggregate, start))?
         {

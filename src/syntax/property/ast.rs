@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{HashMap, Source, Span};
-use crate::syntax::smv::{Aggregate, Expr, Infix, Op};
+use crate::syntax::smv::{Aggregate, Binding, Expr, Infix, Op};
 
 /// An operator with its operands.
 #[derive(Debug)]
@@ -72,6 +72,8 @@ pub enum Form {
     Tuple,
     /// `forall(t in tasks : f)` and the like. The operands are the values and the body.
     Each(Aggregate, Arc<Variables>),
+    /// `exists(z : f)`, `forall(z : f)` or `freeze(y = e : f)`, with its one variable. The last operand is the body.
+    Bind(Binding, Arc<Variables>),
     /// A temporal operator or a path quantifier, by its letter.
     Temporal(char),
     /// `F[m,n] f` and the like, by its letter. The operands are `m`, `n` and `f`.
@@ -111,7 +113,7 @@ impl Variables {
 
 impl Form {
     /// The form of what SMV has read.
-    pub(super) fn of_expr(expr: Expr) -> Self {
+    pub fn of_expr(expr: Expr) -> Self {
         match expr.op() {
             Op::Bool(value) => Self::Const(*value),
             Op::Int(number) => Self::Name(number.to_string().into()),
@@ -204,7 +206,9 @@ impl Ast {
             }
             let known = leaves.len();
             match &ast.form {
-                Form::Each(_, variables) => scopes.push((&ast.parts[1], variables)),
+                Form::Each(_, variables) | Form::Bind(_, variables) => {
+                    scopes.extend(ast.parts.last().map(|body| (body, &**variables)));
+                }
                 Form::Name(name) => leaves.push(Leaf { bare: Some(name), span: &ast.span, is_letter }),
                 Form::Quoted(_) => leaves.push(Leaf { bare: None, span: &ast.span, is_letter }),
                 Form::Smv(expr) => {

@@ -1,4 +1,4 @@
-//! Reads sets, and what `for` and the comprehensions range over.
+//! Reads sets, and what `for`, the comprehensions and the quantifiers range over.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use super::arithmetic::Level;
 use super::cursor::Cursor;
 use super::{Ast, Form, Variables};
 use crate::base::{Error, HashSet, Result, Span};
-use crate::syntax::smv::Aggregate;
+use crate::syntax::smv::{Aggregate, Binding};
 
 impl Cursor<'_> {
     /// `{a, b, ...}`.
@@ -50,6 +50,35 @@ impl Cursor<'_> {
             }
             Ok(_) | Err(Error::Input(_)) => {
                 self.calls.insert(before);
+                self.seek(before);
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The rest of a quantifier or a `freeze` that began at `start`, after its `(`. Without a colon it is none.
+    pub(super) fn binding(&mut self, binding: Binding, start: usize) -> Result<Option<Ast>> {
+        let before = self.end;
+        if self.calls.contains(&before) {
+            return Ok(None);
+        }
+        let head = self.new_name().and_then(|name| match binding {
+            Binding::Freeze => {
+                self.expect("=")?;
+                Ok((name, vec![self.arithmetic_for("a value", Level::Sum)?]))
+            }
+            _ => Ok((name, Vec::new())),
+        });
+        match head {
+            Ok((name, mut parts)) if self.eat(":") => {
+                parts.push(self.formula()?);
+                self.expect(")")?;
+                let variables = Variables { patterns: vec![vec![name]], distinct: false };
+                self.ast(Form::Bind(binding, Arc::new(variables)), parts, start).map(Some)
+            }
+            Ok(_) | Err(Error::Input(_)) => {
+                self.calls.extend((binding == Binding::Freeze).then_some(before));
                 self.seek(before);
                 Ok(None)
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::Span;
+use crate::base::{BoundId, Span};
 
 /// An expression: an operator and its operands. Cheap to clone. It is displayed as text that reads back as itself.
 #[derive(Clone, Debug)]
@@ -77,13 +77,29 @@ impl Expr {
 
     /// The body of a comprehension, with `leaf` in place of its `index`.
     pub(crate) fn with_index_as(&self, index: &str, leaf: &Op) -> Self {
+        let last = self.operands().len().saturating_sub(1);
         let operand = |(place, operand): (usize, &Self)| match self.op() {
-            Op::Each(_, inner) if **inner == *index && place == 1 => operand.clone(),
+            Op::Each(_, inner) | Op::Bind(_, inner) if **inner == *index && place == last => operand.clone(),
             _ => operand.with_index_as(index, leaf),
         };
         let op =
             if matches!(self.op(), Op::Bound(name) if **name == *index) { leaf.clone() } else { self.op().clone() };
         Self::new(op, self.operands().iter().enumerate().map(operand).collect(), self.span().clone())
+    }
+
+    /// A comprehension or a quantifier, with another name for what it binds.
+    pub(crate) fn with_bound_name(&self, name: Arc<str>) -> Self {
+        let (mut op, mut operands) = (self.op().clone(), self.operands().to_vec());
+        if let (Op::Each(_, own) | Op::Bind(_, own), Some(body)) = (&mut op, operands.last_mut()) {
+            *body = body.with_index_as(own, &Op::Bound(name.clone()));
+            *own = name;
+        }
+        Self::new(op, operands, self.span().clone())
+    }
+
+    /// The same operator over other operands.
+    pub(crate) fn map_operands(&self, replace: impl FnMut(&Self) -> Self) -> Self {
+        Self::new(self.op().clone(), self.operands().iter().map(replace).collect(), self.span().clone())
     }
 
     /// A copy in which each part that `replacement` answers for is replaced by the answer, outermost first.
@@ -110,8 +126,10 @@ pub enum Op {
     Literal(Arc<str>),
     /// One identifier, or `self`.
     Name(Arc<str>),
-    /// The index of a comprehension around it. It is no name, so that nothing else is ever put in its place.
+    /// What a comprehension or a quantifier around it binds. It is no name, so that nothing else is put in its place.
     Bound(Arc<str>),
+    /// An integer that the formula around the whole expression binds.
+    Variable(Arc<str>, BoundId),
     /// `a.name`.
     Field(Arc<str>),
     /// `a[b]`.
@@ -136,6 +154,8 @@ pub enum Op {
     Call(Function),
     /// `forall(index in a : b)` and the like, where `a` is a range.
     Each(Aggregate, Arc<str>),
+    /// `exists(name : a)`, `forall(name : a)` or `freeze(name = a : b)`.
+    Bind(Binding, Arc<str>),
     /// A temporal operator, with its first and last step if it is bounded.
     Temporal(Temporal, Option<(u32, u32)>),
 }
@@ -199,6 +219,11 @@ spelled! {
 spelled! {
     /// What a comprehension makes of its values.
     Aggregate { Forall "forall" Exists "exists" Count "count" Sum "sum" Min "min" Max "max" }
+}
+
+spelled! {
+    /// What gives an integer a name.
+    Binding { Exists "exists" Forall "forall" Freeze "freeze" }
 }
 
 spelled! {

@@ -1,11 +1,11 @@
-//! Reads what has an index: `FOR`, arrays of modules, and comprehensions. None of their words is reserved.
+//! Reads what has an index: `FOR`, arrays of modules, comprehensions and quantifiers. None of their words is reserved.
 
 use std::sync::Arc;
 
 use super::expr::Level;
 use super::module::Over;
 use super::tokens::{TokenKind, Tokens};
-use super::{Aggregate, Expr, Infix, Op};
+use super::{Aggregate, Binding, Expr, Infix, Op};
 use crate::base::{Error, Result};
 
 impl Tokens<'_> {
@@ -46,6 +46,26 @@ impl Tokens<'_> {
         let body = self.expression()?;
         self.indices.pop();
         self.expect(")").map(|()| (Op::Each(aggregate, index.clone()), vec![range.clone(), body]))
+    }
+
+    /// The call that comes next, if it starts as `exists(z :`, `forall(z :` or `freeze(y =`.
+    pub(super) fn binding_ahead(&self) -> Option<Binding> {
+        let (binding, name) = (Binding::spelled(self.text)?, self.later().later());
+        let sign = if binding == Binding::Freeze { "=" } else { ":" };
+        (name.kind == TokenKind::Name && name.second() == sign).then_some(binding)
+    }
+
+    /// All of what [`Self::binding_ahead`] has seen the start of.
+    pub(super) fn binding(&mut self, binding: Binding) -> Result<(Op, Vec<Expr>)> {
+        self.advance()?;
+        self.advance()?;
+        let name: Arc<str> = self.identifier()?.into();
+        let mut operands = Vec::from_iter(self.eat("=")?.then(|| self.expression_at(Level::Sum)).transpose()?);
+        self.expect(":")?;
+        self.indices.push(name.clone());
+        operands.push(self.expression()?);
+        self.indices.pop();
+        self.expect(")").map(|()| (Op::Bind(binding, name), operands))
     }
 }
 

@@ -12,7 +12,7 @@ mod sections;
 mod tokens;
 mod twins;
 
-pub use expr::{Aggregate, Expr, Function, Infix, Op, Temporal, WordConstant};
+pub use expr::{Aggregate, Binding, Expr, Function, Infix, Op, Temporal, WordConstant};
 pub(crate) use file::File;
 pub use hints::on_literal;
 pub(crate) use module::{Item, Module, Moment, Over, Role, SpecKind, Specification, TypeExpr};

@@ -238,6 +238,9 @@ impl<'a> Tokens<'a> {
 
     /// A function with its arguments, or a comprehension.
     fn call(&mut self) -> Result<(Op, Vec<Expr>)> {
+        if let Some(binding) = self.binding_ahead() {
+            return self.binding(binding);
+        }
         let (name, aggregate, function) = (self.text, Aggregate::spelled(self.text), Function::spelled(self.text));
         if function.is_none() && aggregate.is_none() {
             return Err(match name {

@@ -49,7 +49,9 @@ impl Display for Expr {
             (Op::Word(word), _) if word.signed => write!(f, "0sh{}_{:x}", word.width, word.bits),
             (Op::Word(word), _) => write!(f, "0ud{}_{}", word.width, word.bits),
             (Op::Name(name), _) => write!(f, "{0}{name}{0}", quote(name)),
-            (Op::Bound(index), _) => f.write_str(index),
+            (Op::Bound(index) | Op::Variable(index, _), _) => f.write_str(index),
+            (Op::Bind(binding, name), [body]) => write!(f, "{}({name} : {body})", binding.text()),
+            (Op::Bind(_, name), [value, body]) => write!(f, "freeze({name} = {} : {body})", At(value, Level::Sum)),
             (Op::Each(aggregate, index), [range, body]) => {
                 let [low, high] = [0, 1].map(|end| At(&range.operands()[end], Level::Shift));
                 write!(f, "{}({index} in {low}..{high} : {body})", aggregate.text())

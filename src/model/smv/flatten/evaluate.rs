@@ -46,6 +46,7 @@ impl Flattener {
                 self.number_of(value)
             }
             (Each(aggregate, index), [range, body]) => self.comprehension(*aggregate, (index, range), body, scope)?,
+            (Bind(..) | Variable(..), _) => return Err(Error::at(expr.span(), "quantifiers are not supported")),
             (Word(constant), _) => {
                 let word = self::Word { width: constant.width, signed: constant.signed };
                 Typed::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))
