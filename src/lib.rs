@@ -23,6 +23,7 @@
 //! [`Kripke::builder`] makes a model in code. The library does no I/O of its own: a file is
 //! `Source::new(name, text)`, and [`Model::read_log`] reads a recording from the reader that it is given.
 //!
+//! [`refines`] decides whether one model simulates another.
 //! [`satisfy`] and [`distinguish`] decide satisfiability and equivalence, which need no model:
 //!
 //! ```
@@ -69,8 +70,8 @@ pub use base::{
     Diagnostic, Error, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning, WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Report, Semantics,
-    Trace, Unchecked, check, distinguish, eval, info, read_properties, satisfy,
+    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Refinement, Report,
+    Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, read_properties, refines, satisfy,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]

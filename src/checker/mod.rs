@@ -11,6 +11,7 @@ mod monitor;
 mod options;
 mod outcome;
 mod owner;
+mod refines;
 mod review;
 mod satisfy;
 mod semantics;
@@ -25,6 +26,7 @@ pub use monitor::monitor;
 pub use options::{Options, Progress};
 pub use outcome::{Outcome, Report, Unchecked};
 pub use owner::{Checker, read_properties};
+pub use refines::{Refinement, Simulation, refines};
 pub use satisfy::{Trace, distinguish, satisfy};
 pub use semantics::check_each_semantics;
 

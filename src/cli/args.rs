@@ -89,10 +89,12 @@ pub(super) struct ReadingArgs {
 impl ReadingArgs {
     /// The model at `path`, for a command that takes no log.
     pub fn load(&self, path: &Path, limits: &Limits) -> Result<Model> {
-        if self.log_format(path)?.is_some() {
-            return Err(Error::input("only `check`, `monitor` and `info` take a log"));
-        }
+        self.refuse_log(path)?;
         self.load_any(path, &LogArgs::default(), limits)
+    }
+
+    fn refuse_log(&self, path: &Path) -> Result<()> {
+        self.log_format(path)?.map_or(Ok(()), |_| Err(Error::input("only `check`, `monitor` and `info` take a log")))
     }
 
     pub fn load_any(&self, path: &Path, log: &LogArgs, limits: &Limits) -> Result<Model> {
@@ -145,6 +147,41 @@ impl ReadingArgs {
             }
             ModelFile::Text(_, format) => Err(Error::input(format!("a model in {format} has no constants to set"))),
         })
+    }
+}
+
+/// How to read two models.
+#[derive(clap::Args)]
+pub(super) struct PairArgs {
+    /// The format of both models, whatever their extensions
+    #[arg(long, value_parser = choice(FORMATS), help_heading = "Model")]
+    format: Option<AnyFormat>,
+    /// Give a constant another value, in each SMV model that has it; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = sweep::Range::parse, help_heading = "Model")]
+    set: Vec<sweep::Range>,
+}
+
+impl PairArgs {
+    pub fn load(&self, paths: [&Path; 2], limits: &Limits) -> Result<[Model; 2]> {
+        if paths.into_iter().all(files::is_standard) {
+            return Err(Error::input("only one of the models can be read from standard input"));
+        }
+        let reading = ReadingArgs { format: self.format, init: Vec::new(), set: Vec::new(), tick: None };
+        let (set, mut files) = (sweep::only_size(&self.set)?, Vec::new());
+        for path in paths {
+            reading.refuse_log(path)?;
+            let file = reading.read(path, &LogArgs::default(), limits)?;
+            let own = match &file {
+                ModelFile::Text(source, Format::Smv) => limits.enforce(|| Setting::defined_in(&set, source))?,
+                _ => Vec::new(),
+            };
+            files.push((file, own));
+        }
+        if let Some(stray) = set.iter().find(|setting| !files.iter().any(|(_, own)| own.contains(setting))) {
+            return Err(Error::input(format!("neither model has a constant `{}`", stray.name)));
+        }
+        let parse = |(file, own): &(_, Vec<_>)| reading.parse(file, own, Scope::Whole, limits);
+        Ok([parse(&files[0])?, parse(&files[1])?])
     }
 }
 

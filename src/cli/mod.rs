@@ -18,6 +18,7 @@ mod manual;
 mod monitor;
 mod output;
 mod progress;
+mod refines;
 mod reports;
 mod satisfy;
 mod simulate;
@@ -70,6 +71,7 @@ enum Command {
     Descriptors(descriptors::Args),
     Sat(satisfy::Sat),
     Equiv(satisfy::Equiv),
+    Refines(refines::Args),
     Simulate(simulate::Args),
     Convert(convert::Args),
     Example(example::Args),
@@ -88,6 +90,7 @@ impl Command {
             Self::Descriptors(args) => args.run(console),
             Self::Sat(args) => args.run(console),
             Self::Equiv(args) => args.run(console),
+            Self::Refines(args) => args.run(console),
             Self::Simulate(args) => args.run(console),
             Self::Convert(args) => args.run(console),
             Self::Example(args) => args.run(console),

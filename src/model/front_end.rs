@@ -3,9 +3,30 @@
 use std::fmt::Debug;
 
 use super::dynamics::Dynamics;
+use super::system::NodeId;
 use super::watch::Gauge;
 use crate::base::{AtomId, Error, Result, Run, Span, Warning};
 use crate::logic::{Fairness, Spec, Vocabulary};
+
+/// An expression of a system that has a name.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// The name, as formulas write it.
+    pub name: String,
+    /// Its value.
+    pub value: NodeId,
+    /// Where working that out goes wrong.
+    pub fails: NodeId,
+    /// Whether it was written with an input or `next`.
+    pub on_step: bool,
+}
+
+impl Definition {
+    /// One about a state that cannot go wrong.
+    pub fn of_state(name: &str, value: NodeId) -> Self {
+        Self { name: name.into(), value, fails: NodeId::FALSE, on_step: false }
+    }
+}
 
 /// A model as its format has it.
 pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
@@ -20,6 +41,11 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
 
     /// The names of what is chosen in a step.
     fn input_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The expressions of its system that have names, other than its variables and inputs.
+    fn definitions(&self) -> Vec<Definition> {
         Vec::new()
     }
 

@@ -1,9 +1,11 @@
 //! Smaller models with the same answers. A run that is found on one is lifted to the model itself before it is examined.
 
 mod cone;
+mod pair;
 mod reduction;
 mod tableau;
 
+pub use pair::Pair;
 pub use reduction::Reduction;
 pub use tableau::Tableau;
 

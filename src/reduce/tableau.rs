@@ -150,7 +150,7 @@ impl Translator {
         if first != NodeId::TRUE {
             let is_first = self.variable_for(Meaning::Coming(first)).0;
             self.promise(is_first, first, true);
-            let rule = self.assignment(Op::Current, is_first, NodeId::TRUE);
+            let rule = self.nodes.assignment(Op::Current, is_first, NodeId::TRUE);
             self.nodes.edit().initial.push(rule);
         }
         Tableau { system: self.nodes.system, fair: self.fair, variables }
@@ -216,7 +216,11 @@ impl Translator {
         let is_on_step = self.nodes.system.support([condition])?.iter().any(|read| !matches!(read, Op::Current(_)));
         let holds = if is_on_step { self.yesterday(condition) } else { condition };
         let atoms = &mut self.nodes.edit().atoms;
-        atoms.push(AtomDefinition { test: sure(holds), on_step: false, stamp: Default::default() });
+        atoms.push(AtomDefinition {
+            test: Test { holds, fails: NodeId::FALSE },
+            on_step: false,
+            stamp: Default::default(),
+        });
         Ok(AtomId::new(atoms.len() - 1))
     }
 
@@ -333,23 +337,16 @@ impl Translator {
 
     fn constrain(&mut self, condition: NodeId) {
         if condition != NodeId::TRUE && self.constraints.insert(condition) {
-            let rule = Rule { test: sure(condition), assigns: None, value: None, always: false, origin: 0 };
-            self.nodes.edit().step.push(rule);
+            self.nodes.edit().step.push(Rule::constraint(condition));
         }
     }
 
     /// Lets `variable` say whether the step before met `condition`.
     fn remember(&mut self, variable: VarId, condition: NodeId) {
-        let at_first = self.assignment(Op::Current, variable, NodeId::FALSE);
-        let later = self.assignment(Op::Next, variable, condition);
+        let at_first = self.nodes.assignment(Op::Current, variable, NodeId::FALSE);
+        let later = self.nodes.assignment(Op::Next, variable, condition);
         self.nodes.edit().initial.push(at_first);
         self.nodes.edit().step.push(later);
-    }
-
-    fn assignment(&mut self, read: fn(VarId) -> Op, variable: VarId, value: NodeId) -> Rule {
-        let assigned = self.nodes.variable(read(variable));
-        let test = sure(self.nodes.binary(Op::Equal, assigned, value));
-        Rule { test, assigns: Some(variable), value: Some(value), always: false, origin: 0 }
     }
 
     /// The variable with that `meaning`, and whether it is new.
@@ -369,9 +366,4 @@ impl Translator {
     fn negated_if(&mut self, is_negated: bool, condition: NodeId) -> NodeId {
         if is_negated { self.nodes.not(condition) } else { condition }
     }
-}
-
-/// A test that cannot go wrong.
-fn sure(holds: NodeId) -> Test {
-    Test { holds, fails: NodeId::FALSE }
 }

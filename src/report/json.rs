@@ -420,7 +420,7 @@ impl<'a> ReasonJson<'a> {
 }
 
 #[derive(Serialize)]
-struct RunJson<'a> {
+pub(super) struct RunJson<'a> {
     states: States<'a>,
     length: usize,
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
@@ -430,7 +430,7 @@ struct RunJson<'a> {
 }
 
 impl<'a> RunJson<'a> {
-    fn new(model: &'a Model, run: &'a Run) -> Self {
+    pub fn new(model: &'a Model, run: &'a Run) -> Self {
         let inputs = run.inputs.iter().filter(|inputs| !inputs.is_empty());
         Self {
             states: States(model, &run.states),
@@ -459,7 +459,7 @@ impl Serialize for States<'_> {
     }
 }
 
-fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Value> {
+pub(super) fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Value> {
     Object(values.into_iter().map(|(name, own)| (name, value(own))).collect())
 }
 

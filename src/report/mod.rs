@@ -13,6 +13,7 @@ pub(crate) mod junit;
 mod markup;
 pub(crate) mod mona;
 pub(crate) mod recorded;
+pub(crate) mod refinement;
 #[cfg(test)]
 pub(crate) mod sample;
 pub(crate) mod satisfaction;

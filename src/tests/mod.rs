@@ -17,6 +17,7 @@ mod plain;
 mod portfolio;
 mod property_files;
 mod random;
+mod refinement;
 mod smv;
 mod tables;
 mod warnings;

@@ -17,7 +17,7 @@ use specs::InstanceNames;
 use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
 use crate::logic::{Atom, Compared, Fairness, Formula, Number, Spec, SpecReader, Vocabulary};
 use crate::model::system::System;
-use crate::model::{Dynamics, FrontEnd, Gauge};
+use crate::model::{Definition, Dynamics, FrontEnd, Gauge};
 use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -73,6 +73,10 @@ impl FrontEnd for Model {
         self.system().inputs.iter().map(|input| &*input.name).collect()
     }
 
+    fn definitions(&self) -> Vec<Definition> {
+        self.flattener.defined()
+    }
+
     fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
         let mut flattener = self.flattener.clone();
         let expr = SpecReader::new(&mut InstanceNames(&mut flattener, ScopeId::default()), Spec::default())
@@ -95,7 +99,8 @@ impl FrontEnd for Model {
     }
 
     fn plain_smv(&self, fairness: &Fairness) -> Result<String> {
-        with_deep_stack(|| plain::write(self.system(), &self.flattener.defined(), &self.spec, fairness))
+        let defined = Vec::from_iter(self.definitions().into_iter().map(|it| (it.name, it.value)));
+        with_deep_stack(|| plain::write(self.system(), &defined, &self.spec, fairness))
     }
 
     fn hints(&self, run: &Run, atoms: &[AtomId]) -> Result<Vec<String>> {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::definition::System;
-use crate::base::{HashMap, hash_of};
-use crate::solver::expr::{Node, NodeId, Op, Test, Type, apply, cast};
+use super::definition::{Rule, System};
+use crate::base::{HashMap, Result, budget, hash_of};
+use crate::solver::expr::{Dag, Node, NodeId, Op, Test, Type, VarId, apply, cast};
 
 /// A system that is being added to.
 #[derive(Clone, Debug)]
@@ -223,17 +223,48 @@ impl Builder {
             }
         }
         operands.iter_mut().for_each(|operand| *operand = self.substitute(*operand, leaf, done));
-        let result = match op {
-            _ if *operands == *self.node(id).operands => id,
-            Op::Fault(_) => self.intern(op, &operands, ty),
+        let result = if *operands == *self.node(id).operands { id } else { self.apply(op, &operands, ty) };
+        done.insert(id, result);
+        result
+    }
+
+    /// Copies `roots` from `other`, with each operator as `renamed` gives it for a node of that type.
+    pub fn import(
+        &mut self,
+        other: &Dag,
+        roots: impl IntoIterator<Item = NodeId>,
+        renamed: impl Fn(Op, Type) -> Op,
+    ) -> Result<Substitution> {
+        let (mut nodes, mut copies) = (other.below(roots)?, Substitution::default());
+        nodes.sort_unstable();
+        for id in nodes {
+            budget::tick(10)?;
+            let Node { op, operands, ty } = other.node(id);
+            let operands: SmallVec<[NodeId; 4]> = operands.iter().map(|operand| copies[operand]).collect();
+            copies.insert(id, self.apply(renamed(*op, *ty), &operands, *ty));
+        }
+        Ok(copies)
+    }
+
+    /// Applies any operator, in place of a node of type `ty`.
+    fn apply(&mut self, op: Op, operands: &[NodeId], ty: Type) -> NodeId {
+        match op {
+            Op::Const(value) => self.constant(value, ty),
+            Op::Current(_) | Op::Next(_) | Op::Input(_) => self.variable(op),
+            Op::Fault(_) => self.intern(op, operands, ty),
             Op::Not => self.not(operands[0]),
-            Op::And | Op::Or => self.connect(op, operands),
+            Op::And | Op::Or => self.connect(op, operands.iter().copied()),
             Op::Ite => self.ite(operands[0], operands[1], operands[2]),
             Op::Cast => self.cast(operands[0], ty),
             _ => self.binary(op, operands[0], operands[1]),
-        };
-        done.insert(id, result);
-        result
+        }
+    }
+
+    /// An assignment that no user wrote, to `variable` as `read` gives it. All that `value` can be is in its domain.
+    pub fn assignment(&mut self, read: fn(VarId) -> Op, variable: VarId, value: NodeId) -> Rule {
+        let assigned = self.variable(read(variable));
+        let holds = self.binary(Op::Equal, assigned, value);
+        Rule { assigns: Some(variable), value: Some(value), ..Rule::constraint(holds) }
     }
 }
 

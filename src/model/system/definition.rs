@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::base::{AtomId, Span, Stamp};
+use crate::base::{AtomId, HashMap, Span, Stamp};
 use crate::solver::expr::{Dag, NodeId, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
@@ -70,6 +70,19 @@ pub struct Rule {
     pub always: bool,
     /// Its position in [`System::origins`]. Of the assignments of several processes, it is the first.
     pub origin: usize,
+}
+
+impl Rule {
+    /// A constraint that no user wrote, and that cannot go wrong.
+    pub(crate) fn constraint(holds: NodeId) -> Self {
+        Self { test: Test { holds, fails: NodeId::FALSE }, assigns: None, value: None, always: false, origin: 0 }
+    }
+
+    /// The same rule in a system that has `copies` of its nodes, and other numbers for its variables.
+    pub(crate) fn copied(&self, copies: &HashMap<NodeId, NodeId>, renumbered: impl Fn(VarId) -> VarId) -> Self {
+        let test = Test { holds: copies[&self.test.holds], fails: copies[&self.test.fails] };
+        Self { test, assigns: self.assigns.map(renumbered), value: self.value.map(|value| copies[&value]), ..*self }
+    }
 }
 
 /// What an atom asks.

@@ -3,7 +3,7 @@
 use super::definition::{FIRST_SYMBOL, System};
 use crate::base::{Error, HashMap, Result, State};
 use crate::model::Value;
-use crate::solver::expr::{Domain, Variable};
+use crate::solver::expr::{Domain, Type, Variable};
 
 impl System {
     /// An integer or a symbolic constant.
@@ -21,6 +21,15 @@ impl System {
                 Value::Text(format!("{}0sd{}_{}", if value < 0 { "-" } else { "" }, word.width, value.unsigned_abs()))
             }
             Domain::Word(word) => Value::Text(format!("0ud{}_{}", word.width, value as u64)),
+        }
+    }
+
+    /// The same for a value of a node of type `ty`.
+    pub(crate) fn show_as(&self, ty: Type, value: i64) -> Value {
+        match ty {
+            Type::Bool => self.show(&Domain::Bool, value),
+            Type::Word(word) => self.show(&Domain::Word(word), value),
+            Type::Scalar(..) => self.scalar(value),
         }
     }
 

@@ -97,7 +97,7 @@ impl Text<'_> {
         let mut text = String::new();
         for warning in &report.warnings {
             text += &remark(&paint(DOUBT.bold(), "warning: "), &view::warning(warning));
-            text.extend(warning.run.iter().map(|run| indented(self.run_lines(run, self.room()))));
+            text.extend(warning.run.iter().map(|run| self.run(run)));
         }
         text.extend(report.notes.iter().map(|note| remark(&paint(BOLD, "note: "), note)));
         text.extend(view::unverified(report).map(|doubt| remark(&paint(DOUBT.bold(), "unknown: "), &doubt)));

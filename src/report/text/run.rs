@@ -94,6 +94,11 @@ impl Text<'_> {
         Timeline::new(run, names, self.model.map(|model| tracks(model, rows)).unwrap_or_default(), brackets)
     }
 
+    /// A run on its own, indented.
+    pub fn run(&self, run: &Run) -> String {
+        indented(self.run_lines(run, self.room()))
+    }
+
     /// A run on its own, as briefly as its states allow.
     pub(super) fn run_lines(&self, run: &Run, room: usize) -> Vec<String> {
         self.lines_after(run, 0, room)

@@ -11,12 +11,14 @@ mod listed;
 mod partition;
 mod partitioning;
 mod searches;
+mod simulation;
 mod space;
 mod system;
 
+pub use simulation::{Distinction, Game, Pairs, Unlike};
 pub use space::Symbolic;
-pub use system::Exploration;
 pub(crate) use system::Prover;
+pub use system::{CommonOrder, Exploration};
 
 #[cfg(test)]
 mod tests;

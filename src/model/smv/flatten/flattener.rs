@@ -9,6 +9,7 @@ use super::meaning::{Choice, Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{AtomId, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
+use crate::model::Definition;
 use crate::model::smv::setting::Setting;
 use crate::model::system::{
     AtomDefinition, Builder, Domain, Fault, NodeId, Op, Substitution, Test, Type, VarId, Variable,
@@ -177,8 +178,14 @@ impl Flattener {
     }
 
     /// The definitions that have a single value, `running` among them, by the names that `main` has for them.
-    pub fn defined(&self) -> Vec<(String, NodeId)> {
-        self.definitions.iter().map(|(name, scope, typed)| (self.path_of(name, *scope).shown(), typed.value)).collect()
+    pub fn defined(&self) -> Vec<Definition> {
+        let definition = |(name, scope, Typed { value, fails, uses, .. }): &(Expr, ScopeId, Typed)| Definition {
+            name: self.path_of(name, *scope).shown(),
+            value: *value,
+            fails: *fails,
+            on_step: *uses != Uses::default(),
+        };
+        self.definitions.iter().map(definition).collect()
     }
 
     /// Whether `name` means something in `scope`.

@@ -1,5 +1,6 @@
 //! The reachable states of a system, found a layer at a time.
 
+mod common_order;
 mod encoding;
 mod layout;
 mod order;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+pub use self::common_order::CommonOrder;
 use self::encoding::SystemEncoding;
 use self::layout::flattened;
 pub use self::prover::Prover;
@@ -39,7 +41,11 @@ pub struct Exploration {
 impl Exploration {
     /// Starts from the initial states. `order` is the text of a variable order file.
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
-        let encoding = Arc::new(SystemEncoding::new(system, order)?);
+        SystemEncoding::new(system, order).and_then(Self::encoded)
+    }
+
+    fn encoded(encoding: SystemEncoding) -> Result<Self> {
+        let (system, encoding) = (&encoding.system.clone(), Arc::new(encoding));
         let manager = encoding.manager.clone();
         let mut circuit = encoding.circuit();
         let initial = encoding.initial(&mut circuit)?;

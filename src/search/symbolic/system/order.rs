@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::layout::Layout;
-use crate::base::{Result, UnionFind, budget};
+use crate::base::{HashMap, Result, UnionFind, budget};
 use crate::model::system::{Op, System, Type};
 use crate::solver::bdd::Bit;
 
@@ -166,6 +166,11 @@ impl<'a> Line<'a> {
 /// For each variable, the first of those whose digits must lie side by side with its own.
 fn interleaved(system: &System, layout: &Layout) -> Vec<usize> {
     let mut groups = UnionFind::new(layout.bits.len());
+    // Two models side by side may each have a variable of the same name.
+    let mut namesakes = HashMap::default();
+    for (position, variable) in system.variables.iter().enumerate() {
+        groups.union(*namesakes.entry(&variable.name).or_insert(position), position);
+    }
     // For each node, a wide variable whose digits flow into its own.
     let mut carried: Vec<Option<usize>> = Vec::with_capacity(system.nodes.len());
     for node in &system.nodes {
