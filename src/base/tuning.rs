@@ -63,6 +63,19 @@ pub struct Tuning {
     /// Up to this many variables for the states of a path, it does not pay to give the SAT solver shorter paths first.
     pub few_sat_variables: usize,
 
+    /// The SAT solver first drops learnt clauses when it has this many, and then ever more rarely.
+    pub learnt_clauses: usize,
+    /// The fewest conflicts between two of its restarts.
+    pub conflicts_per_restart: usize,
+    /// The least work in one turn of an engine for circuits, or of the sweep beside it.
+    pub circuit_turn: u64,
+    /// The work for showing two signals equal. Harder pairs are rare, and would cost that much in each round.
+    pub equality_work: u64,
+    /// Showing that a trace of IC3 is shortest may take so many times the work of finding it.
+    pub shortening_factor: u64,
+    /// It may always take this much, which nobody minds waiting for.
+    pub least_shortening: u64,
+
     /// The first collection of BDD nodes comes at this many. Fewer take only a few megabytes, and many are used again.
     pub first_collection: usize,
     /// Each later one comes when the nodes have grown by this factor, which keeps its cost to a constant for each new node.
@@ -179,6 +192,12 @@ impl Tuning {
         large_step: 400,
         few_terms: 4,
         few_sat_variables: 20_000,
+        learnt_clauses: 1000,
+        conflicts_per_restart: 50,
+        circuit_turn: MILLISECOND,
+        equality_work: 10 * MILLISECOND,
+        shortening_factor: 10,
+        least_shortening: 1000 * MILLISECOND,
         first_collection: 1 << 18,
         growth_between_collections: 3,
         fewest_nodes_to_sift: 20_000,
@@ -253,6 +272,9 @@ impl Tuning {
         large_step: 0,
         few_terms: 0,
         few_sat_variables: 0,
+        learnt_clauses: 4,
+        conflicts_per_restart: 1,
+        circuit_turn: 1,
         first_collection: 16,
         growth_between_collections: 2,
         fewest_nodes_to_sift: 8,

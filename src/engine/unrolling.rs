@@ -131,21 +131,21 @@ struct Paths<'a> {
 impl<'a> Paths<'a> {
     fn new(problem: &'a Unrolling, length: usize) -> Result<Self> {
         let mut paths =
-            Self { problem, sat: Sat::new(), layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
-        let (truth, mut variables) = (paths.sat.truth, 0);
+            Self { problem, sat: Sat::default(), layers: Vec::new(), alive: Vec::new(), values: HashMap::default() };
+        let mut variables = 0;
         // The states of the next layer, each with one way to come there.
-        let mut arrivals: Vec<_> = problem.from.ones().map(|state| (StateId::new(state), truth)).collect();
+        let mut arrivals: Vec<_> = problem.from.ones().map(|state| (StateId::new(state), Lit::TRUE)).collect();
         while paths.layers.len() < length && (!arrivals.is_empty() || paths.layers.is_empty()) {
             budget::tick(30 * arrivals.len())?;
             if variables > MOST_VARIABLES {
                 return Err(Stop::GaveUp.into());
             }
             arrivals.sort_unstable();
-            let (mut layer, mut any) = (Vec::new(), !truth);
+            let (mut layer, mut any) = (Vec::new(), Lit::FALSE);
             for ways in arrivals.chunk_by(|a, b| a.0 == b.0) {
-                let here = paths.sat.variable();
-                paths.sat.require(ways.iter().map(|way| way.1).chain([!here]));
-                paths.sat.require([!here, !any]);
+                let here = paths.sat.solver.variable();
+                paths.sat.solver.require(ways.iter().map(|way| way.1).chain([!here]));
+                paths.sat.solver.require([!here, !any]);
                 any = paths.sat.or([any, here]);
                 layer.push((ways[0].0, here));
             }
@@ -157,7 +157,7 @@ impl<'a> Paths<'a> {
             paths.alive.push(any);
         }
         for goal in [paths.value(problem.formula, paths.layers.len() - 1)?, paths.ends_in(&problem.to)] {
-            paths.sat.require([goal]);
+            paths.sat.solver.require([goal]);
         }
         Ok(paths)
     }
@@ -172,7 +172,7 @@ impl<'a> Paths<'a> {
         if states.is_full() {
             return self.alive[0];
         }
-        (0..self.layers.len()).fold(!self.sat.truth, |before, position| self.last(states, position, before))
+        (0..self.layers.len()).fold(Lit::FALSE, |before, position| self.last(states, position, before))
     }
 
     /// Whether the path up to `position` ends in `states`, given whether it does `before`.
@@ -189,11 +189,11 @@ impl<'a> Paths<'a> {
         }
         budget::tick(10 + self.layers[position].len())?;
         let mut earlier =
-            |formula| position.checked_sub(1).map_or(Ok(!self.sat.truth), |before| self.value(formula, before));
+            |formula| position.checked_sub(1).map_or(Ok(Lit::FALSE), |before| self.value(formula, before));
         let value = match (problem.core.node(formula), problem.backwards) {
-            (HsNode::True, _) => self.sat.truth,
+            (HsNode::True, _) => Lit::TRUE,
             (&HsNode::AtLeast(Test::TRUE, length), _) => {
-                self.alive[..=position].get(length as usize - 1).copied().unwrap_or(!self.sat.truth)
+                self.alive[..=position].get(length as usize - 1).copied().unwrap_or(Lit::FALSE)
             }
             (HsNode::AtLeast(test, _), _) => {
                 let parts = [earlier(formula)?, self.is_in(&problem.passing[test], position)];
@@ -225,9 +225,9 @@ impl<'a> Paths<'a> {
     }
 
     fn find(&mut self, assumed: &[Lit]) -> Result<Option<Vec<StateId>>> {
-        let found = self.sat.solve(assumed)?;
+        let found = self.sat.solver.solve(assumed)?;
         let chosen = |layer: &Vec<(StateId, Lit)>| {
-            layer.iter().find(|&&(_, here)| self.sat.is_true(here)).map(|&(state, _)| state)
+            layer.iter().find(|&&(_, here)| self.sat.solver.is_true(here)).map(|&(state, _)| state)
         };
         Ok(found.then(|| self.layers.iter().map_while(chosen).collect()))
     }

@@ -20,26 +20,27 @@ struct Unknowns<F> {
 impl<'a, F: Fn(Op) -> (u64, u64)> Clauses<'a, F> {
     /// `interval` gives the first and last code that a variable may have.
     pub fn new(dag: &'a Dag, interval: F) -> Self {
-        Self(Blaster::new(dag, Sat::new(), Unknowns { interval, digits: HashMap::default() }))
+        Self(Blaster::new(dag, Sat::default(), Unknowns { interval, digits: HashMap::default() }))
     }
 
     /// Whether the goals can be met. If so, [`Self::code`] tells how.
     pub fn solve(&mut self, goals: &[Constraint]) -> Result<bool> {
         for &goal in goals {
             let clause = match goal {
-                Constraint::Is(id, wanted) => [self.0.truth(id)? ^ !wanted; 2],
+                Constraint::Is(id, wanted) => [self.0.truth(id)?.negated_if(!wanted); 2],
                 Constraint::Passes(test) => [self.0.truth(test.holds)?, self.0.truth(test.fails)?],
             };
-            self.0.gates.require(clause);
+            self.0.gates.solver.require(clause);
         }
-        Ok(self.0.gates.solve(&[])?)
+        Ok(self.0.gates.solver.solve(&[])?)
     }
 
     /// The code of the variable that `op` reads, in the solution.
     pub fn code(&self, op: Op) -> u64 {
         let Blaster { gates, codes, .. } = &self.0;
-        let read =
-            |digits: &Vec<Lit>| digits.iter().rfold(0, |code, &digit| code << 1 | u64::from(gates.is_true(digit)));
+        let read = |digits: &Vec<Lit>| {
+            digits.iter().rfold(0, |code, &digit| code << 1 | u64::from(gates.solver.is_true(digit)))
+        };
         codes.digits.get(&op).map_or((codes.interval)(op).0, read)
     }
 }
@@ -50,12 +51,12 @@ impl<F: Fn(Op) -> (u64, u64)> Codes<Sat> for Unknowns<F> {
             return Ok(known.clone());
         }
         let (first, last) = (self.interval)(op);
-        let digit = |at| if first == last { sat.constant(first >> at & 1 == 1) } else { sat.variable() };
+        let digit = |at| if first == last { sat.constant(first >> at & 1 == 1) } else { sat.solver.variable() };
         let digits = Vec::from_iter((0..u64::BITS - last.leading_zeros()).map(digit));
         let code = BitVector::unsigned(sat, digits.clone());
         let [first, last] = [first, last].map(|end| BitVector::constant(sat, end));
         for is_outside in [code.less(sat, &first)?, last.less(sat, &code)?] {
-            sat.require([!is_outside]);
+            sat.solver.require([!is_outside]);
         }
         self.digits.insert(op, digits.clone());
         Ok(digits)

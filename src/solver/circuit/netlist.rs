@@ -48,4 +48,20 @@ impl Circuit {
     pub fn latch_position(&self, signal: Signal) -> Option<usize> {
         self.latches.binary_search_by_key(&signal.positive(), |latch| latch.signal).ok()
     }
+
+    /// The latch whose node `signal` is of, if any.
+    pub fn latch_at(&self, signal: Signal) -> Option<&Latch> {
+        Some(&self.latches[self.latch_position(signal)?])
+    }
+
+    /// Which of the 64 cases of `values` meet the constraints.
+    pub fn allowed(&self, values: &[u64]) -> u64 {
+        self.constraints.iter().fold(u64::MAX, |cases, constraint| cases & constraint.among(values))
+    }
+
+    /// Gives the latches their next values, in 64 cases.
+    pub fn step(&self, values: &mut [u64]) {
+        let next = Vec::from_iter(self.latches.iter().map(|latch| latch.next.among(values)));
+        self.latches.iter().zip(next).for_each(|(latch, next)| values[latch.signal.index()] = next);
+    }
 }

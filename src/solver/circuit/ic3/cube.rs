@@ -1,0 +1,36 @@
+//! Sets of states, by the latches that have a value in them.
+
+use crate::solver::sat::Lit;
+
+/// A conjunction of the literals of latches.
+#[derive(Clone, Debug)]
+pub struct Cube {
+    /// In order.
+    literals: Vec<Lit>,
+    /// A bit for each literal, modulo 64.
+    signature: u64,
+}
+
+impl Cube {
+    pub fn new(mut literals: Vec<Lit>) -> Self {
+        literals.sort_unstable();
+        let signature = literals.iter().fold(0, |bits, literal| bits | 1 << (literal.code() % 64));
+        Self { literals, signature }
+    }
+
+    /// Whether it has all the states of `other`, and so no literal but those of `other`.
+    #[inline]
+    pub fn covers(&self, other: &Self) -> bool {
+        let mut rest = other.literals.iter();
+        self.signature & !other.signature == 0
+            && self.literals.iter().all(|literal| rest.find(|&other| other >= literal) == Some(literal))
+    }
+}
+
+impl std::ops::Deref for Cube {
+    type Target = [Lit];
+
+    fn deref(&self) -> &[Lit] {
+        &self.literals
+    }
+}
