@@ -14,6 +14,8 @@ use crate::solver::bdd::{Bdd, Bit, Manager};
 /// How many selectors are tried, and on how many of their values.
 const CANDIDATES: usize = 3;
 const SAMPLES: usize = 6;
+/// A variable whose value may be followed by more values than this is data, and not control.
+const BRANCHES: u32 = 4;
 
 /// Part of what a step must meet.
 pub struct Conjunct {
@@ -102,9 +104,24 @@ impl Selector {
     fn choices(&self, manager: &Manager) -> Result<Vec<Bdd>> {
         (0..=self.last_code).map(|code| manager.cube_of(self.bits.iter().map(|bit| bit.now()), code)).collect()
     }
+
+    /// Whether it is assigned like a program counter, which has only a few ways to go from each of `choices`.
+    fn is_control<'a>(&self, parts: &[&Conjunct], choices: impl Iterator<Item = &'a Bdd>) -> Result<bool> {
+        let Some(own) = parts.iter().find(|part| part.assigns == self.bits) else { return Ok(false) };
+        let others =
+            own.cluster.support.iter().copied().filter(|var| !var.is_next() || !self.bits.contains(&var.bit()));
+        for choice in choices {
+            if own.cluster.relation.restrict(choice)?.exists(others.clone())?.count(self.bits.len()) > BRANCHES.into() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
 }
 
-/// The selector under whose values the most bits are unchanged, on average, if that is a good share of them.
+/// The selector under whose values the most bits are unchanged, on average, if that is a good share of them. Failing
+/// that, a control variable under whose values the conjuncts read far less, such as the turn of a scheduler whose tasks
+/// may arrive at any time.
 fn best_selector<'a>(
     manager: &Manager,
     parts: &[&Conjunct],
@@ -116,23 +133,29 @@ fn best_selector<'a>(
     budget::tick(selectors.len() * parts.len())?;
     candidates.sort_by_key(|&(read_by, _)| Reverse(read_by));
     let mut best = (parts.iter().map(bits).sum::<usize>() / 3, None);
+    let mut most_local = (parts.iter().map(|part| part.cluster.support.len()).sum::<usize>() / 3, None);
     for (read_by, selector) in candidates.into_iter().take(CANDIDATES) {
         if read_by <= best.0 {
             break;
         }
         let choices = selector.choices(manager)?;
         let samples = choices.iter().step_by(choices.len().div_ceil(SAMPLES));
-        let mut unchanged = 0;
+        let (mut unchanged, mut unread) = (0, 0);
         for choice in samples.clone() {
             for part in readers(selector) {
-                if part.is_frame(&part.cluster.relation.restrict(choice)?)? {
+                let relation = part.cluster.relation.restrict(choice)?;
+                if part.is_frame(&relation)? {
                     unchanged += bits(part);
                 }
+                unread += part.cluster.support.len().saturating_sub(relation.support().len() + selector.bits.len());
             }
         }
         if unchanged / samples.len() > best.0 {
             best = (unchanged / samples.len(), Some(selector));
         }
+        if unread / samples.len() > most_local.0 && selector.is_control(parts, samples.clone())? {
+            most_local = (unread / samples.len(), Some(selector));
+        }
     }
-    Ok(best.1)
+    Ok(best.1.or(most_local.1))
 }

@@ -8,9 +8,6 @@ use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
 use crate::solver::bdd::Bdd;
 
-/// How often in a row a sweep takes one partition. It must end soon enough for its caller to look at the states.
-const MAX_REPEATS: usize = 16;
-
 type Path = Option<Vec<Minterm>>;
 
 /// The states that paths reach with the same number of visits to the counted set.
@@ -31,7 +28,7 @@ impl Symbolic {
     pub(super) fn closure(&self, direction: Direction, from: &Bdd, within: &Bdd) -> Result<Bdd> {
         let (mut reached, mut frontier) = (from.clone(), from.clone());
         while !frontier.is_false() && reached != *within {
-            (reached, frontier) = self.sweep(direction, &reached, &frontier, within)?;
+            (reached, frontier) = self.sweep(direction, [&reached, &frontier, within], usize::MAX)?;
         }
         Ok(reached)
     }
@@ -39,14 +36,13 @@ impl Symbolic {
     /// Takes at least every step from `frontier`, a part of `reached`, into `within`, and gives what is
     /// then reached, and its new part.
     ///
-    /// Each partition goes on from all that those before it found. This chaining saves most rounds on interleaved
-    /// processes.
+    /// Each partition goes on from all that those before it found, until it finds no more or has had its `repeats`.
+    /// This chaining saves most rounds on interleaved processes, and its sets have simpler shapes than layers have.
     pub(super) fn sweep(
         &self,
         direction: Direction,
-        reached: &Bdd,
-        frontier: &Bdd,
-        within: &Bdd,
+        [reached, frontier, within]: [&Bdd; 3],
+        repeats: usize,
     ) -> Result<(Bdd, Bdd)> {
         let partitions = &self.graph().partitions;
         let grown = |partition: &Partition, sources: &Bdd, reached: &Bdd| {
@@ -59,7 +55,7 @@ impl Symbolic {
             for index in 0..partitions.len() {
                 let partition =
                     &partitions[if direction == Direction::Forward { index } else { partitions.len() - 1 - index }];
-                for _ in 0..MAX_REPEATS {
+                for _ in 0..repeats {
                     let more = grown(partition, &all, &all)?;
                     if std::mem::replace(&mut all, more) == all {
                         break;

@@ -23,6 +23,9 @@ use crate::model::system::System;
 use crate::search::Space;
 use crate::solver::bdd::Bdd;
 
+/// How often in a row the first sweep takes one partition.
+const FIRST_REPEATS: usize = 16;
+
 /// A search for the reachable states. After a call that was stopped it can go on.
 pub struct Exploration {
     encoding: Arc<SystemEncoding>,
@@ -106,7 +109,9 @@ impl Exploration {
             let layer = self.universe.next_layer(Direction::Forward, &self.frontier, &self.reached, &everywhere)?;
             (self.reached.or(&layer)?, layer)
         } else {
-            self.universe.sweep(Direction::Forward, &self.reached, &self.frontier, &everywhere)?
+            // The first sweeps are short, so that the states near the start are looked at soon.
+            let repeats = FIRST_REPEATS.saturating_mul(4_usize.saturating_pow(self.depth as u32));
+            self.universe.sweep(Direction::Forward, [&self.reached, &self.frontier, &everywhere], repeats)?
         };
         self.depth += 1;
         Ok(())

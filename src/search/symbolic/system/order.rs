@@ -4,10 +4,11 @@
 //! is nearest to those that it reads or is read by.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::layout::Layout;
 use crate::base::{HashMap, Result, UnionFind, budget};
-use crate::model::system::{Op, System, Type};
+use crate::model::system::{NodeId, Op, System, Type};
 use crate::solver::bdd::Bit;
 
 /// Variables with this many bits are interleaved with those that they are compared with, added to or copied to.
@@ -23,7 +24,8 @@ const FEW_READERS: usize = 4;
 /// What a rule names. Variables that are interleaved count as the first of them.
 struct Dependency {
     assigns: Option<usize>,
-    reads: Vec<usize>,
+    /// Each with its share in the rule.
+    reads: Vec<(usize, f64)>,
 }
 
 /// Blocks of bits, from the top. The first has the variables that most rules read, and may be empty.
@@ -35,11 +37,12 @@ pub fn structural(system: &System, layout: &Layout) -> Result<Vec<Vec<Bit>>> {
 
     let (mut rules, mut readers) = (Vec::new(), vec![0; groups.len()]);
     for rule in &system.step {
-        let support = system.support([rule.test.holds])?.into_iter();
-        let mut reads: Vec<usize> = support.filter_map(|op| Some(groups[layout.position(op)?])).collect();
-        reads.sort_unstable();
-        reads.dedup();
-        reads.iter().for_each(|&group| readers[group] += 1);
+        let mut reads = BTreeMap::new();
+        for (op, share) in shares(system, rule.test.holds)? {
+            layout.position(op).into_iter().for_each(|at| *reads.entry(groups[at]).or_default() += share);
+        }
+        reads.keys().for_each(|&group| readers[group] += 1);
+        let reads = reads.into_iter().collect();
         rules.push(Dependency { assigns: rule.assigns.map(|id| groups[id.index()]), reads });
     }
     let is_hub = |group: &usize| readers[*group] > FEW_READERS.max(rules.len() / 2);
@@ -64,6 +67,23 @@ pub fn structural(system: &System, layout: &Layout) -> Result<Vec<Vec<Bit>>> {
     };
     let top = hubs.into_iter().flat_map(blocks).flatten().collect();
     Ok(std::iter::once(top).chain(order.into_iter().flat_map(blocks)).collect())
+}
+
+/// The variables under `root`, each with the chance that a random way down ends there. One that is read only through a
+/// wide expression, such as whether any task is ready, gets little.
+fn shares(system: &System, root: NodeId) -> Result<Vec<(Op, f64)>> {
+    let (mut nodes, mut chances) = (system.below([root])?, HashMap::default());
+    nodes.sort_unstable_by_key(|&id| Reverse(id));
+    chances.insert(root, 1.0);
+    let mut leaves = Vec::new();
+    for id in nodes {
+        let (node, chance) = (system.node(id), chances.get(&id).copied().unwrap_or_default());
+        let ways = node.operands.iter().filter(|&&operand| !matches!(system.node(operand).op, Op::Const(_)));
+        let share = chance / ways.clone().count() as f64;
+        ways.for_each(|&operand| *chances.entry(operand).or_default() += share);
+        leaves.extend(node.operands.is_empty().then_some((node.op, chance)));
+    }
+    Ok(leaves)
 }
 
 /// A weighted linear arrangement of the variables: the cost is the sum of each tie's strength times its length in bits.
@@ -91,11 +111,11 @@ impl<'a> Line<'a> {
         for Dependency { assigns, reads } in rules {
             budget::tick(reads.len())?;
             let count = reads.len() as f64;
-            for &read in reads {
+            for &(read, share) in reads {
                 match *assigns {
-                    Some(assigned) => tie(assigned, read, 1.0 / (count * readers[read] as f64).sqrt()),
+                    Some(assigned) => tie(assigned, read, share * (count / readers[read] as f64).sqrt()),
                     None if reads.len() > LOCAL => {}
-                    None => reads.iter().for_each(|&other| tie(read, other, 1.0 / (count * count))),
+                    None => reads.iter().for_each(|&(other, _)| tie(read, other, 1.0 / (count * count))),
                 }
             }
         }
@@ -153,7 +173,7 @@ impl<'a> Line<'a> {
         let places = self.places();
         let downwards = |rule: &Dependency| {
             let place = places[rule.assigns?]?;
-            let signs = rule.reads.iter().filter_map(|&read| Some(place.cmp(&places[read]?) as i32));
+            let signs = rule.reads.iter().filter_map(|&(read, _)| Some(place.cmp(&places[read]?) as i32));
             Some(f64::from(signs.sum::<i32>()) / rule.reads.len().max(1) as f64)
         };
         if rules.iter().filter_map(downwards).sum::<f64>() < 0.0 {
