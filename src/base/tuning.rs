@@ -17,6 +17,28 @@ pub struct Tuning {
     pub symbolic_delay: u64,
     /// The work before a search backwards joins. It pays only where the reachable states are hard to find.
     pub backward_delay: u64,
+    /// BDDs that hold this many times the states that are listed are taken to be the quicker.
+    pub clear_lead: u64,
+    /// Their pace until then, in hundredths. With it, either wins in about 1.4 times its time alone.
+    pub trailing_diagrams: u64,
+    /// The pace of the listing after that.
+    pub trailing_listing: u64,
+    /// The least pace of all the other procedures together.
+    pub least_aside: u64,
+    /// They have this many times that where only finite runs are sought, as then each of them may finish the check.
+    pub aside_on_runs: u64,
+    /// They have it once more after each race of this length: the longer it takes, the less likely an exact answer is.
+    pub long_race: u64,
+    /// The work before random runs join. A check that is over sooner has no use for them.
+    pub walk_delay: u64,
+    /// All the work on random runs for one property. After that they seldom find anything new.
+    pub walk_work: u64,
+    /// How long a counterexample that may not be a shortest waits for one that is: about what a person sits through.
+    pub shortest_patience: u64,
+    /// It also waits for this many times the work of finding it.
+    pub shortest_odds: u64,
+    /// A look at the states so far for the value of a bound gets this share of a slice, as it seldom gives the answer.
+    pub bound_look_share: u64,
     /// The work on finding states before the first look at those found.
     pub first_slice: u64,
     /// Each slice of work is this many times the one before, so that all looks cost little more than the last.
@@ -171,6 +193,17 @@ impl Tuning {
         rounds_per_race: 4,
         symbolic_delay: MILLISECOND,
         backward_delay: 500 * MILLISECOND,
+        clear_lead: 8,
+        trailing_diagrams: 60,
+        trailing_listing: 40,
+        least_aside: 15,
+        aside_on_runs: 5,
+        long_race: 4000 * MILLISECOND,
+        walk_delay: 20 * MILLISECOND,
+        walk_work: 500 * MILLISECOND,
+        shortest_patience: 3000 * MILLISECOND,
+        shortest_odds: 30,
+        bound_look_share: 64,
         first_slice: 10 * MILLISECOND,
         slice_growth: 8,
         least_share: MILLISECOND,
@@ -245,6 +278,9 @@ impl Tuning {
         shortest_round: 200,
         symbolic_delay: 0,
         backward_delay: 0,
+        walk_delay: 0,
+        walk_work: 20_000,
+        bound_look_share: 1,
         first_slice: 20,
         slice_growth: 2,
         least_share: 2000,

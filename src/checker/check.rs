@@ -215,7 +215,8 @@ fn conclude<'a>(
     };
     let mut conclusion = match job.portfolio.finish(inquiry, reply)? {
         Reply::Solved(solved) => {
-            let (time, left) = (solved.time, job.options.limits.timeout.map(|it| it.saturating_sub(solved.time)));
+            let left = job.options.limits.timeout.map(|timeout| timeout.saturating_sub(solved.time));
+            let time = solved.exploring + solved.time;
             match budget::timed(left, || conclude_solved(job, property, solved)) {
                 Err(Error::Stopped(stop)) => {
                     let mut conclusion = unknown(stop.to_string());
@@ -275,7 +276,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
         evidence,
         engine: solved.solution.plan.into(),
         monitor_states: solved.solution.monitor_states,
-        time: solved.time + started.elapsed(),
+        time: solved.exploring + solved.time + started.elapsed(),
         ..job.outcome(property, answer, solved.procedure.backend())
     };
     if let Some(evidence) = outcome.evidence.as_ref().filter(|_| outcome.answer == Answer::Fails && !outcome.is_ok()) {

@@ -87,6 +87,7 @@ impl Options {
             deadlock,
             backend,
             variable_order,
+            depth: self.depth,
             timeout: self.limits.timeout,
         }
     }

@@ -46,7 +46,7 @@ pub struct Outcome {
     pub backend: Backend,
     /// How many states its monitors needed.
     pub monitor_states: usize,
-    /// How long it took.
+    /// How long it took, with the time for finding the model's states, which properties share.
     pub time: Duration,
     /// What was not looked at in full, so that a warning may be missing.
     pub unchecked: Vec<Unchecked>,

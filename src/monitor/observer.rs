@@ -5,7 +5,7 @@ use super::compile::{Compiled, Surroundings};
 use super::step::{Letter, Monitor};
 use super::term::{Probe, Term};
 use crate::base::{AtomId, Error, Interner, Result};
-use crate::logic::core::{Core, Hs};
+use crate::logic::core::{Core, Hs, Test};
 
 /// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval, and ask
 /// nothing of its steps.
@@ -46,7 +46,18 @@ impl Observer {
     }
 
     /// Where it can go from `state` on reading a state of the model, of which `holds` tells the atoms.
-    pub fn read(&mut self, state: Term, mut holds: impl FnMut(AtomId) -> Result<bool>) -> Result<Vec<Term>> {
+    pub fn read(&mut self, state: Term, holds: impl FnMut(AtomId) -> Result<bool>) -> Result<Vec<Term>> {
+        let letter = self.letter(holds)?;
+        self.moves(state, letter)
+    }
+
+    /// Lets each later letter tell whether it [`Self::passes`] `test`.
+    pub fn watch(&mut self, test: Test) -> Result<Probe> {
+        self.compiler.probe(test)
+    }
+
+    /// The number of the kind of state of which `holds` tells the atoms.
+    pub fn letter(&mut self, mut holds: impl FnMut(AtomId) -> Result<bool>) -> Result<usize> {
         let mut values = Vec::<bool>::new();
         for guard in &self.compiler.guards {
             values.push(match guard {
@@ -55,8 +66,17 @@ impl Observer {
                 Guard::AllOf(parts) => parts.iter().all(|part| part.holds(&values)),
             });
         }
-        let key = self.letters.intern(values);
-        let mut letter = Values(key as u32, &self.letters[key]);
+        Ok(self.letters.intern(values))
+    }
+
+    /// Whether `letter` is in a probe that is watched.
+    pub fn passes(&self, letter: usize, probe: Probe) -> bool {
+        probe.holds(&self.letters[letter])
+    }
+
+    /// Where it can go from `state` on `letter`.
+    pub fn moves(&mut self, state: Term, letter: usize) -> Result<Vec<Term>> {
+        let mut letter = Values(letter as u32, &self.letters[letter]);
         let next = self.automaton.moves(&mut self.compiler.monitor, state.0, &mut letter)?;
         Ok(next.iter().copied().map(Term).collect())
     }

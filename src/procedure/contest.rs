@@ -10,12 +10,14 @@ use std::time::{Duration, Instant};
 use super::effort::{Effort, Inquiry, Reply, Unsolved};
 use super::interface::{Procedure, Progress, Stage};
 use super::session::lock;
-use crate::base::budget::{self, Moment, Ticks, tuning};
+use super::shares::Role;
+use crate::base::budget::{self, Moment, Referee, Ticks, tuning};
 use crate::base::{Error, Result, Stop};
 
 /// A procedure, with its record over all contests.
 pub(super) struct Member<'p> {
     pub procedure: Box<dyn Procedure + 'p>,
+    pub role: Role,
     pub record: Mutex<Record>,
 }
 
@@ -24,7 +26,7 @@ pub(super) struct Member<'p> {
 pub(super) struct Record {
     /// The work that others do before it joins.
     delay: Ticks,
-    time: Duration,
+    pub time: Duration,
     slices: u32,
     /// Why it explores no further.
     pub stop: Option<Stop>,
@@ -75,6 +77,7 @@ impl<'a, 'q> Contest<'a, 'q> {
     pub fn run(
         members: &[&'a Member<'a>],
         questions: &'q [&'q Inquiry],
+        referee: Option<Referee>,
         timeout: Option<Duration>,
     ) -> Result<Standings<'a>> {
         let first = questions.iter().map(|_| None).collect();
@@ -83,7 +86,8 @@ impl<'a, 'q> Contest<'a, 'q> {
         let contest = Self { questions, timeout, answered, over: Moment::default(), board };
         let entrants = members.iter().enumerate().map(|(lane, &member)| (lock(&member.record).delay, (lane, member)));
         let lane = |(lane, member)| Lane::new(&contest, lane, member).run();
-        let finish = budget::race(entrants.collect(), &contest.over, lane, |result| !matches!(result, Ok(false)));
+        let takes_over = |result: &Result<bool>| !matches!(result, Ok(false));
+        let finish = budget::paced_race(entrants.collect(), referee, &contest.over, lane, takes_over);
 
         let (winner, end) = finish.winner.map_or((None, Ticks::MAX), |(lane, reading)| (Some(lane), reading));
         let errors = finish.results.into_iter().enumerate().filter_map(|(lane, result)| Some((lane, result?.err()?)));
@@ -109,7 +113,7 @@ impl<'a, 'q> Contest<'a, 'q> {
     }
 
     fn post(&self, question: usize, lane: usize, reply: Reply<'a>) {
-        let (board, now) = (&mut *lock(&self.board), budget::clock());
+        let (board, now) = (&mut *lock(&self.board), budget::reading());
         if let Reply::Unsolved(unsolved) = reply {
             return board.unsolved.push((question, lane, unsolved));
         }
@@ -152,6 +156,7 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
     fn run(mut self) -> Result<bool> {
         let (takes_over, stop) = budget::stopped(self.work())?.map_or_else(|stop| (false, Some(stop)), |it| (it, None));
         for (question, Effort { time, .. }) in self.open {
+            let time = time + lock(&self.member.record).time;
             self.contest.post(question, self.index, Reply::Unsolved(Unsolved { stop, attempt: None, time }));
         }
         Ok(takes_over)
@@ -190,7 +195,7 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
                 Some(Ok(Progress::Open(_))) => self.open.push((question, effort)),
                 None if answered[question].is_past() => {}
                 last => {
-                    let reply = effort.reply(last.unwrap_or(Ok(Progress::Retired)))?;
+                    let reply = effort.reply(last.unwrap_or(Ok(Progress::Retired)), lock(&self.member.record).time)?;
                     self.has_failed |= matches!(reply, Reply::Unsolved(_));
                     self.contest.post(question, self.index, reply);
                 }
@@ -201,7 +206,7 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
 
     /// Gives the procedure a slice for exploring, within what is left of its time for that.
     fn explore(&mut self, slice: Ticks) -> Result<Stage> {
-        let (Member { procedure, record }, started) = (self.member, Instant::now());
+        let (Member { procedure, record, .. }, started) = (self.member, Instant::now());
         let left = {
             let record = lock(record);
             record.stop.map_or(Ok(()), Err)?;

@@ -72,6 +72,8 @@ pub struct Solved<'a> {
     pub work: Ticks,
     /// The same in real time.
     pub time: Duration,
+    /// The time that the procedure had taken to find the model's states.
+    pub exploring: Duration,
 }
 
 /// Why a question has no answer.
@@ -81,7 +83,7 @@ pub struct Unsolved<'a> {
     pub stop: Option<Stop>,
     /// The attempt that reached it; none if that was while exploring.
     pub attempt: Option<Box<dyn Attempt + 'a>>,
-    /// The longest that an attempt took.
+    /// The longest that an attempt took, with the exploring of its procedure.
     pub time: Duration,
 }
 
@@ -110,7 +112,12 @@ impl<'a> Effort<'a> {
         match progress {
             Progress::Sighted(sighting) => {
                 inquiry.notebook.record(sighting);
-                return Ok(Progress::Open(Known::default()));
+                let left = work.saturating_sub(budget::clock() - clock);
+                return if left > 0 {
+                    self.advance(inquiry, left, timeout)
+                } else {
+                    Ok(Progress::Open(Known::default()))
+                };
             }
             Progress::Open(known) | Progress::Solved(Solution { finding: Finding::Undecided(_, known), .. }) => {
                 // For a bound that is only how far the search has come.
@@ -122,19 +129,19 @@ impl<'a> Effort<'a> {
         Ok(progress)
     }
 
-    /// The reply, if `last` is how its last slice ended.
-    pub fn reply(self, last: Result<Progress>) -> Result<Reply<'a>> {
+    /// The reply, if `last` is how its last slice ended, and its procedure has spent that time `exploring`.
+    pub fn reply(self, last: Result<Progress>, exploring: Duration) -> Result<Reply<'a>> {
         let Self { procedure, attempt, work, time } = self;
         let stop = match last {
             Ok(Progress::Solved(solution)) => {
-                return Ok(Reply::Solved(Solved { solution, procedure, attempt, work, time }));
+                return Ok(Reply::Solved(Solved { solution, procedure, attempt, work, time, exploring }));
             }
             Err(error @ Error::Input(_)) => return Ok(Reply::Refused(error)),
             Err(Error::Stopped(stop)) => stop,
             Err(error) => return Err(error),
             Ok(Progress::Open(_) | Progress::Sighted(_) | Progress::Retired) => Stop::GaveUp,
         };
-        Ok(Reply::Unsolved(Unsolved { stop: Some(stop), attempt: Some(attempt), time }))
+        Ok(Reply::Unsolved(Unsolved { stop: Some(stop), attempt: Some(attempt), time: time + exploring }))
     }
 }
 

@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex};
 
 use super::growth::Growth;
 use super::interface::{Attempt, Procedure, Progress, Stage};
-use super::known::Known;
+use super::known::{Known, Sighting};
 use super::problem::{Backend, Problem};
-use super::question::{Finding, Goal, Question};
+use super::question::{Finding, Goal, Query, Question};
 use super::session::{Session, lock};
 use crate::base::Result;
 use crate::base::budget::{self, Ticks};
-use crate::engine::{self, Decider, Engine};
+use crate::engine::{self, Answer, Decider, Engine};
 use crate::evidence::{Beyond, quote_up_to};
+use crate::logic::{Claim, Needs};
 use crate::search::{Searchable, Space};
 
 /// How many characters of the subformula that grew are quoted.
@@ -35,7 +36,8 @@ struct Shared<'p, G: Growth> {
 }
 
 impl<'p, G: Growth> Exact<'p, G> {
-    pub fn new(problem: &'p Problem<'p>, growth: G) -> Self {
+    pub fn new(problem: &'p Problem<'p>, mut growth: G) -> Self {
+        problem.depth.into_iter().for_each(|states| growth.aim_at(states));
         Self { problem, shared: Mutex::new(Shared { growth, stage: Stage::Exploring, session: None, work: 0 }) }
     }
 
@@ -57,8 +59,13 @@ impl<G: Growth> Procedure for Exact<'_, G> {
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         G::suits(question).then(|| {
-            Box::new(ExactAttempt { exact: self, question: question.clone(), decider: None, was_found_early: false })
-                as _
+            Box::new(ExactAttempt {
+                exact: self,
+                question: question.clone(),
+                decider: None,
+                was_found_early: false,
+                seen_to: 0,
+            }) as _
         })
     }
 
@@ -103,6 +110,8 @@ struct ExactAttempt<'a, 'p, G: Growth> {
     decider: Option<Decider<G::Space>>,
     /// Whether the decider is on a part of the model.
     was_found_early: bool,
+    /// The horizon of the last part in which it has measured a bound.
+    seen_to: usize,
 }
 
 impl<G: Growth> ExactAttempt<'_, '_, G> {
@@ -110,23 +119,37 @@ impl<G: Growth> ExactAttempt<'_, '_, G> {
     fn look(&mut self, session: &Session<G::Space>, horizon: usize, work: Ticks) -> Result<Progress> {
         // The last states of the part lack their steps, so they look like dead ends.
         let horizon = horizon - usize::from(matches!(self.question, Question::Reach(Goal::DeadEnd)));
-        let mut decider = None;
+        let (mut decider, extremum) = (None, self.question.extremum());
+        if extremum.is_some() && self.seen_to == horizon {
+            return Ok(Progress::Open(Known::clear_to(horizon)));
+        }
+        let is_aside = extremum.is_some() && self.exact.problem.depth.is_none();
+        let work = if is_aside { work / budget::tuning().bound_look_share } else { work };
         let Some(solution) = budget::within(work, || session.solve(&self.question, &mut decider))? else {
             return Ok(Progress::Open(Known::default()));
         };
-        match &solution.finding {
+        let is_final = match &solution.finding {
             // A longer run may not be a shortest.
-            Finding::Found(trail) if trail.as_ref().is_none_or(|trail| trail.states.len() <= horizon) => {
-                budget::mark("a run in a part");
-                (self.decider, self.was_found_early) = (decider, true);
-                Ok(Progress::Solved(solution))
+            Finding::Found(trail) => trail.as_ref().is_none_or(|trail| trail.states.len() <= horizon),
+            finding => matches!(finding, Finding::Measured(Answer::Unbounded, _)),
+        };
+        if is_final {
+            budget::mark("a run in a part");
+            (self.decider, self.was_found_early) = (decider, true);
+            return Ok(Progress::Solved(solution));
+        }
+        self.seen_to = horizon;
+        match solution.finding {
+            Finding::Measured(Answer::Value(bound), Some(trail)) if bound.attained => {
+                let value = extremum.map(|extremum| (extremum, bound.value));
+                Ok(Progress::Sighted(Sighting { value, trail, plan: solution.plan }))
             }
             Finding::Found(Some(trail)) if matches!(self.question, Question::Reach(Goal::Trace(_))) => {
                 lock(&self.exact.shared).growth.aim_at(trail.states.len());
                 Ok(Progress::Open(Known::clear_to(horizon)))
             }
             Finding::Undecided(_, known) => {
-                Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)), ..*known }))
+                Ok(Progress::Open(Known { none_up_to: known.none_up_to.min(Some(horizon)), ..known }))
             }
             _ => Ok(Progress::Open(Known::clear_to(horizon))),
         }
@@ -135,7 +158,14 @@ impl<G: Growth> ExactAttempt<'_, '_, G> {
 
 impl<G: Growth> Attempt for ExactAttempt<'_, '_, G> {
     fn advance(&mut self, work: Ticks) -> Result<Progress> {
-        let part_will_do = matches!(self.question, Question::Reach(Goal::Trace(_) | Goal::DeadEnd | Goal::State(_)));
+        let part_will_do = match &self.question {
+            Question::Reach(goal) => !matches!(goal, Goal::Fault(_)),
+            Question::Whole(Query { claim: claim @ Claim::Bound { .. }, .. }) => {
+                let needs = Needs::of(claim, self.exact.problem.method.semantics);
+                needs.stays_on_run() && needs.is_about_states() && !needs.infinite_runs && !needs.is_irregular
+            }
+            _ => false,
+        };
         let Some(session) = self.exact.session(part_will_do) else { return Ok(Progress::Open(Known::default())) };
         if let Some(horizon) = session.horizon {
             return self.look(&session, horizon, work);

@@ -1,13 +1,15 @@
 //! The ways in which the exact procedure comes by a model's space.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use num_bigint::BigUint;
 
 use super::interface::Stage;
 use super::problem::{Backend, Problem};
 use super::question::{Goal, Question, Survey};
-use crate::base::budget::{self, Moment, Ticks, tuning};
+use super::shares::Census;
+use crate::base::budget::{self, MILLISECOND, Ticks, tuning};
 use crate::base::{Error, Result, Source, Stop, first_answer};
 use crate::logic::Claim;
 use crate::model::system::System;
@@ -73,14 +75,15 @@ impl Growth for GivenAsBdds {
 /// The reachable states of a system, listed breadth first.
 pub struct Enumerated<'a> {
     system: &'a Arc<System>,
-    /// When they turned out to be too many.
-    too_many: Moment,
+    census: Arc<Census>,
     generator: Option<Generator>,
+    /// A slice ends when it has every initial trace of up to so many states.
+    aim: usize,
 }
 
 impl<'a> Enumerated<'a> {
-    pub fn new(system: &'a Arc<System>, too_many: &Moment) -> Self {
-        Self { system, too_many: too_many.clone(), generator: None }
+    pub fn new(system: &'a Arc<System>, census: &Arc<Census>) -> Self {
+        Self { system, census: census.clone(), generator: None, aim: 0 }
     }
 }
 
@@ -94,15 +97,27 @@ impl Growth for Enumerated<'_> {
                 Some(generator) => generator,
                 none => none.insert(Generator::new(self.system)?),
             };
-            generator.grow(work)
+            let end = budget::clock().saturating_add(work);
+            loop {
+                let is_aiming = generator.depth() + 1 < self.aim;
+                generator.grow(if is_aiming { 0 } else { work.min(MILLISECOND) })?;
+                self.census.listed.store(generator.states() as u64, Relaxed);
+                if generator.is_complete() || budget::clock() >= end || generator.depth() + 1 == self.aim {
+                    return Ok::<_, Error>(());
+                }
+            }
         };
-        self.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?;
+        self.census.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?;
         let listing = self.generator.take_if(|generator| generator.is_complete()).map(Generator::finish).transpose()?;
         Ok(listing.map(|listing| (Explicit::new(listing), Stage::Unrivalled)))
     }
 
     fn part(&self) -> Option<(Explicit, usize)> {
         self.generator.as_ref().map(|generator| (Explicit::new(generator.snapshot()), generator.depth() + 1))
+    }
+
+    fn aim_at(&mut self, states: usize) {
+        self.aim = states;
     }
 
     fn forget(&mut self) {
@@ -114,8 +129,9 @@ impl Growth for Enumerated<'_> {
 pub struct Forwards<'a> {
     system: &'a Arc<System>,
     problem: &'a Problem<'a>,
-    /// If the states are being listed as well, where to tell that they are too many for that.
-    too_many: Option<Moment>,
+    census: Arc<Census>,
+    /// Whether the states are being listed as well, and are not known to be too many for that.
+    has_rival: bool,
     exploration: Option<Exploration>,
     /// The work so far, and that at which the states were last counted.
     work: Ticks,
@@ -123,8 +139,8 @@ pub struct Forwards<'a> {
 }
 
 impl<'a> Forwards<'a> {
-    pub fn new(system: &'a Arc<System>, problem: &'a Problem<'a>, too_many: Option<Moment>) -> Self {
-        Self { system, problem, too_many, exploration: None, work: 0, counted_at: 0 }
+    pub fn new(system: &'a Arc<System>, problem: &'a Problem<'a>, census: &Arc<Census>, has_rival: bool) -> Self {
+        Self { system, problem, census: census.clone(), has_rival, exploration: None, work: 0, counted_at: 0 }
     }
 
     /// Takes one step, and says whether every state has been found.
@@ -132,15 +148,20 @@ impl<'a> Forwards<'a> {
         let start = budget::clock();
         match &mut self.exploration {
             Some(exploration) => exploration.advance()?,
-            none => *none = Some(Exploration::new(self.system, self.problem.variable_order)?),
+            none => {
+                let exploration = none.insert(Exploration::new(self.system, self.problem.variable_order)?);
+                self.problem.depth.into_iter().for_each(|states| exploration.aim_at(states - 1));
+            }
         }
         self.work += budget::clock() - start;
         // Counting costs about as much as a step, so it is done ever more seldom.
-        if let Some(too_many) = self.too_many.as_ref().filter(|_| self.work > self.counted_at + self.counted_at / 2) {
+        if self.work > self.counted_at + self.counted_at / 2 {
+            let states = self.states().try_into().unwrap_or(u64::MAX);
             self.counted_at = self.work;
-            if self.states() > MAX_LISTED_STATES.into() {
-                too_many.set(budget::clock());
-                self.too_many = None;
+            self.census.encoded.fetch_max(states, Relaxed);
+            if self.has_rival && states > MAX_LISTED_STATES {
+                self.census.too_many.set(budget::reading());
+                self.has_rival = false;
             }
         }
         Ok(self.exploration.as_ref().is_some_and(Exploration::is_complete))
@@ -165,8 +186,8 @@ impl Growth for Forwards<'_> {
         // A system with constraints must solve them at each state that is listed, which costs far more than usual.
         let is_soon_listed = self.system.is_total()
             && self.states() * tuning().ticks_per_listed_state < (tuning().listing_odds * self.work).into();
-        let is_rivalled = self.too_many.is_some()
-            && (is_soon_listed || self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into());
+        let is_rivalled =
+            self.has_rival && (is_soon_listed || self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into());
         let space = self.exploration.take().map(Exploration::finish).transpose()?;
         Ok(space.map(|space| (space, if is_rivalled { Stage::Complete } else { Stage::Unrivalled })))
     }
@@ -214,8 +235,8 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         Some(Form::Log(_)) | None => return Err(Error::input("the states of this model cannot be listed")),
     };
     let count = || {
-        let mut forwards = Forwards::new(system, problem, Some(Moment::default()));
-        while !forwards.step()? && forwards.too_many.is_some() {}
+        let mut forwards = Forwards::new(system, problem, &Arc::default(), true);
+        while !forwards.step()? && forwards.has_rival {}
         match forwards.states() {
             states if states > MAX_LISTED_STATES.into() => {
                 let message = format!("this needs the states listed, and the model has too many: at least {states}");

@@ -12,8 +12,10 @@ mod portfolio;
 mod problem;
 mod question;
 mod session;
+mod shares;
 mod tableau;
 mod types;
+mod walks;
 
 use std::sync::Arc;
 
@@ -29,44 +31,55 @@ use self::breadth_first::BreadthFirst;
 use self::exact::Exact;
 use self::fold::Fold;
 use self::interface::Procedure;
+use self::shares::{Census, Role};
 use self::types::Types;
-use crate::base::budget::{Moment, tuning};
+use self::walks::Walks;
+use crate::base::budget::tuning;
 use crate::base::{Error, Result};
 use crate::model::Form;
+use crate::model::system::System;
+
+type Members<'p> = Vec<(Role, Box<dyn Procedure + 'p>)>;
 
 /// The portfolio of the procedures that suit `problem`. Where two answer with the same work, the earlier one counts.
 pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
-    let backend = problem.chosen_backend()?;
-    let mut procedures = Vec::<(_, Box<dyn Procedure>)>::new();
-    match problem.model.form() {
+    let (backend, census) = (problem.chosen_backend()?, Arc::default());
+    let alone = |procedure| vec![(Role::Main, procedure)];
+    let members: Members = match problem.model.form() {
         Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
-            procedures.push((0, Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke))))));
+            alone(Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke)))) as _)
         }
-        Some(Form::Graph(kripke)) => {
-            procedures.push((0, Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))))
-        }
-        Some(Form::System(system)) => {
-            procedures.push((0, Box::new(Types(system))));
-            // No feature of a system tells which backend suits it, so both start.
-            let (too_many, is_racing) = (Moment::default(), backend == Backend::Auto);
-            if backend != Backend::Symbolic {
-                procedures.push((0, Box::new(Exact::new(problem, growth::Enumerated::new(system, &too_many)))));
-            }
-            if backend != Backend::Explicit {
-                let forwards = growth::Forwards::new(system, problem, is_racing.then_some(too_many));
-                procedures.push((
-                    if is_racing { tuning().symbolic_delay } else { 0 },
-                    Box::new(Exact::new(problem, forwards)),
-                ));
-            }
-            if backend != Backend::Explicit && system.is_total() {
-                let backwards = growth::Backwards(system, problem.variable_order);
-                procedures.push((tuning().backward_delay, Box::new(Exact::new(problem, backwards))));
-            }
-        }
-        Some(Form::Log(log)) => procedures.push((0, Box::new(Fold::new(problem, log)?))),
+        Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
+        Some(Form::System(system)) => for_system(problem, system, backend, &census),
+        Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
-        None => procedures.push((0, Box::new(BreadthFirst(problem)))),
+        None => alone(Box::new(BreadthFirst(problem))),
+    };
+    Ok(Portfolio::new(members, census, problem.timeout))
+}
+
+/// No feature of a system tells for sure which backend suits it, so all start.
+fn for_system<'p>(
+    problem: &'p Problem<'p>,
+    system: &'p Arc<System>,
+    backend: Backend,
+    census: &Arc<Census>,
+) -> Members<'p> {
+    let (is_racing, aside) = (backend == Backend::Auto, |delay, weight| Role::Aside { delay, weight });
+    let mut members: Members = vec![(Role::Main, Box::new(Types(system)))];
+    if is_racing || backend == Backend::Explicit {
+        members.push((Role::Listing, Box::new(Exact::new(problem, growth::Enumerated::new(system, census)))));
     }
-    Ok(Portfolio::new(procedures, problem.timeout))
+    if is_racing || backend == Backend::Symbolic {
+        let forwards = growth::Forwards::new(system, problem, census, is_racing);
+        members.push((Role::Diagrams, Box::new(Exact::new(problem, forwards))));
+        if system.is_total() {
+            let backwards = growth::Backwards(system, problem.variable_order);
+            members.push((aside(tuning().backward_delay, 2), Box::new(Exact::new(problem, backwards))));
+        }
+    }
+    if is_racing {
+        members.push((aside(tuning().walk_delay, 2), Box::new(Walks(problem))));
+    }
+    members
 }

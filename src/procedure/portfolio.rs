@@ -1,7 +1,7 @@
 //! The one place where questions meet procedures. Which procedure answers, and with which run, is decided by counted
 //! work, so it is the same on every machine and with any number of threads.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::contest::{Contest, Member, Record};
@@ -9,23 +9,32 @@ use super::effort::{Effort, Inquiry, Reply, Solved, Unsolved};
 use super::interface::{Procedure, Progress};
 use super::question::{Finding, Question};
 use super::session::lock;
+use super::shares::{Census, Role, referee};
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result};
 
 /// The procedures for one model. They race until one has shown that it decides everything best, and then it works alone.
 pub struct Portfolio<'p> {
     members: Vec<Member<'p>>,
+    census: Arc<Census>,
     timeout: Option<Duration>,
     /// The index of the member that has taken over.
     winner: OnceLock<usize>,
 }
 
 impl<'p> Portfolio<'p> {
-    /// Each procedure comes with the work that the others do before it joins. `timeout` is for each attempt, and for
-    /// each procedure's exploring.
-    pub fn new(procedures: Vec<(Ticks, Box<dyn Procedure + 'p>)>, timeout: Option<Duration>) -> Self {
-        let member = |(delay, procedure)| Member { procedure, record: Mutex::new(Record::joining_after(delay)) };
-        Self { members: procedures.into_iter().map(member).collect(), timeout, winner: OnceLock::new() }
+    /// `timeout` is for each attempt, and for each procedure's exploring.
+    pub fn new(
+        procedures: Vec<(Role, Box<dyn Procedure + 'p>)>,
+        census: Arc<Census>,
+        timeout: Option<Duration>,
+    ) -> Self {
+        let member = |(role, procedure): (Role, _)| Member {
+            procedure,
+            role,
+            record: Mutex::new(Record::joining_after(role.delay())),
+        };
+        Self { members: procedures.into_iter().map(member).collect(), census, timeout, winner: OnceLock::new() }
     }
 
     /// The procedure that has taken over. It has met any fault in the model's steps.
@@ -36,6 +45,7 @@ impl<'p> Portfolio<'p> {
     /// Lets the procedures race on `questions`. Those that are open when one takes over get no reply yet: they are for
     /// [`Self::finish`]. A fault of the model is an error. Until there is a winner, only one thread may call this.
     pub fn race(&self, questions: &[&Inquiry]) -> Result<Vec<Option<Reply<'_>>>> {
+        questions.iter().for_each(|inquiry| inquiry.notebook.follow(&self.census));
         if self.winner().is_some() {
             return Ok(questions.iter().map(|_| None).collect());
         }
@@ -48,8 +58,10 @@ impl<'p> Portfolio<'p> {
         };
         while let (Some(lanes), open @ [_, ..], None) = (heats.pop(), &open(&replies)[..], self.winner()) {
             let (members, start) = (Vec::from_iter(lanes.iter().map(|&index| &self.members[index])), budget::clock());
-            let standings =
-                Contest::run(&members, &Vec::from_iter(open.iter().map(|&it| questions[it])), self.timeout)?;
+            let inquiries = Vec::from_iter(open.iter().map(|&it| questions[it]));
+            let (roles, asked) = (members.iter().map(|it| it.role), inquiries.iter().map(|it| &it.question));
+            let referee = referee(roles.collect(), &Vec::from_iter(asked), self.census.clone());
+            let standings = Contest::run(&members, &inquiries, referee, self.timeout)?;
             for (&question, reply) in open.iter().zip(standings.replies) {
                 match (&mut replies[question], reply) {
                     (Reply::Unsolved(before), Reply::Unsolved(more)) => before.merge(more),
@@ -82,7 +94,7 @@ impl<'p> Portfolio<'p> {
         let effort = self.winner().and_then(|winner| Effort::start(winner, &inquiry.question));
         let mut effort = effort.ok_or_else(|| Error::internal("the procedure that took over declines a question"))?;
         let progress = effort.advance(inquiry, Ticks::MAX, self.timeout);
-        effort.reply(progress)
+        effort.reply(progress, self.winner.get().map_or(Duration::ZERO, |&it| lock(&self.members[it].record).time))
     }
 
     /// The reply to one question.

@@ -34,6 +34,8 @@ pub struct Problem<'a> {
     pub backend: Backend,
     /// The text of a variable order file.
     pub variable_order: Option<&'a Source>,
+    /// The most states of a run that is looked for, if there is such a limit.
+    pub depth: Option<usize>,
     /// The time for each question, and for finding the model's states.
     pub timeout: Option<Duration>,
     /// Whether some property adds up counts or sums. Sets of states that differ by those make large BDDs.

@@ -9,7 +9,7 @@ use super::case::{Case, summary};
 use super::random::{self, ALL_RELATIONS, ALL_SEMANTICS, Shape, for_all};
 use super::smv;
 use crate::base::{Error, Limits, Result, Stop, budget};
-use crate::checker::{Answer, Backend, Options, Outcome, Report};
+use crate::checker::{Answer, Backend, Known, Options, Outcome, Report};
 
 /// A model of either form, perhaps with faults, its properties, and how to check them.
 fn cases() -> impl Strategy<Value = ((String, String), Options)> {
@@ -46,9 +46,15 @@ fn answers_in(stopped: Result<Report>, whole: &Result<Report>, case: &Case) -> u
     };
     for (early, late) in stopped.outcomes.iter().zip(&whole.outcomes).filter(|(_, late)| is_known(late)) {
         let (name, (answer, length), right) = (&early.property.name, summary(early), summary(late));
-        let is_right = answer == right.0 && (early.evidence.is_none() || length == right.1);
+        let is_shortest = early.evidence.as_ref().is_some_and(|evidence| !evidence.may_be_longer);
+        let is_right = answer == right.0 && (!is_shortest || length == right.1);
         assert!(is_right || !is_known(early), "{name} gets {answer:?} by {length:?}{case}");
         assert!(right.1.is_none() || early.known.none_up_to < right.1, "{name}: {:?}{case}", early.known);
+        if let Answer::Value(bound) = late.answer {
+            let Known { at_least, at_most, .. } = early.known;
+            let is_between = at_least <= Some(bound.value) && at_most.is_none_or(|most| most >= bound.value);
+            assert!(is_between, "{name}: {:?}{case}", early.known);
+        }
     }
     known
 }

@@ -6,6 +6,7 @@
 
 mod allowance;
 pub mod memory;
+mod pace;
 mod race;
 mod stop;
 pub mod threads;
@@ -17,7 +18,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use self::allowance::Allowance;
-pub use self::race::race;
+pub use self::pace::{FULL_PACE, Pace, Referee};
+pub use self::race::{paced_race, race, reading};
 use self::stop::NEXT_POLL;
 pub use self::stop::{Stop, Stoppable, Ticks};
 pub use self::track::Moment;

@@ -5,10 +5,11 @@
 //! round, and is stopped when its clock passes 20 ms; if it finishes in the same round, the lesser reading still wins.
 //! An entrant that waits gives its core away, so a race also runs on one.
 
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::memory::Account;
-use super::track::{Moment, Round, Seat, Track};
+use super::pace::{Gear, Referee};
+use super::track::{Moment, Round, Seat, Standing, Track};
 use super::{BUDGET, Budget, CLOCK, Stoppable, Ticks, changed, clock, threads, tuning};
 
 impl Moment {
@@ -34,52 +35,57 @@ pub struct Finish<T> {
 
 /// Runs `attempt` for each of `entrants`, a thread each, until one gives a result that `wins`, or `over` is past.
 ///
-/// Each entrant but the first joins after the ticks that it comes with, and counts those as its own.
+/// Each entrant but the earliest joins after the ticks that it comes with, and counts those as its own.
 /// The caller is charged with the winner's work, or else with the longest.
 pub fn race<E: Send, T: Send>(
-    mut entrants: Vec<(Ticks, E)>,
+    entrants: Vec<(Ticks, E)>,
     over: &Moment,
     attempt: impl Fn(E) -> T + Sync,
     wins: impl Fn(&T) -> bool + Sync,
 ) -> Finish<T> {
-    let (parent, start) = (Budget::current(), clock());
-    entrants.iter_mut().take(1).for_each(|(delay, _)| *delay = 0);
-    let clocks = Vec::from_iter(entrants.iter().map(|(delay, _)| start.saturating_add(*delay)));
-    let round = Round { start, end: start + tuning().round_length(0), clocks, finish: Ticks::MAX, stop: None };
-    let track = Arc::new(Track {
-        round: Mutex::new(round),
-        changed: Condvar::new(),
-        start,
-        outer: parent.seat.clone(),
-        tuning: tuning(),
-    });
-    let accounts = Account::siblings(entrants.len());
+    paced_race(entrants, None, over, attempt, wins)
+}
 
-    let run = |index: usize, (delay, entrant): (Ticks, E)| {
+/// The same, with the paces that a `referee` sets. Delays, moments and the finish are then by the race's [`reading`].
+pub fn paced_race<E: Send, T: Send>(
+    mut entrants: Vec<(Ticks, E)>,
+    referee: Option<Referee>,
+    over: &Moment,
+    attempt: impl Fn(E) -> T + Sync,
+    wins: impl Fn(&T) -> bool + Sync,
+) -> Finish<T> {
+    let (parent, start, count) = (Budget::current(), clock(), entrants.len());
+    let first = entrants.iter().map(|(delay, _)| *delay).min().unwrap_or(0);
+    entrants.iter_mut().filter(|(delay, _)| *delay == first).for_each(|(delay, _)| *delay = 0);
+    let joining = |(delay, _): &(Ticks, E)| {
+        let clock = start.saturating_add(*delay);
+        Standing { clock, gear: Gear::joining_at(clock), has_resumed: true }
+    };
+    let standings = entrants.iter().map(joining).collect();
+    let round = Mutex::new(Round { start, end: start, entrants: standings, finish: Ticks::MAX, stop: None });
+    let (changed, outer) = (Condvar::new(), parent.seat.clone());
+    let track = Arc::new(Track { round, changed, start, outer, referee, tuning: tuning() });
+    track.begin(&mut track.lock());
+    let (accounts, ends) = (Account::siblings(count), Mutex::new(Vec::from_iter((0..count).map(|_| None))));
+
+    let seated = |index: usize, delay: Ticks| {
         let seat = Seat { track: track.clone(), index, ends: vec![over.clone()] };
         let mut budget = Budget { seat: Some(seat), clock: start.saturating_add(delay), ..parent.clone() };
         budget.allowance.accounts.push(accounts[index].clone());
         // Dropped after a panic too, or the others would wait for ever.
-        let mut leaving = Leaving { track: &track, index, account: &accounts[index], finish: Ticks::MAX };
-        budget.enter(|| {
-            if index > 0 {
-                super::poll().ok()?;
-            }
-            let result = threads::busy(|| attempt(entrant));
-            leaving.finish = if wins(&result) { clock() } else { Ticks::MAX };
-            Some((leaving.finish, clock(), result))
-        })
+        (budget, Leaving { track: &track, index, account: &accounts[index], finish: Ticks::MAX })
     };
-    let mut entrants = entrants.into_iter();
-    let first = entrants.next();
-    let others = (1..).zip(entrants).map(|(index, entrant)| move || run(index, entrant));
-    let (led, others) = threads::beside(others, |started| {
-        // An entrant that got no thread stays out; the others still give the right answer.
-        (1..).zip(started).filter(|(_, started)| !**started).for_each(|(index, _)| track.leave(index, Ticks::MAX));
-        run(0, first?)
-    });
-
-    let ends = Vec::from_iter([led].into_iter().chain(others.into_iter().map(Option::flatten)));
+    let mut queue = Vec::from_iter(entrants.into_iter().enumerate());
+    queue.sort_by_key(|&(index, (delay, _))| std::cmp::Reverse((delay, index)));
+    let queue = Vec::from_iter(queue.into_iter().map(|(index, (delay, entrant))| (seated(index, delay), entrant)));
+    let run = |leaving: &mut Leaving, entrant: E| {
+        let result = threads::busy(|| attempt(entrant));
+        leaving.finish = if wins(&result) { reading() } else { Ticks::MAX };
+        let end = Some((leaving.finish, reading(), result));
+        ends.lock().unwrap_or_else(PoisonError::into_inner)[leaving.index] = end;
+    };
+    relay(queue, true, &run);
+    let ends = ends.into_inner().unwrap_or_else(PoisonError::into_inner);
     let finishes = ends.iter().enumerate().filter_map(|(index, end)| Some((end.as_ref()?.0, index)));
     let winner = finishes.min().filter(|&(finish, _)| finish < Ticks::MAX).map(|(finish, index)| (index, finish));
     if winner.is_some_and(|(index, _)| index > 0) {
@@ -87,6 +93,28 @@ pub fn race<E: Send, T: Send>(
     }
     CLOCK.set(winner.map(|(_, finish)| finish).or(ends.iter().flatten().map(|end| end.1).max()).unwrap_or(start));
     Finish { winner, results: ends.into_iter().map(|end| Some(end?.2)).collect() }
+}
+
+/// Runs the last entrant of `queue` once it joins, and only then starts a thread for the one before it: most races are
+/// over before the late entrants are due. Those that get no thread stay out, and the others still give the right answer.
+fn relay<'a, E: Send>(
+    mut queue: Vec<((Budget, Leaving<'a>), E)>,
+    is_first: bool,
+    run: &(impl Fn(&mut Leaving, E) + Sync),
+) {
+    let Some(((budget, mut leaving), entrant)) = queue.pop() else { return };
+    if is_first || budget.clone().enter(super::poll).is_ok() {
+        let rest = (!queue.is_empty()).then_some(|| relay(queue, false, run));
+        threads::beside(rest, |_| {
+            budget.enter(|| run(&mut leaving, entrant));
+            drop(leaving);
+        });
+    }
+}
+
+/// The clock of this thread's race. It is the thread's own, unless that has gone at a lower pace.
+pub fn reading() -> Ticks {
+    BUDGET.with_borrow(|budget| budget.seat.as_ref().map_or(clock(), |seat| seat.reading(clock())))
 }
 
 struct Leaving<'a> {

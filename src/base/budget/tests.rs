@@ -47,6 +47,20 @@ fn the_fewest_ticks_win_whatever_the_time_and_the_threads() {
 }
 
 #[test]
+fn an_entrant_at_a_quarter_of_the_pace_needs_four_times_the_race() {
+    for threads in [1, 2] {
+        let winner = |works: [Ticks; 2]| {
+            let (start, referee) = (clock(), Arc::new(|_: &[bool], _| vec![FULL_PACE / 4, FULL_PACE]));
+            let entrants = works.map(|work| (0, work)).into();
+            let race = || paced_race(entrants, Some(referee), &Moment::default(), |it| toil(it, 10), Result::is_ok);
+            threads::limited(Some(threads), race).winner.map(|(index, reading)| (index, (reading - start + 50) / 100))
+        };
+        assert_eq!(winner([200_000, 700_000]), Some((1, 7000)));
+        assert_eq!(winner([200_000, 900_000]), Some((0, 8000)));
+    }
+}
+
+#[test]
 fn a_race_inside_a_race_counts_as_its_winner() {
     let entrant = |is_nested: bool| match is_nested {
         true => winner(vec![(0, (Ticks::MAX, 0)), (0, (500_000, 200))]).map(drop).ok_or(Stop::GaveUp),

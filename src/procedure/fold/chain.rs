@@ -12,6 +12,7 @@ use crate::procedure::growth::Given;
 use crate::procedure::portfolio::Portfolio;
 use crate::procedure::problem::Problem;
 use crate::procedure::question::{Finding, Question};
+use crate::procedure::shares::Role;
 
 /// The answer to `claim` on the run that has these `stretches`, each with its length and the atoms that hold there.
 /// Then the interval that shows it, and the length of the run up to there.
@@ -44,7 +45,11 @@ pub fn decide(
         objective.tests_mut().into_iter().for_each(|test| *test = by_targets(test, &mut done));
     }
     let problem = Problem { model, fairness, timeout: None, ..*problem };
-    let portfolio = Portfolio::new(vec![(0, Box::new(Exact::new(&problem, Given(Arc::clone(model)))))], None);
+    let portfolio = Portfolio::new(
+        vec![(Role::Main, Box::new(Exact::new(&problem, Given(Arc::clone(model)))))],
+        Arc::default(),
+        None,
+    );
     let mut solved = portfolio.ask(&Question::of(&claim, problem.method.semantics, true))?.solved()?;
     let finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let (answer, trail) = finding.answer(&claim)?;

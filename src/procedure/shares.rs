@@ -1,0 +1,81 @@
+//! When each procedure joins a race, and how much of the work is its own.
+//!
+//! The shares are made for two cores, whatever the machine has, since they decide which run is found first. Listing and
+//! BDDs have about one each. The other procedures seldom finish a check that has a bound or a property of infinite runs,
+//! so there they get little, until one of the two is out or the race has grown long.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::question::Question;
+use crate::base::budget::{FULL_PACE, Moment, Pace, Referee, Ticks, tuning};
+
+/// A procedure's part in the portfolio.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It starts at once, and goes at full pace.
+    Main,
+    /// It lists the states.
+    Listing,
+    /// It finds the states as BDDs.
+    Diagrams,
+    /// It joins after so much work, and shares what the above leave by its weight.
+    Aside { delay: Ticks, weight: u64 },
+}
+
+impl Role {
+    /// The work that others do before it joins.
+    pub fn delay(self) -> Ticks {
+        match self {
+            Self::Main | Self::Listing => 0,
+            Self::Diagrams => tuning().symbolic_delay,
+            Self::Aside { delay, .. } => delay,
+        }
+    }
+}
+
+/// How many states the two ways of finding them have come to.
+#[derive(Default)]
+pub struct Census {
+    /// Those that are listed.
+    pub listed: AtomicU64,
+    /// Those that the BDDs hold, up to the greatest such number.
+    pub encoded: AtomicU64,
+    /// When the BDDs showed them to be too many to list.
+    pub too_many: Moment,
+}
+
+impl Census {
+    /// The greater of its counts, once a state has been found.
+    pub fn states(&self) -> Option<u64> {
+        Some(self.listed.load(Relaxed).max(self.encoded.load(Relaxed))).filter(|&states| states > 0)
+    }
+}
+
+/// What sets the paces of procedures with these `roles`, in a race on `questions`.
+pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -> Option<Referee> {
+    let (tuning, is_about_runs) = (tuning(), questions.iter().all(|it| matches!(it, Question::Reach(_))));
+    let is_even = roles.len() < 2 || roles.iter().all(|&role| role == Role::Main);
+    let paces = move |is_in: &[bool], elapsed: Ticks| {
+        let running = || roles.iter().zip(is_in).filter_map(|(&role, &is_in)| is_in.then_some(role));
+        let is_listing_ahead = running().any(|role| role == Role::Listing)
+            && census.encoded.load(Relaxed) / tuning.clear_lead <= census.listed.load(Relaxed);
+        // The listing can use both cores, so while it may win, less is left.
+        let (listing, diagrams, room) = if is_listing_ahead {
+            (FULL_PACE, tuning.trailing_diagrams, FULL_PACE)
+        } else {
+            (tuning.trailing_listing, FULL_PACE, 2 * FULL_PACE - tuning.least_aside)
+        };
+        let own = |role| match role {
+            Role::Main => (FULL_PACE, 0),
+            Role::Listing => (listing, 0),
+            Role::Diagrams => (diagrams, 0),
+            Role::Aside { weight, .. } => (0, weight),
+        };
+        let (taken, weights) = running().map(own).fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let growth = if is_about_runs { tuning.aside_on_runs } else { 1 } + (elapsed / tuning.long_race).min(4);
+        let aside: Pace = room.saturating_sub(taken).max(tuning.least_aside * growth);
+        roles.iter().map(|&role| own(role)).map(|(pace, weight)| pace + aside * weight / weights.max(1)).collect()
+    };
+    (!is_even).then(|| Arc::new(paces) as _)
+}
