@@ -228,7 +228,10 @@ fn conclude<'a>(
             }
         }
         Reply::Unsolved(unsolved) => {
-            let mut conclusion = unknown(unsolved.reason());
+            let mut conclusion = unknown(match (unsolved.stop, inquiry.depth) {
+                (Some(Stop::GaveUp), Some(depth)) => format!("no run of up to {depth} states was found"),
+                _ => unsolved.reason(),
+            });
             conclusion.outcome.backend = job.portfolio.winner().map_or(job.options.backend, |winner| winner.backend());
             conclusion.outcome.time = unsolved.time;
             conclusion

@@ -176,8 +176,9 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
                 let questions = self.open.iter().map(|(question, _)| &self.contest.questions[*question].question);
                 match stage {
                     Stage::Exploring => {}
-                    Stage::Ready | Stage::Complete => self.member.procedure.prepare(&Vec::from_iter(questions))?,
-                    Stage::Unrivalled => return Ok(true),
+                    // Its lassos need not be the shortest, so a search to a depth needs the others too.
+                    Stage::Unrivalled if self.contest.questions.iter().all(|it| it.depth.is_none()) => return Ok(true),
+                    _ => self.member.procedure.prepare(&Vec::from_iter(questions))?,
                 }
             }
         }

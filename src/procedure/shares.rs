@@ -64,7 +64,7 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
         let (listing, diagrams, room) = if is_listing_ahead {
             (FULL_PACE, tuning.trailing_diagrams, FULL_PACE)
         } else {
-            (tuning.trailing_listing, FULL_PACE, 2 * FULL_PACE - tuning.least_aside)
+            (tuning.trailing_listing, FULL_PACE, (2 * FULL_PACE).saturating_sub(tuning.least_aside))
         };
         let own = |role| match role {
             Role::Main => (FULL_PACE, 0),

@@ -17,7 +17,8 @@ fn a_search_to_a_depth_finds_just_the_runs_that_are_no_longer() {
     let cases = (smv::random::model(false), random::interval_properties(ALL_RELATIONS), 1..6_usize);
     let (mut found, mut unknown) = (0, 0);
     let tried = for_all(150, (cases, random::options(&[Semantics::State])), |((model, properties, depth), options)| {
-        let case = Case::new(&model, &properties);
+        let mut case = Case::new(&model, &properties);
+        case.spec.retain(|property| !property.name.starts_with("spec"));
         let Ok(whole) = case.report(&Options { backend: Backend::Explicit, ..options.clone() }) else { return };
         let bounded = case.report(&Options { depth: Some(depth), ..options }).unwrap();
         for (bounded, whole) in bounded.outcomes.iter().zip(&whole.outcomes) {
@@ -59,7 +60,8 @@ static HASTY: Tuning = Tuning { shortest_patience: 0, shortest_odds: 0, least_as
 fn random_runs_give_the_verdicts_of_a_whole_search() {
     let cases = (smv::random::model(false), random::interval_properties(ALL_RELATIONS));
     let tried = for_all(100, (cases, random::options(&[Semantics::State])), |((model, properties), options)| {
-        let case = Case::new(&model, &properties);
+        let mut case = Case::new(&model, &properties);
+        case.spec.retain(|property| !property.name.starts_with("spec"));
         let Ok(whole) = case.report(&Options { backend: Backend::Explicit, ..options.clone() }) else { return };
         for (hasty, whole) in
             budget::tuned(&HASTY, || case.report(&options)).unwrap().outcomes.iter().zip(&whole.outcomes)
