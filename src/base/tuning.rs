@@ -89,6 +89,14 @@ pub struct Tuning {
     pub learnt_clauses: usize,
     /// The fewest conflicts between two of its restarts.
     pub conflicts_per_restart: usize,
+    /// How many pivots, beyond one for each variable, the simplex takes before it turns to Bland's slow but sure rule.
+    pub pivots_before_bland: usize,
+    /// The branches of the first try at a whole solution. Most problems that branching settles at all need only a few.
+    pub first_branches: usize,
+    /// The ticks that a try at a whole solution gets for each branch and inequality, before one with more branches.
+    pub slicing_per_branch: u64,
+    /// The most work on whether a literal or a cube is needless. Nearly all take a thousandth of it.
+    pub simplification_work: u64,
     /// The least work in one turn of an engine for circuits, or of the sweep beside it.
     pub circuit_turn: u64,
     /// The work for showing two signals equal. Harder pairs are rare, and would cost that much in each round.
@@ -227,6 +235,10 @@ impl Tuning {
         few_sat_variables: 20_000,
         learnt_clauses: 1000,
         conflicts_per_restart: 50,
+        pivots_before_bland: 100,
+        first_branches: 24,
+        slicing_per_branch: 2000,
+        simplification_work: 5 * MILLISECOND,
         circuit_turn: MILLISECOND,
         equality_work: 10 * MILLISECOND,
         shortening_factor: 10,

@@ -1,6 +1,7 @@
 //! Presburger formulas. They share their parts, so a copy or a negation costs nothing, and a walk visits each part once.
 
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Arc;
@@ -112,8 +113,8 @@ impl Formula {
         let term = term.mapped(|number| number.div_floor(&common));
         // The first coefficient becomes 1 if it can, and the others as near to zero as they can be.
         let unit = term.terms().first().filter(|first| !first.1.is_one()).and_then(|first| first.1.inverse(&divisor));
-        let (unit, half) = (unit.unwrap_or(Int::ONE), (&divisor - Int::ONE).div_floor(&2.into()));
-        let term = term.mapped(|number| (number * &unit + &half).mod_floor(&divisor) - &half);
+        let unit = unit.unwrap_or(Int::ONE);
+        let term = term.mapped(|number| (number * &unit).mod_nearest(&divisor));
         Self::new(Node::Divides(divisor, term))
     }
 
@@ -290,29 +291,35 @@ impl Formula {
 
     /// With each outermost part that `replacement` answers for replaced. It is asked once about each, from the top.
     pub fn rewrite(&self, mut replacement: impl FnMut(&Self) -> Option<Self>) -> Self {
+        let Ok(done) = self.try_rewrite(|part| Ok::<_, Infallible>(replacement(part)));
+        done
+    }
+
+    /// As [`Self::rewrite`], up to the first error.
+    pub fn try_rewrite<E>(&self, mut replacement: impl FnMut(&Self) -> Result<Option<Self>, E>) -> Result<Self, E> {
         self.rewritten(&mut replacement, &mut HashMap::default())
     }
 
-    fn rewritten<'a>(
+    fn rewritten<'a, E>(
         &'a self,
-        replacement: &mut dyn FnMut(&Self) -> Option<Self>,
+        replacement: &mut dyn FnMut(&Self) -> Result<Option<Self>, E>,
         known: &mut HashMap<&'a Self, Self>,
-    ) -> Self {
+    ) -> Result<Self, E> {
         if let Some(done) = known.get(self) {
-            return done.clone();
+            return Ok(done.clone());
         }
-        let done = replacement(self).unwrap_or_else(|| {
-            let mut inner = |part: &'a Self| part.rewritten(replacement, known);
-            match self.node() {
-                Node::Not(part) => !inner(part),
-                Node::And(parts) => Self::all(parts.iter().map(inner)),
-                Node::Or(parts) => Self::any(parts.iter().map(inner)),
-                Node::Exists(bound, body) => Self::exists(bound.iter().copied(), inner(body)),
-                _ => self.clone(),
-            }
-        });
+        let replaced = replacement(self)?;
+        let mut inner = |part: &'a Self| part.rewritten(replacement, known);
+        let done = match (replaced, self.node()) {
+            (Some(done), _) => done,
+            (_, Node::Not(part)) => !inner(part)?,
+            (_, Node::And(parts)) => Self::all(parts.iter().map(inner).collect::<Result<Vec<_>, E>>()?),
+            (_, Node::Or(parts)) => Self::any(parts.iter().map(inner).collect::<Result<Vec<_>, E>>()?),
+            (_, Node::Exists(bound, body)) => Self::exists(bound.iter().copied(), inner(body)?),
+            _ => self.clone(),
+        };
         known.insert(self, done.clone());
-        done
+        Ok(done)
     }
 
     /// With each free variable replaced by its `image`, if it has one, all at once. No quantifier captures an image.

@@ -113,6 +113,12 @@ impl Int {
         self.apply(divisor, |a, b| a.checked_rem(b).map(|_| a.mod_floor(&b)), Integer::mod_floor)
     }
 
+    /// The residue that is nearest to zero, modulo a positive number.
+    pub fn mod_nearest(&self, modulus: &Self) -> Self {
+        let half = (modulus - Self::ONE).div_floor(&2.into());
+        (self + &half).mod_floor(modulus) - half
+    }
+
     pub fn divides(&self, multiple: &Self) -> bool {
         self.is_unit() || multiple.mod_floor(self).is_zero()
     }

@@ -61,6 +61,10 @@ impl Linear {
         &self.terms
     }
 
+    pub fn into_terms(self) -> Vec<(Variable, Int)> {
+        self.terms
+    }
+
     pub fn constant(&self) -> &Int {
         &self.constant
     }
@@ -101,6 +105,12 @@ impl Linear {
     /// Whether its first coefficient is negative. Of a term and its negation, the other one is the normal form.
     pub fn leads_negative(&self) -> bool {
         self.terms.first().is_some_and(|term| term.1.is_negative())
+    }
+
+    /// The sum that is bounded when this is at least zero, and whether from above. It does not lead negative.
+    pub fn direction(&self) -> (Self, bool) {
+        let sum = self.clone().with_constant(0);
+        if self.leads_negative() { (-sum, true) } else { (sum, false) }
     }
 
     /// With `change` applied to each coefficient and to the constant.

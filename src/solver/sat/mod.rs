@@ -11,8 +11,10 @@ mod order;
 mod search;
 #[cfg(test)]
 mod tests;
+mod theory;
 mod tseitin;
 
 pub use assignment::Lit;
 pub use search::Solver;
+pub use theory::Theory;
 pub use tseitin::Sat;

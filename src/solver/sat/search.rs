@@ -6,6 +6,7 @@ use super::analysis::Analysis;
 use super::assignment::{Assignment, ClauseId, DECIDED, Lit, Value};
 use super::database::{Database, GIVEN};
 use super::order::Order;
+use super::theory::Theory;
 use crate::base::budget::{self, Stop, Ticks, tuning};
 
 /// How many watches or literals are read in a tick.
@@ -30,6 +31,8 @@ pub struct Solver {
     scope: FixedBitSet,
     /// How much of level 0 has been propagated with no variable ignored.
     settled: usize,
+    /// How much of the trail is as it was when a theory last saw it.
+    unchanged: usize,
     is_contradictory: bool,
     /// The clauses with [`SUPPOSED`].
     temporary: Vec<ClauseId>,
@@ -65,6 +68,7 @@ impl Solver {
             phases: Vec::new(),
             scope: FixedBitSet::new(),
             settled: 0,
+            unchanged: 0,
             is_contradictory: false,
             temporary: Vec::new(),
             supposes: false,
@@ -155,11 +159,20 @@ impl Solver {
     /// Whether the clauses can be met with `assumed` true. If so, [`Self::value`] tells how, and if not, [`Self::core`]
     /// tells why.
     pub fn solve(&mut self, assumed: &[Lit]) -> Result<bool, Stop> {
-        self.solve_by(assumed, Ticks::MAX)?.ok_or(Stop::GaveUp)
+        self.solve_modulo(assumed, &mut ())
     }
 
-    /// The same, but it gives up at the first restart after the clock reads `deadline`.
+    /// The same, where `theory` must accept the solution too. Every call must have the same theory.
+    pub fn solve_modulo(&mut self, assumed: &[Lit], theory: &mut impl Theory) -> Result<bool, Stop> {
+        self.run(assumed, Ticks::MAX, theory)?.ok_or(Stop::GaveUp)
+    }
+
+    /// As [`Self::solve`], but it gives up at the first restart after the clock reads `deadline`.
     pub fn solve_by(&mut self, assumed: &[Lit], deadline: Ticks) -> Result<Option<bool>, Stop> {
+        self.run(assumed, deadline, &mut ())
+    }
+
+    fn run(&mut self, assumed: &[Lit], deadline: Ticks, theory: &mut impl Theory) -> Result<Option<bool>, Stop> {
         let supposed = std::mem::take(&mut self.supposes).then_some(SUPPOSED);
         if supposed.is_none() {
             self.end_call();
@@ -171,7 +184,7 @@ impl Solver {
         };
         loop {
             self.tidy();
-            let answer = if self.is_contradictory { Some(false) } else { self.search(assumption)? };
+            let answer = if self.is_contradictory { Some(false) } else { self.search(assumption, theory)? };
             self.charge()?;
             if answer.is_some() || budget::clock() >= deadline {
                 return Ok(answer);
@@ -220,6 +233,7 @@ impl Solver {
             let position = self.assignment.trail.iter().rposition(|&it| it == !SUPPOSED).expect("it is on the trail");
             self.assignment.trail.remove(position);
             self.settled = self.settled.min(position);
+            self.unchanged = self.unchanged.min(position);
             self.assignment.propagated = self.settled;
         }
     }
@@ -231,6 +245,7 @@ impl Solver {
                 self.order.push(literal.index());
             }
         });
+        self.unchanged = self.unchanged.min(self.assignment.trail.len());
     }
 
     fn is_reduction_due(&self) -> bool {
@@ -265,11 +280,15 @@ impl Solver {
     }
 
     /// Searches from level 0 up to an answer or a restart. `assumption` gives the decision of each of the first levels.
-    fn search(&mut self, assumption: impl Fn(usize) -> Option<Lit>) -> Result<Option<bool>, Stop> {
+    fn search(
+        &mut self,
+        assumption: impl Fn(usize) -> Option<Lit>,
+        theory: &mut impl Theory,
+    ) -> Result<Option<bool>, Stop> {
         let mut conflicts = 0;
         loop {
             let level = self.assignment.levels.len();
-            if let Some(conflict) = self.clauses.propagate(&mut self.assignment) {
+            if let Some(conflict) = self.propagate(theory)? {
                 if level == 0 {
                     self.is_contradictory = true;
                     return Ok(Some(false));
@@ -299,11 +318,24 @@ impl Solver {
                 self.backtrack(0);
                 return Ok(None);
             } else if let Some(variable) = self.open_variable() {
-                self.decide(self.phases[variable]);
+                self.decide(theory.phase(self.phases[variable]));
             } else {
                 return Ok(Some(true));
             }
         }
+    }
+
+    /// Draws what follows, up to a clause that is false: one that was there, or one from `theory`.
+    #[inline]
+    fn propagate(&mut self, theory: &mut impl Theory) -> Result<Option<ClauseId>, Stop> {
+        if let Some(conflict) = self.clauses.propagate(&mut self.assignment) {
+            return Ok(Some(conflict));
+        }
+        let unchanged = std::mem::replace(&mut self.unchanged, self.assignment.trail.len());
+        Ok(theory.objection(&self.assignment.trail, unchanged)?.map(|mut clause| {
+            clause.sort_by_key(|&literal| std::cmp::Reverse(self.assignment.cause(literal).level));
+            self.clauses.add(&clause, clause.len() as u32)
+        }))
     }
 
     fn decide(&mut self, literal: Lit) {
