@@ -53,7 +53,8 @@ pub struct Run {
     pub states: Vec<State>,
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
-    /// The label of the step that leaves each state. A loop that was added to a dead end has none.
+    /// The label of the step that leaves each state. A loop that was added to a dead end has none. The last state of
+    /// a circuit's finite run has one if what fails there reads an input.
     pub inputs: Vec<Label>,
 }
 

@@ -9,7 +9,7 @@ use super::review::Review;
 use super::survey::{ModelSurvey, survey};
 use crate::base::budget::{self, threads};
 use crate::base::{Error, Result, State, Stop, Warning};
-use crate::engine::{Answer, Engine, Trail};
+use crate::engine::{Answer, Deadlock, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
 use crate::model::Model;
@@ -49,7 +49,11 @@ pub(super) fn check_all(
         None if options.all_violations => return Err(Error::input("only the violations in a log can be listed")),
         None => options.enforce_untimed(|| spec.unrolled())?,
     };
-    let (options, mut fairness) = (&for_engine(spec, options)?, model.fairness());
+    let mut options = for_engine(spec, options)?;
+    if model.0.is_circuit() && options.deadlock == Deadlock::Refuse {
+        options.deadlock = Deadlock::Prune;
+    }
+    let (options, mut fairness) = (&options, model.fairness());
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
     options.enforce_untimed(|| {
@@ -251,7 +255,7 @@ fn add_notes(job: &Job, outcome: &mut Outcome, notebook: &Notebook) -> Result<()
     let Some(Sighting { value, trail, plan }) = notebook.take_sighting() else { return Ok(()) };
     let answer = value.map_or(Finding::verdict(claim, true), |(_, value)| Answer::Value(value.into()));
     let evidence = job.options.timed(|| examine(&job.examiner(Some(claim), 0), claim, &answer, &trail, None));
-    outcome.evidence = budget::stopped(evidence)?.ok();
+    outcome.evidence = budget::stopped(evidence)?.ok().map(|evidence| job.framed(claim, evidence));
     if outcome.evidence.is_some() && value.is_none() {
         (outcome.answer, outcome.engine, outcome.known) = (answer, plan.into(), Default::default());
         outcome.unchecked.extend([Unchecked::Vacuity, Unchecked::Homogeneity]);
@@ -306,6 +310,6 @@ fn evidence(
             let examiner = Examiner { model: reduction.model(), reduction: None, ..examiner };
             examine(&examiner, claim, answer, trail, solved.attempt.beyond()).map(|_| Err(stop))
         }
-        (evidence, _) => Ok(Ok(evidence?)),
+        (evidence, _) => Ok(Ok(job.framed(claim, evidence?))),
     }
 }

@@ -5,7 +5,7 @@ use super::outcome::Outcome;
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result, Run, State};
 use crate::engine::{Answer, Deadlock, Trail};
-use crate::evidence::Examiner;
+use crate::evidence::{Evidence, Examiner};
 use crate::logic::{Claim, Fairness, Property};
 use crate::model::Model;
 use crate::procedure::{Backend, Portfolio};
@@ -41,6 +41,15 @@ impl Job<'_> {
             detail: self.options.detail(),
             work: Some(work),
         }
+    }
+
+    /// `evidence` for `claim`. A circuit's run ends with the frame that breaks an invariant, inputs and all.
+    pub fn framed(&self, claim: &Claim, mut evidence: Evidence) -> Evidence {
+        if let (Claim::Invariant(_), Some((_, last)), true) = (claim, evidence.interval, self.model.0.is_circuit()) {
+            evidence.run.states.truncate(last + 1);
+            evidence.rows.iter_mut().for_each(|row| row.values.truncate(last + 1));
+        }
+        evidence
     }
 
     /// The run of the model for a trail that a warning or an error is to show, unless a limit is reached.

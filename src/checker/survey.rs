@@ -55,7 +55,7 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
     let has_fairness =
         job.fairness.tests().next().is_some() && claims().any(|claim| claim.is_about_fair_runs(semantics));
     let searches = [
-        (is_news, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
+        (is_news && !job.model.0.is_circuit(), Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
         (has_fairness, Question::Survey(Survey::UnfairState), WarningKind::Unfair),
     ];
     for (_, question, kind) in searches.into_iter().filter(|search| search.0) {

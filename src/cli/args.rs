@@ -33,6 +33,7 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("aut", AnyFormat::Model(Format::Aut), "The Aldebaran format of CADP and mCRL2"),
     ("dot", AnyFormat::Model(Format::Dot), "A Graphviz digraph"),
     ("json", AnyFormat::Model(Format::Json), "A Kripke structure as JSON"),
+    ("aiger", AnyFormat::Model(Format::Aiger), "A circuit, as text or in binary"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
     ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
@@ -50,13 +51,15 @@ enum AnyFormat {
 pub(super) enum ModelFile {
     Text(Source, Format),
     /// With its name.
+    Circuit(String, Vec<u8>),
+    /// With its name.
     Log(String, LogFile, LogFormat, LogOptions),
 }
 
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv or .json file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig or .aag file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -108,8 +111,8 @@ impl ReadingArgs {
         let by_name = || Format::of_path(path).map(AnyFormat::Model).or(LogFormat::of_path(path).map(AnyFormat::Log));
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
-                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv or .json, or as a log in \
-                 .csv, .tsv, .jsonl or .ftrace; or use --format",
+                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig or .aag, or \
+                 as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }
@@ -131,6 +134,7 @@ impl ReadingArgs {
             }
             _ if log.is_given() => Err(Error::input("only a log takes --time, --by and --hold")),
             AnyFormat::Model(Format::Smv) => Ok(ModelFile::Text(files::read_smv(path)?, Format::Smv)),
+            AnyFormat::Model(Format::Aiger) => Ok(ModelFile::Circuit(files::name(path), files::bytes(path)?)),
             AnyFormat::Model(format) => Ok(ModelFile::Text(files::read(path)?, format)),
         })
     }
@@ -140,6 +144,12 @@ impl ReadingArgs {
         limits.enforce(|| match file {
             ModelFile::Log(name, file, format, options) => {
                 Log::open(name, file.clone(), *format, options, scope).map(Model::of)
+            }
+            ModelFile::Circuit(name, bytes) if self.init.is_empty() && set.is_empty() => {
+                Model::parse_aiger(name, bytes)
+            }
+            ModelFile::Circuit(..) => {
+                Err(Error::input("a circuit has no states for --init, and no constants for --set"))
             }
             ModelFile::Text(source, Format::Smv) if self.init.is_empty() => Model::parse_smv_with(source, set),
             ModelFile::Text(source, format) if set.is_empty() || *format == Format::Smv => {

@@ -40,7 +40,8 @@ pub(super) fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-fn bytes(path: &Path) -> Result<Vec<u8>> {
+/// The contents of a file, or of standard input for `-`.
+pub(super) fn bytes(path: &Path) -> Result<Vec<u8>> {
     let bytes = match fs::metadata(path) {
         _ if is_standard(path) => limited::blocking(|| drain(io::stdin())),
         Ok(file) if file.is_file() => {

@@ -36,6 +36,12 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// A copy that takes new atoms apart from this one.
     fn copy(&self) -> Box<dyn FrontEnd>;
 
+    /// Whether it is a circuit. A state and the inputs that leave it are then one frame, and a run that its constraints
+    /// cut short is one that is assumed away.
+    fn is_circuit(&self) -> bool {
+        false
+    }
+
     /// What its states are described by: a heading, such as "variables", and their names.
     fn state_names(&self) -> (&'static str, Vec<&str>);
 
@@ -69,7 +75,7 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
 
     /// The model with its specs and that `fairness`, as SMV that NuSMV reads. The text has none of its faults.
     fn plain_smv(&self, _fairness: &Fairness) -> Result<String> {
-        Err(Error::input("only an SMV model can be written as SMV"))
+        Err(Error::input("only an SMV model or a circuit can be written as SMV"))
     }
 
     /// What may mislead about the model as it is written. `looks_back` names a property that sees every path into a

@@ -9,12 +9,12 @@ use super::formats::{self, Format};
 use super::front_end::FrontEnd;
 use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
-use super::smv;
 use super::watch::{Gauge, Watch, with_owners};
+use super::{aiger, smv};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
-/// A model: a Kripke structure, an SMV system or a log.
+/// A model: a Kripke structure, an SMV system, a circuit or a log.
 #[derive(Debug)]
 pub struct Model(pub(crate) Box<dyn FrontEnd>, Watch);
 
@@ -34,6 +34,8 @@ impl Model {
         match format {
             Format::Smv if start.is_empty() => Ok(Self::of(smv::Model::parse(&source)?)),
             Format::Smv => Err(Error::input("the states of an SMV model have no names to start at")),
+            Format::Aiger if start.is_empty() => Self::parse_aiger(source.name(), source.text().as_bytes()),
+            Format::Aiger => Err(Error::input("the states of a circuit have no names to start at")),
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }
@@ -42,6 +44,12 @@ impl Model {
     pub fn parse_smv_with(source: &Source, settings: &[smv::Setting]) -> Result<Self> {
         budget::poll()?;
         Ok(Self::of(smv::Model::parse_with(source, settings)?))
+    }
+
+    /// Reads a circuit in AIGER, whose binary form is no text. `name` appears in messages.
+    pub fn parse_aiger(name: &str, bytes: &[u8]) -> Result<Self> {
+        budget::poll()?;
+        aiger::Model::parse(name, bytes).map(Self::of)
     }
 
     /// Opens a recorded run, and looks through it for its columns, its tasks and its tick. It is not kept in memory:

@@ -1,6 +1,7 @@
 //! Models: what every model can do, the two forms that they take, and a reader for each format. Readers take text and
 //! do no I/O.
 
+pub mod aiger;
 mod description;
 mod dynamics;
 pub mod formats;

@@ -19,6 +19,8 @@ pub enum Format {
     Dot,
     /// A Kripke structure as JSON.
     Json,
+    /// A circuit in AIGER 1.9.
+    Aiger,
 }
 
 impl Format {
@@ -31,6 +33,7 @@ impl Format {
             "aut" => Self::Aut,
             "dot" | "gv" => Self::Dot,
             "json" => Self::Json,
+            "aig" | "aag" => Self::Aiger,
             _ => return None,
         })
     }
@@ -45,6 +48,7 @@ impl fmt::Display for Format {
             Self::Aut => "the .aut format",
             Self::Dot => "DOT",
             Self::Json => "JSON",
+            Self::Aiger => "AIGER",
         })
     }
 }

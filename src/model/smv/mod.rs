@@ -56,6 +56,12 @@ impl Model {
     }
 }
 
+/// [`FrontEnd::plain_smv`] of a `model` that is lowered to `system`.
+pub(super) fn write(model: &dyn FrontEnd, system: &System, fairness: &Fairness) -> Result<String> {
+    let defined = Vec::from_iter(model.definitions().into_iter().map(|it| (it.name, it.value)));
+    with_deep_stack(|| plain::write(system, &defined, &model.own_spec(), fairness))
+}
+
 impl FrontEnd for Model {
     fn dynamics(&self) -> &dyn Dynamics {
         self.system()
@@ -99,8 +105,7 @@ impl FrontEnd for Model {
     }
 
     fn plain_smv(&self, fairness: &Fairness) -> Result<String> {
-        let defined = Vec::from_iter(self.definitions().into_iter().map(|it| (it.name, it.value)));
-        with_deep_stack(|| plain::write(self.system(), &defined, &self.spec, fairness))
+        write(self, self.system(), fairness)
     }
 
     fn hints(&self, run: &Run, atoms: &[AtomId]) -> Result<Vec<String>> {

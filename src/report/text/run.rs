@@ -184,9 +184,10 @@ impl Text<'_> {
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
             lines.extend(hang(&paint(FAINT, format_args!("{start:>digits$}  ")), wrap(pieces, room)));
         }
-        if let Some(start) = run.loop_start {
-            let back = [paint(ACCENT, format_args!("back to {start}"))];
-            lines.extend(hang(&blank, wrap(back.into_iter().chain(inputs(run.states.len() - 1)), room)));
+        let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {start}")));
+        let last = Vec::from_iter(back.into_iter().chain(inputs(run.states.len() - 1)));
+        if !last.is_empty() && (run.loop_start.is_some() || columns[columns.len() - 1].1 + 1 == run.states.len()) {
+            lines.extend(hang(&blank, wrap(last, room)));
         }
         lines
     }
