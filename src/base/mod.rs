@@ -1,6 +1,7 @@
 //! What every layer shares: ids, errors, runs and the budget of a job. Knows no logic and no format.
 
 pub mod budget;
+mod components;
 pub mod duration;
 mod error;
 mod first_answer;
@@ -21,7 +22,7 @@ pub use graph::Graph;
 pub use ids::{AtomId, BoundId, Stamp, StateId};
 pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
-pub use run::{Instant, Label, Run, State, Valuation, index_at};
+pub use run::{Fold, Instant, Label, Run, State, Valuation, index_at};
 pub use source::{Position, Source, Span};
 pub(crate) use union_find::UnionFind;
 pub use warning::{Warning, WarningKind};

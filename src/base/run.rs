@@ -1,5 +1,6 @@
 //! States and runs of any model. Only the model knows what their numbers mean.
 
+use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::ids::StateId;
@@ -56,6 +57,36 @@ pub struct Run {
     /// The label of the step that leaves each state. A loop that was added to a dead end has none. The last state of
     /// a circuit's finite run has one if what fails there reads an input.
     pub inputs: Vec<Label>,
+    /// The loops that are not written out, in order. Only a model with unbounded numbers has any.
+    pub folds: Vec<Fold>,
+}
+
+/// A loop of which a run lists two turns. At each place in it, each variable changes by the same amount from each turn
+/// to the next.
+///
+/// With a number of turns, the run lists the first and the last, each with both its ends, so that no step joins them.
+/// With none, the run ends in the first two, and goes on so for ever.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fold {
+    /// The index of the state where the first turn starts.
+    pub start: usize,
+    /// How many steps a turn has.
+    pub length: usize,
+    /// How many turns there are: at least three.
+    pub turns: Option<BigUint>,
+}
+
+impl Fold {
+    /// The index of the state where the other listed turn starts.
+    pub fn resumes(&self) -> usize {
+        self.start + self.length + usize::from(self.turns.is_some())
+    }
+
+    /// The index of the state where that turn ends.
+    pub fn end(&self) -> usize {
+        self.resumes() + self.length
+    }
 }
 
 /// A state of a run, with the step that leaves it if there is one.

@@ -192,6 +192,11 @@ pub struct Tuning {
     pub log_steps: u64,
     /// The most ticks of a run that is given to the general engines. They need about a gigabyte for that.
     pub log_chain: u64,
+    /// The work that the states at one location of a counter system take before its edges are worked out. That is about
+    /// what the edges of a small model cost.
+    pub familiar_location_work: Ticks,
+    /// The most steps that further turns of a loop are written out for. More are too many to read.
+    pub unfolded_steps: usize,
 }
 
 impl Tuning {
@@ -282,6 +287,8 @@ impl Tuning {
         log_derivatives: 200,
         log_steps: 10_000_000,
         log_chain: 5_000_000,
+        familiar_location_work: MILLISECOND / 2,
+        unfolded_steps: 60,
     };
 
     /// Numbers under which a model of a few states counts as large.
@@ -329,6 +336,8 @@ impl Tuning {
         long_job: 0,
         cluster_nodes: 4,
         small_frontier: 3,
+        familiar_location_work: 1000,
+        unfolded_steps: 0,
         ..Self::DEFAULT
     };
 

@@ -66,6 +66,7 @@ fn says(answer: &Answer) -> String {
         Answer::Holds => "holds".into(),
         Answer::Fails => "fails".into(),
         Answer::Value(value) => format!("is {value}"),
+        Answer::Large(value) => format!("is {value}"),
         Answer::Unbounded => "is unbounded".into(),
         Answer::NoValue => "has no value".into(),
         Answer::Unknown(_) => "is unknown".into(),

@@ -4,6 +4,8 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 use std::time::Duration;
 
+use num_bigint::BigInt;
+
 use super::options::Options;
 use crate::base::{Error, Warning, WarningKind};
 use crate::engine::Answer;
@@ -134,11 +136,12 @@ impl Outcome {
     /// Whether the answer is the expected one. Without `expect`, that is to hold, or not to be unbounded.
     pub fn is_ok(&self) -> bool {
         match (self.property.expect, &self.answer) {
-            (None, answer) => matches!(answer, Answer::Holds | Answer::Value(_) | Answer::NoValue),
+            (None, answer) => matches!(answer, Answer::Holds | Answer::Value(_) | Answer::Large(_) | Answer::NoValue),
             (Some(Expect::Value(comparison, limit)), Answer::Value(bound)) => comparison.holds(bound.value, limit),
             (Some(Expect::Value(comparison, _)), Answer::Unbounded) => {
                 matches!(comparison, Comparison::Greater | Comparison::AtLeast | Comparison::Unequal)
             }
+            (Some(Expect::Value(comparison, _)), Answer::Large(value)) => comparison.holds(value, &BigInt::ZERO),
             (Some(Expect::Range(least, most)), Answer::Value(bound)) => (least..=most).contains(&bound.value),
             // Of no interval at all, it is true that each is within a limit, and false that some reaches one.
             (Some(Expect::Value(comparison, _)), Answer::NoValue) => match self.property.claim {

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use crate::base::{AtomId, Result, Run, index_at};
+use num_bigint::BigInt;
+
+use crate::base::{AtomId, Fold, Result, Run, index_at};
 use crate::logic::Rational;
 use crate::logic::core::Narrowing;
 use crate::model::Dynamics;
+use crate::solver::arithmetic::Int;
 
 /// A verdict or a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +20,8 @@ pub enum Answer {
     Fails,
     /// The bound.
     Value(Bound),
+    /// The bound, where it is a whole number past 64 bits.
+    Large(BigInt),
     /// There is no bound.
     Unbounded,
     /// No interval qualifies for the bound.
@@ -63,6 +68,18 @@ impl Answer {
     /// The value that is a count of states or steps.
     pub(crate) fn count(count: usize) -> Self {
         Self::Value((count as i64).into())
+    }
+
+    /// The value that is a whole number.
+    pub(crate) fn integer(value: &Int) -> Self {
+        let small = value.to_i64().filter(|&value| value != i64::MIN);
+        small.map_or_else(|| Self::Large(value.to_big().into_owned()), |value| Self::Value(value.into()))
+    }
+}
+
+impl From<Trail<crate::base::State>> for Run {
+    fn from(Trail { states, loop_start, folds, .. }: Trail<crate::base::State>) -> Self {
+        Self { states, loop_start, folds, inputs: Vec::new() }
     }
 }
 
@@ -118,6 +135,8 @@ pub struct Trail<State> {
     pub states: Vec<State>,
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
+    /// The loops that are not written out.
+    pub folds: Vec<Fold>,
     /// For each state, the values that atoms about steps must have there. Empty if none matters. Those for the
     /// steps into `exit` follow.
     pub steps: Vec<Vec<(AtomId, bool)>>,
@@ -141,7 +160,8 @@ impl<State> Trail<State> {
     pub fn map<T>(&self, convert: impl Fn(&State) -> T) -> Trail<T> {
         let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
         let Self { loop_start, interval, narrowing, may_be_longer, .. } = *self;
-        Trail { states, exit, steps: self.steps.clone(), loop_start, interval, narrowing, may_be_longer }
+        let (steps, folds) = (self.steps.clone(), self.folds.clone());
+        Trail { states, exit, steps, folds, loop_start, interval, narrowing, may_be_longer }
     }
 }
 
@@ -159,6 +179,7 @@ impl<State> From<Vec<State>> for Trail<State> {
         Self {
             states,
             loop_start: None,
+            folds: Vec::new(),
             steps: Vec::new(),
             interval: None,
             exit: Vec::new(),

@@ -64,7 +64,7 @@ impl Unrolling {
         let mut all = FixedBitSet::with_capacity(graph.states());
         all.insert_range(..);
         let mut longest = vec![0usize; graph.states()];
-        components::each(&graph, &all, |component, has_cycle| {
+        graph.each_component(&all, |component, has_cycle| {
             let met_here = |test: &&Test| component.iter().any(|state| passing[*test][state.index()]);
             let visits = if has_cycle { 1 + prefixes + counted + sought.iter().filter(met_here).count() } else { 1 };
             let onward = component.iter().flat_map(|&state| graph.successors(state)).map(|next| longest[next.index()]);

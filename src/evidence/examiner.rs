@@ -57,7 +57,7 @@ impl Examiner<'_> {
     }
 
     fn path(&self, trail: &Trail<State>) -> Result<Run> {
-        let found = Run { states: trail.states.clone(), loop_start: trail.loop_start, inputs: Vec::new() };
+        let found = Run { states: trail.states.clone(), loop_start: trail.loop_start, ..Run::default() };
         let Some(reduction) = self.reduction else { return self.replay(self.model, found, &trail.steps) };
         let found = self.replay(reduction.model(), found, &trail.steps)?;
         let lifted = reduction.lift(&found, None)?;

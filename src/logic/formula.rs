@@ -260,6 +260,10 @@ pub struct Number {
     pub offset: i64,
     /// Atoms with their weights; there is at least one. Each goes wrong where the expression does.
     pub bits: Vec<(i64, Formula)>,
+    /// In a counter system, its place among the model's exact terms.
+    pub(crate) exact: Option<usize>,
+    /// Whether its values are too many for bits. Then it has one bit of no weight, which only tells where it goes wrong.
+    pub(crate) is_unbounded: bool,
 }
 
 /// "For some" or "for all".

@@ -6,6 +6,11 @@ use super::formula::{Formula, Measure, Number, Term};
 pub type Rational = num_rational::Ratio<i64>;
 
 impl Number {
+    /// The number that is `offset` plus the weights of the `bits` that hold.
+    pub(crate) fn new(text: &str, offset: i64, bits: Vec<(i64, Formula)>) -> Self {
+        Self { text: text.into(), offset, bits, exact: None, is_unbounded: false }
+    }
+
     /// Whether it speaks of a step, and not of a state.
     pub fn is_on_step(&self) -> bool {
         self.bits.iter().any(|(_, bit)| bit.is_on_step())

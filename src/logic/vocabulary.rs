@@ -154,7 +154,7 @@ impl Vocabulary for OpenVocabulary {
             return Err(no_numbers(expr));
         }
         let bit = Formula::new(Kind::Atom(self.expression(expr)?), expr.span().clone());
-        Ok(Number { text: expr.to_string().into(), offset: 0, bits: vec![(1, bit)] })
+        Ok(Number::new(&expr.to_string(), 0, vec![(1, bit)]))
     }
 
     fn is_open(&self) -> bool {

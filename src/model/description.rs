@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use num_bigint::BigInt;
+
+use crate::base::{Error, HashMap, Result};
+use crate::solver::arithmetic::Int;
+
 /// A state, as reports show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,8 +25,43 @@ pub enum Value {
     Bool(bool),
     /// An integer.
     Integer(i64),
+    /// An integer past 64 bits.
+    Large(BigInt),
     /// Anything else, such as a symbolic constant or a word, as the model's language writes it.
     Text(String),
+}
+
+impl From<&Int> for Value {
+    fn from(value: &Int) -> Self {
+        value.to_i64().map_or_else(|| Self::Large(value.to_big().into_owned()), Self::Integer)
+    }
+}
+
+impl Description<'_> {
+    /// The value that it gives to each variable in `names`, which `read` makes of its index and its text.
+    pub(crate) fn read<T>(&self, names: &[&str], read: impl Fn(usize, &str) -> Option<T>) -> Result<Vec<T>> {
+        let values = match self {
+            Self::Name(name) => {
+                return Err(Error::input(format!("`{name}` names no state: an SMV state is given by its variables")));
+            }
+            Self::Variables(values) => values,
+        };
+        let mut given: HashMap<&str, Option<String>> = names.iter().map(|&name| (name, None)).collect();
+        for (name, value) in values {
+            let Some(place) = given.get_mut(name) else {
+                let error = Error::input(format!("the model has no variable `{name}`"));
+                return Err(error.suggesting(name, names.iter().copied()));
+            };
+            if place.replace(value.to_string()).is_some() {
+                return Err(Error::input(format!("the state gives `{name}` two values")));
+            }
+        }
+        let value = |(index, name): (usize, &&str)| {
+            let text = given[name].as_ref().ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
+            read(index, text.trim()).ok_or_else(|| Error::input(format!("`{text}` is not a value of `{name}`")))
+        };
+        names.iter().enumerate().map(value).collect()
+    }
 }
 
 impl fmt::Display for Description<'_> {
@@ -40,6 +80,7 @@ impl fmt::Display for Value {
         match self {
             Self::Bool(value) => f.pad(if *value { "TRUE" } else { "FALSE" }),
             Self::Integer(value) => value.fmt(f),
+            Self::Large(value) => value.fmt(f),
             Self::Text(text) => f.pad(text),
         }
     }

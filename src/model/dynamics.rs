@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::counters::Machine;
 use super::description::{Description, Value};
 use super::kripke::Kripke;
 use super::log::Log;
@@ -19,6 +20,8 @@ pub enum Form<'a> {
     Graph(&'a Arc<Kripke>),
     /// Its states are the values of its variables.
     System(&'a Arc<System>),
+    /// Some of its variables are unbounded.
+    Counters(&'a Arc<Machine>),
     /// Its states are the ticks of a recording.
     Log(&'a Log),
 }

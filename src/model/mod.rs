@@ -1,7 +1,8 @@
-//! Models: what every model can do, the two forms that they take, and a reader for each format. Readers take text and
+//! Models: what every model can do, the forms that they take, and a reader for each format. Readers take text and
 //! do no I/O.
 
 pub mod aiger;
+pub mod counters;
 mod description;
 mod dynamics;
 pub mod formats;

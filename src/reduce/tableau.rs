@@ -72,7 +72,7 @@ impl Tableau {
         let steps = Lasso { states: run.states.into_iter().zip(run.inputs).collect(), loop_start };
         let steps = steps.map(|(state, label)| (State::new(state.numbers()[..self.variables].into()), label.clone()));
         let (states, inputs) = steps.states.into_iter().unzip();
-        Ok(Run { states, inputs, loop_start: Some(steps.loop_start) })
+        Ok(Run { states, inputs, loop_start: Some(steps.loop_start), folds: Vec::new() })
     }
 }
 

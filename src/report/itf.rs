@@ -70,7 +70,7 @@ impl Serialize for ItfStates<'_> {
 fn entry((name, value): (&str, Value)) -> (&str, Json) {
     match value {
         Value::Bool(value) => (name, value.into()),
-        Value::Integer(value) => (name, json!({"#bigint": value.to_string()})),
+        Value::Integer(_) | Value::Large(_) => (name, json!({"#bigint": value.to_string()})),
         Value::Text(text) => (name, text.into()),
     }
 }

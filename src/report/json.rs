@@ -306,7 +306,7 @@ fn answer_keys(claim: &Claim, answer: &Answer) -> Vec<(&'static str, serde_json:
             vec![("value", exact(bound.value)), ("attained", bound.attained.into())]
         }
         Answer::Value(bound) => vec![("value", exact(bound.value))],
-        Answer::Unbounded => vec![("value", word)],
+        Answer::Large(_) | Answer::Unbounded => vec![("value", word)],
         Answer::NoValue => vec![("value", serde_json::Value::Null)],
     }
 }
@@ -466,7 +466,8 @@ pub(super) fn variables(values: Vec<(&str, Value)>) -> Object<'_, serde_json::Va
 fn value(value: Value) -> serde_json::Value {
     match value {
         Value::Bool(value) => value.into(),
-        Value::Integer(value) => value.into(),
+        Value::Integer(value) => exact(value.into()),
+        Value::Large(value) => value.to_string().into(),
         Value::Text(text) => text.into(),
     }
 }

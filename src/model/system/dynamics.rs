@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::definition::System;
 use super::point::Point;
-use crate::base::{AtomId, Error, Instant, Label, Result, Stamp, State, budget};
+use crate::base::{AtomId, Instant, Label, Result, Stamp, State, budget};
 use crate::model::{Description, Dynamics, Form, Value, Wanted};
 use crate::solver::expr::{Op, VarId};
 use crate::solver::propagation::{Constraint, Solver};
@@ -70,15 +70,9 @@ impl Dynamics for Arc<System> {
     }
 
     fn parse_state(&self, description: &Description) -> Result<State> {
-        match description {
-            Description::Name(name) => {
-                Err(Error::input(format!("`{name}` names no state: an SMV state is given by its variables")))
-            }
-            Description::Variables(values) => {
-                let texts = Vec::from_iter(values.iter().map(|(_, value)| value.to_string()));
-                self.state_with(values.iter().zip(&texts).map(|((name, _), text)| (*name, &**text)))
-            }
-        }
+        let names = Vec::from_iter(self.variables.iter().map(|variable| &*variable.name));
+        let values = description.read(&names, |index, text| self.read(&self.variables[index].domain, text))?;
+        Ok(State::new(values.into()))
     }
 
     fn describe_label(&self, label: &Label) -> Vec<(&str, Value)> {

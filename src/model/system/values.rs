@@ -1,7 +1,6 @@
 //! Values as text, and back.
 
 use super::definition::{FIRST_SYMBOL, System};
-use crate::base::{Error, HashMap, Result, State};
 use crate::model::Value;
 use crate::solver::expr::{Domain, Type, Variable};
 
@@ -38,27 +37,8 @@ impl System {
         variables.iter().zip(values).map(|(it, &value)| (it.name.as_str(), self.show(&it.domain, value))).collect()
     }
 
-    /// The state in which each variable has the value that is written next to its name, as [`Self::show`] writes it.
-    pub fn state_with<'a>(&self, values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<State> {
-        let names = || self.variables.iter().map(|variable| variable.name.as_str());
-        let mut given: HashMap<&str, Option<&str>> = names().map(|name| (name, None)).collect();
-        for (name, text) in values {
-            let Some(place) = given.get_mut(name) else {
-                return Err(Error::input(format!("the model has no variable `{name}`")).suggesting(name, names()));
-            };
-            if place.replace(text).is_some() {
-                return Err(Error::input(format!("the state gives `{name}` two values")));
-            }
-        }
-        let read = |Variable { name, domain }: &Variable| {
-            let text =
-                given[name.as_str()].ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
-            self.read(domain, text.trim()).ok_or_else(|| Error::input(format!("`{text}` is not a value of `{name}`")))
-        };
-        self.variables.iter().map(read).collect::<Result<_>>().map(State::new)
-    }
-
-    fn read(&self, domain: &Domain, text: &str) -> Option<i64> {
+    /// The value that [`Self::show`] writes as `text`.
+    pub(super) fn read(&self, domain: &Domain, text: &str) -> Option<i64> {
         let candidates = match domain {
             Domain::Bool => {
                 return ["FALSE", "TRUE"].iter().position(|it| it.eq_ignore_ascii_case(text)).map(|it| it as i64);

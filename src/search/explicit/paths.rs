@@ -88,7 +88,7 @@ pub fn heaviest(
     let weight = |state: StateId| u32::from(counted[state.index()]);
     // For each state, 1 more than the weight of its heaviest way to `to`, or 0 if it has none.
     let mut best = vec![0u32; graph.states()];
-    components::each(graph, within, |component, _| {
+    graph.each_component(within, |component, _| {
         let onward = |&state: &StateId| {
             let next = graph.successors(state).iter().map(|target| best[target.index()]);
             next.fold(u32::from(to[state.index()]), u32::max)

@@ -98,7 +98,7 @@ struct Marks {
 pub fn heaviest(space: &Explicit, to: &Set, weights: &Weights<Set>) -> Result<Option<Heaviest<StateId>>> {
     let (graph, states) = (space.graph(), space.states());
     let (mut order, mut ends) = (Vec::new(), Vec::new());
-    components::each(graph, &*space.reach_back(to, &space.all())?, |component, has_cycle| {
+    graph.each_component(&*space.reach_back(to, &space.all())?, |component, has_cycle| {
         order.extend_from_slice(component);
         ends.push((order.len(), has_cycle));
     })?;

@@ -300,7 +300,7 @@ fn replay_refuses_what_is_no_step() {
     let replay = |xs: &[i64], loop_start| {
         <dyn Dynamics>::replay(
             &system.clone(),
-            &mut Run { states: xs.iter().copied().map(state).collect(), loop_start, inputs: Vec::new() },
+            &mut Run { states: xs.iter().copied().map(state).collect(), loop_start, ..Run::default() },
             &[],
         )
     };

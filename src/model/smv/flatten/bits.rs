@@ -26,6 +26,6 @@ impl Flattener {
             let atom = self.shown(id, format!("(({text}) - {least}) / {weight} mod 2 = 1").into());
             (weight, Formula::new(Kind::Atom(atom), expr.span().clone()))
         });
-        Ok(Number { offset: least, bits: bits.collect(), text: text.into() })
+        Ok(Number::new(&text, least, bits.collect()))
     }
 }

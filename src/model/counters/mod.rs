@@ -1,0 +1,21 @@
+//! Counter systems: finite variables and unbounded counters, with Presburger formulas for guards and tests.
+//! SMV with `integer`, nets and FAST's automata all lower to a [`Machine`].
+//!
+//! A machine is kept as it is written, so a net stays sparse and the locations of many processes are not multiplied
+//! out. A procedure that wants the rules by location asks for a [`Control`].
+
+mod cases;
+mod classes;
+mod control;
+mod dynamics;
+mod machine;
+pub mod pending;
+mod relations;
+mod states;
+mod successors;
+
+pub use cases::positive;
+pub use classes::Class;
+pub use control::{Control, Edge, Location};
+pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
+pub use successors::Stepper;
