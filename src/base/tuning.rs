@@ -194,7 +194,7 @@ pub struct Tuning {
     pub log_chain: u64,
     /// The work that the states at one location of a counter system take before its edges are worked out. That is about
     /// what the edges of a small model cost.
-    pub familiar_location_work: Ticks,
+    pub familiar_location_work: u64,
     /// The most steps that further turns of a loop are written out for. More are too many to read.
     pub unfolded_steps: usize,
 }

@@ -77,12 +77,6 @@ impl Answer {
     }
 }
 
-impl From<Trail<crate::base::State>> for Run {
-    fn from(Trail { states, loop_start, folds, .. }: Trail<crate::base::State>) -> Self {
-        Self { states, loop_start, folds, inputs: Vec::new() }
-    }
-}
-
 /// What a search of a whole space gave. It `Fails` if it found the run that it looked for, be that a witness.
 #[derive(Clone, Debug)]
 pub struct Decision<State> {
@@ -166,6 +160,11 @@ impl<State> Trail<State> {
 }
 
 impl Trail<crate::base::State> {
+    /// Its run, with no labels yet.
+    pub fn to_run(&self) -> Run {
+        Run { states: self.states.clone(), loop_start: self.loop_start, folds: self.folds.clone(), inputs: Vec::new() }
+    }
+
     /// `run`, which has its labels, with the values that `step_atoms` have on its steps.
     pub fn of_run(model: &dyn Dynamics, run: Run, step_atoms: &[AtomId]) -> Result<Self> {
         let step = |index| step_atoms.iter().map(|&atom| Ok((atom, model.holds_in(atom, &run, index)?))).collect();

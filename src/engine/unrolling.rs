@@ -8,7 +8,6 @@ use fixedbitset::FixedBitSet;
 use crate::base::budget::tuning;
 use crate::base::{Graph, HashMap, Result, StateId, Stop, budget};
 use crate::logic::core::{Core, Hs, HsNode, Move, Test};
-use crate::search::explicit::components;
 use crate::solver::sat::{Lit, Sat};
 
 /// Past this many variables for the states of a path, a search is the better way.

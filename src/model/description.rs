@@ -31,8 +31,8 @@ pub enum Value {
     Text(String),
 }
 
-impl From<&Int> for Value {
-    fn from(value: &Int) -> Self {
+impl Value {
+    pub(crate) fn integer(value: &Int) -> Self {
         value.to_i64().map_or_else(|| Self::Large(value.to_big().into_owned()), Self::Integer)
     }
 }
@@ -57,7 +57,8 @@ impl Description<'_> {
             }
         }
         let value = |(index, name): (usize, &&str)| {
-            let text = given[name].as_ref().ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
+            let text =
+                given[name].as_ref().ok_or_else(|| Error::input(format!("the state gives `{name}` no value")))?;
             read(index, text.trim()).ok_or_else(|| Error::input(format!("`{text}` is not a value of `{name}`")))
         };
         names.iter().enumerate().map(value).collect()

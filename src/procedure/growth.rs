@@ -232,7 +232,9 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         }
         Some(Form::Graph(kripke)) => return Ok(kripke.clone()),
         Some(Form::System(system)) => system,
-        Some(Form::Log(_) | Form::Counters(_)) | None => return Err(Error::input("the states of this model cannot be listed")),
+        Some(Form::Log(_) | Form::Counters(_)) | None => {
+            return Err(Error::input("the states of this model cannot be listed"));
+        }
     };
     let count = || {
         let mut forwards = Forwards::new(system, problem, &Arc::default(), true);

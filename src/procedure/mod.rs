@@ -52,7 +52,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         }
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
-        Some(Form::Counters(machine)) => procedures = counters::procedures(problem, machine)?,
+        Some(Form::Counters(machine)) => counters::procedures(problem, machine, &census)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
         None => alone(Box::new(BreadthFirst(problem))),

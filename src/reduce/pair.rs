@@ -149,6 +149,9 @@ impl Side {
         match model.dynamics().form() {
             Some(Form::System(system)) => Self::of_system(nodes, system, model.0.definitions()),
             Some(Form::Graph(kripke)) => Self::of_graph(nodes, kripke),
+            Some(Form::Counters(_)) => {
+                Err(Error::input("a model with unbounded numbers cannot be compared with another"))
+            }
             Some(Form::Log(_)) | None => Err(Error::input("a log cannot be compared with a model")),
         }
     }

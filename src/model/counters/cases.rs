@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use super::machine::Machine;
-use super::pending::Pending;
 use crate::base::{HashMap, Result, budget, with_deep_stack};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Variable};
 
@@ -178,12 +177,13 @@ impl Splitter<'_, '_> {
             }
         }
         let is_chosen = |variable: &Variable| self.chosen.iter().any(|choice| choice.0 == *variable);
-        let wide_input = || open(formula).split_off(&machine.input(0)).into_iter().find(|&it| self.bears_on_update(formula, it));
+        let wide_input =
+            || open(formula).split_off(&machine.input(0)).into_iter().find(|&it| self.bears_on_update(formula, it));
         match self.settled.iter().copied().find(|variable| !is_chosen(variable)).or_else(wide_input) {
             Some(variable) if is_few(&variable) => self.try_each_value(formula, variable),
-            Some(variable) => {
-                machine.solutions(formula.clone(), &[variable], &mut |point| self.try_value(formula, variable, &point[variable]))
-            }
+            Some(variable) => machine.solutions(formula.clone(), &[variable], &mut |point| {
+                self.try_value(formula, variable, &point[variable])
+            }),
             None => (self.visit)(Case { chosen: &self.chosen, rest: formula }),
         }
     }

@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 
 use super::cases::positive;
 use super::machine::{Machine, Sort, Updates};
-use super::pending::Pending;
 use super::relations::updated;
 use crate::base::{AtomId, Graph, HashMap, HashSet, Interner, Result, StateId, budget};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Variable};
@@ -173,14 +172,16 @@ impl Machine {
             term.is_some_and(|term| !term.constant().is_negative() && term.variables().all(is_natural))
         };
         let open = updates.iter().filter(|update| update.1.is_none()).map(|update| self.next(update.0));
-        let guard = Formula::all(rest.conjuncts().iter().filter(|part| !is_implied(part)).cloned()) & self.sorts_of(open);
+        let guard =
+            Formula::all(rest.conjuncts().iter().filter(|part| !is_implied(part)).cloned()) & self.sorts_of(open);
         let inputs = Vec::from_iter(guard.variables().split_off(&self.input(0)));
         if inputs.is_empty() && is_lower_bounds(&guard) {
             return Ok(Some(guard));
         }
         let guard = (self.sorts_of(inputs.iter().copied()) & guard).project(&inputs)?;
         let sorts = self.sorts_of(guard.variables());
-        let is_empty = guard.as_constant() == Some(false) || sorts.as_constant().is_none() && (sorts & &guard).is_empty()?;
+        let is_empty =
+            guard.as_constant() == Some(false) || sorts.as_constant().is_none() && (sorts & &guard).is_empty()?;
         Ok((!is_empty).then_some(guard))
     }
 }
@@ -231,7 +232,10 @@ impl Edge {
         let (mut needs, mut sums) = (Vec::new(), Vec::new());
         for part in self.guard.conjuncts() {
             match part.node() {
-                Node::NonNegative(term) if let [(variable, factor)] = term.terms() && factor.is_one() => {
+                Node::NonNegative(term)
+                    if let [(variable, factor)] = term.terms()
+                        && factor.is_one() =>
+                {
                     needs.push((*variable, -term.constant()));
                 }
                 Node::NonNegative(term) if self.updates.iter().any(|it| it.1.as_ref() == Some(term)) => sums.push(term),

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use super::machine::{Fault, Machine};
-use super::pending::Pending;
 use super::states::{decode, named};
 use super::successors::Stepper;
 use crate::base::{AtomId, Error, Instant, Interner, Label, Result, Run, Stamp, State, Stop, budget};
@@ -16,7 +15,9 @@ const RANDOM_WIDTH: usize = 16;
 
 impl Dynamics for Arc<Machine> {
     fn has(&self, state: &State) -> bool {
-        let fits = |variable: Variable| decode(state.numbers(), variable.index()).is_some_and(|it| self.sort(variable).has(&it));
+        let fits = |variable: Variable| {
+            decode(state.numbers(), variable.index()).is_some_and(|it| self.sort(variable).has(&it))
+        };
         self.current().all(fits) && self.state(&self.point(state)) == *state
     }
 
@@ -40,7 +41,10 @@ impl Dynamics for Arc<Machine> {
             let rule = &self.rules[index];
             budget::tick(1 + rule.updates.len())?;
             if !changed.iter().all(|changed| rule.updates.binary_search_by_key(changed, |it| it.0).is_ok())
-                || !rule.updates.iter().all(|(it, term)| term.as_ref().is_none_or(|term| term.value(&source) == target[*it]))
+                || !rule
+                    .updates
+                    .iter()
+                    .all(|(it, term)| term.as_ref().is_none_or(|term| term.value(&source) == target[*it]))
             {
                 continue;
             }
@@ -165,8 +169,7 @@ impl Machine {
     }
 
     /// The error at the end of `run`, which is among the [`Self::faulty_states`] for `atoms`.
-    pub fn fault_at(self: &Arc<Self>, atoms: &[AtomId], run: impl Into<Run>) -> Error {
-        let run = run.into();
+    pub fn fault_at(self: &Arc<Self>, atoms: &[AtomId], run: Run) -> Error {
         let last = &run.states[run.states.len() - 1];
         match self.refuse_faults(Some(last)).and_then(|()| self.refuse_faulty_atoms(atoms, last)) {
             Ok(()) => Error::internal("nothing goes wrong where a run to a fault ends"),

@@ -9,7 +9,6 @@ mod classes;
 mod control;
 mod dynamics;
 mod machine;
-pub mod pending;
 mod relations;
 mod states;
 mod successors;

@@ -1,7 +1,6 @@
 //! The steps of a machine as formulas, and the states where they go wrong or end.
 
 use super::machine::{Machine, Updates};
-use super::pending::Pending;
 use crate::base::{AtomId, Result};
 use crate::solver::arithmetic::{Formula, Linear, Point, Variable};
 

@@ -84,7 +84,7 @@ impl Sort {
         match (self, value.to_usize()) {
             (Self::Boolean, _) => Value::Bool(value.is_positive()),
             (Self::Enumeration(values), Some(index)) => values[index].clone(),
-            _ => value.into(),
+            _ => Value::integer(value),
         }
     }
 

@@ -66,7 +66,7 @@ impl Vocabulary for Log {
             format!("a value of {expr}"),
             Expression::Compare(Comparison::AtMost, Box::new([integer.clone(), integer])),
         );
-        Ok(Number { text: expr.to_string().into(), offset: 0, bits })
+        Ok(Number::new(&expr.to_string(), 0, bits))
     }
 }
 

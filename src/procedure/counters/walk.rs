@@ -3,7 +3,6 @@
 use crate::base::budget::tuning;
 use crate::base::{AtomId, Error, Fold, Result, State};
 use crate::engine::Trail;
-use crate::model::counters::pending::Pending;
 use crate::model::counters::{Control, Machine};
 use crate::solver::arithmetic::{Int, Point};
 

@@ -67,7 +67,8 @@ fn curves(sizes: &[Checked], across: usize) -> Vec<Curve> {
         let others = checked::label(swept.iter().map(|&index| &set[index]));
         let named = report.outcomes.iter().zip(view::distinct_names(&report.outcomes));
         for (outcome, name) in named.filter(|(outcome, _)| is_bound(outcome)) {
-            let height = match outcome.answer {
+            let height = match &outcome.answer {
+                Answer::Large(value) => Height::Number(value.to_string().parse().unwrap_or(f64::MAX)),
                 Answer::Value(bound) => Height::Number(*bound.value.numer() as f64 / *bound.value.denom() as f64),
                 Answer::Unbounded => Height::Row(0),
                 Answer::NoValue => Height::Row(1),

@@ -2,8 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::set::{Set, members};
-use crate::base::{Graph, Result, StateId, budget};
+use super::set::Set;
+use crate::base::{Graph, Result};
 use crate::search::FairSets;
 
 /// The states inside `within` that lie on a fair cycle there.

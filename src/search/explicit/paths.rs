@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
 
-use super::components;
 use super::set::members;
 use crate::base::{Graph, Result, StateId, budget};
 
