@@ -67,7 +67,8 @@ mod tests;
 
 pub use base::budget::memory::CountingAllocator;
 pub use base::{
-    Diagnostic, Error, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning, WarningKind,
+    Diagnostic, Error, Fold, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning,
+    WarningKind,
 };
 pub use checker::{
     Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Refinement, Report,

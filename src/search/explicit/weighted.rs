@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::set::{Set, bits, members};
-use super::{Explicit, components, paths};
+use super::{Explicit, paths};
 use crate::base::{Graph, Result, StateId, budget};
 use crate::search::Space;
 use crate::search::weights::{Heaviest, Summands, Weight, Weights};
