@@ -24,6 +24,6 @@ pub use context::{Context, Workings};
 pub use decider::Decider;
 pub use decision::{Answer, Bound, Decision, Trail};
 pub use method::{Deadlock, Engine, Method};
-pub use runs::Runs;
+pub use runs::{Runs, no_fair_run};
 pub use sets::{dead_ends, run_to, states_passing};
 pub use world::{MonitorOptions, World};

@@ -38,27 +38,23 @@ impl<S: Searchable> Runs<S> {
     fn build(model: &S, fairness: &Fairness, deadlock: Deadlock, atoms: &[AtomId], has_steps: bool) -> Result<Self> {
         let dead_end = run_to(model, &dead_ends(model)?)?;
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
-        let model = match (dead_end, deadlock) {
-            (None, _) | (_, Deadlock::Prune) => model.clone(),
-            (Some(_), Deadlock::Loop) if !has_steps => model.with_loops_at_dead_ends()?,
-            (Some(path), _) => {
-                let error = if deadlock == Deadlock::Refuse {
-                    Error::input("the model has a dead end, and a property speaks of infinite runs").with_help(
-                        "`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does",
-                    )
-                } else {
-                    Error::input("inputs, `running` and `next` have no value on a loop that is added to a dead end")
-                        .with_help("give the dead end a step in the model, or use `--deadlock prune`")
-                };
+        let model = match (dead_end, deadlock.refusal(has_steps)) {
+            (Some(path), Some(error)) => {
                 return Err(error.with_run(Run::from(Vec::from_iter(path.iter().map(|state| model.describe(state))))));
             }
+            (Some(_), None) if deadlock == Deadlock::Loop => model.with_loops_at_dead_ends()?,
+            _ => model.clone(),
         };
         let space = if atoms.is_empty() { model.clone() } else { model.with_steps(atoms)? };
         let fair = fair_sets(&space, fairness)?;
         let unconstrained = total && fairness.tests().next().is_none();
         let alive = if unconstrained { space.all() } else { fair.states(&space, &space.all())? };
         if space.is_empty(&space.and(&alive, &space.initial())?) {
-            return Err(no_fair_run(&space, fairness)?);
+            let has_run = |fewer: &Fairness| {
+                let alive = fair_sets(&space, fewer)?.states(&space, &space.all())?;
+                Ok(!space.is_empty(&space.and(&alive, &space.initial())?))
+            };
+            return Err(no_fair_run(fairness, has_run)?);
         }
         let step_atoms = atoms.iter().map(|&atom| Ok((atom, space.atom(atom)?))).collect::<Result<_>>()?;
         Ok(Self { model, space, fair, alive, step_atoms })
@@ -107,6 +103,24 @@ impl<S: Searchable> Runs<S> {
     }
 }
 
+impl Deadlock {
+    /// The error that a reachable dead end is, if it is one. `has_steps` says whether an atom speaks of steps.
+    pub(crate) fn refusal(self, has_steps: bool) -> Option<Error> {
+        match self {
+            Self::Refuse => {
+                Some(Error::input("the model has a dead end, and a property speaks of infinite runs").with_help(
+                    "`--deadlock loop` lets a run stay there; `--deadlock prune` drops such runs, as NuSMV does",
+                ))
+            }
+            Self::Loop if has_steps => Some(
+                Error::input("inputs, `running` and `next` have no value on a loop that is added to a dead end")
+                    .with_help("give the dead end a step in the model, or use `--deadlock prune`"),
+            ),
+            Self::Loop | Self::Prune => None,
+        }
+    }
+}
+
 fn fair_sets<S: Searchable>(space: &S, fairness: &Fairness) -> Result<FairSets<S::Set>> {
     let set = |test: &Formula| states_passing(space, test);
     let pair = |(request, grant): &(Formula, Formula)| Ok((set(request)?, set(grant)?));
@@ -116,9 +130,9 @@ fn fair_sets<S: Searchable>(space: &S, fairness: &Fairness) -> Result<FairSets<S
     })
 }
 
-/// The complaint that no run of `space` meets `fairness`. It names constraints that none meets together, and that some
-/// run meets if any one is left out.
-fn no_fair_run<S: Searchable>(space: &S, fairness: &Fairness) -> Result<Error> {
+/// The complaint that no run meets `fairness`. It names constraints that none meets together, and that some run meets
+/// if any one is left out, as `has_run` tells.
+pub fn no_fair_run(fairness: &Fairness, has_run: impl Fn(&Fairness) -> Result<bool>) -> Result<Error> {
     const MESSAGE: &str = "the model has no fair infinite run, so every property of such runs would hold";
     let mut clash = fairness.clone();
     for index in (0..fairness.justice.len() + fairness.compassion.len()).rev() {
@@ -127,8 +141,7 @@ fn no_fair_run<S: Searchable>(space: &S, fairness: &Fairness) -> Result<Error> {
             Some(index) => drop(fewer.compassion.remove(index)),
             None => drop(fewer.justice.remove(index)),
         }
-        let alive = fair_sets(space, &fewer)?.states(space, &space.all())?;
-        if space.is_empty(&space.and(&alive, &space.initial())?) {
+        if !has_run(&fewer)? {
             clash = fewer;
         }
     }

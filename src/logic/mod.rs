@@ -8,6 +8,7 @@ pub mod core;
 mod doubts;
 mod expand;
 mod formula;
+mod instances;
 mod measure;
 mod needs;
 mod print;
@@ -28,6 +29,7 @@ pub use formula::{
     Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
     Unary, Which,
 };
+pub(crate) use instances::{OpenAtoms, written_out};
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
