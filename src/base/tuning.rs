@@ -105,6 +105,18 @@ pub struct Tuning {
     pub shortening_factor: u64,
     /// It may always take this much, which nobody minds waiting for.
     pub least_shortening: u64,
+    /// The work before IC3 joins the race. A small model is listed by then.
+    pub ic3_delay: u64,
+    /// The same for bounded search, which IC3 and random runs leave little to find early on.
+    pub bmc_delay: u64,
+    /// The least work that an engine for circuits does before another takes its turn at the same question.
+    pub shortest_turn: u64,
+    /// The most that it does before it tells how far it has come.
+    pub longest_turn: u64,
+    /// A circuit with more latches gets no further monitor: the engines would hardly take a step on it.
+    pub most_latches: usize,
+    /// The most edges of an observer that are made into gates, for the same reason.
+    pub most_guarded_edges: usize,
 
     /// The first collection of BDD nodes comes at this many. Fewer take only a few megabytes, and many are used again.
     pub first_collection: usize,
@@ -248,6 +260,12 @@ impl Tuning {
         equality_work: 10 * MILLISECOND,
         shortening_factor: 10,
         least_shortening: 1000 * MILLISECOND,
+        ic3_delay: 5 * MILLISECOND,
+        bmc_delay: 10 * MILLISECOND,
+        shortest_turn: MILLISECOND / 2,
+        longest_turn: 50 * MILLISECOND,
+        most_latches: 1 << 20,
+        most_guarded_edges: 50_000,
         first_collection: 1 << 18,
         growth_between_collections: 3,
         fewest_nodes_to_sift: 20_000,
@@ -330,6 +348,9 @@ impl Tuning {
         learnt_clauses: 4,
         conflicts_per_restart: 1,
         circuit_turn: 1,
+        ic3_delay: 0,
+        bmc_delay: 0,
+        shortest_turn: 100,
         first_collection: 16,
         growth_between_collections: 2,
         fewest_nodes_to_sift: 8,

@@ -82,6 +82,7 @@ fn for_engine(spec: &Spec, options: &Options) -> Result<Options> {
     let refusal = match bound {
         _ if options.semantics != Semantics::State => Error::input("descriptors decide only the state-based semantics"),
         _ if options.backend == Backend::Symbolic => Error::input("descriptors need the states listed, not symbolic"),
+        _ if options.backend == Backend::Sat => Error::input("descriptors need the states listed, not a circuit"),
         Some(bound) => Error::at(&bound.span, "descriptors do not keep lengths or counts, so they give no bounds"),
         None => return Ok(Options { backend: Backend::Explicit, ..options.clone() }),
     };
@@ -148,8 +149,8 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let notebooks = Vec::from_iter(spec.properties.iter().map(|_| Notebook::default()));
     options.progress.notebooks().clone_from(&notebooks);
     let question = |(Property { claim, expect, .. }, notebook): (&Property, Notebook)| {
-        let query =
-            || Query { claim: claim.clone(), wants_run: true, listing: options.all_violations.then_some(*expect) };
+        let asked = || job.as_invariant(claim).unwrap_or_else(|| claim.clone());
+        let query = || Query { claim: asked(), wants_run: true, listing: options.all_violations.then_some(*expect) };
         let inquiry =
             || Inquiry { question: Question::new(query(), options.semantics), depth: options.depth, notebook };
         unasked(claim, options).is_none().then(inquiry)
@@ -305,10 +306,14 @@ fn evidence(
     solved: &mut Solved,
 ) -> Result<Result<Evidence, Stop>> {
     let examiner = job.examiner(Some(claim), solved.work);
-    match (budget::stopped(examine(&examiner, claim, answer, trail, solved.attempt.beyond()))?, job.reduction) {
+    // An attempt at an invariant has not labelled the states.
+    let knows_more = job.as_invariant(claim).is_none();
+    let mut examine =
+        |examiner: &Examiner| examine(examiner, claim, answer, trail, solved.attempt.beyond().filter(|_| knows_more));
+    match (budget::stopped(examine(&examiner))?, job.reduction) {
         (Err(stop), Some(reduction)) => {
             let examiner = Examiner { model: reduction.model(), reduction: None, ..examiner };
-            examine(&examiner, claim, answer, trail, solved.attempt.beyond()).map(|_| Err(stop))
+            examine(&examiner).map(|_| Err(stop))
         }
         (evidence, _) => Ok(Ok(job.framed(claim, evidence?))),
     }

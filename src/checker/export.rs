@@ -1,4 +1,4 @@
-//! Models in the forms that they are written in: as a Kripke structure, and as plain SMV.
+//! Models in the forms that they are written in: as a Kripke structure, as plain SMV, and as a circuit.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use super::inspect::list;
 use super::options::Options;
 use crate::base::{AtomId, Error, Result, StateId, budget};
 use crate::engine::states_passing;
-use crate::logic::{Fairness, Formula, Needs};
+use crate::logic::{Fairness, Formula, Needs, Property, Spec};
+use crate::model::aiger::Aiger;
 use crate::model::system::NodeId;
 use crate::model::{Draft, Form, Kripke, Model};
 use crate::procedure::{self, Goal, Question};
@@ -51,7 +52,38 @@ pub fn to_kripke(model: &mut Model, fair: bool, options: &Options) -> Result<Arc
 pub fn to_smv(model: &Model, fair: bool, work: budget::Ticks, options: &Options) -> Result<(String, bool)> {
     let (spec, fairness) = (model.own_spec(), if fair { model.fairness() } else { Fairness::default() });
     let text = model.0.plain_smv(&fairness)?;
-    let Some(Form::System(system)) = model.dynamics().form() else { return Ok((text, true)) };
+    Ok((text, is_sound(model, &spec, &fairness, work, options)?))
+}
+
+/// `model` as a circuit, with a monitor for each property of `spec`, under the fairness constraints of both if `fair`.
+/// Faults are as for [`to_smv`].
+pub fn to_aiger(
+    model: &Model,
+    spec: &Spec,
+    fair: bool,
+    work: budget::Ticks,
+    options: &Options,
+) -> Result<(Aiger, bool)> {
+    let mut fairness = if fair { model.fairness() } else { Fairness::default() };
+    let spec = Spec { fairness: if fair { spec.fairness.clone() } else { Fairness::default() }, ..spec.unrolled()? };
+    fairness.justice.extend_from_slice(&spec.fairness.justice);
+    fairness.compassion.extend_from_slice(&spec.fairness.compassion);
+    let problem = options.problem(model.dynamics(), &fairness);
+    let asked =
+        |it: &Property| Property { claim: problem.as_invariant(&it.claim).unwrap_or(it.claim.clone()), ..it.clone() };
+    let properties = Vec::from_iter(spec.properties.iter().map(asked));
+    if let (Some(test), []) = (fairness.tests().next(), &properties[..]) {
+        let message = "a circuit holds fairness constraints only as part of a property";
+        return Err(Error::at(test.span(), message).with_help("--drop-fairness leaves the constraints out"));
+    }
+    let aiger = procedure::to_aiger(&problem, &properties, !properties.is_empty() && !model.0.is_circuit())?;
+    Ok((aiger, is_sound(model, &spec, &fairness, work, options)?))
+}
+
+/// Whether it is shown, within that much `work`, that nothing goes wrong in `model` or in the atoms of `spec` and
+/// `fairness`. Fails if something does.
+fn is_sound(model: &Model, spec: &Spec, fairness: &Fairness, work: budget::Ticks, options: &Options) -> Result<bool> {
+    let Some(Form::System(system)) = model.dynamics().form() else { return Ok(true) };
     let formulas = spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(fairness.tests());
     let Needs { mut state_atoms, step_atoms, .. } = Needs::of_formulas(formulas, options.semantics);
     let can_fail = |atom: &AtomId| system.atom(*atom).test.fails != NodeId::FALSE;
@@ -59,10 +91,10 @@ pub fn to_smv(model: &Model, fair: bool, work: budget::Ticks, options: &Options)
     let mut is_sound = system.initial.iter().chain(&system.step).all(|rule| rule.test.fails == NodeId::FALSE);
     if !(is_sound && state_atoms.is_empty()) {
         let (problem, question) =
-            (options.problem(model.dynamics(), &fairness), Question::Reach(Goal::Fault(state_atoms)));
+            (options.problem(model.dynamics(), fairness), Question::Reach(Goal::Fault(state_atoms)));
         let search = || procedure::portfolio(&problem)?.ask(&question)?.solved().map(drop);
         let found = options.enforce_untimed(|| budget::within(work, search));
         is_sound = found?.is_some();
     }
-    Ok((text, is_sound && !step_atoms.iter().any(can_fail)))
+    Ok(is_sound && !step_atoms.iter().any(can_fail))
 }

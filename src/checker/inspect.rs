@@ -29,5 +29,7 @@ pub fn list(model: &Model, options: &Options) -> Result<Arc<dyn Listing>> {
 
 /// The names of the plans that a check would try for `claim`, the most promising first.
 pub fn plans(claim: &Claim, options: &Options) -> Result<Vec<&'static str>> {
-    with_deep_stack(|| plan::names(claim, options.method(), options.backend != Backend::Symbolic))
+    with_deep_stack(|| {
+        plan::names(claim, options.method(), matches!(options.backend, Backend::Auto | Backend::Explicit))
+    })
 }

@@ -29,6 +29,11 @@ impl Job<'_> {
         Outcome { tick: self.tick, command, ..Outcome::new(property, answer, self.options, backend) }
     }
 
+    /// See [`Problem::as_invariant`](crate::procedure::Problem::as_invariant).
+    pub fn as_invariant(&self, claim: &Claim) -> Option<Claim> {
+        self.options.problem(self.model.dynamics(), self.fairness).as_invariant(claim)
+    }
+
     /// What examines the runs for `claim`, which took `work` to decide. With no claim, runs are finite.
     pub fn examiner(&self, claim: Option<&Claim>, work: Ticks) -> Examiner<'_> {
         let Options { deadlock, semantics, .. } = *self.options;

@@ -19,7 +19,7 @@ mod survey;
 
 pub use check::check;
 pub use eval::eval;
-pub use export::{to_kripke, to_smv};
+pub use export::{to_aiger, to_kripke, to_smv};
 pub use inspect::{info, list, plans};
 #[cfg(feature = "cli")]
 pub use monitor::monitor;

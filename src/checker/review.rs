@@ -80,6 +80,7 @@ impl<'a, 'b> Review<'a, 'b> {
     fn answer(&mut self, formula: Formula, wants_run: bool) -> Result<(Answer, Option<Trail<State>>)> {
         budget::tick(OVERHEAD)?;
         let claim = self.outcome.property.claim.with_formula(formula);
+        let claim = self.job.as_invariant(&claim).unwrap_or(claim);
         let question = Question::of(&claim, self.job.options.semantics, wants_run);
         let found = self.job.portfolio.follow_up(self.solved, &question)?.ok_or(Stop::GaveUp)?.answer(&claim)?;
         if let Answer::Unknown(_) = found.0 { Err(Stop::GaveUp.into()) } else { Ok(found) }

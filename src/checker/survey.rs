@@ -40,7 +40,11 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
     let atoms = Needs::of_formulas(early.iter().flat_map(|claim| claim.formulas()), semantics).state_atoms;
     match ask(Question::Reach(Goal::Fault(atoms)), must_verify)? {
         Some(Reply::Solved(_)) => {}
-        Some(Reply::Refused(error)) => survey.error = Some(job.lifted(error)),
+        // A fault of a step bears on every property, and that of an atom on those that have it.
+        Some(Reply::Refused(error)) => match ask(Question::Reach(Goal::Fault(Vec::new())), false)? {
+            Some(Reply::Refused(error)) => return Err(error),
+            _ => survey.error = Some(job.lifted(error)),
+        },
         // A limit stopped the question, but nothing can go wrong in a model that lists its states.
         _ if job.model.kripke().is_some() => {}
         Some(Reply::Unsolved(unsolved)) if must_verify => survey.unverified = Some(unsolved.reason()),

@@ -361,6 +361,7 @@ const BACKENDS: &[(&str, Backend, &str)] = &[
     ("auto", Backend::Auto, "Whichever suits the model"),
     ("explicit", Backend::Explicit, "Listed one by one"),
     ("symbolic", Backend::Symbolic, "As BDDs"),
+    ("sat", Backend::Sat, "As a circuit, for bounded search and IC3"),
 ];
 
 /// How a model's states are held, and within what limits.

@@ -47,7 +47,7 @@ impl Console {
     }
 
     /// Prints a file's content exactly as it is, or in JSON under the key `text`. A limit can stop it.
-    pub fn print_file(&self, content: impl Display) -> Result<()> {
+    pub fn print_file(&self, content: impl limited::Content) -> Result<()> {
         if !self.json {
             return end_if_lost(limited::write(io::stdout().lock(), content));
         }

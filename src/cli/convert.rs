@@ -1,18 +1,18 @@
 //! `hscheck convert`.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::args::{LimitArgs, ModelArgs, PropertyArgs, choice, using};
 use super::console::Console;
 use super::files;
+use super::limited::{Bytes, Content};
 use super::output::Outputs;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::base::budget::{MILLISECOND, Ticks};
 use crate::base::{Error, Result};
 use crate::checker::{self, Options};
-use crate::logic::Claim;
+use crate::logic::{Claim, Spec};
 use crate::model::{Format, Model};
 use crate::report::graph::{Scene, picture};
 use crate::report::mona::{self, Encoding};
@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   hscheck convert protocol.aut -o protocol.kripke
   hscheck convert lock.smv --set N=8 -o lock8.smv
+  hscheck convert lock.smv lock.itl --only mutex -o lock.aig
   hscheck convert scheduler.kripke -o scheduler.svg
   hscheck convert scheduler.kripke --to mona -f '[E](<E>^10 true -> some(p3))' -o check.mona";
 
@@ -31,6 +32,7 @@ const UNVERIFIED: &str = "unknown: the model was not shown to be free of faults,
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
     Model(Format),
+    Circuit { is_binary: bool },
     Picture,
     Mona,
 }
@@ -41,6 +43,8 @@ const TARGETS: &[(&str, Target, &str)] = &[
     ("hoa", Target::Model(Format::Hoa), "An automaton with labels on its states"),
     ("dot", Target::Model(Format::Dot), "A Graphviz digraph"),
     ("smv", Target::Model(Format::Smv), "An SMV model of one size, flat, for NuSMV"),
+    ("aig", Target::Circuit { is_binary: true }, "The model and its properties as a circuit, in binary AIGER"),
+    ("aag", Target::Circuit { is_binary: false }, "The same as text"),
     ("svg", Target::Picture, "A picture"),
     ("mona", Target::Mona, "The model and one HS formula, as a program for MONA"),
 ];
@@ -50,7 +54,7 @@ const ENCODINGS: &[(&str, Encoding, &str)] = &[
     ("paths", Encoding::Paths, "Subformulas are cut down to the model's traces"),
 ];
 
-/// Write a model in another format, as a picture, or as a program for MONA
+/// Write a model in another format, as a picture, as a circuit, or as a program for MONA
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -68,7 +72,7 @@ pub(super) struct Args {
     #[command(flatten)]
     properties: PropertyArgs,
     /// No point intervals
-    #[arg(long, help_heading = "For MONA")]
+    #[arg(long)]
     strict: bool,
     /// How subformulas see the model [default: the one likely to be faster]
     #[arg(long, value_parser = choice(ENCODINGS), help_heading = "For MONA")]
@@ -80,13 +84,22 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let target = self.target()?;
-        let format = if let Target::Model(format) = target { Some(format) } else { None };
+        let format = match target {
+            Target::Model(format) => Some(format),
+            Target::Circuit { .. } => Some(Format::Aiger),
+            Target::Picture | Target::Mona => None,
+        };
         let mut outputs = Outputs::beside([&*self.model.path].into_iter().chain(self.properties.paths()), false);
         let output = outputs.claim("-o", self.output.as_deref().unwrap_or(Path::new("-")), format)?;
-        let options = Options { limits: self.limits.limits(), ..Options::default() };
+        if console.json && output.is_standard() && target == (Target::Circuit { is_binary: true }) {
+            return Err(Error::input("JSON cannot hold a binary file")
+                .with_help("use `--to aag`, or name a file")
+                .into());
+        }
+        let options = Options { limits: self.limits.limits(), strict: self.strict, ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
             let progress = ProgressLine::start("converting");
-            let deliver = |content: &dyn Display| {
+            let deliver = |content: &dyn Content| {
                 if output.is_standard() {
                     return progress.step(None, || console.print_file(content));
                 }
@@ -106,6 +119,12 @@ impl Args {
                     deliver(&text)
                 }
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
+                Target::Circuit { is_binary } => {
+                    let aiger;
+                    let spec = self.spec(model, &options)?;
+                    (aiger, is_sound) = checker::to_aiger(model, &spec, !self.drop_fairness, FAULT_SEARCH, &options)?;
+                    deliver(&Bytes(aiger.write(is_binary)))
+                }
                 Target::Picture => deliver(&(picture(&Scene::whole(&*kripke(model, false)?)?)?.into_string() + "\n")),
                 Target::Mona => deliver(&self.program(model, &options)?),
             })?;
@@ -123,15 +142,30 @@ impl Args {
         };
         let target = self.to.or_else(|| by_extension(self.output.as_deref()?)).ok_or_else(|| {
             Error::input("cannot tell what to write from the file's name")
-                .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .svg or .mona, or use --to")
+                .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .aig, .aag, .svg or .mona, or use --to")
         })?;
-        let PropertyArgs { files, formulas, only, .. } = &self.properties;
-        let for_mona =
-            !(files.is_empty() && formulas.is_empty() && only.is_empty()) || self.strict || self.encoding.is_some();
-        if for_mona && target != Target::Mona {
-            return Err(Error::input("properties, --strict and --encoding are only for --to mona"));
+        match target {
+            Target::Mona => Ok(target),
+            _ if self.encoding.is_some() => Err(Error::input("--encoding is only for --to mona")),
+            Target::Circuit { .. } => Ok(target),
+            _ if self.names_properties() || self.strict => {
+                Err(Error::input("properties and --strict are only for --to mona, aig and aag"))
+            }
+            _ => Ok(target),
         }
-        Ok(target)
+    }
+
+    fn names_properties(&self) -> bool {
+        let PropertyArgs { files, formulas, only, .. } = &self.properties;
+        !(files.is_empty() && formulas.is_empty() && only.is_empty())
+    }
+
+    /// The properties that a circuit is to have, which may be none.
+    fn spec(&self, model: &mut Model, options: &Options) -> Result<Spec> {
+        if !self.names_properties() {
+            return Ok(model.own_spec());
+        }
+        self.properties.read_for(model, self.model.reading.tick, &options.limits)
     }
 
     fn program(&self, model: &mut Model, options: &Options) -> Result<String> {

@@ -33,10 +33,36 @@ impl<T: Write> Write for Polling<T> {
     }
 }
 
+/// What a file can hold.
+pub(super) trait Content {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()>;
+}
+
+impl<T: Display + ?Sized> Content for T {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{self}")
+    }
+}
+
+impl Content for &dyn Content {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        (**self).write_to(out)
+    }
+}
+
+/// Content that need not be text.
+pub(super) struct Bytes(pub Vec<u8>);
+
+impl Content for Bytes {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.0.chunks(BLOCK).try_for_each(|block| out.write_all(block))
+    }
+}
+
 /// Writes `content` as it is formatted, block by block.
-pub(super) fn write(out: impl Write, content: impl Display) -> io::Result<()> {
+pub(super) fn write(out: impl Write, content: impl Content) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BLOCK, Polling(out));
-    write!(out, "{content}").and_then(|()| out.flush())
+    content.write_to(&mut out).and_then(|()| out.flush())
 }
 
 /// Runs `job`, which may wait for ever on a pipe, on a thread that is left behind if a limit is reached.

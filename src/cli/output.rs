@@ -1,6 +1,5 @@
 //! Where a command writes: a file, which is replaced whole or not at all, or a stream, which is only added to.
 
-use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -117,7 +116,7 @@ impl Output {
     }
 
     /// Writes `content`. A reader of a file sees the old one or the new one, never a part.
-    pub fn write(&self, content: impl Display) -> Result<()> {
+    pub fn write(&self, content: impl limited::Content) -> Result<()> {
         let written = match &self.sink {
             Sink::Descriptor(STDOUT) => return end_if_lost(limited::write(io::stdout().lock(), content)),
             Sink::Descriptor(number) => duplicate(*number).and_then(|stream| limited::write(stream, content)),
@@ -216,7 +215,7 @@ fn draft(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |draft| File::create_new(draft))
 }
 
-fn replace(path: &Path, content: impl Display) -> io::Result<()> {
+fn replace(path: &Path, content: impl limited::Content) -> io::Result<()> {
     let draft = draft(path)?;
     limited::write(draft.as_file(), content)?;
     if let Ok(old) = fs::metadata(path) {

@@ -1,6 +1,7 @@
 //! From a trail to evidence: replayed, evaluated again, and explained.
 
-use super::beyond::{Beyond, Rereading};
+use super::along_run::AlongRun;
+use super::beyond::{Beyond, Labels, Rereading};
 use super::bound;
 use super::examiner::Examiner;
 use super::periodic::Periodic;
@@ -54,7 +55,7 @@ pub fn examine(
         Claim::Ltl(formula) | Claim::CtlStar(formula) => {
             examiner.confirm_fair(run)?;
             let values = Periodic::new(examiner.model, run);
-            refute(PointJudge::new(examiner, beyond, trail, Some(values)), formula.on_every_run(), 0)?
+            refute(PointJudge::new(examiner, beyond.map(|it| it as _), trail, Some(values)), formula.on_every_run(), 0)?
         }
         Claim::Ctl(formula) => Some(unfold(examiner, formula, trail, &mut evidence.run, beyond)?),
         Claim::Delay { from, to, .. } => delay([from, to], answer, trail, beyond).map(|()| None)?,
@@ -123,7 +124,8 @@ fn refute(mut judge: PointJudge, formula: &Formula, position: usize) -> Result<O
     Ok(budget::stopped(tree::explain(&mut judge, &root, all_reasons))?.ok())
 }
 
-/// Grows the one state where a CTL formula fails into the `run` that shows it.
+/// Grows the first state of `trail`, where a CTL formula fails, into the `run` that shows it. With nothing `beyond`,
+/// the rest of `trail` does that.
 fn unfold(
     examiner: &Examiner,
     formula: &Formula,
@@ -131,7 +133,9 @@ fn unfold(
     run: &mut Run,
     beyond: Option<&mut dyn Beyond>,
 ) -> Result<Explained> {
-    let mut judge = PointJudge::new(examiner, beyond, trail, None);
+    let mut along = AlongRun::new(examiner.reduction.map_or(examiner.model, |it| it.model()), trail);
+    let labels = beyond.map_or(&mut along as &mut dyn Labels, |it| it);
+    let mut judge = PointJudge::new(examiner, Some(labels), &trail.states[..1].to_vec().into(), None);
     let root = Fact::new(formula, false, Place::point(0, 0));
     let explained = tree::explain(&mut judge, &root, examiner.detail.all_reasons)?;
     *run = examiner.side_trace(&judge.paths[0].0)?;

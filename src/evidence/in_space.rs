@@ -1,6 +1,6 @@
 //! What lies beyond a run, for the exact engines: they look it up in their space.
 
-use super::beyond::{Beyond, Rereading, Verdict};
+use super::beyond::{Beyond, Labels, Rereading, Verdict};
 use super::examiner::Examiner;
 use super::periodic::Wait;
 use super::reread;
@@ -18,7 +18,9 @@ impl<S: Searchable> Beyond for Decider<S> {
     fn monitor_options(&self) -> MonitorOptions {
         self.plan.map(|plan| plan.options).unwrap_or_default()
     }
+}
 
+impl<S: Searchable> Labels for Decider<S> {
     fn holds(&mut self, formula: &Formula, state: &State) -> Result<bool> {
         let (state, states) = (self.find(state)?, self.labelling()?.states(formula)?);
         Ok(self.context.space.contains(&states, &state))

@@ -10,6 +10,7 @@
 //!
 //! An explanation is optional. It gets a bounded share of work, and where that runs out it says so and the answer stands.
 
+mod along_run;
 mod beyond;
 mod bound;
 mod chart;

@@ -1,6 +1,6 @@
 //! Why a formula of LTL, CTL or CTL* has its value at a point. A CTL counterexample is built as it is explained.
 
-use super::beyond::Beyond;
+use super::beyond::Labels;
 use super::examiner::Examiner;
 use super::periodic::{Periodic, Truth, Wait};
 use super::tree::{Blame, Fact, Grounds, Judge, Place};
@@ -14,7 +14,7 @@ use crate::logic::{Formula, Kind, Quantifier, Unary};
 pub(super) struct PointJudge<'a, 'b> {
     pub examiner: &'a Examiner<'a>,
     /// Only path quantifiers need it.
-    beyond: Option<&'b mut dyn Beyond>,
+    beyond: Option<&'b mut dyn Labels>,
     /// The values along the first path, if it is complete. Otherwise it grows, and only state formulas are asked about.
     fixed: Option<Periodic<'a>>,
     /// The paths, each with the number of states that it shares with the one that it left.
@@ -73,7 +73,7 @@ impl<'a, 'b> PointJudge<'a, 'b> {
     /// A judge of `trail`. With the values along it, it is complete.
     pub fn new(
         examiner: &'a Examiner<'a>,
-        beyond: Option<&'b mut dyn Beyond>,
+        beyond: Option<&'b mut dyn Labels>,
         trail: &Trail<State>,
         fixed: Option<Periodic<'a>>,
     ) -> Self {

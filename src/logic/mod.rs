@@ -9,6 +9,7 @@ mod doubts;
 mod expand;
 mod formula;
 mod instances;
+mod linear;
 mod measure;
 mod needs;
 mod print;

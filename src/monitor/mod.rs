@@ -6,6 +6,7 @@
 mod automaton;
 mod buchi;
 mod cache;
+mod circuit;
 mod compile;
 mod conjunction;
 mod facts;
@@ -22,6 +23,7 @@ mod weighing;
 
 pub use automaton::{Automaton, Branching, History, Split, Tracker};
 pub use buchi::{Buchi, BuchiMark, Obligation, ObligationId};
+pub use circuit::{Start, Wiring};
 pub use compile::{Compiled, Surroundings};
 pub use finite::{Alphabet, Branch};
 pub use follower::{Copies, Follower, Future};

@@ -4,11 +4,11 @@ use super::automaton::{Automaton, Branching, Split};
 use super::compile::{Compiled, Surroundings};
 use super::step::{Letter, Monitor};
 use super::term::{Probe, Term};
-use crate::base::{AtomId, Error, Interner, Result};
+use crate::base::{AtomId, Error, HashMap, Interner, Result, Stop, budget};
 use crate::logic::core::{Core, Hs, Test};
 
-/// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval, and ask
-/// nothing of its steps.
+/// An NFA that accepts the traces on which a formula holds. The formula must stay inside its interval.
+/// It is run either by [`Self::read`], which knows nothing of steps, or by [`Self::edges`].
 pub struct Observer {
     compiler: Recorder,
     automaton: Branching,
@@ -20,6 +20,8 @@ pub struct Observer {
 enum Guard {
     True,
     Atom(AtomId),
+    /// Something about the step that enters the state.
+    Step,
     AllOf(Vec<Probe>),
 }
 
@@ -63,6 +65,7 @@ impl Observer {
             values.push(match guard {
                 Guard::True => true,
                 Guard::Atom(atom) => holds(*atom)?,
+                Guard::Step => return Err(Error::internal("an observer that reads states was asked about a step")),
                 Guard::AllOf(parts) => parts.iter().all(|part| part.holds(&values)),
             });
         }
@@ -79,6 +82,23 @@ impl Observer {
         let mut letter = Values(letter as u32, &self.letters[letter]);
         let next = self.automaton.moves(&mut self.compiler.monitor, state.0, &mut letter)?;
         Ok(next.iter().copied().map(Term).collect())
+    }
+
+    /// Where it can go from `state`, for each way to answer the tests that it makes there: those that pass, and the
+    /// targets. Each way takes some `room`, and it gives up when there is none left.
+    pub fn edges(&mut self, state: Term, room: &mut usize) -> Result<Vec<(Vec<Test>, Vec<Term>)>> {
+        let Recorder { monitor, compiled, .. } = &mut self.compiler;
+        let tests: HashMap<_, _> = compiled.probes.iter().map(|(&test, &probe)| (probe, test)).collect();
+        let (mut edges, mut others) = (Vec::new(), vec![Vec::new()]);
+        while let Some(passed) = others.pop() {
+            budget::tick(20 + tests.len())?;
+            *room = room.checked_sub(1).ok_or(Stop::GaveUp)?;
+            let mut letter = Cube { key: *room as u32, passed, others: &mut others };
+            let targets = self.automaton.moves(monitor, state.0, &mut letter)?.iter().copied().map(Term).collect();
+            let guard = letter.passed.iter().map(|probe| tests[&probe.positive()].negated_if(probe.is_negated()));
+            edges.push((guard.collect(), targets));
+        }
+        Ok(edges)
     }
 
     /// Whether it accepts the trace that has led it to `state`.
@@ -121,7 +141,7 @@ impl Surroundings for Recorder {
     }
 
     fn after(&mut self, _: AtomId) -> Result<Probe> {
-        Err(Error::internal("an observer was asked about a step"))
+        self.record(Guard::Step)
     }
 
     fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {
@@ -150,6 +170,36 @@ impl Probe {
     #[inline(always)]
     pub fn holds(self, values: &[bool]) -> bool {
         values[self.index()] != self.is_negated()
+    }
+}
+
+/// The states that pass some probes. It is split by each new question.
+struct Cube<'a> {
+    key: u32,
+    passed: Vec<Probe>,
+    /// The parts that were split off.
+    others: &'a mut Vec<Vec<Probe>>,
+}
+
+impl Letter for Cube<'_> {
+    fn key(&self) -> u32 {
+        self.key
+    }
+
+    fn place(&self) -> u32 {
+        self.key
+    }
+
+    fn is_in(&mut self, probe: Probe) -> Result<bool> {
+        if !self.passed.iter().any(|known| known.positive() == probe) {
+            self.others.push([&self.passed[..], &[!probe]].concat());
+            self.passed.push(probe);
+        }
+        Ok(self.passed.contains(&probe))
+    }
+
+    fn ahead(&mut self, _: &mut Monitor, _: Term) -> Result<bool> {
+        leaves_the_trace()
     }
 }
 

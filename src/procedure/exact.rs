@@ -183,6 +183,8 @@ impl<G: Growth> Attempt for ExactAttempt<'_, '_, G> {
     }
 
     fn retarget(&mut self, question: &Question) -> bool {
+        let kind = |question: &Question| question.query().map(|query| std::mem::discriminant(&query.claim));
+        self.decider.take_if(|_| kind(question) != kind(&self.question));
         self.question = question.clone();
         !self.was_found_early
     }

@@ -230,6 +230,9 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         _ if problem.chosen_backend()? == Backend::Symbolic => {
             return Err(Error::input("this needs the states listed, which the symbolic backend does not do"));
         }
+        _ if problem.backend == Backend::Sat => {
+            return Err(Error::input("this needs the states listed, which the SAT backend does not do"));
+        }
         Some(Form::Graph(kripke)) => return Ok(kripke.clone()),
         Some(Form::System(system)) => system,
         Some(Form::Log(_) | Form::Counters(_)) | None => {

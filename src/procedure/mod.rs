@@ -12,6 +12,7 @@ mod known;
 mod portfolio;
 mod problem;
 mod question;
+mod sat;
 mod session;
 mod shares;
 mod tableau;
@@ -27,11 +28,13 @@ pub use known::{Known, Notebook, Sighting};
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
 pub use question::{Finding, Goal, Info, Query, Question, Survey};
+pub use sat::to_aiger;
 
 use self::breadth_first::BreadthFirst;
 use self::exact::Exact;
 use self::fold::Fold;
 use self::interface::Procedure;
+use self::sat::Sat;
 use self::shares::{Census, Role};
 use self::types::Types;
 use self::walks::Walks;
@@ -39,6 +42,7 @@ use crate::base::budget::tuning;
 use crate::base::{Error, Result};
 use crate::model::Form;
 use crate::model::system::System;
+use crate::solver::circuit::Method;
 
 type Members<'p> = Vec<(Role, Box<dyn Procedure + 'p>)>;
 
@@ -50,8 +54,10 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
             alone(Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke)))) as _)
         }
+        Some(Form::Graph(_)) if backend == Backend::Sat => on_circuits(problem, [Role::Main; 2]),
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
+        _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
         Some(Form::Counters(machine)) => counters::procedures(problem, machine, &census)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
@@ -82,6 +88,14 @@ fn for_system<'p>(
     }
     if is_racing {
         members.push((aside(tuning().walk_delay, 2), Box::new(Walks(problem))));
+        members.extend(on_circuits(problem, [aside(tuning().ic3_delay, 4), aside(tuning().bmc_delay, 2)]));
+    } else if backend == Backend::Sat {
+        members.extend(on_circuits(problem, [Role::Main; 2]));
     }
     members
+}
+
+/// IC3 and bounded search, in those `roles`.
+fn on_circuits<'p>(problem: &'p Problem<'p>, roles: [Role; 2]) -> Members<'p> {
+    roles.into_iter().zip([Method::Ic3, Method::Bmc].map(|method| Box::new(Sat::new(problem, method)) as _)).collect()
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::base::{Error, Result, Source};
 use crate::engine::{Deadlock, Method};
-use crate::logic::Fairness;
+use crate::logic::{Claim, Fairness};
 use crate::model::{Dynamics, Form};
 
 /// How the model's states are held.
@@ -18,6 +18,8 @@ pub enum Backend {
     Explicit,
     /// As BDDs.
     Symbolic,
+    /// As a circuit, for a SAT solver.
+    Sat,
 }
 
 /// A model, with how its properties are read and what the user has chosen about deciding them.
@@ -43,11 +45,22 @@ pub struct Problem<'a> {
 }
 
 impl Problem<'_> {
+    /// The invariant that says the same as `claim`, if that is of CTL and there is one. More procedures decide those.
+    pub fn as_invariant(&self, claim: &Claim) -> Option<Claim> {
+        let (Claim::Ctl(formula), Some(Form::System(system))) = (claim, self.model.form()) else {
+            return None;
+        };
+        let is_every_state_fair = system.is_total() && self.fairness.tests().next().is_none();
+        formula.as_invariant().filter(|_| is_every_state_fair).map(Claim::Invariant)
+    }
+
     /// The backend to use. An order of variables asks for the symbolic one.
     pub(super) fn chosen_backend(&self) -> Result<Backend> {
         match (self.variable_order, self.model.form(), self.backend) {
             (None, _, backend) => Ok(backend),
-            (Some(_), _, Backend::Explicit) => Err(Error::input("only the symbolic backend has an order of variables")),
+            (Some(_), _, Backend::Explicit | Backend::Sat) => {
+                Err(Error::input("only the symbolic backend has an order of variables"))
+            }
             (Some(_), Some(Form::System(_)), _) => Ok(Backend::Symbolic),
             (Some(_), ..) => Err(Error::input("only an SMV model has variables to put in order")),
         }

@@ -222,6 +222,7 @@ pub(crate) fn backend_name(backend: Backend) -> &'static str {
         Backend::Auto => "auto",
         Backend::Explicit => "explicit",
         Backend::Symbolic => "symbolic",
+        Backend::Sat => "sat",
     }
 }
 

@@ -22,7 +22,7 @@ fn one_of(texts: &'static [&'static str]) -> Text {
     select(texts).prop_map(String::from).boxed()
 }
 
-fn events() -> Text {
+pub fn events() -> Text {
     filled(&["rose($f)", "fell($f)", "changed($f)", "(($f) | next($g))"], random::state_test(), random::state_test())
 }
 
@@ -56,7 +56,7 @@ fn formula(relations: Relations, steps: &Text) -> Text {
 }
 
 /// Properties of each kind that must be decided.
-fn properties(relations: Relations, steps: Text) -> Text {
+pub fn properties(relations: Relations, steps: Text) -> Text {
     let windows = &["true & $g", "$g", "len = $f & $g", "len <= $f & $g", "len >= $f & $g", "len > 1 & len <= $f & $g"];
     let when = filled(windows, one_of(&["2", "3", "4", "5"]), one_of(&["true", "f", "!f"]));
     let limit = (select(&["<", "<=", ">=", ">"]), -3..8).prop_map(|(sign, bound)| format!("{sign} {bound}"));

@@ -19,6 +19,7 @@ mod portfolio;
 mod property_files;
 mod random;
 mod refinement;
+mod sat;
 mod smv;
 mod tables;
 mod warnings;

@@ -6,6 +6,7 @@ mod cases;
 mod lower;
 mod mirror;
 mod narrow;
+mod safety;
 mod sums;
 
 pub use cases::{ANY_LENGTH, Case, Cases, Window};

@@ -6,6 +6,7 @@ mod labels;
 mod model;
 mod names;
 mod structure;
+mod system;
 
 pub use builder::Builder;
 pub(crate) use draft::Draft;

@@ -16,14 +16,17 @@
 //! - An atom is in error if it fails in a reachable state, or, if it speaks of steps, on a step from one.
 
 mod builder;
+mod circuit;
 mod clash;
 mod definition;
 mod dynamics;
+mod functions;
 mod point;
 mod steps;
 mod values;
 
 pub(crate) use builder::{Builder, Substitution};
+pub(crate) use circuit::SystemCircuit;
 pub use definition::{AtomDefinition, FIRST_SYMBOL, Fault, Rule, System};
 
 pub use crate::solver::expr::{Dag, Domain, NodeId, Op, Test, Type, VarId, Variable, Word};

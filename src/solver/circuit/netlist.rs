@@ -44,6 +44,29 @@ impl Circuit {
         self.latches[position].next = next;
     }
 
+    /// The value that `signal` had in the frame before, and in the first frame false.
+    pub fn delayed(&mut self, signal: Signal) -> Signal {
+        let known = self.latches.iter().find(|latch| (latch.next, latch.initial) == (signal, Some(false)));
+        known.map(|latch| latch.signal).unwrap_or_else(|| {
+            let latch = self.latch(Some(false));
+            self.connect(latch, signal);
+            latch
+        })
+    }
+
+    /// A signal that is true in the first frame alone.
+    pub fn first_frame(&mut self) -> Signal {
+        !self.delayed(Signal::TRUE)
+    }
+
+    /// Whether `signal` has been true, in this frame or an earlier one.
+    pub fn by_now(&mut self, signal: Signal) -> Signal {
+        let before = self.latch(Some(false));
+        let by_now = self.aig.or(before, signal);
+        self.connect(before, by_now);
+        by_now
+    }
+
     /// Where the node of `signal` is among the latches.
     pub fn latch_position(&self, signal: Signal) -> Option<usize> {
         self.latches.binary_search_by_key(&signal.positive(), |latch| latch.signal).ok()

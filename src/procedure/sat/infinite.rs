@@ -1,0 +1,192 @@
+//! Claims about the fair infinite runs, of which one can refute them: LTL, the CTL that is as good as LTL, and HS that
+//! stays inside its interval. A fair lasso is found, or ruled out, by the reduction of liveness to safety.
+
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, ready};
+
+use super::dead_ends::DeadEnds;
+use super::reachability::{BOTH, Reachability};
+use super::task::{Task, solved};
+use super::translation::{Steps, Translation};
+use crate::base::budget::Ticks;
+use crate::base::{AtomId, Error, Result, Run};
+use crate::engine::{Deadlock, Trail, no_fair_run};
+use crate::logic::core::{Core, Hs};
+use crate::logic::{Claim, Fairness, Formula, Needs};
+use crate::procedure::known::Known;
+use crate::procedure::problem::Problem;
+use crate::procedure::question::{Finding, Query, Solution};
+use crate::procedure::session::lock;
+use crate::reduce::Tableau;
+use crate::solver::aig::Signal;
+use crate::solver::circuit::{Circuit, Lassos, Method};
+
+const STAYS: &str = "the model has a dead end, and the SAT backend does not let a run stay in one";
+
+/// The search for a fair lasso that refutes a formula, or that starts with a certain trace.
+struct FairLasso {
+    tableau: Tableau,
+    translation: Translation,
+    circuit: Arc<Circuit>,
+    /// Whether the run has started with the trace by now.
+    has_begun: Signal,
+    lassos: Lassos,
+    search: Reachability,
+}
+
+/// What a lasso must do besides being fair.
+#[derive(Clone, Copy)]
+enum Demand<'a> {
+    Nothing,
+    Refute(&'a Formula),
+    BeginWith(&'a Core, Hs),
+}
+
+impl FairLasso {
+    fn new(model: &Translation, fairness: &Fairness, demand: Demand, methods: &[Method]) -> Result<Self> {
+        let refuted = if let Demand::Refute(formula) = demand { Some(formula) } else { None };
+        let tableau = Tableau::new(&model.system, refuted, fairness)?.with_justice_only()?;
+        let translation = Translation::new(tableau.system.clone())?;
+        let (circuit, has_begun) = if let Demand::BeginWith(core, trace) = demand {
+            let mut wiring = translation.wiring(core.clone(), Steps::Throughout);
+            let has_begun = wiring.on_run(trace).map(|ends| wiring.circuit.by_now(ends))?;
+            (wiring.circuit, has_begun)
+        } else {
+            (translation.circuit(Steps::Throughout), Signal::TRUE)
+        };
+        let justice = tableau.fair.justice.iter().map(|atom| translation.signals.holds[atom.index()]);
+        let lassos = Lassos::new(&circuit, &Vec::from_iter(justice.chain([has_begun])))?;
+        let search = Reachability::new(lassos.circuit.clone(), lassos.bad, methods);
+        Ok(Self { tableau, translation, circuit: Arc::new(circuit), has_begun, lassos, search })
+    }
+
+    /// The lasso, with the last position of the trace that it was to start with.
+    fn poll(&mut self, atoms: &[AtomId], end: Ticks) -> Poll<Result<Option<(Run, usize)>>> {
+        let Some(hit) = ready!(self.search.poll(end)?) else { return Poll::Ready(Ok(None)) };
+        let (trace, loop_start) = self.lassos.read(&hit.trace);
+        let hit = hit.retraced(&self.circuit, trace);
+        let states = self.translation.trail(&hit, atoms, Steps::Throughout)?.states;
+        let run = self.tableau.project(Run { loop_start: Some(loop_start), ..states.into() })?;
+        Poll::Ready(Ok(Some((run, hit.frames_with(self.has_begun)?.first().copied().unwrap_or_default()))))
+    }
+}
+
+/// What every claim about the infinite runs of one model needs to know.
+#[derive(Default)]
+pub struct Premises {
+    dead_ends: Option<DeadEnds>,
+    fair_run: Option<FairLasso>,
+}
+
+/// The work on one claim.
+pub struct Infinite<'a> {
+    problem: &'a Problem<'a>,
+    translation: &'a Translation,
+    premises: &'a Mutex<Premises>,
+    query: Query,
+    /// Of the claim and the fairness constraints.
+    needs: Needs,
+    method: Method,
+    /// Where every run that is sought starts with one of some finite traces: those, and the search for one.
+    traces: Option<(Core, Hs, Reachability)>,
+    /// Otherwise, the formula of LTL that the run is to refute.
+    linear: Option<Formula>,
+    lasso: Option<FairLasso>,
+}
+
+/// The formula of LTL that `claim` comes to, if any.
+pub fn linear(claim: &Claim) -> Option<Formula> {
+    match claim {
+        Claim::Ltl(formula) => Some(formula.clone()),
+        Claim::Ctl(formula) => formula.as_linear(),
+        _ => None,
+    }
+}
+
+impl<'a> Infinite<'a> {
+    pub fn new(
+        problem: &'a Problem<'a>,
+        translation: &'a Translation,
+        premises: &'a Mutex<Premises>,
+        query: &Query,
+        method: Method,
+    ) -> Result<Self> {
+        let mut wiring = translation.wiring(Core::new(problem.method.strict), Steps::Between);
+        let (claim, linear) = (&query.claim, linear(&query.claim));
+        let traces = match &linear {
+            Some(formula) => wiring.core.refutations(formula)?,
+            None => Some(wiring.core.sought(claim)?),
+        };
+        let traces = traces.map(|traces| wiring.on_run(traces).map(|target| (traces, target))).transpose()?;
+        let traces =
+            traces.map(|(traces, target)| (wiring.core, traces, Reachability::new(wiring.circuit, target, &[method])));
+        let needs = Needs::of_formulas(problem.fairness.tests().chain(claim.formulas()), problem.method.semantics);
+        Ok(Self { problem, translation, premises, query: query.clone(), needs, method, traces, linear, lasso: None })
+    }
+
+    /// Whether a dead end has been found that runs are to stay in. Fails where it is an error.
+    fn must_stay(&self, end: Ticks) -> Poll<Result<bool>> {
+        let (deadlock, premises) = (self.problem.deadlock, &mut *lock(self.premises));
+        if deadlock == Deadlock::Prune {
+            return Poll::Ready(Ok(false));
+        }
+        let dead_ends = premises.dead_ends.get_or_insert_with(|| DeadEnds::new(self.translation, BOTH));
+        let dead_end = ready!(dead_ends.poll(self.translation, end)?);
+        Poll::Ready(match (dead_end, deadlock.refusal(!self.needs.step_atoms.is_empty())) {
+            (Some(trail), Some(error)) => Err(error.with_run(trail.states.into())),
+            (dead_end, _) => Ok(dead_end.is_some()),
+        })
+    }
+
+    /// Whether every finite run goes on to a fair one, once no dead end has stopped the work.
+    fn all_go_on(&self) -> bool {
+        let is_total = self.translation.system.is_total() || self.problem.deadlock != Deadlock::Prune;
+        is_total && self.problem.fairness.tests().next().is_none()
+    }
+
+    /// That no run is as sought, unless that is because there is no fair run at all, which is an error.
+    fn none(&self, method: Method, end: Ticks) -> Poll<Result<Solution>> {
+        let search = |fairness: &Fairness| FairLasso::new(self.translation, fairness, Demand::Nothing, BOTH);
+        if !self.all_go_on() {
+            let fair_run = match &mut lock(self.premises).fair_run {
+                Some(fair_run) => fair_run.search.poll(end),
+                none => none.insert(search(self.problem.fairness)?).search.poll(end),
+            };
+            if ready!(fair_run?).is_none() {
+                let has_run =
+                    |fewer: &Fairness| Ok(matches!(search(fewer)?.search.poll(Ticks::MAX)?, Poll::Ready(Some(_))));
+                return Poll::Ready(Err(no_fair_run(self.problem.fairness, has_run)?));
+            }
+        }
+        solved(Finding::Proved, method)
+    }
+}
+
+impl Task for Infinite<'_> {
+    fn poll(&mut self, end: Ticks) -> Poll<Result<Solution>> {
+        if ready!(self.must_stay(end)?) {
+            return solved(Finding::Undecided(STAYS.into(), Known::default()), self.method);
+        }
+        let (all_go_on, atoms, wants_run) = (self.all_go_on(), self.needs.atoms(), self.query.wants_run);
+        let (demand, methods) = match (&mut self.traces, &self.linear) {
+            (Some((core, traces, search)), _) => match ready!(search.poll(end)?) {
+                None => return self.none(self.method, end),
+                Some(hit) if all_go_on && (!wants_run || matches!(self.query.claim, Claim::Ctl(_))) => {
+                    let trail = self.translation.trail(&hit, &atoms, Steps::Between)?;
+                    return solved(Finding::Found(wants_run.then_some(trail)), self.method);
+                }
+                Some(_) => (Demand::BeginWith(core, *traces), &[self.method][..]),
+            },
+            (None, Some(formula)) => (Demand::Refute(formula), &[self.method][..]),
+            (None, None) => return Poll::Ready(Err(Error::internal("a claim has neither traces nor a tableau"))),
+        };
+        let lasso = match &mut self.lasso {
+            Some(lasso) => lasso,
+            none => none.insert(FairLasso::new(self.translation, self.problem.fairness, demand, methods)?),
+        };
+        let Some((run, last)) = ready!(lasso.poll(&atoms, end)?) else { return self.none(self.method, end) };
+        let trail = Trail::of_run(self.problem.model, run, &self.needs.step_atoms)?;
+        let trail = Trail { interval: self.linear.is_none().then_some((0, last)), ..trail };
+        solved(Finding::Found(wants_run.then_some(trail)), self.method)
+    }
+}
