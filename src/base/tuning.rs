@@ -146,6 +146,10 @@ pub struct Tuning {
     /// The most nodes of a frontier whose image is taken. Past that, all that is reached mostly has the smaller diagram.
     pub small_frontier: usize,
 
+    /// The work on a shortest path on BDDs before it is also sought from its other end.
+    pub one_way_search: u64,
+    /// The first search goes on to get this many times the work of the second.
+    pub one_way_odds: u64,
     /// From this length, a window is searched in rounds. Below it, a product with a counter takes no more memory.
     pub long_window: usize,
     /// Where nothing but the length is counted, a product with fewer edges than this is left to the monitors, which
@@ -279,6 +283,8 @@ impl Tuning {
         largest_cache: 1 << 22,
         cluster_nodes: 2500,
         small_frontier: 200,
+        one_way_search: 30 * MILLISECOND,
+        one_way_odds: 2,
         long_window: 8,
         small_product: 10_000_000,
         monitor_work: 50 * MILLISECOND,
@@ -330,6 +336,7 @@ impl Tuning {
         tableau_delay: 0,
         deep_nesting: 2,
         dense_letters: 1,
+        one_way_search: 0,
         long_window: 3,
         small_product: 0,
         monitor_work: 0,

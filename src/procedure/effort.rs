@@ -103,30 +103,31 @@ impl<'a> Effort<'a> {
 
     /// Does a slice of work, within what is left of `timeout`. What it finds out goes to the notebook of `inquiry`.
     pub fn advance(&mut self, inquiry: &Inquiry, work: Ticks, timeout: Option<Duration>) -> Result<Progress> {
+        let start = budget::clock();
+        while let Some(left) = work.checked_sub(budget::clock() - start) {
+            let progress = self.timed(left, timeout)?;
+            match inquiry.depth.into_iter().fold(progress, |progress, depth| inquiry.cut_at(depth, progress)) {
+                Progress::Sighted(sighting) => inquiry.notebook.record(sighting),
+                progress @ (Progress::Open(known)
+                | Progress::Solved(Solution { finding: Finding::Undecided(_, known), .. })) => {
+                    // For a bound that is only how far the search has come.
+                    let none_up_to = known.none_up_to.filter(|_| inquiry.question.extremum().is_none());
+                    inquiry.notebook.learn(Known { none_up_to, ..known });
+                    return Ok(progress);
+                }
+                progress => return Ok(progress),
+            }
+        }
+        Ok(Progress::Open(Known::default()))
+    }
+
+    fn timed(&mut self, work: Ticks, timeout: Option<Duration>) -> Result<Progress> {
         let (clock, started) = (budget::clock(), Instant::now());
         let left = timeout.map(|timeout| timeout.saturating_sub(self.time));
         let progress =
             budget::timed(left, || budget::poll().map_err(Error::from).and_then(|()| self.attempt.advance(work)));
         (self.work, self.time) = (self.work + (budget::clock() - clock), self.time + started.elapsed());
-        let progress = inquiry.depth.into_iter().fold(progress?, |progress, depth| inquiry.cut_at(depth, progress));
-        match progress {
-            Progress::Sighted(sighting) => {
-                inquiry.notebook.record(sighting);
-                let left = work.saturating_sub(budget::clock() - clock);
-                return if left > 0 {
-                    self.advance(inquiry, left, timeout)
-                } else {
-                    Ok(Progress::Open(Known::default()))
-                };
-            }
-            Progress::Open(known) | Progress::Solved(Solution { finding: Finding::Undecided(_, known), .. }) => {
-                // For a bound that is only how far the search has come.
-                let none_up_to = known.none_up_to.filter(|_| inquiry.question.extremum().is_none());
-                inquiry.notebook.learn(Known { none_up_to, ..known });
-            }
-            _ => {}
-        }
-        Ok(progress)
+        progress
     }
 
     /// The reply, if `last` is how its last slice ended, and its procedure has spent that time `exploring`.

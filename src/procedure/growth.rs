@@ -109,7 +109,8 @@ impl Growth for Enumerated<'_> {
         };
         self.census.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?;
         let listing = self.generator.take_if(|generator| generator.is_complete()).map(Generator::finish).transpose()?;
-        Ok(listing.map(|listing| (Explicit::new(listing), Stage::Unrivalled)))
+        let stage = if self.census.all_encoded.is_past() { Stage::Complete } else { Stage::Unrivalled };
+        Ok(listing.map(|listing| (Explicit::new(listing), stage)))
     }
 
     fn part(&self) -> Option<(Explicit, usize)> {
@@ -186,8 +187,12 @@ impl Growth for Forwards<'_> {
         // A system with constraints must solve them at each state that is listed, which costs far more than usual.
         let is_soon_listed = self.system.is_total()
             && self.states() * tuning().ticks_per_listed_state < (tuning().listing_odds * self.work).into();
-        let is_rivalled =
-            self.has_rival && (is_soon_listed || self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into());
+        // A window may take far longer on either, so then both race to the end.
+        let is_open = !is_soon_listed && self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into();
+        let is_rivalled = self.has_rival && (is_soon_listed || is_open);
+        if is_open {
+            self.census.all_encoded.set(budget::reading());
+        }
         let space = self.exploration.take().map(Exploration::finish).transpose()?;
         Ok(space.map(|space| (space, if is_rivalled { Stage::Complete } else { Stage::Unrivalled })))
     }

@@ -43,6 +43,8 @@ pub struct Census {
     pub encoded: AtomicU64,
     /// When the BDDs showed them to be too many to list.
     pub too_many: Moment,
+    /// When they held all the states of a model on which it is open whether a list would be quicker to search.
+    pub all_encoded: Moment,
 }
 
 impl Census {

@@ -23,3 +23,4 @@ mod sat;
 mod smv;
 mod tables;
 mod warnings;
+mod work;

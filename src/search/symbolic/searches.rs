@@ -3,7 +3,7 @@
 use super::encoding::Minterm;
 use super::partition::{Direction, Partition};
 use super::space::Symbolic;
-use crate::base::budget::tuning;
+use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result};
 use crate::search::{FairSets, Space};
 use crate::solver::bdd::Bdd;
@@ -17,10 +17,36 @@ struct Tier {
     states: Bdd,
 }
 
+/// A breadth-first search: the states at each distance.
+struct Layers {
+    direction: Direction,
+    earlier: Vec<Bdd>,
+    last: Bdd,
+    reached: Bdd,
+    work: Ticks,
+}
+
+impl Layers {
+    fn new(direction: Direction, first: Bdd) -> Self {
+        Self { direction, earlier: Vec::new(), last: first.clone(), reached: first, work: 0 }
+    }
+
+    fn advance(&mut self, space: &Symbolic, within: &Bdd) -> Result<()> {
+        let start = budget::clock();
+        let next = space.next_layer(self.direction, &self.last, &self.reached, within)?;
+        self.reached = self.reached.or(&next)?;
+        self.earlier.push(std::mem::replace(&mut self.last, next));
+        self.work += budget::clock() - start;
+        Ok(())
+    }
+}
+
 /// Which set to take the image of: a search's last layer, or all that it has reached. Both give the same new states.
 /// The latter mostly has the smaller diagram, and much of its image is still in the cache.
 fn sources<'a>(frontier: &'a Bdd, reached: &'a Bdd) -> &'a Bdd {
-    if frontier.has_at_most(tuning().small_frontier) { frontier } else { reached }
+    let is_small = frontier.has_at_most(tuning().small_frontier)
+        || std::env::var("FR").is_ok_and(|k| !reached.has_at_most(k.parse::<usize>().unwrap() * frontier.size())); //DBG
+    if is_small { frontier } else { reached }
 }
 
 impl Symbolic {
@@ -72,29 +98,37 @@ impl Symbolic {
         self.image(direction, sources(frontier, reached))?.minus(reached)?.and(within)
     }
 
+    /// A search that has grown long gets a second one from its goal, as the layers round a far goal are often the
+    /// simpler. The path is the same either way.
     pub(super) fn shortest(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Path> {
         let direction = self.graph().direction;
         let (start, goal) = if direction == Direction::Forward { (from, to) } else { (to, from) };
-        let (mut frontier, goal) = (self.and(start, within)?, self.and(goal, within)?);
-        let (mut layers, mut reached) = (Vec::new(), frontier.clone());
-        while !frontier.is_false() && !goal.is_false() {
-            if let Some(end) = self.pick(&frontier.and(&goal)?) {
-                let mut path = vec![end];
-                for layer in layers.iter().rev() {
-                    let before =
-                        self.image(direction.opposite(), &self.singleton(&path[path.len() - 1])?)?.and(layer)?;
-                    path.push(self.pick(&before).ok_or_else(|| Error::internal("a layer has no direction back"))?);
-                }
-                if direction == Direction::Forward {
-                    path.reverse();
-                }
-                return Ok(Some(path));
+        let mut near = Layers::new(direction, self.and(start, within)?);
+        let mut far = Layers::new(direction.opposite(), self.and(goal, within)?);
+        let mut meeting = near.last.and(&far.last)?;
+        while meeting.is_false() {
+            if near.last.is_false() || far.last.is_false() {
+                return Ok(None);
             }
-            let next = self.next_layer(direction, &frontier, &reached, within)?;
-            reached = reached.or(&next)?;
-            layers.push(std::mem::replace(&mut frontier, next));
+            let is_far_due = near.work > tuning().one_way_search + tuning().one_way_odds * far.work;
+            if is_far_due { &mut far } else { &mut near }.advance(self, within)?;
+            meeting = near.last.and(&far.last)?;
         }
-        Ok(None)
+        let mut layers = near.earlier;
+        for layer in far.earlier.iter().rev() {
+            budget::mark("a search from both ends");
+            let next = self.image(direction, &meeting)?.and(layer)?;
+            layers.push(std::mem::replace(&mut meeting, next));
+        }
+        let mut path = Vec::from_iter(self.pick(&meeting));
+        for layer in layers.iter().rev() {
+            let before = self.image(direction.opposite(), &self.singleton(&path[path.len() - 1])?)?.and(layer)?;
+            path.push(self.pick(&before).ok_or_else(|| Error::internal("a layer has no direction back"))?);
+        }
+        if direction == Direction::Forward {
+            path.reverse();
+        }
+        Ok(Some(path))
     }
 
     pub(super) fn lightest(&self, from: &Bdd, to: &Bdd, counted: &Bdd) -> Result<Path> {
