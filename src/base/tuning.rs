@@ -29,6 +29,8 @@ pub struct Tuning {
     pub aside_on_runs: u64,
     /// They have it once more after each race of this length: the longer it takes, the less likely an exact answer is.
     pub long_race: u64,
+    /// From this many latches on, a circuit is left mostly to the SAT procedures.
+    pub many_latches: usize,
     /// The work before random runs join. A check that is over sooner has no use for them.
     pub walk_delay: u64,
     /// All the work on random runs for one property. After that they seldom find anything new.
@@ -228,6 +230,7 @@ impl Tuning {
         least_aside: 15,
         aside_on_runs: 5,
         long_race: 4000 * MILLISECOND,
+        many_latches: 24,
         walk_delay: 20 * MILLISECOND,
         walk_work: 500 * MILLISECOND,
         shortest_patience: 3000 * MILLISECOND,

@@ -74,21 +74,28 @@ fn for_system<'p>(
     census: &Arc<Census>,
 ) -> Members<'p> {
     let (is_racing, aside) = (backend == Backend::Auto, |delay, weight| Role::Aside { delay, weight });
+    // Hardware has too many states to list, and is what IC3 is best at.
+    let is_hardware = is_racing && system.is_circuit() && system.variables.len() >= tuning().many_latches;
+    let (listing, diagrams, circuits) = if is_hardware {
+        (aside(tuning().ic3_delay, 1), aside(tuning().ic3_delay, 3), [Role::Main, aside(0, 10)])
+    } else {
+        (Role::Listing, Role::Diagrams, [aside(tuning().ic3_delay, 4), aside(tuning().bmc_delay, 2)])
+    };
     let mut members: Members = vec![(Role::Main, Box::new(Types(system)))];
     if is_racing || backend == Backend::Explicit {
-        members.push((Role::Listing, Box::new(Exact::new(problem, growth::Enumerated::new(system, census)))));
+        members.push((listing, Box::new(Exact::new(problem, growth::Enumerated::new(system, census)))));
     }
     if is_racing || backend == Backend::Symbolic {
         let forwards = growth::Forwards::new(system, problem, census, is_racing);
-        members.push((Role::Diagrams, Box::new(Exact::new(problem, forwards))));
+        members.push((diagrams, Box::new(Exact::new(problem, forwards))));
         if system.is_total() {
             let backwards = growth::Backwards(system, problem.variable_order);
             members.push((aside(tuning().backward_delay, 2), Box::new(Exact::new(problem, backwards))));
         }
     }
     if is_racing {
-        members.push((aside(tuning().walk_delay, 2), Box::new(Walks(problem))));
-        members.extend(on_circuits(problem, [aside(tuning().ic3_delay, 4), aside(tuning().bmc_delay, 2)]));
+        members.extend((!is_hardware).then(|| (aside(tuning().walk_delay, 2), Box::new(Walks(problem)) as _)));
+        members.extend(on_circuits(problem, circuits));
     } else if backend == Backend::Sat {
         members.extend(on_circuits(problem, [Role::Main; 2]));
     }

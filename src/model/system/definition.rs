@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::base::{AtomId, HashMap, Span, Stamp};
-use crate::solver::expr::{Dag, NodeId, Test, VarId};
+use crate::solver::expr::{Dag, Domain, NodeId, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
 pub const FIRST_SYMBOL: i64 = 1 << 32;
@@ -32,6 +32,12 @@ impl System {
     /// Whether every valuation has a successor, since the rules of a step only assign.
     pub fn is_total(&self) -> bool {
         self.step.iter().all(|rule| rule.assigns.is_some())
+    }
+
+    /// Whether its variables are Booleans whose next values follow from the state and the inputs, as latches' do.
+    pub fn is_circuit(&self) -> bool {
+        self.variables.iter().chain(&self.inputs).all(|variable| variable.domain == Domain::Bool)
+            && self.step.iter().filter(|rule| rule.value.is_some()).count() == self.variables.len()
     }
 
     /// The atom with that id.

@@ -44,9 +44,7 @@ impl Layers {
 /// Which set to take the image of: a search's last layer, or all that it has reached. Both give the same new states.
 /// The latter mostly has the smaller diagram, and much of its image is still in the cache.
 fn sources<'a>(frontier: &'a Bdd, reached: &'a Bdd) -> &'a Bdd {
-    let is_small = frontier.has_at_most(tuning().small_frontier)
-        || std::env::var("FR").is_ok_and(|k| !reached.has_at_most(k.parse::<usize>().unwrap() * frontier.size())); //DBG
-    if is_small { frontier } else { reached }
+    if frontier.has_at_most(tuning().small_frontier) { frontier } else { reached }
 }
 
 impl Symbolic {
