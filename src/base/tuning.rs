@@ -215,6 +215,9 @@ pub struct Tuning {
     pub familiar_location_work: u64,
     /// The most steps that further turns of a loop are written out for. More are too many to read.
     pub unfolded_steps: usize,
+    /// The work for showing that no values at all make a step of a counter system go wrong. Past it, the search for
+    /// a reachable fault decides.
+    pub impossible_fault_work: u64,
 }
 
 impl Tuning {
@@ -316,6 +319,7 @@ impl Tuning {
         log_chain: 5_000_000,
         familiar_location_work: MILLISECOND / 2,
         unfolded_steps: 60,
+        impossible_fault_work: 20 * MILLISECOND,
     };
 
     /// Numbers under which a model of a few states counts as large.

@@ -111,7 +111,7 @@ impl<S: Searchable> IntervalJudge<'_, S> {
         let mut amounts = Vec::new();
         for (_, term) in &measure.terms {
             let mut amount = 0;
-            for Gain { weight, test, on_step } in term.gains() {
+            for Gain { weight, test, on_step, .. } in term.gains() {
                 let all = place.interval.1 - place.interval.0 + usize::from(!on_step);
                 let values = test.map(|test| self.values(test, on_step, place)).transpose()?;
                 amount += i128::from(weight) * values.map_or(all, |it| it.into_iter().filter(|&it| it).count()) as i128;

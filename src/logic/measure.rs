@@ -19,7 +19,10 @@ impl Number {
     /// What it is made of, its offset included.
     pub(crate) fn gains(&self) -> Vec<Gain<'_>> {
         let (on_step, bits) = (self.is_on_step(), self.bits.iter().map(|(weight, bit)| (*weight, Some(bit))));
-        std::iter::once((self.offset, None)).chain(bits).map(|(weight, test)| Gain { weight, test, on_step }).collect()
+        std::iter::once((self.offset, None))
+            .chain(bits)
+            .map(|(weight, test)| Gain { is_unbounded: self.is_unbounded, ..Gain::new(weight, test, on_step) })
+            .collect()
     }
 }
 
@@ -27,8 +30,8 @@ impl Term {
     /// It as counts.
     pub(crate) fn gains(&self) -> Vec<Gain<'_>> {
         match self {
-            Self::Len => vec![Gain { weight: 1, test: None, on_step: false }],
-            Self::Count(test) => vec![Gain { weight: 1, test: Some(test), on_step: test.is_on_step() }],
+            Self::Len => vec![Gain::new(1, None, false)],
+            Self::Count(test) => vec![Gain::new(1, Some(test), test.is_on_step())],
             Self::Sum(number) => number.gains(),
         }
     }
@@ -61,6 +64,14 @@ pub struct Gain<'a> {
     pub test: Option<&'a Formula>,
     /// Whether it is for steps.
     pub on_step: bool,
+    /// Whether it stands for an unbounded term, of which its weight tells nothing.
+    pub(crate) is_unbounded: bool,
+}
+
+impl<'a> Gain<'a> {
+    pub(crate) fn new(weight: i64, test: Option<&'a Formula>, on_step: bool) -> Self {
+        Self { weight, test, on_step, is_unbounded: false }
+    }
 }
 
 impl Measure {
@@ -129,7 +140,7 @@ impl Objective {
     pub fn counted(&self) -> Option<Option<&Formula>> {
         let Self::Measure(measure @ Measure { constant: 0, .. }) = self else { return None };
         match measure.gains()[..] {
-            [Gain { weight: 1, test, on_step: false }] => Some(test),
+            [Gain { weight: 1, test, on_step: false, .. }] => Some(test),
             _ => None,
         }
     }

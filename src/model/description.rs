@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 
 use crate::base::{Error, HashMap, Result};
 use crate::solver::arithmetic::Int;
+use crate::solver::expr::Word;
 
 /// A state, as reports show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +33,14 @@ pub enum Value {
 }
 
 impl Value {
+    /// A word, as SMV writes it.
+    pub(crate) fn word(Word { width, signed }: Word, value: i64) -> Self {
+        Self::Text(match signed {
+            true => format!("{}0sd{width}_{}", if value < 0 { "-" } else { "" }, value.unsigned_abs()),
+            false => format!("0ud{width}_{}", value as u64),
+        })
+    }
+
     pub(crate) fn integer(value: &Int) -> Self {
         value.to_i64().map_or_else(|| Self::Large(value.to_big().into_owned()), Self::Integer)
     }

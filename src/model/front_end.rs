@@ -6,7 +6,8 @@ use super::dynamics::Dynamics;
 use super::system::NodeId;
 use super::watch::Gauge;
 use crate::base::{AtomId, Error, Result, Run, Span, Warning};
-use crate::logic::{Fairness, Spec, Vocabulary};
+use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::solver::arithmetic;
 
 /// An expression of a system that has a name.
 #[derive(Clone, Debug)]
@@ -32,6 +33,11 @@ impl Definition {
 pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// Its states and steps, with the atoms that have been asked for so far.
     fn dynamics(&self) -> &dyn Dynamics;
+
+    /// In a counter system, a new atom that is shown as `text`, for a formula that has no expression of SMV.
+    fn counter_test(&mut self, _holds: arithmetic::Formula, _text: &str) -> Option<Atom> {
+        None
+    }
 
     /// A copy that takes new atoms apart from this one.
     fn copy(&self) -> Box<dyn FrontEnd>;

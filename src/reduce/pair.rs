@@ -121,7 +121,7 @@ impl Shared {
 fn described(ty: Type) -> String {
     match ty {
         Type::Bool => "a Boolean".into(),
-        Type::Scalar(_, ..FIRST_SYMBOL) => "an integer".into(),
+        Type::Scalar(_, ..FIRST_SYMBOL) | Type::Integer => "an integer".into(),
         Type::Scalar(..) => "an enumeration".into(),
         Type::Word(word) => format!("{} word[{}]", if word.signed { "a signed" } else { "an unsigned" }, word.width),
     }

@@ -248,6 +248,7 @@ fn width(ty: Type) -> usize {
         Type::Bool => signed_width(1),
         Type::Scalar(low, high) => signed_width(low.into()).max(signed_width(high.into())),
         Type::Word(word) => word.width as usize,
+        Type::Integer => unreachable!("an unbounded integer has no digits"),
     }
 }
 

@@ -37,6 +37,9 @@ impl Core {
     pub fn lower_sum(&mut self, gains: &[Gain]) -> Result<Sum> {
         let mut weights = [BTreeMap::<Test, i128>::new(), BTreeMap::new()];
         for gain in gains {
+            if gain.is_unbounded {
+                return Err(crate::base::Stop::GaveUp.into());
+            }
             let lower = if gain.on_step { Self::lower_step_test } else { Self::lower_test };
             let test = gain.test.map_or(Ok(Test::TRUE), |test| lower(self, test))?;
             *weights[usize::from(gain.on_step)].entry(test).or_default() += i128::from(gain.weight);

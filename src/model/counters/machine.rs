@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::base::{AtomId, Error, Stamp};
 use crate::model::Value;
 use crate::solver::arithmetic::{Formula, Int, Linear, Point, Variable};
+use crate::solver::expr::Word;
 
 /// A transition system over whole numbers. None of its formulas has a quantifier, or needs to repeat the sorts.
 ///
@@ -48,6 +49,8 @@ pub enum Sort {
     Range(i64, i64),
     /// The positions of these, from 0.
     Enumeration(Vec<Value>),
+    /// The numbers that such words stand for. They are not unsigned words of 64 bits.
+    Word(Word),
     Natural,
     Integer,
 }
@@ -206,6 +209,7 @@ impl Sort {
             Self::Boolean => (Some(0), Some(1)),
             Self::Range(low, high) => (Some(*low), Some(*high)),
             Self::Enumeration(values) => (Some(0), Some(values.len() as i64 - 1)),
+            Self::Word(word) => (Some(word.bounds().0 as i64), Some(word.bounds().1 as i64)),
             Self::Natural => (Some(0), None),
             Self::Integer => (None, None),
         }

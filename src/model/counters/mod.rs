@@ -12,9 +12,11 @@ mod machine;
 mod relations;
 mod states;
 mod successors;
+mod translation;
 
 pub use cases::positive;
 pub use classes::Class;
 pub use control::{Control, Edge, Location};
 pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
 pub use successors::Stepper;
+pub use translation::{Reading, Translation};

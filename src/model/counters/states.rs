@@ -84,6 +84,7 @@ impl Sort {
         match (self, value.to_usize()) {
             (Self::Boolean, _) => Value::Bool(value.is_positive()),
             (Self::Enumeration(values), Some(index)) => values[index].clone(),
+            (Self::Word(word), _) => Value::word(*word, value.to_i64().unwrap_or(0)),
             _ => Value::integer(value),
         }
     }
@@ -93,6 +94,10 @@ impl Sort {
         match self {
             Self::Boolean => ["FALSE", "TRUE"].iter().position(|it| it.eq_ignore_ascii_case(text)).map(Int::from),
             Self::Enumeration(values) => values.iter().position(|it| it.to_string() == text).map(Int::from),
+            Self::Word(_) => {
+                let size: Int = text.split_once('_')?.1.parse().ok()?;
+                [-&size, size].into_iter().find(|value| self.has(value) && self.show(value).to_string() == text)
+            }
             _ => text.parse().ok().filter(|value| self.has(value)),
         }
     }

@@ -14,10 +14,12 @@ pub use flatten::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub use setting::Setting;
 use specs::InstanceNames;
 
-use crate::base::{AtomId, Result, Run, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Compared, Fairness, Formula, Number, Spec, SpecReader, Vocabulary};
+use crate::base::{AtomId, Error, Result, Run, Source, Span, with_deep_stack};
+use crate::logic::{Atom, Claim, Compared, Fairness, Formula, Kind, Number, Property, Spec, SpecReader, Vocabulary};
+use crate::model::counters::Machine;
 use crate::model::system::System;
 use crate::model::{Definition, Dynamics, FrontEnd, Gauge};
+use crate::solver::arithmetic;
 use crate::syntax::smv::{Expr, File};
 
 /// An SMV file, flattened and type-checked. As a [`Vocabulary`] it has the names of `main`.
@@ -44,6 +46,25 @@ impl Model {
         })
     }
 
+    /// The model of a counter system that was read from `span` as rules. Formulas name its variables, the values of its
+    /// enumerations and its rules.
+    pub(crate) fn of_rules(machine: Machine, span: &Span) -> Result<Self> {
+        Ok(Self {
+            flattener: Flattener::of_rules(machine, span)?,
+            spec: Spec::default(),
+            fairness: Fairness::default(),
+        })
+    }
+
+    /// Adds to the specs of a counter system that every reachable state is `good`, which is shown as `text`.
+    pub(crate) fn add_invariant(&mut self, name: &str, span: &Span, good: arithmetic::Formula, text: &str) {
+        let property = |atom| {
+            let claim = Claim::Invariant(Formula::new(Kind::Atom(atom), span.clone()));
+            Property { name: name.into(), span: span.clone(), claim, expect: None, bindings: Vec::new() }
+        };
+        self.spec.properties.extend(self.flattener.given_atom(good, text).map(property));
+    }
+
     /// Its transition system, with the atoms that have been asked for so far.
     pub fn system(&self) -> &Arc<System> {
         &self.flattener.nodes.system
@@ -64,7 +85,11 @@ pub(super) fn write(model: &dyn FrontEnd, system: &System, fairness: &Fairness) 
 
 impl FrontEnd for Model {
     fn dynamics(&self) -> &dyn Dynamics {
-        self.system()
+        self.flattener.counters.as_ref().map_or(self.system(), |counters| &counters.machine)
+    }
+
+    fn counter_test(&mut self, holds: arithmetic::Formula, text: &str) -> Option<Atom> {
+        self.flattener.given_atom(holds, text)
     }
 
     fn copy(&self) -> Box<dyn FrontEnd> {
@@ -105,11 +130,14 @@ impl FrontEnd for Model {
     }
 
     fn plain_smv(&self, fairness: &Fairness) -> Result<String> {
+        if self.flattener.counters.is_some() {
+            return Err(Error::input("a model with unbounded numbers cannot be converted"));
+        }
         write(self, self.system(), fairness)
     }
 
     fn hints(&self, run: &Run, atoms: &[AtomId]) -> Result<Vec<String>> {
-        hints::hints(self.system(), run, atoms)
+        if self.flattener.counters.is_some() { Ok(Vec::new()) } else { hints::hints(self.system(), run, atoms) }
     }
 }
 

@@ -73,7 +73,7 @@ impl Builder {
 
     /// A constant of the same kind as `like`.
     pub fn constant(&mut self, value: i64, like: Type) -> NodeId {
-        let ty = if let Type::Scalar(..) = like { Type::Scalar(value, value) } else { like };
+        let ty = if let Type::Scalar(..) | Type::Integer = like { Type::Scalar(value, value) } else { like };
         self.intern(Op::Const(value), &[], ty)
     }
 
@@ -146,6 +146,7 @@ impl Builder {
             _ => {
                 let ty = match (self.node(then).ty, self.node(other).ty) {
                     (Type::Scalar(a, b), Type::Scalar(c, d)) => Type::Scalar(a.min(c), b.max(d)),
+                    (_, Type::Integer) => Type::Integer,
                     (ty, _) => ty,
                 };
                 self.intern(Op::Ite, &[test, then, other], ty)
@@ -166,7 +167,8 @@ impl Builder {
             (Op::Less, Type::Scalar(a, _), Type::Scalar(_, d)) if d <= a => return NodeId::FALSE,
             (Op::Equal | Op::Less, ..) => Type::Bool,
             (_, Type::Scalar(a, b), Type::Scalar(c, d)) => bounds(op, (a, b), (c, d)),
-            (_, word, _) => word,
+            (_, Type::Scalar(..), Type::Integer) => Type::Integer,
+            (_, ty, _) => ty,
         };
         match (self.value_of(left), self.value_of(right)) {
             (Some(left), Some(right)) => self.constant(apply(op, operand_type, left, right), ty),
@@ -192,7 +194,7 @@ impl Builder {
 
     pub fn cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
         match (self.value_of(operand), self.node(operand).ty, ty) {
-            (Some(value), ..) => self.constant(cast(value, ty), ty),
+            (Some(value), ..) if ty != Type::Integer => self.constant(cast(value, ty), ty),
             (_, Type::Scalar(a, b), Type::Scalar(low, high)) if low <= a && b <= high => operand,
             (_, from, _) if from == ty => operand,
             _ => self.intern(Op::Cast, &[operand], ty),

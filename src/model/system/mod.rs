@@ -20,6 +20,7 @@ mod circuit;
 mod clash;
 mod definition;
 mod dynamics;
+mod exact;
 mod functions;
 mod point;
 mod steps;
@@ -29,4 +30,6 @@ pub(crate) use builder::{Builder, Substitution};
 pub(crate) use circuit::SystemCircuit;
 pub use definition::{AtomDefinition, FIRST_SYMBOL, Fault, Rule, System};
 
-pub use crate::solver::expr::{Dag, Domain, NodeId, Op, Test, Type, VarId, Variable, Word};
+pub use exact::MAX_INTEGER;
+
+pub use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, Variable, Word};

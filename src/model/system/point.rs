@@ -2,7 +2,8 @@
 
 use super::definition::System;
 use crate::base::{Error, HashMap, HashSet, Instant, Result, budget};
-use crate::solver::expr::{NodeId, Op, apply, cast};
+use crate::model::Value;
+use crate::solver::expr::{NodeId, Op, Type, apply, cast};
 
 /// A value for everything that nodes may read. It evaluates them directly, and so can check what a solver found.
 pub(crate) struct Point<'a> {
@@ -18,6 +19,25 @@ impl System {
     pub(crate) fn value_at(&self, value: NodeId, fails: NodeId, at: Instant) -> Option<i64> {
         let mut point = Point::at(self, at);
         (!point.is_true(fails)).then(|| point.value(value))
+    }
+
+    /// The first fault that makes `fails` true, where each node has its `value`.
+    pub(crate) fn complaint(&self, fails: NodeId, mut value: impl FnMut(NodeId) -> Value) -> Error {
+        let (mut ahead, mut seen) = (vec![fails], HashSet::default());
+        while let Some(id) = ahead.pop() {
+            let (node, truth) = (self.node(id), Value::Bool(true));
+            match (node.op, &*node.operands) {
+                _ if !seen.insert(id) || value(id) != truth => {}
+                (Op::Fault(fault), blamed) => {
+                    let blamed = blamed.first().map(|&id| value(id).to_string()).unwrap_or_default();
+                    return Error::at(&self.faults[fault].span, self.faults[fault].message.replace("{}", &blamed));
+                }
+                (Op::Ite, &[test, then, other]) => ahead.push(if value(test) == truth { then } else { other }),
+                (Op::And | Op::Or, operands) => ahead.extend(operands.iter().rev()),
+                _ => {}
+            }
+        }
+        Error::internal("an expression fails for no reason")
     }
 }
 
@@ -110,21 +130,10 @@ impl<'a> Point<'a> {
 
     /// The first fault that makes `fails` true.
     pub fn complaint(&mut self, fails: NodeId) -> Error {
-        let (mut ahead, mut seen) = (vec![fails], HashSet::default());
-        while let Some(id) = ahead.pop() {
-            let node = self.system.node(id);
-            match (node.op, &*node.operands) {
-                _ if !seen.insert(id) || !self.is_true(id) => {}
-                (Op::Fault(fault), blamed) => {
-                    let (fault, blamed) = (&self.system.faults[fault], blamed.first().map(|&id| self.value(id)));
-                    let blamed = blamed.map(|value| self.system.scalar(value).to_string()).unwrap_or_default();
-                    return Error::at(&fault.span, fault.message.replace("{}", &blamed));
-                }
-                (Op::Ite, &[test, then, other]) => ahead.push(if self.is_true(test) { then } else { other }),
-                (Op::And | Op::Or, operands) => ahead.extend(operands.iter().rev()),
-                _ => {}
-            }
-        }
-        Error::internal("an expression fails for no reason")
+        let system = self.system;
+        system.complaint(fails, |id| match system.node(id).ty {
+            Type::Bool => Value::Bool(self.is_true(id)),
+            _ => system.scalar(self.value(id)),
+        })
     }
 }

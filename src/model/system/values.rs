@@ -15,11 +15,8 @@ impl System {
     pub fn show(&self, domain: &Domain, value: i64) -> Value {
         match domain {
             Domain::Bool => Value::Bool(value == 1),
-            Domain::Range(..) | Domain::Enum(_) => self.scalar(value),
-            Domain::Word(word) if word.signed => {
-                Value::Text(format!("{}0sd{}_{}", if value < 0 { "-" } else { "" }, word.width, value.unsigned_abs()))
-            }
-            Domain::Word(word) => Value::Text(format!("0ud{}_{}", word.width, value as u64)),
+            Domain::Range(..) | Domain::Enum(_) | Domain::Integer => self.scalar(value),
+            Domain::Word(word) => Value::word(*word, value),
         }
     }
 
@@ -27,8 +24,8 @@ impl System {
     pub(crate) fn show_as(&self, ty: Type, value: i64) -> Value {
         match ty {
             Type::Bool => self.show(&Domain::Bool, value),
-            Type::Word(word) => self.show(&Domain::Word(word), value),
-            Type::Scalar(..) => self.scalar(value),
+            Type::Word(word) => Value::word(word, value),
+            Type::Scalar(..) | Type::Integer => self.scalar(value),
         }
     }
 
@@ -44,7 +41,7 @@ impl System {
                 return ["FALSE", "TRUE"].iter().position(|it| it.eq_ignore_ascii_case(text)).map(|it| it as i64);
             }
             Domain::Enum(values) => values.clone(),
-            Domain::Range(..) => vec![text.parse().ok()?],
+            Domain::Range(..) | Domain::Integer => vec![text.parse().ok()?],
             Domain::Word(_) => {
                 let magnitude = text.split_once('_')?.1.parse::<u64>().ok()? as i64;
                 vec![magnitude, magnitude.wrapping_neg()]

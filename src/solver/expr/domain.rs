@@ -11,9 +11,18 @@ pub enum Domain {
     Enum(Vec<i64>),
     /// Every word of a type. Its code is its bits.
     Word(Word),
+    /// Every integer. Only a counter system has it, so nothing asks for its codes.
+    Integer,
 }
 
 impl Domain {
+    /// The domain with `values`, in any order.
+    pub fn listing(mut values: Vec<i64>) -> Self {
+        values.sort_unstable();
+        values.dedup();
+        Self::Enum(values)
+    }
+
     /// The greatest code.
     pub fn last_code(&self) -> u64 {
         match self {
@@ -21,6 +30,7 @@ impl Domain {
             Self::Range(low, high) => high.abs_diff(*low),
             Self::Enum(values) => values.len() as u64 - 1,
             Self::Word(word) => word.mask(),
+            Self::Integer => u64::MAX,
         }
     }
 
@@ -32,7 +42,7 @@ impl Domain {
     /// The value with that code.
     pub fn value(&self, code: u64) -> i64 {
         match self {
-            Self::Bool => code as i64,
+            Self::Bool | Self::Integer => code as i64,
             Self::Range(low, _) => low + code as i64,
             Self::Enum(values) => values[code as usize],
             Self::Word(word) => word.wrap(code as i64),
@@ -46,6 +56,7 @@ impl Domain {
             Self::Range(low, high) => (*low..=*high).contains(&value).then(|| value.abs_diff(*low)),
             Self::Enum(values) => values.binary_search(&value).ok().map(|code| code as u64),
             Self::Word(word) => (word.wrap(value) == value).then(|| value as u64 & word.mask()),
+            Self::Integer => Some(value as u64),
         }
     }
 
@@ -54,6 +65,7 @@ impl Domain {
         match self {
             Self::Bool => Type::Bool,
             Self::Word(word) => Type::Word(*word),
+            Self::Integer => Type::Integer,
             _ => Type::Scalar(self.value(0), self.value(self.last_code())),
         }
     }
@@ -74,6 +86,12 @@ impl Word {
         u64::MAX >> (64 - self.width)
     }
 
+    /// The least and the greatest number that they stand for.
+    pub fn bounds(self) -> (i128, i128) {
+        let least = if self.signed { -1 << (self.width - 1) } else { 0 };
+        (least, least + i128::from(self.mask()))
+    }
+
     /// The word with the low bits of `value`.
     pub fn wrap(self, value: i64) -> i64 {
         let spare = 64 - self.width;
@@ -91,4 +109,6 @@ pub enum Type {
     Scalar(i64, i64),
     /// Words.
     Word(Word),
+    /// Integers of any size, or in an `Ite` symbolic constants too. No rule or atom of a finite system has such a node.
+    Integer,
 }

@@ -1,7 +1,7 @@
 //! The operators, and what each computes.
 
 use super::domain::{Type, Word};
-use crate::base::id_type;
+use crate::base::{BoundId, id_type};
 
 const UNSIGNED_64: Type = Type::Word(Word { width: 64, signed: false });
 
@@ -45,6 +45,8 @@ pub enum Op {
     Next(VarId),
     /// An input of the step.
     Input(VarId),
+    /// An integer that a quantifier binds.
+    Bound(BoundId),
     /// Always true. It marks which of the numbered faults a condition leads to. An operand is the value to blame.
     Fault(usize),
     /// The negation of one Boolean.
@@ -96,7 +98,7 @@ pub struct Test {
 /// The value of [`Op::Cast`].
 pub(crate) fn cast(value: i64, to: Type) -> i64 {
     match to {
-        Type::Bool => value,
+        Type::Bool | Type::Integer => value,
         Type::Scalar(low, high) => value.clamp(low, high),
         Type::Word(word) => word.wrap(value),
     }

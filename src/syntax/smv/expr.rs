@@ -122,7 +122,7 @@ pub enum Op {
     Int(i64),
     /// `0ub4_1010` and the like.
     Word(WordConstant),
-    /// In a formula of ours, what only a log or a length of time can have: `0.75`, `5ms`, `'text'`, a long integer.
+    /// A long integer; in a formula of ours, also what only a log or a length of time can have: `0.75`, `5ms`, `'text'`.
     Literal(Arc<str>),
     /// One identifier, or `self`.
     Name(Arc<str>),

@@ -17,5 +17,4 @@ pub(crate) use file::File;
 pub use hints::on_literal;
 pub(crate) use module::{Item, Module, Moment, Over, Role, SpecKind, Specification, TypeExpr};
 pub use operators::{MAX_NESTING, comparison, operand};
-pub(crate) use sections::infinite_type;
 pub(crate) use twins::Twins;

@@ -89,6 +89,7 @@ pub(crate) enum Moment {
 /// The type of a variable, with its sizes yet to be worked out.
 pub(crate) enum TypeExpr {
     Boolean,
+    Integer,
     Word { width: Expr, signed: bool },
     Enum(Vec<Expr>),
     Range(Expr),
@@ -96,6 +97,11 @@ pub(crate) enum TypeExpr {
 }
 
 impl TypeExpr {
+    /// Whether it is `integer`, or an array of those.
+    pub fn is_unbounded(&self) -> bool {
+        if let Self::Array(_, element) = self { element.is_unbounded() } else { matches!(self, Self::Integer) }
+    }
+
     /// The values that it lists, if it is an enumeration or an array of them.
     pub fn constants(&self) -> &[Expr] {
         match self {

@@ -291,7 +291,9 @@ impl<'a> Tokens<'a> {
         let op = match (word_constant(self.text), self.text.parse::<i32>()) {
             (Some(word), _) => word.map(Op::Word),
             (None, Ok(number)) => Ok(Op::Int(number.into())),
-            _ if self.grammar == Grammar::Embedded => Ok(Op::Literal(self.text.into())),
+            _ if self.grammar == Grammar::Embedded || self.text.bytes().all(|it| it.is_ascii_digit()) => {
+                Ok(Op::Literal(self.text.into()))
+            }
             _ => Err(hints::on_literal(self.text)),
         };
         op.map_err(|message| Error::at(&self.here(), message))

@@ -10,12 +10,6 @@ use crate::base::{Error, Result, Source, Span};
 /// How many dimensions an array may have, and how deep `FOR` may nest.
 const MAX_DIMENSIONS: usize = 64;
 
-/// The complaint about `integer` or `real`.
-pub(crate) fn infinite_type(name: &Span) -> Error {
-    Error::at(name, format!("the infinite type `{}` is not supported", name.text()))
-        .with_help("give a range, such as `0..100`")
-}
-
 impl<'a> Tokens<'a> {
     pub(super) fn module(&mut self) -> Result<Module> {
         self.expect("MODULE")?;
@@ -147,8 +141,7 @@ impl<'a> Tokens<'a> {
         self.expect(":")?;
         let dimensions = self.dimensions()?;
         let is_process = self.eat("process")?;
-        let is_infinite = !dimensions.is_empty() && matches!(self.text, "integer" | "real");
-        if role == Role::State && (is_process || !is_infinite && self.is_at_module()) {
+        if role == Role::State && (is_process || self.is_at_module()) {
             let (module, arguments) = (self.name()?, self.parenthesised(Self::expression)?);
             return Ok(Item::Instance { name, dimensions, module, arguments, is_process });
         }
@@ -183,7 +176,7 @@ impl<'a> Tokens<'a> {
 
     /// Whether a type is a module's name, and not the start of a range.
     fn is_at_module(&self) -> bool {
-        let is_type = self.text == "boolean";
+        let is_type = self.text == "boolean" || matches!(self.text, "integer" | "real") && self.second() == ";";
         match self.second() {
             _ if is_type || !matches!(self.kind, TokenKind::Name | TokenKind::Quoted) => false,
             "(" => !self.has_range_ahead(),
@@ -211,7 +204,9 @@ impl<'a> Tokens<'a> {
                 let width = self.expression()?;
                 self.expect("]").map(|()| TypeExpr::Word { width, signed })
             }
-            "integer" | "real" if self.second() == ";" => Err(infinite_type(&self.here())),
+            "integer" if self.second() == ";" => self.advance().map(|_| TypeExpr::Integer),
+            "real" if self.second() == ";" => Err(Error::at(&self.here(), "the type `real` is not supported")
+                .with_help("count in a unit that is small enough, with `integer` or a range such as `0..100`")),
             _ => self.range().map(TypeExpr::Range),
         }
     }

@@ -46,7 +46,7 @@ fn evaluate(system: &System, current: &[i64], inputs: &[i64], next: &[i64]) -> V
             Op::Current(id) => current[id.index()],
             Op::Next(id) => next[id.index()],
             Op::Input(id) => inputs[id.index()],
-            Op::Fault(_) => 1,
+            Op::Fault(_) | Op::Bound(_) => 1,
             Op::Not => 1 - at(0),
             Op::And => (0..node.operands.len()).map(at).product(),
             Op::Or => (0..node.operands.len()).map(at).max().unwrap(),

@@ -4,11 +4,10 @@ use std::ops::RangeInclusive;
 
 use super::flattener::{Flattener, Member};
 use super::meaning::{Meaning, ScopeId, Sort, Typed};
-use super::operators::MAX_INTEGER;
 use crate::base::{Error, HashMap, HashSet, Result};
 use crate::model::description::Value;
 use crate::model::smv::setting::Setting;
-use crate::model::system::NodeId;
+use crate::model::system::{MAX_INTEGER, NodeId};
 use crate::syntax::smv::{Expr, Item, Module, Op};
 
 const CONSTANTS: &str =

@@ -4,9 +4,9 @@ use super::flattener::{Flattener, Items, Member, Placed};
 use super::indices::Indices;
 use super::limits::{MAX_ITEMS, MAX_MODULE_DEPTH, MAX_VARIABLES};
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
-use crate::base::{Error, HashMap, Result, Span, budget};
+use crate::base::{Error, HashMap, HashSet, Result, Span, budget};
 use crate::model::smv::setting::Setting;
-use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable};
+use crate::model::system::{Domain, FIRST_SYMBOL, Op, VarId, Variable, Word};
 use crate::syntax::smv::{self as syntax, Expr, Item, Module, Over, Role, TypeExpr};
 
 /// The input that says which process moves.
@@ -74,9 +74,10 @@ impl Flattener {
         let Some(&module) = walk.modules.get(key) else {
             let error = Error::at(name.span(), format!("there is no module or type `{name}`"));
             return Err(match key {
-                "integer" | "real" => syntax::infinite_type(name.span()),
                 "bool" => error.with_help("did you mean `boolean`?"),
-                "int" | "Integer" | "nat" => error.with_help("an integer type is a range, such as `0..100`"),
+                "int" | "Integer" | "nat" => {
+                    error.with_help("an integer type is `integer`, or a range such as `0..100`")
+                }
                 _ => error
                     .suggesting(key, walk.modules.keys().copied().chain(["boolean"]))
                     .with_any_help(syntax::hints::on_word(key, "")),
@@ -196,14 +197,15 @@ impl Flattener {
         FIRST_SYMBOL + symbols.len() as i64 - 1
     }
 
+    pub(super) fn symbol_named(&mut self, name: String) -> i64 {
+        let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name.clone()));
+        self.symbols.insert(name, symbol);
+        symbol
+    }
+
     fn enum_value(&mut self, value: &Expr) -> Result<i64> {
         match value.op() {
-            syntax::Op::Name(_) | syntax::Op::Field(_) => {
-                let name = value.shown();
-                let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name.clone()));
-                self.symbols.insert(name, symbol);
-                Ok(symbol)
-            }
+            syntax::Op::Name(_) | syntax::Op::Field(_) => Ok(self.symbol_named(value.shown())),
             syntax::Op::Bool(_) => Err(Error::at(value.span(), format!("an enumeration cannot have `{value}`"))
                 .with_help("the type with `TRUE` and `FALSE` is `boolean`")),
             syntax::Op::Int(_) | syntax::Op::Negate => self.constant(value, ScopeId::default()),
@@ -217,10 +219,8 @@ impl Flattener {
             let symbol = self.symbols.get(&name).copied().unwrap_or_else(|| self.new_symbol(name));
             self.processes.push((scope, symbol));
         }
-        let mut symbols: Vec<_> = self.processes.iter().map(|&(_, symbol)| symbol).collect();
-        symbols.sort_unstable();
-        let domain = Domain::Enum(symbols);
-        let selector = self.variable(Role::Input, SELECTOR.into(), span, domain)?;
+        let symbols = Vec::from_iter(self.processes.iter().map(|&(_, symbol)| symbol));
+        let selector = self.variable(Role::Input, SELECTOR.into(), span, Domain::listing(symbols.clone()), symbols)?;
         let name = |name: &str| Expr::new(syntax::Op::Name(name.into()), Vec::new(), span.clone());
         self.declare(&name(SELECTOR), scopes[0], Member::Known(Meaning::One(selector)))?;
         for (process, &scope) in scopes.iter().enumerate() {
@@ -250,7 +250,9 @@ impl Flattener {
     }
 
     fn variables(&mut self, role: Role, name: String, span: &Span, ty: &TypeExpr, scope: ScopeId) -> Result<Meaning> {
+        let mut order = Vec::new();
         let domain = match ty {
+            TypeExpr::Integer => Domain::Integer,
             TypeExpr::Boolean => Domain::Bool,
             TypeExpr::Word { width, signed } => {
                 let bits = self.constant(width, scope)?;
@@ -258,10 +260,8 @@ impl Flattener {
             }
             TypeExpr::Range(range) => self.range(range, scope).map(|(low, high)| Domain::Range(low, high))?,
             TypeExpr::Enum(values) => {
-                let mut values = values.iter().map(|value| self.enum_value(value)).collect::<Result<Vec<_>>>()?;
-                values.sort_unstable();
-                values.dedup();
-                Domain::Enum(values)
+                order = values.iter().map(|value| self.enum_value(value)).collect::<Result<Vec<_>>>()?;
+                Domain::listing(order.clone())
             }
             TypeExpr::Array(indices, element) => {
                 let (low, high) = self.range(indices, scope)?;
@@ -272,11 +272,22 @@ impl Flattener {
                 return Ok(Meaning::Array(low, (low..=high).map(declare).collect::<Result<_>>()?));
             }
         };
-        self.variable(role, name, span, domain).map(Meaning::One)
+        self.variable(role, name, span, domain, order).map(Meaning::One)
     }
 
-    fn variable(&mut self, role: Role, name: String, span: &Span, domain: Domain) -> Result<Typed> {
+    /// `order` has the values of an enumeration as they were written.
+    pub(super) fn variable(
+        &mut self,
+        role: Role,
+        name: String,
+        span: &Span,
+        domain: Domain,
+        mut order: Vec<i64>,
+    ) -> Result<Typed> {
         budget::tick(30)?;
+        if self.is_exact && domain == Domain::Word(Word { width: 64, signed: false }) {
+            return Err(Error::at(span, "an unsigned word of 64 bits cannot stand beside unbounded integers"));
+        }
         let (system, sort, input) = (self.nodes.edit(), Sort::of(&domain), role == Role::Input);
         let declared = if input { &mut system.inputs } else { &mut system.variables };
         let id = VarId::new(declared.len());
@@ -284,7 +295,13 @@ impl Flattener {
             return Err(too_many_variables(span));
         }
         declared.push(Variable { name, domain });
-        let value = self.nodes.variable(if input { Op::Input(id) } else { Op::Current(id) });
+        let read = if input { Op::Input(id) } else { Op::Current(id) };
+        if self.is_exact && !order.is_empty() {
+            let mut seen = HashSet::default();
+            order.retain(|&value| seen.insert(value));
+            self.orders.insert(read, order);
+        }
+        let value = self.nodes.variable(read);
         Ok(Typed { uses: Uses { input, next: false }, ..Typed::plain(value, sort) })
     }
 }

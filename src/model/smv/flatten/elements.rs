@@ -76,9 +76,8 @@ impl Flattener {
             return Err(Sort::Int.expected(position.sort, index.span()));
         }
         let position = self.integer(position, index.span());
-        let Type::Scalar(least, greatest) = self.nodes.node(position.value).ty else {
-            unreachable!("it is an integer")
-        };
+        let ty = self.nodes.node(position.value).ty;
+        let (least, greatest) = if let Type::Scalar(least, greatest) = ty { (least, greatest) } else { (low, high) };
         self.misses += usize::from(greatest < low || high < least);
         let message = || format!("the index {{}} is outside {low}..{high}");
         let position = self.within(position, (low, high), true, index.span(), message);

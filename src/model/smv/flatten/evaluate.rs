@@ -4,7 +4,7 @@ use super::flattener::Flattener;
 use super::limits::MAX_EXPANDED_NESTING;
 use super::meaning::{Meaning, Members, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span, budget};
-use crate::model::system::{Builder, NodeId, Op, Substitution, Type, Word};
+use crate::model::system::{Builder, MAX_INTEGER, NodeId, Op, Substitution, Type, Word};
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
 
 impl AsMut<Builder> for Flattener {
@@ -40,6 +40,9 @@ impl Flattener {
         let typed = match (expr.op(), expr.operands()) {
             (Bool(value), _) => Typed::plain(NodeId::new(usize::from(*value)), Sort::Bool),
             (Int(value), _) => self.number_of(*value),
+            (Literal(text), _) if let (true, Ok(value)) = (self.is_exact, text.parse()) => {
+                Typed::plain(self.nodes.integer(&value), Sort::Int)
+            }
             (Literal(text), _) => return Err(Error::at(expr.span(), syntax::on_literal(text))),
             (Bound(index), _) => {
                 let value = self.bound.get(index).ok_or_else(|| Error::internal(format!("`{index}` is unbound")))?;
@@ -123,7 +126,8 @@ impl Flattener {
         let mut done = Substitution::default();
         let [value, fails] = [typed.value, typed.fails].map(|id| self.nodes.substitute(id, &only_value, &mut done));
         let value = self.nodes.value_of(value).filter(|_| fails == NodeId::FALSE);
-        value.ok_or_else(|| Error::at(expr.span(), format!("`{expr}` must be a constant")))
+        let limit = if self.is_exact { format!(" within ±{MAX_INTEGER}") } else { String::new() };
+        value.ok_or_else(|| Error::at(expr.span(), format!("`{expr}` must be a constant{limit}")))
     }
 
     /// The ends of `low..high`.

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::counters::{Counters, Orders, placed};
 use super::indices::Indices;
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Choice, Meaning, ScopeId, Sort, Typed, Uses};
@@ -103,13 +104,30 @@ pub struct Flattener {
     pub rounds: u64,
     /// How many indices have been out of bounds in every state.
     pub(super) misses: usize,
+    /// Whether the model has unbounded integers, so that no arithmetic overflows.
+    pub(super) is_exact: bool,
+    /// If so, its enumerations while they are being declared, and then its machine.
+    pub(super) orders: Orders,
+    pub counters: Option<Counters>,
 }
 
 impl Flattener {
     pub fn new<'a>(file: &'a File, settings: &[Setting]) -> Result<(Self, Items<'a>)> {
-        let mut flattener = Self {
+        let is_unbounded = |item: &Item| matches!(item, Item::Variable(_, _, ty) if ty.is_unbounded());
+        let is_exact = file.modules.iter().any(|module| module.all_items().into_iter().any(is_unbounded));
+        let mut flattener = Self { twins: file.twins.clone(), ..Self::empty(is_exact) };
+        let items = flattener.declare_all(&file.modules, settings)?;
+        flattener.make_rules(&items)?;
+        if is_exact {
+            flattener.counters = Some(Counters::of(&mut flattener.nodes, std::mem::take(&mut flattener.orders))?);
+        }
+        Ok((flattener, items))
+    }
+
+    pub(super) fn empty(is_exact: bool) -> Self {
+        Self {
             nodes: Builder::new(Arc::default()),
-            twins: file.twins.clone(),
+            twins: Twins::default(),
             scopes: vec![Scope::default()],
             namesakes: HashMap::default(),
             symbols: HashMap::default(),
@@ -126,10 +144,10 @@ impl Flattener {
             bound: Indices::default(),
             rounds: 0,
             misses: 0,
-        };
-        let items = flattener.declare_all(&file.modules, settings)?;
-        flattener.make_rules(&items)?;
-        Ok((flattener, items))
+            is_exact,
+            orders: Orders::default(),
+            counters: None,
+        }
     }
 
     /// The atom of a Boolean expression, and whether it speaks of steps.
@@ -138,7 +156,7 @@ impl Flattener {
         let typed = self.boolean(expr, scope);
         self.in_atom = false;
         let typed = typed?;
-        Ok(self.ask(typed.test(), typed.uses != Uses::default()))
+        self.ask(typed.test(), typed.uses != Uses::default()).map_err(|error| placed(error, expr.span()))
     }
 
     /// The atom `id`, shown as `text`.
@@ -147,12 +165,16 @@ impl Flattener {
         Atom { id, text, on_step, stamp, is_false: test.holds == NodeId::FALSE, is_guarded: false }
     }
 
-    pub(super) fn ask(&mut self, test: Test, on_step: bool) -> AtomId {
-        *self.atoms.entry((test, on_step)).or_insert_with(|| {
-            let atoms = &mut self.nodes.edit().atoms;
-            atoms.push(AtomDefinition { test, on_step, stamp: Stamp::fresh() });
-            AtomId::new(atoms.len() - 1)
-        })
+    pub(super) fn ask(&mut self, test: Test, on_step: bool) -> Result<AtomId> {
+        if let Some(&id) = self.atoms.get(&(test, on_step)) {
+            return Ok(id);
+        }
+        let (id, atom) =
+            (AtomId::new(self.nodes.system.atoms.len()), AtomDefinition { test, on_step, stamp: Stamp::fresh() });
+        self.counters.as_mut().map_or(Ok(()), |counters| counters.add_atom(&self.nodes.system, atom))?;
+        self.nodes.edit().atoms.push(atom);
+        self.atoms.insert((test, on_step), id);
+        Ok(id)
     }
 
     /// The atoms that [`Model::labels`](crate::model::smv::Model::labels) promises, with their names.
@@ -174,7 +196,8 @@ impl Flattener {
                 tests.push((self.path_of(name, *scope).shown(), typed.value));
             }
         }
-        tests.into_iter().map(|(name, holds)| (name, self.ask(Test { holds, fails: NodeId::FALSE }, false))).collect()
+        let atom = |(name, holds)| Some((name, self.ask(Test { holds, fails: NodeId::FALSE }, false).ok()?));
+        tests.into_iter().filter_map(atom).collect()
     }
 
     /// The definitions that have a single value, `running` among them, by the names that `main` has for them.

@@ -15,9 +15,13 @@ impl Flattener {
         let mut found = Vec::new();
         self.parts(&self.twins.restore(expr), label.into(), &mut found)?;
         let gauge = |(label, Typed { value, fails, sort, uses })| {
-            let system = self.nodes.system.clone();
+            let (system, counters) = (self.nodes.system.clone(), self.counters.clone());
             let read = move |at: Instant| {
                 let is_due = uses == Uses::default() || at.step.is_some();
+                if let Some(counters) = counters.as_ref().filter(|_| is_due) {
+                    return counters
+                        .value(&system, value, fails, |it| counters.machine.value_at(it, at).unwrap_or_default());
+                }
                 let value = is_due.then(|| system.value_at(value, fails, at))??;
                 Some(match sort {
                     Sort::Bool => system.show(&Domain::Bool, value),

@@ -149,7 +149,7 @@ impl Flattener {
         let fails = self.nodes.and([fails, demand.states]);
         let on_step =
             atom.on_step || self.nodes.system.support([fails])?.iter().any(|op| !matches!(op, Op::Current(_)));
-        let id = self.ask(Test { holds, fails }, on_step);
+        let id = self.ask(Test { holds, fails }, on_step)?;
         Ok(Atom { is_guarded: true, ..self.shown(id, atom.text.clone()) })
     }
 }

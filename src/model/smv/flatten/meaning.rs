@@ -170,18 +170,21 @@ impl Builder {
             return answer;
         }
         let node = self.node(id).clone();
+        let has =
+            |value: i64| if *domain == Domain::Integer { value < FIRST_SYMBOL } else { domain.code(value).is_some() };
         let answer = match (node.op, self.system.domain(node.op).cloned(), domain) {
             (_, _, Domain::Bool | Domain::Word(_)) => NodeId::TRUE,
-            (Op::Const(value), ..) => NodeId::new(domain.code(value).is_some().into()),
+            (Op::Const(value), ..) => NodeId::new(has(value).into()),
             (Op::Ite, ..) => {
                 let [then, other] = [1, 2].map(|branch| self.lies_in(node.operands[branch], domain, done));
                 self.ite(node.operands[0], then, other)
             }
             (_, Some(Domain::Enum(mut values)), _) => {
-                values.retain(|&value| domain.code(value).is_none());
+                values.retain(|&value| !has(value));
                 let is_outside = self.is_among(id, &values);
                 self.not(is_outside)
             }
+            (_, _, Domain::Integer) => NodeId::TRUE,
             (_, _, Domain::Range(low, high)) => self.between(id, *low, *high),
             (_, _, Domain::Enum(values)) => self.is_among(id, values),
         };
@@ -211,6 +214,7 @@ impl Sort {
         match domain {
             Domain::Bool => Self::Bool,
             Domain::Word(word) => Self::Word(*word),
+            Domain::Integer => Self::Int,
             _ if domain.value(0) >= FIRST_SYMBOL => Self::Symbol,
             _ if domain.value(domain.last_code()) >= FIRST_SYMBOL => Self::Mixed,
             _ => Self::Int,

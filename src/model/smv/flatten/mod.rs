@@ -3,11 +3,13 @@
 mod bits;
 mod comparisons;
 mod constants;
+mod counters;
 mod declare;
 mod elements;
 mod evaluate;
 mod flattener;
 mod gauges;
+mod given;
 mod guards;
 mod indices;
 mod limits;

@@ -3,12 +3,9 @@
 use super::flattener::Flattener;
 use super::meaning::{Meaning, ScopeId, Sort, Typed, Uses};
 use crate::base::{Error, Result, Span};
-use crate::model::system::{NodeId, Op, Test, Type, Word};
+use crate::model::system::{MAX_INTEGER, NodeId, Op, Test, Type, Word};
 use crate::syntax::hints;
 use crate::syntax::smv::{self as syntax, Expr, Function, Infix};
-
-/// The greatest integer. The least is its negation.
-pub(super) const MAX_INTEGER: i64 = i32::MAX as i64;
 
 /// The type of words with `width` bits.
 pub(super) fn word(width: i64, signed: bool, span: &Span) -> Result<Word> {
@@ -110,6 +107,7 @@ impl Flattener {
                 refuse_chain(expr)?;
                 let left = self.number(left, scope)?;
                 let right = self.of_sort(left.sort, right, scope)?;
+                self.refuse_non_linear(*op, [left, right], span)?;
                 let result = self.numeric(*op, left, right, span);
                 if result.sort == Sort::Bool {
                     self.note_comparison(expr, &[left, right], result);
@@ -119,6 +117,17 @@ impl Flattener {
             (syntax::Op::Call(function), operands) => self.call(*function, operands, span, scope),
             _ => Err(Error::internal(format!("`{expr}` has the wrong number of operands"))),
         }
+    }
+
+    fn refuse_non_linear(&self, op: Infix, [left, right]: [Typed; 2], span: &Span) -> Result<()> {
+        let is_unbounded = |typed: Typed| self.nodes.is_unbounded(typed.value);
+        let message = match op {
+            Infix::Times if is_unbounded(left) && is_unbounded(right) => "a product of two unbounded terms",
+            Infix::Divide | Infix::Mod if is_unbounded(right) => "an unbounded divisor",
+            _ => return Ok(()),
+        };
+        Err(Error::at(span, format!("{message} is not supported: it is not linear"))
+            .with_help("a factor or a divisor may be a constant, or a term with a range such as `1..8`"))
     }
 
     /// An operand whose sort is a word's, or else `other`.
@@ -191,6 +200,7 @@ impl Flattener {
                 let [zero, one] = [0, 1].map(|value| self.nodes.scalar(value));
                 return Typed { value: self.nodes.ite(typed.value, one, zero), sort: Sort::Int, ..typed };
             }
+            Type::Integer => return typed,
             Type::Scalar(low, high) => (low, high),
             Type::Word(word @ Word { signed: true, .. }) => {
                 let greatest = (word.mask() >> 1) as i64;
@@ -199,7 +209,9 @@ impl Flattener {
             Type::Word(word) => (0, word.mask().min(i64::MAX as u64) as i64),
         };
         let fitting = (low.clamp(-MAX_INTEGER, MAX_INTEGER), high.clamp(-MAX_INTEGER, MAX_INTEGER));
-        if fitting != (low, high) {
+        if fitting != (low, high) && self.is_exact {
+            return Typed { value: self.nodes.cast(typed.value, Type::Integer), sort: Sort::Int, ..typed };
+        } else if fitting != (low, high) {
             typed =
                 self.within(typed, fitting, false, span, || format!("an integer passes the limit of {MAX_INTEGER}"));
             if let Sort::Word(_) = typed.sort {
@@ -268,7 +280,11 @@ impl Flattener {
             }
         };
         let result = self.binary(op, left, right);
-        if result.sort == Sort::Int { self.integer(result, span) } else { result }
+        match result.sort {
+            Sort::Int if self.is_exact => result.holding(self.nodes.exactly(op, left.value, right.value)),
+            Sort::Int => self.integer(result, span),
+            _ => result,
+        }
     }
 
     /// `then` if `test`, else `other`, where `test` is made from those two.

@@ -184,6 +184,7 @@ impl Flattener {
                 (&Members::Range(low, high), Domain::Range(least, _)) => {
                     this.nodes.scalar(if low < *least { low } else { high })
                 }
+                (Members::Range(..), Domain::Integer) => return Ok(NodeId::FALSE),
                 (&Members::Range(low, high), _) => {
                     this.nodes.scalar((low..high).find(|&value| domain.code(value).is_none()).unwrap_or(high))
                 }

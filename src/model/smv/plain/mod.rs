@@ -89,6 +89,7 @@ fn assigned(system: &System, rule: &Rule) -> Option<NodeId> {
 fn type_of(domain: &Domain, terms: &Terms) -> String {
     match domain {
         Domain::Bool => "boolean".into(),
+        Domain::Integer => "integer".into(),
         Domain::Range(low, high) => format!("{low}..{high}"),
         Domain::Enum(values) => {
             let values = values.iter().map(|&value| terms.constant(value, Type::Scalar(value, value)).to_string());

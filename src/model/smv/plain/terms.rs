@@ -88,7 +88,7 @@ impl<'a> Terms<'a> {
         let op = match ty {
             Type::Bool => syntax::Op::Bool(value == 1),
             Type::Scalar(..) if value >= FIRST_SYMBOL => return self.symbols[(value - FIRST_SYMBOL) as usize].clone(),
-            Type::Scalar(..) => syntax::Op::Int(value),
+            Type::Scalar(..) | Type::Integer => syntax::Op::Int(value),
             Type::Word(word @ Word { width, signed }) => {
                 syntax::Op::Word(WordConstant { width, signed, bits: value as u64 & word.mask() })
             }
@@ -107,6 +107,7 @@ impl<'a> Terms<'a> {
             Op::Current(variable) => return self.variables[variable.index()].clone(),
             Op::Next(variable) => return self.call(Function::Next, [self.variables[variable.index()].clone()]),
             Op::Input(input) => return self.inputs[input.index()].clone(),
+            Op::Bound(_) => unreachable!("a finite system has no quantifier left"),
             Op::Fault(_) => return self.constant(1, Type::Bool),
             Op::Not => {
                 return match parts[0].op() {

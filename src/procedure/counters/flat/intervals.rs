@@ -80,7 +80,7 @@ impl<'a> Intervals<'a> {
             Kind::States(Which::Last, test) => Ok(schema.at(&graph.test(test, schema, end.site)?, end)),
             Kind::Len(comparison, limit) => Ok(compare(*comparison, (schema.time(end) - schema.time(start)).plus(1), *limit)),
             Kind::Count(test, comparison, limit) => {
-                total(&[Gain { weight: 1, test: Some(test), on_step: test.is_on_step() }], *comparison, (*limit).into())
+                total(&[Gain::new(1, Some(test), test.is_on_step())], *comparison, (*limit).into())
             }
             Kind::Compare(measure, comparison) => total(&measure.gains(), *comparison, -Linear::from(measure.constant)),
             Kind::Regex(pattern) => {
