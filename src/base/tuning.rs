@@ -188,6 +188,47 @@ pub struct Tuning {
     /// What it may take besides, for each state of its run.
     pub explanation_per_state: u64,
 
+    /// When the methods that are less likely to decide a counter program join. Most programs are decided by then.
+    pub second_methods: u64,
+    /// When the least likely do.
+    pub last_methods: u64,
+    /// With more counters than this, polyhedra are slower than the state equation.
+    pub few_counters: usize,
+    /// The work for the first search for invariants, after which PDR starts without them.
+    pub first_analysis: u64,
+    /// How often a loop may grow a polyhedron before that is widened: enough to show the direction that it grows in.
+    pub widening_delay: usize,
+    /// The passes that take back widening. A third seldom changes anything.
+    pub narrowings: usize,
+    /// The most parts that a program's locations are split into. Each has a polyhedron.
+    pub most_cells: usize,
+    /// The most edges that one guard is split into.
+    pub most_cubes: usize,
+    /// The most edges of a counter system times an automaton. No method would get through more.
+    pub most_product_edges: usize,
+    /// Up to this `len` or `count`, an observer's states do the counting. They keep apart what a convex set would blur.
+    pub unfolded_count: u32,
+    /// A search tries every value of a range this small, so that it stays exhaustive.
+    pub small_range: usize,
+    /// The states that a search lists from its first sample of infinitely many initial states or successors.
+    pub first_sample: usize,
+    /// When the coverability graph joins. The others show shorter runs.
+    pub cover_delay: u64,
+    /// The longest loop that is looked for in a run, to take it more often.
+    pub longest_loop: usize,
+    /// How many loops of one run are tried as pumps. The next run is longer, and has more.
+    pub pumps_tried: usize,
+    /// The work for asking about the runs that are like one that was found. The search goes on without an answer.
+    pub schema_work: u64,
+    /// The longest fair cycle of a net that is shown.
+    pub longest_tour: usize,
+    /// How many random runs look for a fair loop before they get a step longer.
+    pub walks_per_round: usize,
+    /// The work for whether a counter system has a dead end or any fair run, which may be harder than its LTL property.
+    pub side_question: u64,
+    /// The work on one question about a counter system before others have a turn. Most of it is then done again.
+    pub first_turn: u64,
+
     /// The bytes of a log that one thread parses at a time. They and their rows fit in its cache.
     pub log_block: usize,
     /// The most threads that parse a log. More would wait for the one that plays their rows.
@@ -306,6 +347,26 @@ impl Tuning {
         missed_start_work: 9 * MILLISECOND,
         explanation_work: 10 * MILLISECOND,
         explanation_per_state: 500,
+        second_methods: MILLISECOND / 2,
+        last_methods: 10 * MILLISECOND,
+        few_counters: 10,
+        first_analysis: 200 * MILLISECOND,
+        widening_delay: 2,
+        narrowings: 2,
+        most_cells: 2000,
+        most_cubes: 32,
+        most_product_edges: 1 << 20,
+        unfolded_count: 40,
+        small_range: 64,
+        first_sample: 300,
+        cover_delay: 5 * MILLISECOND,
+        longest_loop: 32,
+        pumps_tried: 8,
+        schema_work: 50 * MILLISECOND,
+        longest_tour: 10_000,
+        walks_per_round: 16,
+        side_question: 500 * MILLISECOND,
+        first_turn: 500 * MILLISECOND,
         log_block: 1 << 16,
         log_threads: 8,
         log_start: 1 << 20,
@@ -352,6 +413,10 @@ impl Tuning {
         checkpoints: 2,
         frontier_bytes: 0.0,
         irregular_work: 2 * MILLISECOND,
+        second_methods: 0,
+        last_methods: 0,
+        unfolded_count: 1,
+        cover_delay: 0,
         log_block: 40,
         log_checkpoints: 4000,
         log_cases: 0,

@@ -8,10 +8,10 @@ use super::decision::Decision;
 use super::plan::BUCHI;
 use super::sets::{connect, is_reached, states_passing};
 use super::world::{MonitorOptions, World};
-use crate::base::{HashMap, Result, budget};
+use crate::base::{HashMap, Result};
 use crate::logic::core::Core;
 use crate::logic::{Binary, Formula, Kind, Unary};
-use crate::monitor::{Buchi, BuchiMark, Obligation, ObligationId, Probe, Surroundings};
+use crate::monitor::{Buchi, BuchiMark, Draft, Obligation, ObligationId, Probe, Surroundings, is_future};
 use crate::search::Searchable;
 
 /// Decides whether the path formula holds on every fair run from an initial state.
@@ -56,88 +56,22 @@ struct Translator<'a, S: Searchable> {
     labelling: &'a mut Labelling<S>,
     world: World<S>,
     probes: HashMap<usize, Probe>,
-    looks_ahead: HashMap<usize, bool>,
-}
-
-/// An automaton under construction, with the obligation for each formula and sign.
-type Draft = (Buchi, HashMap<(usize, bool), ObligationId>);
-
-fn is_future(kind: &Kind) -> bool {
-    matches!(
-        kind,
-        Kind::Unary(Unary::Next | Unary::Finally | Unary::Globally, _)
-            | Kind::Binary(Binary::Until | Binary::Release, ..)
-    )
 }
 
 impl<'a, S: Searchable> Translator<'a, S> {
     fn new(labelling: &'a mut Labelling<S>) -> Self {
         let world = labelling.runs.world(Core::new(false), MonitorOptions::default());
-        Self { labelling, world, probes: HashMap::default(), looks_ahead: HashMap::default() }
+        Self { labelling, world, probes: HashMap::default() }
     }
 
     fn automaton(&mut self, formula: &Formula, negated: bool) -> Result<Buchi> {
         let mut draft = Draft::default();
         let start = self.obligation(&mut draft, formula, negated)?;
-        Ok(draft.0.starting_with(start))
-    }
-
-    /// Whether `formula` is a future operator, or a Boolean combination that has one.
-    fn looks_ahead(&mut self, formula: &Formula) -> bool {
-        if let Some(&known) = self.looks_ahead.get(&formula.id()) {
-            return known;
-        }
-        let looks_ahead = match formula.kind() {
-            Kind::Unary(..) | Kind::Binary(..) | Kind::Paths(..) => is_future(formula.kind()),
-            _ => formula.parts().into_iter().any(|part| self.looks_ahead(part)),
-        };
-        self.looks_ahead.insert(formula.id(), looks_ahead);
-        looks_ahead
+        Ok(draft.buchi.starting_with(start))
     }
 
     fn obligation(&mut self, draft: &mut Draft, formula: &Formula, negated: bool) -> Result<ObligationId> {
-        if let Some(&known) = draft.1.get(&(formula.id(), negated)) {
-            return Ok(known);
-        }
-        budget::tick(20)?;
-        let junction = |all: bool, parts| if all != negated { Obligation::All(parts) } else { Obligation::Any(parts) };
-        let binary =
-            |until: bool, a, b| if until != negated { Obligation::Until(a, b) } else { Obligation::Release(a, b) };
-        let obligation = match formula.kind() {
-            _ if !self.looks_ahead(formula) => Obligation::Now(self.probe(formula)?.negated_if(negated)),
-            Kind::Not(f) => return self.obligation(draft, f, !negated),
-            Kind::Implies(f, g) => {
-                junction(false, vec![self.obligation(draft, f, !negated)?, self.obligation(draft, g, negated)?])
-            }
-            Kind::Iff(f, g) => {
-                let mut agreeing = Vec::new();
-                for value in [false, true] {
-                    let both = vec![self.obligation(draft, f, value)?, self.obligation(draft, g, value != negated)?];
-                    agreeing.push(draft.0.obligation(Obligation::All(both)));
-                }
-                Obligation::Any(agreeing)
-            }
-            kind => {
-                let parts = formula.parts().into_iter().map(|part| self.obligation(draft, part, negated));
-                let parts = parts.collect::<Result<Vec<_>>>()?;
-                match kind {
-                    Kind::Unary(Unary::Next, _) => Obligation::Next(parts[0]),
-                    Kind::Unary(operator, _) => {
-                        let finally = *operator == Unary::Finally;
-                        binary(
-                            finally,
-                            draft.0.obligation(Obligation::Now(Probe::constant(finally != negated))),
-                            parts[0],
-                        )
-                    }
-                    Kind::Binary(operator, ..) => binary(*operator == Binary::Until, parts[0], parts[1]),
-                    _ => junction(!matches!(kind, Kind::Or(_)), parts),
-                }
-            }
-        };
-        let id = draft.0.obligation(obligation);
-        draft.1.insert((formula.id(), negated), id);
-        Ok(id)
+        draft.obligation(formula, negated, &mut |part| self.probe(part))
     }
 
     /// The probe for the positions where `formula` holds. The space is augmented until each state knows.
@@ -171,7 +105,7 @@ impl<'a, S: Searchable> Translator<'a, S> {
         let mut draft = Draft::default();
         let (holds, fails) =
             (self.obligation(&mut draft, formula, false)?, self.obligation(&mut draft, formula, true)?);
-        let mut buchi = draft.0;
+        let mut buchi = draft.buchi;
         let flag = buchi.obligation(Obligation::Flag);
         let flagged = buchi.obligation(Obligation::All(vec![flag, holds]));
         let truthful = buchi.obligation(Obligation::Any(vec![flagged, fails]));

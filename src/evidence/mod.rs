@@ -13,6 +13,7 @@
 mod along_run;
 mod beyond;
 mod bound;
+mod certificate;
 mod chart;
 mod examine;
 mod examiner;
@@ -32,6 +33,7 @@ pub mod vacuity;
 mod words;
 
 pub use beyond::Beyond;
+pub use certificate::Invariant;
 pub use chart::Chart;
 pub use examine::{evaluate, examine};
 pub use examiner::Examiner;

@@ -106,6 +106,11 @@ impl Observer {
         self.compiler.monitor.terms.accepts(state) == Some(true)
     }
 
+    /// The store of the tests on its edges.
+    pub fn core(&self) -> &Core {
+        &self.compiler.core
+    }
+
     /// How many states its monitors have had.
     pub fn states(&self) -> usize {
         self.compiler.monitor.terms.count()

@@ -81,6 +81,11 @@ pub trait Attempt: Send {
         None
     }
 
+    /// The invariant that its proof rests on, in SMT-LIB, if it has one.
+    fn certificate(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// After a limit has stopped it: what grew too large, if it can tell.
     fn obstacle(&self) -> Option<String> {
         None

@@ -1,5 +1,28 @@
 //! The procedures for counter systems.
 
+mod analysis;
+mod cells;
+mod certificate;
+mod choices;
+mod circulation;
+mod coverability;
+mod cubes;
+mod fair_product;
+mod forward;
+mod inequation;
+mod intervals;
+mod karp_miller;
+mod liveness;
+mod lowering;
+mod net;
+mod optimum;
+mod pdr;
+mod product;
+mod reasoning;
+mod safety;
+mod schema;
+mod state_equation;
+mod verdict;
 mod walk;
 
 use std::sync::Arc;
@@ -20,6 +43,7 @@ pub(super) fn procedures<'p>(
     census: &Arc<Census>,
 ) -> Result<Vec<(Role, Box<dyn Procedure + 'p>)>> {
     let mut members = Vec::<(_, Box<dyn Procedure>)>::new();
+    members.push((Role::Main, Box::new(reasoning::Reasoning::new(problem, machine))));
     members.push((Role::Main, Box::new(BreadthFirst(problem))));
     Ok(members)
 }

@@ -113,6 +113,18 @@ impl<'a> Walk<'a> {
         Trail { steps, folds: self.folds, ..states.into() }
     }
 
+    /// The infinite run that goes on as its last two turns of `length` steps do. With no steps, it stays where it is.
+    pub fn forever_alike(mut self, length: usize) -> Trail<State> {
+        let start = self.len() - 1 - 2 * length;
+        if self.points[start] == self.points[start + length] {
+            self.points.truncate(start + length.max(1));
+            self.steps.truncate(start + length);
+            return Trail { loop_start: Some(start), ..self.finish() };
+        }
+        self.folds.push(Fold { start, length, turns: None });
+        self.finish()
+    }
+
     /// The infinite run that takes the last `length` steps for ever. Each turn adds what they added.
     pub fn forever(mut self, length: usize) -> Trail<State> {
         let start = self.len() - 1 - length;

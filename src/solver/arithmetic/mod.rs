@@ -7,9 +7,12 @@
 mod formula;
 mod int;
 mod integer;
+mod lattice;
 mod linear;
+mod polyhedron;
 mod print;
 mod projection;
+mod ranges;
 mod ratio;
 mod sets;
 mod simplex;
@@ -21,8 +24,11 @@ mod theory;
 
 pub(crate) use formula::{Formula, Node};
 pub(crate) use int::Int;
+pub(crate) use lattice::Lattice;
 pub(crate) use linear::{Linear, Point, Variable};
+pub(crate) use polyhedron::{Generators, Polyhedron};
 pub(crate) use print::{Sort, Symbol};
+pub(crate) use ranges::Ranges;
 pub(crate) use ratio::Ratio;
 pub(crate) use simplex::{Optimum, Simplex};
 pub(crate) use solver::Solver;

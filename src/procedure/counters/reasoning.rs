@@ -1,0 +1,295 @@
+//! The procedure that turns a question about a machine into a counter program, and reasons about that.
+
+use std::sync::{Arc, Mutex};
+
+use super::certificate;
+use super::fair_product::FairProduct;
+use super::intervals::{Intervals, Reading};
+use super::liveness::{Recurrence, fair_run};
+use super::optimum::{self, Attained, Greatest};
+use super::product::Product;
+use super::safety::reach;
+use super::verdict::Verdict;
+use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{AtomId, Error, HashMap, Result, State, Stop};
+use crate::engine::{Answer, Deadlock, Trail, no_fair_run};
+use crate::evidence::Invariant;
+use crate::logic::core::{Core, Test};
+use crate::logic::{Claim, Extremum, Fairness, Formula, Kind, Needs, Objective, Which};
+use crate::model::counters::{Control, Machine};
+use crate::procedure::interface::{Attempt, Procedure, Progress};
+use crate::procedure::known::{Known, Sighting};
+use crate::procedure::problem::{Backend, Problem};
+use crate::procedure::question::{Finding, Goal, Question, Solution};
+use crate::procedure::session::lock;
+use crate::solver::arithmetic::{self as exact, Int, Linear};
+
+/// Decides questions about finite runs that stay inside their interval, bounds, and LTL.
+pub struct Reasoning<'p> {
+    problem: &'p Problem<'p>,
+    machine: &'p Arc<Machine>,
+    /// By the atoms that their edges tell.
+    controls: Mutex<HashMap<Vec<AtomId>, Arc<Control>>>,
+}
+
+struct Reasoner<'a> {
+    shared: &'a Reasoning<'a>,
+    question: Question,
+    /// The work after which it lets other questions have a turn. It then starts again with more.
+    turn: Ticks,
+    /// For a bound, the best run so far.
+    best: Mutex<Option<Attained>>,
+    product: Option<Product<'a>>,
+    proof: Option<Invariant>,
+}
+
+impl<'p> Reasoning<'p> {
+    pub fn new(problem: &'p Problem<'p>, machine: &'p Arc<Machine>) -> Self {
+        Self { problem, machine, controls: Mutex::default() }
+    }
+
+    fn control(&self, atoms: &[AtomId]) -> Result<Arc<Control>> {
+        if let Some(known) = lock(&self.controls).get(atoms) {
+            return Ok(known.clone());
+        }
+        let control = Arc::new(Control::new(self.machine, atoms)?);
+        if control.locations.is_empty() {
+            self.problem.model.refuse_faults(None)?;
+            return Err(Error::input("the model has no initial state"));
+        }
+        lock(&self.controls).insert(atoms.to_vec(), control.clone());
+        Ok(control)
+    }
+
+    fn runs_to(&self, set: &exact::Formula) -> Result<Product<'p>> {
+        Product::to_states(self.machine, self.control(&[])?, set)
+    }
+
+    /// The states that pass `test`, or that fail it.
+    fn states(&self, test: &Formula, passing: bool) -> Result<exact::Formula> {
+        let mut core = Core::new(false);
+        let test: Test = core.lower_test(test)?.negated_if(!passing);
+        super::product::formula_of(
+            &core,
+            test,
+            &mut |atom, _| Ok(self.machine.atom(atom).holds.clone()),
+            &mut HashMap::default(),
+        )
+    }
+
+    fn intervals(&self, claim: &Claim) -> Result<(Product<'p>, Option<Reading>)> {
+        let (needs, method) = (Needs::of(claim, self.problem.method.semantics), self.problem.method);
+        let remembered =
+            if let Claim::Invariant(_) = claim { needs.atoms() } else { needs.remembered.unwrap_or_default() };
+        let intervals = Intervals::new(self.machine, claim, method.strict)?;
+        Ok((Product::to_intervals(self.machine, self.control(&remembered)?, &intervals)?, intervals.reading))
+    }
+
+    /// The runs that refute `claim`, or for `possible` show it.
+    fn traces(&self, claim: &Claim) -> Result<Product<'p>> {
+        match claim {
+            Claim::Invariant(test) if !test.is_on_step() => self.runs_to(&self.states(test, false)?),
+            Claim::Possible(formula)
+                if let Kind::States(Which::Last, test) = formula.kind()
+                    && !self.problem.method.strict =>
+            {
+                self.runs_to(&self.states(test, true)?)
+            }
+            _ => Ok(self.intervals(claim)?.0),
+        }
+    }
+
+    /// A fair run on which `refuted`, if it is given, fails.
+    fn fair_run(&self, refuted: Option<&Formula>, fairness: &Fairness, resting: &exact::Formula) -> Result<Solution> {
+        let needs = Needs::of_formulas(fairness.tests().chain(refuted), self.problem.method.semantics);
+        let product = FairProduct::new(self.machine, self.control(&needs.atoms())?, refuted, fairness, resting)?;
+        let (recurrence, plan) = fair_run(&product.program, &product.marks)?;
+        let finding = match recurrence {
+            Recurrence::None => Finding::Proved,
+            Recurrence::Fair(pump) => Finding::Found(pump.map(|pump| product.trail(&pump)).transpose()?),
+        };
+        Ok(Solution { finding, plan, monitor_states: 0 })
+    }
+
+    /// Decides LTL. Whether there is a dead end, or any fair run, may be harder than that, and gets limited work.
+    fn ltl(&self, formula: &Formula) -> Result<Solution> {
+        let (&Problem { fairness, deadlock, method, .. }, mut resting) =
+            (self.problem, exact::Formula::constant(false));
+        let has_steps = !Needs::of_formulas(fairness.tests().chain([formula]), method.semantics).step_atoms.is_empty();
+        if let Some(error) = deadlock.refusal(has_steps) {
+            let product = self.runs_to(&self.machine.dead_ends()?)?;
+            if let Some((Verdict::Reached { path, .. }, _)) =
+                budget::within(tuning().side_question, || reach(&product.program))?
+            {
+                return Err(error.with_run(product.trail(&path)?.0.to_run()));
+            }
+        } else if deadlock == Deadlock::Loop {
+            resting = self.machine.dead_ends()?;
+        }
+        let solution = self.fair_run(Some(formula), fairness, &resting)?;
+        let has_run = |fairness: &Fairness| {
+            let solution = budget::within(tuning().side_question, || self.fair_run(None, fairness, &resting))?;
+            Ok(!solution.is_some_and(|solution| matches!(solution.finding, Finding::Proved)))
+        };
+        if matches!(solution.finding, Finding::Proved) && !has_run(fairness)? {
+            return Err(no_fair_run(fairness, has_run)?);
+        }
+        Ok(solution)
+    }
+}
+
+impl Procedure for Reasoning<'_> {
+    fn backend(&self) -> Backend {
+        Backend::Symbolic
+    }
+
+    fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
+        let suits = match (question, question.query().map(|query| &query.claim)) {
+            (_, Some(claim)) => {
+                let needs = Needs::of(claim, self.problem.method.semantics);
+                let is_finite = needs.stays_inside() && !needs.infinite_runs && !matches!(claim, Claim::Unsupported(_));
+                !needs.binds && (is_finite || matches!(claim, Claim::Ltl(_)))
+            }
+            (question, None) => matches!(question, Question::Reach(_)),
+        };
+        let (question, turn) = (question.clone(), tuning().first_turn);
+        suits.then(|| {
+            Box::new(Reasoner { shared: self, question, turn, best: Mutex::default(), product: None, proof: None }) as _
+        })
+    }
+}
+
+/// What `job` gives, unless it needs more than `work`. If it gives up sooner, that is for good.
+fn in_turn<T>(work: Ticks, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    let start = budget::clock();
+    match budget::within(work, job)? {
+        None if budget::clock() - start < work => Err(Stop::GaveUp.into()),
+        result => Ok(result),
+    }
+}
+
+/// What a bound is read off in a product: a term for each location, which is to be made as great as it can be.
+struct Scale {
+    terms: Vec<Linear>,
+    /// What a unit of those is worth, and what zero is.
+    sign: Int,
+    offset: Int,
+}
+
+impl Reasoner<'_> {
+    fn solve(&mut self) -> Result<Solution> {
+        let (shared, machine) = (self.shared, self.shared.machine);
+        let product = match (&self.question, self.question.query().map(|query| &query.claim)) {
+            (_, Some(Claim::Ltl(formula))) => return shared.ltl(formula),
+            (_, Some(claim)) => shared.traces(claim)?,
+            (Question::Reach(Goal::Fault(atoms)), _) => {
+                shared.problem.model.refuse_faults(None)?;
+                match machine.faulty_states(atoms)? {
+                    faulty if faulty.as_constant() == Some(false) => return Ok(Finding::Proved.into()),
+                    faulty => shared.runs_to(&faulty)?,
+                }
+            }
+            (Question::Reach(Goal::State(state)), _) => {
+                let point = machine.point(state);
+                shared
+                    .runs_to(&exact::Formula::all(machine.current().map(|it| exact::Formula::equal(it, &point[it]))))?
+            }
+            _ => shared.runs_to(&machine.dead_ends()?)?,
+        };
+        let (verdict, plan) = reach(&product.program)?;
+        let (finding, monitor_states) = (self.finding(&product, verdict)?, product.monitor_states);
+        self.product = Some(product);
+        Ok(Solution { finding, plan, monitor_states })
+    }
+
+    fn finding(&mut self, product: &Product, verdict: Verdict) -> Result<Finding> {
+        let (path, is_shortest) = match verdict {
+            Verdict::Reached { path, is_shortest } => (path, is_shortest),
+            Verdict::Unreachable(invariant) => {
+                self.proof = Some(invariant);
+                return Ok(Finding::Proved);
+            }
+        };
+        let mut trail = Trail { may_be_longer: !is_shortest, ..product.trail(&path)?.0 };
+        match (&self.question, self.question.query().map(|query| &query.claim)) {
+            (Question::Reach(Goal::Fault(atoms)), _) => {
+                return Err(self.shared.machine.fault_at(atoms, trail.to_run()));
+            }
+            (_, Some(Claim::Invariant(test))) if test.is_on_step() => {
+                trail.interval = Some((trail.states.len() - 2, trail.states.len() - 1))
+            }
+            _ => {}
+        }
+        Ok(Finding::Found(Some(trail)))
+    }
+
+    /// Works on a bound. If its turn ends first, it tells of the best run so far.
+    fn measure(&self, claim: &Claim, extremum: Extremum) -> Result<Progress> {
+        let (product, reading) = match claim {
+            Claim::Bound { objective: Objective::Value(number), when, .. }
+                if matches!(when.kind(), Kind::Const(true))
+                    && let Some(term) = number.exact.and_then(|at| self.shared.machine.numbers[at].linear.clone()) =>
+            {
+                (self.shared.runs_to(&exact::Formula::constant(true))?, Some(Reading::Term(term)))
+            }
+            _ => self.shared.intervals(claim)?,
+        };
+        let (program, tally) = (&product.program, product.first_tally());
+        let sign =
+            Int::from(if extremum == Extremum::Max || matches!(reading, Some(Reading::Used(_))) { 1 } else { -1 });
+        let offset = if let Some(Reading::Total(offset) | Reading::Used(offset)) = &reading {
+            offset.clone()
+        } else {
+            Int::ZERO
+        };
+        let term = |place| {
+            if let Some(Reading::Term(term)) = &reading { product.lowering.term(place, term) } else { tally.into() }
+        };
+        let scale = Scale { terms: product.places().map(|place| term(place) * &sign).collect(), sign, offset };
+        let search = || match reading {
+            Some(Reading::Used(_)) => optimum::least_used(program, tally, &self.best),
+            _ => optimum::maximise(program, &scale.terms, &self.best),
+        };
+        let witness = |(value, path): &Attained| {
+            let (trail, start) = product.trail(path)?;
+            let (last, answer) = (trail.states.len() - 1, Answer::integer(&(value * &scale.sign + &scale.offset)));
+            Ok::<_, Error>((answer, Trail::<State> { interval: Some((start.unwrap_or(last), last)), ..trail }))
+        };
+        let Some((greatest, plan)) = in_turn(self.turn, search)? else {
+            return Ok(match lock(&self.best).as_ref().map(witness).transpose()? {
+                Some((Answer::Value(bound), trail)) => {
+                    Progress::Sighted(Sighting { value: Some((extremum, bound.value)), trail, plan: "forward" })
+                }
+                _ => Progress::Open(Known::default()),
+            });
+        };
+        let finding = match greatest {
+            Greatest::None => Finding::Measured(Answer::NoValue, None),
+            Greatest::Value(attained) => {
+                witness(&attained).map(|(answer, trail)| Finding::Measured(answer, Some(trail)))?
+            }
+            Greatest::Unbounded(_) => Finding::Measured(Answer::Unbounded, None),
+        };
+        Ok(Progress::Solved(Solution { finding, plan, monitor_states: product.monitor_states }))
+    }
+}
+
+impl Attempt for Reasoner<'_> {
+    fn advance(&mut self, work: Ticks) -> Result<Progress> {
+        let progress = match (self.question.query(), self.question.extremum()) {
+            (Some(query), Some(extremum)) => self.measure(&query.claim, extremum)?,
+            _ => in_turn(work.max(self.turn), || self.solve())?
+                .map_or(Progress::Open(Known::default()), Progress::Solved),
+        };
+        self.turn = self.turn.saturating_mul(tuning().slice_growth);
+        Ok(progress)
+    }
+
+    fn certificate(&self) -> Result<Option<String>> {
+        self.product
+            .as_ref()
+            .zip(self.proof.as_ref())
+            .map(|(product, proof)| certificate::script(product, proof))
+            .transpose()
+    }
+}
