@@ -71,8 +71,9 @@ pub use base::{
     WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Refinement, Report,
-    Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, read_properties, refines, satisfy,
+    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable, Refinement,
+    Report, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, reachable, read_properties,
+    refines, satisfy,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]

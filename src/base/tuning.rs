@@ -220,6 +220,16 @@ pub struct Tuning {
     pub pumps_tried: usize,
     /// The work for asking about the runs that are like one that was found. The search goes on without an answer.
     pub schema_work: u64,
+    /// A loop is accelerated only if it can be taken so many times. Fewer turns are better seen as part of a longer loop.
+    pub fewest_turns: usize,
+    /// So are those that a congruence with up to this period cuts short.
+    pub longest_period: usize,
+    /// How many of the loops that end a branch are tried. Longer ones mostly add sets that lead nowhere.
+    pub nearest_loops: usize,
+    /// The work before path schemas take on what others would prove with an inductive invariant.
+    pub schemas_in_reserve: u64,
+    /// For the reachable set, a range of up to so many values gives locations. A wider one is a counter.
+    pub range_as_locations: u64,
     /// The longest fair cycle of a net that is shown.
     pub longest_tour: usize,
     /// How many random runs look for a fair loop before they get a step longer.
@@ -360,6 +370,11 @@ impl Tuning {
         small_range: 64,
         first_sample: 300,
         cover_delay: 5 * MILLISECOND,
+        fewest_turns: 4,
+        longest_period: 1024,
+        nearest_loops: 3,
+        schemas_in_reserve: 1000 * MILLISECOND,
+        range_as_locations: 4,
         longest_loop: 32,
         pumps_tried: 8,
         schema_work: 50 * MILLISECOND,
@@ -417,6 +432,8 @@ impl Tuning {
         last_methods: 0,
         unfolded_count: 1,
         cover_delay: 0,
+        fewest_turns: 2,
+        schemas_in_reserve: 0,
         log_block: 40,
         log_checkpoints: 4000,
         log_cases: 0,

@@ -18,6 +18,7 @@ mod manual;
 mod monitor;
 mod output;
 mod progress;
+mod reach;
 mod refines;
 mod reports;
 mod satisfy;
@@ -67,6 +68,7 @@ enum Command {
     Monitor(monitor::Args),
     Eval(eval::Args),
     Info(info::Args),
+    Reach(reach::Args),
     Classify(classify::Args),
     Descriptors(descriptors::Args),
     Sat(satisfy::Sat),
@@ -86,6 +88,7 @@ impl Command {
             Self::Monitor(args) => args.run(console),
             Self::Eval(args) => args.run(console),
             Self::Info(args) => args.run(console),
+            Self::Reach(args) => args.run(console),
             Self::Classify(args) => args.run(console),
             Self::Descriptors(args) => args.run(console),
             Self::Sat(args) => args.run(console),

@@ -30,7 +30,7 @@ pub use formula::{
     Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
     Unary, Which,
 };
-pub(crate) use instances::{OpenAtoms, written_out};
+pub(crate) use instances::{MAX_INSTANCES, OpenAtoms, written_out};
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};

@@ -1,7 +1,9 @@
 //! What a format gives: names for formulas to use, the properties that its file states, and the model's steps.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
+use super::counters::Machine;
 use super::dynamics::Dynamics;
 use super::system::NodeId;
 use super::watch::Gauge;
@@ -37,6 +39,11 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// In a counter system, a new atom that is shown as `text`, for a formula that has no expression of SMV.
     fn counter_test(&mut self, _holds: arithmetic::Formula, _text: &str) -> Option<Atom> {
         None
+    }
+
+    /// Its variables and steps as a counter system, be they finite or not.
+    fn machine(&self) -> Result<Arc<Machine>> {
+        Err(Error::input("only an SMV model or a counter system has variables for a formula to speak of"))
     }
 
     /// A copy that takes new atoms apart from this one.

@@ -21,6 +21,7 @@ mod walks;
 
 use std::sync::Arc;
 
+pub use counters::smtlib_definition;
 pub use effort::{Inquiry, Reply, Solved};
 pub use fold::LiveFold;
 pub use growth::list;

@@ -7,6 +7,7 @@ use crate::base::{AtomId, Error, Result, State};
 use crate::engine::{Answer, Trail};
 use crate::evidence::Evidence;
 use crate::logic::{Claim, Expect, Extremum, Needs, Semantics};
+use crate::solver::arithmetic;
 
 /// What a procedure may be asked.
 #[derive(Clone)]
@@ -52,6 +53,8 @@ pub enum Survey {
     UnfairState,
     /// Its [`Info`].
     Size,
+    /// The reachable states of a counter system, as a formula.
+    Reachable,
     /// Only that the attempt be ready to tell what lies beyond a given run, for this claim.
     Surroundings(Claim),
 }
@@ -104,6 +107,8 @@ pub enum Finding {
     Recorded(Answer, Option<Box<Evidence>>),
     /// The size of the model.
     Counted(Box<Info>),
+    /// Some states of a counter system.
+    States(arithmetic::Formula),
     /// The attempt can tell what lies beyond a run.
     Ready,
 }
@@ -122,7 +127,9 @@ impl Finding {
             Self::Measured(value, trail) => Ok((value, trail)),
             Self::Undecided(reason, _) => Ok((Answer::Unknown(reason), None)),
             Self::Recorded(answer, _) => Ok((answer, None)),
-            Self::Counted(_) | Self::Ready => Err(Error::internal("a claim got the answer to another question")),
+            Self::Counted(_) | Self::States(_) | Self::Ready => {
+                Err(Error::internal("a claim got the answer to another question"))
+            }
         }
     }
 }

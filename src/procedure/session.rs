@@ -106,6 +106,7 @@ impl<'p, S: Searchable> Session<'p, S> {
                 _ => Finding::Proved,
             },
             Question::Survey(Survey::UnfairState) => found(self.common_runs()?.run_to_unfair_state()?),
+            Question::Survey(Survey::Reachable) => return Err(Error::internal("only a counter system has a formula")),
             Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
                 rows: None,
                 states: space.count(&space.all()),

@@ -82,9 +82,12 @@ impl Binder<'_> {
         let bindings = vec![Parameter { name: variable_of(ast), argument: &argument }];
         // Calls are told apart by their text, which means something else inside.
         let calls = std::mem::take(&mut self.calls);
-        self.bound.push(argument.shown.as_str().into());
+        let outside = self.bound.len();
+        if let Op::Bound(name) | Op::Variable(name, _) = meaning.op() {
+            self.bound.push(name.clone());
+        }
         let result = work(self, &ast.parts[ast.parts.len() - 1], &Environment { bindings, outer: Some(env) });
-        self.bound.pop();
+        self.bound.truncate(outside);
         self.calls = calls;
         result
     }

@@ -15,7 +15,9 @@ pub use setting::Setting;
 use specs::InstanceNames;
 
 use crate::base::{AtomId, Error, Result, Run, Source, Span, with_deep_stack};
-use crate::logic::{Atom, Claim, Compared, Fairness, Formula, Kind, Number, Property, Spec, SpecReader, Vocabulary};
+use crate::logic::{
+    Atom, Claim, Compared, Fairness, Formula, Kind, Number, Property, Spec, SpecReader, Values, Vocabulary,
+};
 use crate::model::counters::Machine;
 use crate::model::system::System;
 use crate::model::{Definition, Dynamics, FrontEnd, Gauge};
@@ -90,6 +92,10 @@ impl FrontEnd for Model {
 
     fn counter_test(&mut self, holds: arithmetic::Formula, text: &str) -> Option<Atom> {
         self.flattener.given_atom(holds, text)
+    }
+
+    fn machine(&self) -> Result<Arc<Machine>> {
+        with_deep_stack(|| self.flattener.machine())
     }
 
     fn copy(&self) -> Box<dyn FrontEnd> {
@@ -170,8 +176,16 @@ impl Vocabulary for Model {
         self.names().number(expr)
     }
 
+    fn has_integers(&self) -> bool {
+        true
+    }
+
+    fn values(&mut self, expr: &Expr) -> Result<Values> {
+        self.names().values(expr)
+    }
+
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
-        self.flattener.guarded(formula, on_interval)
+        self.flattener.finished(formula, on_interval)
     }
 
     fn take_comparisons(&mut self) -> Vec<Compared> {

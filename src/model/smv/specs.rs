@@ -1,12 +1,12 @@
 //! The properties and fairness constraints that an SMV file states, as formulas.
 
 use super::flatten::{Flattener, Items, Placed, ScopeId};
-use crate::base::{Error, HashSet, Result, Span, Warning, WarningKind};
+use crate::base::{BoundId, Error, HashSet, Result, Span, Warning, WarningKind};
 use crate::logic::{
-    Atom, Binary, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier, Spec,
-    SpecReader, Unary, Vocabulary, unroll,
+    Atom, Binary, Bound, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier,
+    Spec, SpecReader, Unary, Values, Vocabulary, equation, step_by_step, steps_ahead, unroll,
 };
-use crate::syntax::smv::{Aggregate, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
+use crate::syntax::smv::{Aggregate, Binding, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -52,8 +52,16 @@ impl Vocabulary for InstanceNames<'_> {
         self.0.in_bits(expr, self.1)
     }
 
+    fn has_integers(&self) -> bool {
+        true
+    }
+
+    fn values(&mut self, expr: &Expr) -> Result<Values> {
+        self.0.values_of(&self.0.twins.restore(expr), self.1)
+    }
+
     fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
-        self.0.guarded(formula, on_interval)
+        self.0.finished(formula, on_interval)
     }
 
     fn take_comparisons(&mut self) -> Vec<Compared> {
@@ -163,13 +171,44 @@ impl InstanceNames<'_> {
     }
 
     fn whole(&mut self, expr: &Expr, section: Section) -> Result<Formula> {
-        self.formula(expr, section).and_then(|formula| self.guarded(formula, false))
+        self.formula(expr, section, 0).and_then(|formula| self.guarded(formula, false))
     }
 
-    fn formula(&mut self, expr: &Expr, section: Section) -> Result<Formula> {
+    /// The quantifier or `freeze` that `expr` is, whose body is temporal.
+    fn binding(&mut self, binding: Binding, bound: Bound, expr: &Expr, section: Section) -> Result<Kind> {
+        let (inside, span) = (bound.id.index() + 1, expr.span());
+        let (body, variable) = (&expr.operands()[expr.operands().len() - 1], bound.as_expr(span));
+        let body = |it: &mut Self, meaning: &Expr, outside| {
+            it.formula(&body.with_index_as(&bound.name, meaning.op()), section, outside)
+        };
+        let value = &expr.operands()[0];
+        Ok(match binding {
+            Binding::Exists => Kind::Quantified(Quantifier::Exists, bound.clone(), body(self, &variable, inside)?),
+            Binding::Forall => Kind::Quantified(Quantifier::Forall, bound.clone(), body(self, &variable, inside)?),
+            Binding::Freeze if let Values::Listed(values) = self.values(value)? => {
+                let case = |own: Expr| {
+                    let body = body(self, &own, inside - 1)?;
+                    let is_it = self.formula(&equation(value.clone(), own), section, inside - 1)?;
+                    Ok(Formula::new(Kind::And(vec![is_it, body]), span.clone()))
+                };
+                let cases = Kind::Or(values.into_iter().map(case).collect::<Result<_>>()?);
+                Kind::Macro(self.0.qualified(expr, self.1)?.to_string(), Formula::new(cases, span.clone()))
+            }
+            Binding::Freeze => {
+                let is_it = self.formula(&equation(variable.clone(), value.clone()), section, inside)?;
+                Kind::Freeze(bound.clone(), body(self, &variable, inside)?, is_it)
+            }
+        })
+    }
+
+    /// The formula around `expr` binds so many variables `outside` it.
+    fn formula(&mut self, expr: &Expr, section: Section, outside: usize) -> Result<Formula> {
         let make = |kind| Formula::new(kind, expr.span().clone());
         if let Op::Bool(value) = expr.op() {
             return Ok(make(Kind::Const(*value)));
+        }
+        if !expr.is_temporal() && section == Section::Ltl && steps_ahead(expr) > 1 {
+            return step_by_step(expr, outside, self).map(make);
         }
         if !expr.is_temporal() {
             let atom = self.expression(expr)?;
@@ -179,12 +218,17 @@ impl InstanceNames<'_> {
             }
             return Ok(make(Kind::Atom(atom)));
         }
+        if let Op::Bind(binding, name) = expr.op() {
+            return self
+                .binding(*binding, Bound { id: BoundId::new(outside), name: name.clone() }, expr, section)
+                .map(make);
+        }
         if let (Op::Each(which @ (Aggregate::Forall | Aggregate::Exists), index), [range, body]) =
             (expr.op(), expr.operands())
         {
             let scope = self.1;
             let parts = self.0.each((index, range), scope, |flattener, value| {
-                InstanceNames(flattener, scope).formula(&body.with_index(index, value), section)
+                InstanceNames(flattener, scope).formula(&body.with_index(index, value), section, outside)
             })?;
             let is_forall = *which == Aggregate::Forall;
             return Ok(match &parts[..] {
@@ -206,7 +250,8 @@ impl InstanceNames<'_> {
                 "only `!`, `&`, `|`, `xor`, `xnor`, `->`, `<->`, `forall` and `exists` can join temporal formulas",
             ));
         }
-        let parts = expr.operands().iter().map(|part| self.formula(part, section)).collect::<Result<Vec<_>>>()?;
+        let parts =
+            expr.operands().iter().map(|part| self.formula(part, section, outside)).collect::<Result<Vec<_>>>()?;
         let (first, last) = (parts[0].clone(), parts[parts.len() - 1].clone());
         Ok(make(match *expr.op() {
             Op::Temporal(op, steps) => {

@@ -27,7 +27,6 @@ pub fn script(product: &Product, invariant: &Invariant) -> Result<String> {
         Some(bad) => of_machine(product, bad, &formulas),
         None => of_product(product, &formulas),
     };
-    let symbol = |variable: Variable| claim.symbols[variable.index()].clone();
     let list = |symbols: &[Symbol], show: fn(&Symbol) -> String| Vec::from_iter(symbols.iter().map(show)).join(" ");
     let (now, next) = (&claim.symbols[..claim.size], &claim.symbols[claim.size..2 * claim.size]);
     let mut text = String::from("; The property holds if each of the three checks is unsat.\n(set-logic ALL)\n");
@@ -38,12 +37,7 @@ pub fn script(product: &Product, invariant: &Invariant) -> Result<String> {
         ("bad", now, &claim.bad),
     ];
     for (name, parameters, body) in parts {
-        _ = writeln!(
-            text,
-            "(define-fun {name} ({}) Bool\n  {})",
-            list(parameters, Symbol::declaration),
-            body.to_smtlib(&symbol)
-        );
+        _ = writeln!(text, "{}", definition(name, &claim.symbols, parameters.len(), body));
     }
     for Symbol { name, sort } in &claim.symbols {
         _ = writeln!(text, "(declare-const {name} {})", if *sort == Sort::Boolean { "Bool" } else { "Int" });
@@ -77,20 +71,32 @@ fn symbols<'a>(
     marked.chain((state.len()..).zip(chosen).map(|it| symbol(it, ""))).collect()
 }
 
-fn of_machine(product: &Product, bad: &Formula, formulas: &[Formula]) -> Claim {
-    let (machine, lowering): (&Machine, _) = (product.lowering.machine, &product.lowering);
-    let cases = lowering.control.locations.iter().zip(formulas);
-    let cases =
-        cases.map(|(location, formula)| location.formula() & formula.rename(|it| lowering.counters[it.index()]));
+fn symbols_of(machine: &Machine) -> Vec<Symbol> {
     let [state, inputs] =
         [&machine.variables, &machine.inputs].map(|it| it.iter().map(|it| (&it.name[..], it.sort == Values::Boolean)));
+    symbols(state, inputs)
+}
+
+/// The function `name` of the first so many `parameters` among `symbols`.
+fn definition(name: &str, symbols: &[Symbol], parameters: usize, body: &Formula) -> String {
+    let parameters = Vec::from_iter(symbols[..parameters].iter().map(Symbol::declaration)).join(" ");
+    format!("(define-fun {name} ({parameters}) Bool\n  {})", body.to_smtlib(&|it| symbols[it.index()].clone()))
+}
+
+/// The function `name` of the state variables of `machine` that is true in `states`.
+pub fn smtlib_definition(name: &str, machine: &Machine, states: &Formula) -> String {
+    definition(name, &symbols_of(machine), machine.variables.len(), states)
+}
+
+fn of_machine(product: &Product, bad: &Formula, formulas: &[Formula]) -> Claim {
+    let (machine, lowering): (&Machine, _) = (product.lowering.machine, &product.lowering);
     Claim {
-        symbols: symbols(state, inputs),
+        symbols: symbols_of(machine),
         size: machine.variables.len(),
         initial: machine.initial_states(),
         step: machine.step_formula() & machine.domain(),
         bad: bad & machine.domain(),
-        invariant: Formula::any(cases),
+        invariant: lowering.states(formulas),
     }
 }
 

@@ -61,6 +61,14 @@ impl<'a> Lowering<'a> {
         term.substitute(|it| Some(self.variable(place, it)))
     }
 
+    /// The states of the machine that `formulas` give, one for each place.
+    pub fn states(&self, formulas: &[Formula]) -> Formula {
+        let cases = self.control.locations.iter().zip(formulas);
+        Formula::any(
+            cases.map(|(location, formula)| location.formula() & formula.rename(|it| self.counters[it.index()])),
+        )
+    }
+
     /// That the first chosen variable is the `result` of the machine in `equation`.
     pub fn equation(&self, place: usize, equation: &Formula) -> Formula {
         equation.substitute(|it| Some(self.variable(place, it)))

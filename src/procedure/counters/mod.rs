@@ -1,5 +1,6 @@
 //! The procedures for counter systems.
 
+mod acceleration;
 mod analysis;
 mod cells;
 mod certificate;
@@ -8,6 +9,7 @@ mod circulation;
 mod coverability;
 mod cubes;
 mod fair_product;
+mod flat;
 mod forward;
 mod inequation;
 mod intervals;
@@ -27,6 +29,7 @@ mod walk;
 
 use std::sync::Arc;
 
+pub use certificate::smtlib_definition;
 pub use walk::Walk;
 
 use super::breadth_first::BreadthFirst;
@@ -34,6 +37,7 @@ use super::interface::Procedure;
 use super::problem::Problem;
 use super::shares::{Census, Role};
 use crate::base::Result;
+use crate::base::budget::tuning;
 use crate::model::counters::Machine;
 
 /// The procedures for `machine`.
@@ -44,6 +48,9 @@ pub(super) fn procedures<'p>(
 ) -> Result<Vec<(Role, Box<dyn Procedure + 'p>)>> {
     let mut members = Vec::<(_, Box<dyn Procedure>)>::new();
     members.push((Role::Main, Box::new(reasoning::Reasoning::new(problem, machine))));
+    members.push((Role::Main, Box::new(flat::Flat::new(problem, machine, false))));
+    let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
+    members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));
     members.push((Role::Main, Box::new(BreadthFirst(problem))));
     Ok(members)
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Mutex;
 
+use super::acceleration::{Exploration, Region};
 use super::karp_miller::{Cover, Extent, OMEGA, meets};
 use super::net::Net;
 use super::safety::reach;
@@ -14,7 +15,7 @@ use crate::base::budget::{self, tuning};
 use crate::base::{Error, Result, Stop, first_answer};
 use crate::model::counters::{Path, Program};
 use crate::procedure::session::lock;
-use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Variable};
+use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Solver, Variable};
 
 /// A value, and a run to the goal that has it.
 pub type Attained = (Int, Path);
@@ -33,10 +34,30 @@ pub fn maximise(
     objective: &[Linear],
     best: &Mutex<Option<Attained>>,
 ) -> Result<(Greatest, &'static str)> {
-    first_answer(vec![(0, true), (tuning().cover_delay, false)], |climbs| match climbs {
-        true => climb(program, objective, best),
-        false => by_cover(program, objective).map(|greatest| (greatest, "karp-miller")),
+    let methods =
+        vec![(0, "climbing"), (tuning().second_methods, "acceleration"), (tuning().cover_delay, "karp-miller")];
+    first_answer(methods, |name| match name {
+        "acceleration" => by_regions(program, objective).map(|greatest| (greatest, name)),
+        "karp-miller" => by_cover(program, objective).map(|greatest| (greatest, name)),
+        _ => climb(program, objective, best),
     })
+}
+
+/// The best of the greatest values in the sets that acceleration finds.
+fn by_regions(program: &Program, objective: &[Linear]) -> Result<Greatest> {
+    let (mut search, mut solver) = (Exploration::new(program, program.useful())?, Solver::new());
+    let mut best = None::<(Int, usize, Point)>;
+    while let Some(number) = search.next_region()? {
+        let Region { location, states, .. } = &search.regions[number];
+        match solver.maximise(&objective[*location], &[states & &program.locations[*location].goal])? {
+            Optimum::Unbounded => return Ok(Greatest::Unbounded(None)),
+            Optimum::Finite(most) if best.as_ref().is_none_or(|(best, ..)| most > *best) => {
+                best = Some((most, number, solver.model().clone()));
+            }
+            _ => {}
+        }
+    }
+    best.map_or(Ok(Greatest::None), |(most, number, point)| Ok(Greatest::Value((most, search.path(number, &point)?))))
 }
 
 /// A run to the goal on which the objective is at least `least`, and the method that decided that.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::acceleration::reachable;
 use super::certificate;
 use super::fair_product::FairProduct;
 use super::intervals::{Intervals, Reading};
@@ -20,7 +21,7 @@ use crate::model::counters::{Control, Machine};
 use crate::procedure::interface::{Attempt, Procedure, Progress};
 use crate::procedure::known::{Known, Sighting};
 use crate::procedure::problem::{Backend, Problem};
-use crate::procedure::question::{Finding, Goal, Question, Solution};
+use crate::procedure::question::{Finding, Goal, Question, Solution, Survey};
 use crate::procedure::session::lock;
 use crate::solver::arithmetic::{self as exact, Int, Linear};
 
@@ -150,7 +151,7 @@ impl Procedure for Reasoning<'_> {
                 let is_finite = needs.stays_inside() && !needs.infinite_runs && !matches!(claim, Claim::Unsupported(_));
                 !needs.binds && (is_finite || matches!(claim, Claim::Ltl(_)))
             }
-            (question, None) => matches!(question, Question::Reach(_)),
+            (question, None) => matches!(question, Question::Reach(_) | Question::Survey(Survey::Reachable)),
         };
         let (question, turn) = (question.clone(), tuning().first_turn);
         suits.then(|| {
@@ -193,6 +194,10 @@ impl Reasoner<'_> {
                 let point = machine.point(state);
                 shared
                     .runs_to(&exact::Formula::all(machine.current().map(|it| exact::Formula::equal(it, &point[it]))))?
+            }
+            (Question::Survey(_), _) => {
+                let Product { program, lowering, .. } = shared.runs_to(&exact::Formula::constant(true))?;
+                return Ok(Finding::States(lowering.states(&reachable(&program)?)).into());
             }
             _ => shared.runs_to(&machine.dead_ends()?)?,
         };

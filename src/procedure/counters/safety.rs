@@ -1,5 +1,6 @@
 //! Whether a run of a counter program reaches its goal: the race of the methods, and the check of the winner's proof.
 
+use super::acceleration::accelerate;
 use super::analysis::{excludes_goal, lattices, polyhedra};
 use super::cells::Cells;
 use super::coverability::{self, Order};
@@ -73,6 +74,8 @@ fn methods<'a>(program: &'a Program, net: Option<&'a Net>) -> Vec<(Ticks, Method
             methods.push((many, ("state-equation", Box::new(|| state_equation::refute(program)))));
         }
     }
+    let delay = if program.counters <= tuning().few_counters { soon } else { later };
+    methods.push((delay, ("acceleration", Box::new(|| accelerate(program)))));
     methods
 }
 

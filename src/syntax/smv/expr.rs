@@ -65,6 +65,12 @@ impl Expr {
         names
     }
 
+    /// The first level past that of each [`Op::Variable`] in it: 0 if it has none.
+    pub(crate) fn free_level(&self) -> usize {
+        let own = if let Op::Variable(_, level) = self.op() { level.index() + 1 } else { 0 };
+        self.operands().iter().map(Self::free_level).fold(own, usize::max)
+    }
+
     /// `self[index]`, as if it had been written at `span`.
     pub(crate) fn element(self, index: i64, span: &Span) -> Self {
         Self::new(Op::Index, vec![self, Self::new(Op::Int(index), Vec::new(), span.clone())], span.clone())

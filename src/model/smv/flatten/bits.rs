@@ -3,7 +3,7 @@
 use super::counters::placed;
 use super::flattener::Flattener;
 use super::meaning::{ScopeId, Sort, Uses};
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::logic::{Formula, Kind, Number};
 use crate::model::system::{NodeId, Op, Test, Type, Word};
 use crate::syntax::smv::Expr;
@@ -11,6 +11,9 @@ use crate::syntax::smv::Expr;
 impl Flattener {
     /// See [`Vocabulary::number`](crate::logic::Vocabulary::number). The bits are those of `expr` less its least value.
     pub fn in_bits(&mut self, expr: &Expr, scope: ScopeId) -> Result<Number> {
+        if expr.free_level() > 0 {
+            return Err(Error::at(expr.span(), "a bound variable cannot stand in `sum`"));
+        }
         let expr = &self.twins.restore(expr);
         let typed = self.of_sort(Sort::Int, expr, scope)?;
         let (on_step, text) = (typed.uses != Uses::default(), self.qualified(expr, scope)?.to_string());

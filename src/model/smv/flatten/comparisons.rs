@@ -66,7 +66,7 @@ fn is_never_equal(system: &System, id: NodeId) -> bool {
 }
 
 /// The values, in ascending order, of a choice among constants and variables whose types list their values.
-fn listed(system: &System, id: NodeId) -> Option<Vec<i64>> {
+pub(super) fn listed(system: &System, id: NodeId) -> Option<Vec<i64>> {
     let (mut pending, mut seen, mut values) = (vec![id], HashSet::default(), Vec::new());
     while let Some(id) = pending.pop() {
         let node = system.node(id);

@@ -296,7 +296,7 @@ impl Flattener {
         }
         declared.push(Variable { name, domain });
         let read = if input { Op::Input(id) } else { Op::Current(id) };
-        if self.is_exact && !order.is_empty() {
+        if !order.is_empty() {
             let mut seen = HashSet::default();
             order.retain(|&value| seen.insert(value));
             self.orders.insert(read, order);

@@ -49,7 +49,8 @@ impl Flattener {
                 self.number_of(value)
             }
             (Each(aggregate, index), [range, body]) => self.comprehension(*aggregate, (index, range), body, scope)?,
-            (Bind(..) | Variable(..), _) => return Err(Error::at(expr.span(), "quantifiers are not supported")),
+            (Bind(binding, name), _) => self.binding(*binding, name, expr, scope)?,
+            (Variable(_, level), _) => self.bound_variable(*level),
             (Word(constant), _) => {
                 let word = self::Word { width: constant.width, signed: constant.signed };
                 Typed::plain(self.nodes.constant(word.wrap(constant.bits as i64), Type::Word(word)), Sort::Word(word))

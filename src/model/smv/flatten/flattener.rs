@@ -7,10 +7,12 @@ use super::counters::{Counters, Orders, placed};
 use super::indices::Indices;
 use super::limits::MAX_LABELLED_VALUES;
 use super::meaning::{Choice, Meaning, ScopeId, Sort, Typed, Uses};
+use super::skeleton::Skeleton;
 use crate::base::{AtomId, HashMap, HashSet, Result, Span, Stamp};
 use crate::logic::Atom;
 use crate::logic::Compared;
 use crate::model::Definition;
+use crate::model::counters::Machine;
 use crate::model::smv::setting::Setting;
 use crate::model::system::{
     AtomDefinition, Builder, Domain, Fault, NodeId, Op, Substitution, Test, Type, VarId, Variable,
@@ -90,6 +92,8 @@ pub struct Flattener {
     /// What each choice was made from, and what it came to.
     pub(super) choices: HashMap<Choice, (Meaning, Meaning)>,
     atoms: HashMap<(Test, bool), AtomId>,
+    /// In a finite system, what the atoms with bound variables stand for.
+    pub(super) open_atoms: HashMap<AtomId, Skeleton>,
     /// The comparisons in the atoms that were asked for, until they are taken.
     pub comparisons: Vec<Compared>,
     /// Whether what is being worked out was written in an atom, and not in a definition or a rule.
@@ -106,8 +110,9 @@ pub struct Flattener {
     pub(super) misses: usize,
     /// Whether the model has unbounded integers, so that no arithmetic overflows.
     pub(super) is_exact: bool,
-    /// If so, its enumerations while they are being declared, and then its machine.
+    /// Its enumerations, until its machine has them.
     pub(super) orders: Orders,
+    /// That machine, if it has unbounded integers.
     pub counters: Option<Counters>,
 }
 
@@ -137,6 +142,7 @@ impl Flattener {
             shifted: Substitution::default(),
             choices: HashMap::default(),
             atoms: HashMap::default(),
+            open_atoms: HashMap::default(),
             comparisons: Vec::new(),
             in_atom: false,
             depth: 0,
@@ -150,12 +156,21 @@ impl Flattener {
         }
     }
 
+    /// Its machine. That of a finite system is made anew, and has no atoms.
+    pub fn machine(&self) -> Result<Arc<Machine>> {
+        let made = || Counters::of(&mut self.nodes.clone(), self.orders.clone());
+        Ok(self.counters.clone().map_or_else(made, Ok)?.machine)
+    }
+
     /// The atom of a Boolean expression, and whether it speaks of steps.
     pub fn atom(&mut self, expr: &Expr, scope: ScopeId) -> Result<AtomId> {
         self.in_atom = true;
         let typed = self.boolean(expr, scope);
         self.in_atom = false;
         let typed = typed?;
+        if self.counters.is_none() && expr.free_level() > 0 {
+            return self.open_atom(typed.test(), typed.uses != Uses::default(), expr.span());
+        }
         self.ask(typed.test(), typed.uses != Uses::default()).map_err(|error| placed(error, expr.span()))
     }
 

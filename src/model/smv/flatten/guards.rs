@@ -42,7 +42,7 @@ struct Subformulas<'a> {
 
 impl Flattener {
     /// See [`Vocabulary::guarded`](crate::logic::Vocabulary::guarded).
-    pub fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
+    pub(super) fn guarded(&mut self, formula: Formula, on_interval: bool) -> Result<Formula> {
         if !formula.subformulas().into_iter().any(|part| self.fallible(part).is_some()) {
             return Ok(formula);
         }

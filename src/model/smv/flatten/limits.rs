@@ -12,3 +12,9 @@ pub const MAX_EXPANDED_NESTING: usize = 200_000;
 pub const MAX_LABELLED_VALUES: u64 = 256;
 /// How many times `FOR`, arrays of modules and comprehensions may repeat in all: in a model, and in each state test.
 pub const MAX_ROUNDS: u64 = 1 << 22;
+/// Up to so many values, a term that is frozen gives a case for each, and needs no quantifier.
+pub(super) const MAX_FROZEN_CASES: i64 = 16;
+/// With more values, a term that is compared with a bound variable gives cases only for those of the reachable states.
+pub(super) const MAX_UNLISTED_CASES: i64 = 64;
+/// How many states are listed to find those.
+pub(super) const MAX_LISTED_FOR_CASES: usize = 200_000;

@@ -17,7 +17,9 @@ mod loops;
 mod meaning;
 mod names;
 mod operators;
+mod quantifiers;
 mod rules;
+mod skeleton;
 
 pub(super) use declare::SELECTOR;
 pub(super) use flattener::{Flattener, Items, Placed};

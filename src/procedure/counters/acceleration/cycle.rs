@@ -5,10 +5,10 @@
 
 use std::cmp::Ordering;
 
-use crate::base::budget::{self, tuning};
 use crate::base::Result;
-use crate::model::counters::{Program, Step};
-use crate::solver::arithmetic::{Formula, Int, Linear, Node, Variable};
+use crate::base::budget::{self, tuning};
+use crate::model::counters::{Leg, Program, Step};
+use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Variable};
 
 /// That `test` holds for each `turn` from 0 up to `turns`, which is at least 1 and is left out; with none, for ever.
 pub fn at_each_turn(test: &Formula, turn: Variable, turns: Option<&Linear>) -> Result<Formula> {
@@ -30,9 +30,10 @@ pub fn at_each_turn(test: &Formula, turn: Variable, turns: Option<&Linear>) -> R
     test.conjuncts().iter().map(throughout).collect::<Result<Vec<_>>>().map(Formula::all)
 }
 
-/// Steps that lead back to their first location.
+/// Edges that lead back to their first location.
 pub struct Cycle {
-    pub steps: Vec<Step>,
+    /// Each with what is chosen in it, as terms in the counters at the start of the turn.
+    steps: Vec<(usize, Vec<Linear>)>,
     /// Where a turn can be taken, and adds `effect`.
     guard: Formula,
     /// What it adds to each counter.
@@ -42,35 +43,38 @@ pub struct Cycle {
 impl Cycle {
     /// The loop along `edges`, if some state of `from` can take it often enough for that to be more than a few steps.
     pub fn new(program: &Program, edges: &[usize], from: &Formula) -> Result<Option<Self>> {
-        let (counters, mut chosen, mut guards) = (program.counters, Vec::new(), Vec::new());
+        let (mut steps, mut guards, mut unknowns) = (Vec::new(), Vec::new(), program.counters..);
         let mut values = Vec::from_iter(program.variables().map(Linear::from));
-        let mut first_free = counters;
-        for edge in edges.iter().map(|&edge| &program.edges[edge]) {
-            budget::tick(20 + 5 * counters)?;
-            let own = first_free..first_free + edge.choices(counters);
-            let choice = |it: Variable| Variable::new(own.start + it.index() - counters).into();
-            let value = |it: Variable| Some(values.get(it.index()).cloned().unwrap_or_else(|| choice(it)));
+        for (number, edge) in edges.iter().map(|&number| (number, &program.edges[number])) {
+            budget::tick(20 + 5 * program.counters)?;
+            // A new value that is chosen is the old one plus an unknown, which is to be the same in each turn.
+            for (choice, unknown) in (program.counters..).take(edge.choices(program.counters)).zip(&mut unknowns) {
+                let set = edge.updates.iter().find(|update| update.1 == Variable::new(choice).into());
+                let old = set.map_or_else(Linear::default, |(counter, _)| values[counter.index()].clone());
+                values.push(old + Linear::from(Variable::new(unknown)));
+            }
+            let value = |it: Variable| values.get(it.index()).cloned();
             guards.push(edge.guard.substitute(value));
             let updated = Vec::from_iter(edge.updates.iter().map(|(counter, new)| (counter, new.substitute(value))));
             updated.into_iter().for_each(|(counter, new)| values[counter.index()] = new);
-            first_free = own.end;
-            chosen.push(own);
+            steps.push((number, values.split_off(program.counters)));
         }
         let (guard, after) = (Formula::all(guards), |it: Variable| values.get(it.index()).cloned());
         let Some(sample) = (from & &guard & guard.substitute(after)).sample()? else { return Ok(None) };
 
-        // The second turn shows what each later one adds. Each makes the choices of the first.
+        // The second turn shows what each later one adds.
         let gain = |value: &Linear| value.substitute(after).value(&sample) - value.value(&sample);
         let effect = Vec::from_iter(values.iter().map(gain));
         let adds = |(it, gain): (Variable, &Int)| Formula::equal(&values[it.index()], Linear::from(it).plus(gain));
-        let guard = guard & Formula::all(program.variables().zip(&effect).map(adds));
-        let guard = guard.substitute(|it| (!program.is_counter(it)).then(|| (&sample[it]).into()));
-        let step = |(&edge, own): (&usize, std::ops::Range<usize>)| Step {
-            edge,
-            chosen: own.map(|index| sample[Variable::new(index)].clone()).collect(),
-        };
-        let cycle = Self { steps: edges.iter().zip(chosen).map(step).collect(), guard, effect };
+        let known = |it: Variable| (!program.is_counter(it)).then(|| Linear::from(&sample[it]));
+        let guard = (guard & Formula::all(program.variables().zip(&effect).map(adds))).substitute(known);
+        steps.iter_mut().flat_map(|step| &mut step.1).for_each(|choice| *choice = choice.substitute(known));
+        let cycle = Self { steps, guard, effect };
         Ok(cycle.is_long(from)?.then_some(cycle))
+    }
+
+    pub fn edges(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.steps.iter().map(|step| step.0)
     }
 
     /// A loop that a congruence cuts short is better taken step by step, so that the longer loop around it is seen.
@@ -105,8 +109,13 @@ impl Cycle {
         Ok(Formula::at_least(&turns, 1) & self.later(from, &-&turns) & guards)
     }
 
-    /// What a turn adds to each counter.
-    pub fn effect(&self) -> &[Int] {
-        &self.effect
+    /// So many `turns` that lead to `point`, which becomes the state that they start in.
+    pub fn undo(&self, point: &mut Point, turns: Int) -> Leg {
+        point.0.iter_mut().zip(&self.effect).for_each(|(value, gain)| *value -= gain * &turns);
+        let step = |(edge, chosen): &(usize, Vec<Linear>)| Step {
+            edge: *edge,
+            chosen: chosen.iter().map(|choice| choice.value(point)).collect(),
+        };
+        Leg { steps: self.steps.iter().map(step).collect(), turns }
     }
 }

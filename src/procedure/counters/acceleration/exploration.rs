@@ -6,7 +6,6 @@
 //! Schnoebelen, ATVA 2005).
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use super::cycle::Cycle;
 use crate::base::budget::{self, tuning};
@@ -31,6 +30,8 @@ enum Way {
 pub struct Exploration<'p> {
     program: &'p Program,
     pub regions: Vec<Region>,
+    /// How many of them it has told of.
+    told: usize,
     /// The regions whose images are yet to be taken.
     open: VecDeque<usize>,
     /// By location, the states that no region has.
@@ -71,8 +72,14 @@ pub fn preimage(edge: &Move, states: &Formula, counters: usize) -> Result<Formul
 impl<'p> Exploration<'p> {
     /// One that has the initial states. It leaves out each location that `is_wanted` denies.
     pub fn new(program: &'p Program, is_wanted: Vec<bool>) -> Result<Self> {
-        let mut search =
-            Self { program, regions: Vec::new(), open: VecDeque::new(), unseen: HashMap::default(), is_wanted };
+        let mut search = Self {
+            program,
+            regions: Vec::new(),
+            told: 0,
+            open: VecDeque::new(),
+            unseen: HashMap::default(),
+            is_wanted,
+        };
         for (location, site) in program.starts() {
             if search.is_wanted[location] {
                 let region = search.add(Region { location, states: site.initial.simplified()?, origin: None })?;
@@ -82,9 +89,17 @@ impl<'p> Exploration<'p> {
         Ok(search)
     }
 
-    /// Takes the images of one more region, and gives the numbers of those that are new. None if there is none left.
-    pub fn grow(&mut self) -> Result<Option<Range<usize>>> {
-        let (Some(from), known) = (self.open.pop_front(), self.regions.len()) else { return Ok(None) };
+    /// The number of one more region, unless those so far have all the reachable states.
+    pub fn next_region(&mut self) -> Result<Option<usize>> {
+        while self.told == self.regions.len() {
+            let Some(from) = self.open.pop_front() else { return Ok(None) };
+            self.add_images(from)?;
+        }
+        self.told += 1;
+        Ok(Some(self.told - 1))
+    }
+
+    fn add_images(&mut self, from: usize) -> Result<()> {
         let (program, location) = (self.program, self.regions[from].location);
         for (number, edge) in program.leaving(location) {
             if !self.is_wanted[edge.to] || self.is_closed_under(from, number) {
@@ -98,12 +113,12 @@ impl<'p> Exploration<'p> {
                 self.open.push_back(image);
             }
         }
-        Ok(Some(known..self.regions.len()))
+        Ok(())
     }
 
     /// Whether a region has all the turns of one additive edge.
     fn is_closed_under(&self, region: usize, edge: usize) -> bool {
-        matches!(&self.regions[region].origin, Some((_, Way::Turns(cycle))) if cycle.steps == [Step { edge, chosen: Vec::new() }])
+        matches!(&self.regions[region].origin, Some((_, Way::Turns(cycle))) if cycle.edges().eq([edge]))
             && self.program.edges[edge].effect().is_some()
     }
 
@@ -141,10 +156,11 @@ impl<'p> Exploration<'p> {
         while let Some((from, way)) = &self.regions[at].origin {
             match way {
                 Way::Edge(edge) => backwards.push(*edge),
-                Way::Turns(cycle) => backwards.extend(cycle.steps.iter().rev().map(|step| step.edge)),
+                Way::Turns(cycle) => backwards.extend(cycle.edges().rev()),
             }
             at = *from;
-            returns.extend((self.regions[at].location == self.regions[region].location).then_some((at, backwards.len())));
+            returns
+                .extend((self.regions[at].location == self.regions[region].location).then_some((at, backwards.len())));
         }
         budget::tick(backwards.len() + 2 * returns.len())?;
         let (mut loops, mut periods) = (Vec::new(), Vec::<usize>::new());
@@ -153,7 +169,9 @@ impl<'p> Exploration<'p> {
             let repeats = |period: usize| length % period == 0 && edges[period..] == edges[..length - period];
             // Two turns of a loop that swaps counters add constants, though one does not.
             let is_power = |&period: &usize| repeats(period) && (length > 2 * period || self.is_additive(edges));
-            if (rank < tuning().nearest_loops || backwards[length..].starts_with(edges)) && !periods.iter().any(is_power) {
+            if (rank < tuning().nearest_loops || backwards[length..].starts_with(edges))
+                && !periods.iter().any(is_power)
+            {
                 periods.push(length);
                 loops.push((from, edges.iter().rev().copied().collect()));
             }
@@ -194,8 +212,7 @@ impl<'p> Exploration<'p> {
                     let Optimum::Finite(turns) = Solver::new().minimise(&cycle.turns().into(), &[fitting])? else {
                         return Err(lost());
                     };
-                    point.0.iter_mut().zip(cycle.effect()).for_each(|(value, gain)| *value -= gain * &turns);
-                    Leg { steps: cycle.steps.clone(), turns }
+                    cycle.undo(&mut point, turns)
                 }
             });
             region = *from;

@@ -48,7 +48,8 @@ impl Decider<'_> {
         };
         let needs = Needs::of(claim, self.problem.method.semantics);
         let sums = claim.formulas().into_iter().flat_map(logic::Formula::subformulas);
-        let sums = sums.filter_map(|part| if let Kind::Compare(measure, _) = part.kind() { Some(measure) } else { None });
+        let sums =
+            sums.filter_map(|part| if let Kind::Compare(measure, _) = part.kind() { Some(measure) } else { None });
         let own = if let Claim::Bound { objective, .. } = claim { objective.measures() } else { Vec::new() };
         let mut terms = sums.chain(own).flat_map(|measure| &measure.terms);
         if terms.any(|(_, term)| matches!(term, Term::Sum(number) if number.is_unbounded)) {
@@ -109,7 +110,7 @@ impl Decider<'_> {
 
     fn refuse_faults(&self, atoms: &[AtomId]) -> Result<()> {
         let run = self.run_to(&self.machine.faulty_states(atoms)?)?;
-        run.map_or(Ok(()), |run| Err(self.machine.fault_at(atoms, run)))
+        run.map_or(Ok(()), |run| Err(self.machine.fault_at(atoms, run.to_run())))
     }
 
     fn invariant(&self, test: &logic::Formula) -> Result<Finding> {
@@ -178,7 +179,9 @@ impl Decider<'_> {
                 let runs = qualifies & &schema.constraint & self.measured(schema, objective, [&start, &last])?;
                 let most = match Solver::new().maximise(&merit, std::slice::from_ref(&runs))? {
                     Optimum::Infeasible => continue,
-                    Optimum::Unbounded => return Ok(Finding::Measured(Answer::Unbounded, self.growing(objective, when, &merit)?)),
+                    Optimum::Unbounded => {
+                        return Ok(Finding::Measured(Answer::Unbounded, self.growing(objective, when, &merit)?));
+                    }
                     Optimum::Finite(most) => most,
                 };
                 if let Some((steps, choice)) = shortest(schema, &(runs & Formula::equal(&merit, &most)))?
@@ -220,7 +223,7 @@ impl Decider<'_> {
         let Some(refusal) = self.problem.deadlock.refusal(has_steps) else {
             return Ok(if self.problem.deadlock == Deadlock::Loop { Ending::AtRest } else { Ending::Never });
         };
-        self.run_to(self.graph.dead_ends()?)?.map_or(Ok(Ending::Never), |run| Err(refusal.with_run(run.into())))
+        self.run_to(self.graph.dead_ends()?)?.map_or(Ok(Ending::Never), |run| Err(refusal.with_run(run.to_run())))
     }
 
     fn of_runs(&self, formula: &logic::Formula, needs: &Needs) -> Result<Finding> {
@@ -228,7 +231,9 @@ impl Decider<'_> {
         let mut paths = Paths::new(&self.graph, fairness, ending);
         let (schemas, path) = (paths.initial()?, formula.on_every_run());
         if schemas.is_empty() {
-            return Err(no_fair_run(fairness, |fewer| Ok(!Paths::new(&self.graph, fewer, ending).initial()?.is_empty()))?);
+            return Err(no_fair_run(fairness, |fewer| {
+                Ok(!Paths::new(&self.graph, fewer, ending).initial()?.is_empty())
+            })?);
         }
         self.search(&schemas, |schema| Ok(vec![(paths.runs(schema, path, false)?, None)])).map(finding)
     }

@@ -151,7 +151,9 @@ impl<'m> Graph<'m> {
                 let edges = self.control.locations[prefix.location].edges.clone();
                 budget::tick(10 * (1 + edges.len()) * (1 + prefix.schema.sites.len()) * prefix.state.len())?;
                 found.extend(self.ended(&prefix, ending)?);
-                open.extend(edges.filter(|edge| cycle.get(place) != Some(edge)).map(|edge| self.step(prefix.clone(), edge)));
+                open.extend(
+                    edges.filter(|edge| cycle.get(place) != Some(edge)).map(|edge| self.step(prefix.clone(), edge)),
+                );
                 if let Some(&edge) = cycle.get(place) {
                     prefix = self.step(prefix, edge);
                 }
@@ -162,7 +164,9 @@ impl<'m> Graph<'m> {
     }
 
     fn cycle_from(&self, location: usize) -> Vec<usize> {
-        let next = |&edge: &usize| Some(self.control.edges[edge].to).filter(|&to| to != location).and_then(|to| self.onward[to]);
+        let next = |&edge: &usize| {
+            Some(self.control.edges[edge].to).filter(|&to| to != location).and_then(|to| self.onward[to])
+        };
         std::iter::successors(self.onward[location], next).collect()
     }
 

@@ -78,7 +78,9 @@ impl<'a> Intervals<'a> {
             Kind::States(Which::Some, test) => self.some(test, true, interval),
             Kind::States(Which::First, test) => Ok(schema.at(&graph.test(test, schema, start.site)?, start)),
             Kind::States(Which::Last, test) => Ok(schema.at(&graph.test(test, schema, end.site)?, end)),
-            Kind::Len(comparison, limit) => Ok(compare(*comparison, (schema.time(end) - schema.time(start)).plus(1), *limit)),
+            Kind::Len(comparison, limit) => {
+                Ok(compare(*comparison, (schema.time(end) - schema.time(start)).plus(1), *limit))
+            }
             Kind::Count(test, comparison, limit) => {
                 total(&[Gain::new(1, Some(test), test.is_on_step())], *comparison, (*limit).into())
             }
@@ -90,9 +92,12 @@ impl<'a> Intervals<'a> {
                 }
                 Ok(self.matches[&key][end.site].clone())
             }
-            Kind::Quantified(quantifier, bound, body) => graph.quantify(*quantifier, bound, self.truth(body, 0, interval)?),
+            Kind::Quantified(quantifier, bound, body) => {
+                graph.quantify(*quantifier, bound, self.truth(body, 0, interval)?)
+            }
             Kind::Everywhere(operand) => {
-                Ok(!self.somewhere((Included(start), Included(end)), |it, later| it.has(operand, [later, end], false))?)
+                Ok(!self
+                    .somewhere((Included(start), Included(end)), |it, later| it.has(operand, [later, end], false))?)
             }
             Kind::Chop(parts) if done + 1 == parts.len() => self.truth(&parts[done], 0, interval),
             Kind::Chop(parts) => self.somewhere((Included(start), Included(end)), |it, cut| {

@@ -75,16 +75,20 @@ pub fn matches(graph: &Graph, schema: &Schema, regex: &Regex, start: &Position) 
     let (mut letters, end) = (Letters::default(), graph.spare(Spare::End));
     let Ends { first, last, .. } = letters.add(regex)?;
     let location = |site: usize, letter: usize| site * letters.tests.len() + letter;
-    let passes = |letter: usize, at: &Position| Ok::<_, crate::base::Error>(schema.at(&graph.test(letters.tests[letter], schema, at.site)?, at));
+    let passes = |letter: usize, at: &Position| {
+        Ok::<_, crate::base::Error>(schema.at(&graph.test(letters.tests[letter], schema, at.site)?, at))
+    };
     let never = (Formula::constant(false), Formula::constant(false));
     let (mut sites, mut edges) = (vec![never; location(schema.sites.len(), 0)], Vec::new());
     for letter in first {
-        sites[location(start.site, letter)].0 = schema.has(start) & Formula::equal(end, &start.turn) & passes(letter, start)?;
+        sites[location(start.site, letter)].0 =
+            schema.has(start) & Formula::equal(end, &start.turn) & passes(letter, start)?;
     }
     for site in 0..schema.sites.len() {
         for (is_next, next) in schema.successors(site, end) {
             for &(before, after) in &letters.pairs {
-                let (from, to, guard) = (location(site, before), location(next.site, after), &is_next & passes(after, &next)?);
+                let (from, to, guard) =
+                    (location(site, before), location(next.site, after), &is_next & passes(after, &next)?);
                 edges.push(Move { from, to, guard, updates: vec![(end, next.turn.clone())], origin: None });
             }
         }

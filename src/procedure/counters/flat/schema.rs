@@ -151,7 +151,8 @@ impl Schema {
     pub fn initially(&self, mut test: impl FnMut(&Position) -> Result<Formula>) -> Result<Formula> {
         let skipped = self.stretches.iter().take_while(|stretch| matches!(stretch.turns, Turns::Some(_))).count();
         let mut stretches = self.stretches[..=skipped].iter().rev();
-        stretches.try_fold(Formula::constant(false), |beyond, stretch| self.on_entering(stretch, true, &mut test, &beyond))
+        stretches
+            .try_fold(Formula::constant(false), |beyond, stretch| self.on_entering(stretch, true, &mut test, &beyond))
     }
 
     /// The positions that may follow the one at `site` in that `turn`, each with when it does.

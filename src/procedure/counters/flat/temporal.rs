@@ -70,7 +70,8 @@ impl<'a> Paths<'a> {
         let (sites, inner) = (schema.stretch_of(schema.sites.len() - 1).sites.clone(), self.graph.spare(Spare::Inner));
         let (start, outer) = (sites.start, self.graph.spare(Spare::Outer));
         let holds = |at: &Position| Ok(schema.at(&self.graph.test(test, schema, at.site)?, at));
-        let is_over = |from: &Position| Ok(!schema.somewhere(sites.clone(), (Included(from), Unbounded), inner, holds)?);
+        let is_over =
+            |from: &Position| Ok(!schema.somewhere(sites.clone(), (Included(from), Unbounded), inner, holds)?);
         Ok(!schema.somewhere(start..start + 1, (Unbounded, Unbounded), outer, is_over)?)
     }
 
@@ -202,7 +203,8 @@ impl Reading<'_, '_> {
                 let up_to = |far| if is_forwards { (Included(&here), far) } else { (far, Included(&here)) };
                 let breaks = |at: &Position| Ok(!schema.at(&hold[at.site], at));
                 let arrives = |at: &Position| {
-                    let limits = if is_forwards { (Included(&here), Excluded(at)) } else { (Excluded(at), Included(&here)) };
+                    let limits =
+                        if is_forwards { (Included(&here), Excluded(at)) } else { (Excluded(at), Included(&here)) };
                     Ok(schema.at(&goal[at.site], at) & !schema.somewhere(sites.clone(), limits, inner, breaks)?)
                 };
                 let passes = match beyond.as_constant() {
@@ -211,7 +213,8 @@ impl Reading<'_, '_> {
                 };
                 until[here.site] = schema.somewhere(sites.clone(), up_to(Unbounded), outer, arrives)? | passes;
             }
-            beyond = schema.on_entering(stretch, is_forwards, |first| Ok(schema.at(&until[first.site], first)), &beyond)?;
+            beyond =
+                schema.on_entering(stretch, is_forwards, |first| Ok(schema.at(&until[first.site], first)), &beyond)?;
         }
         Ok(until.into())
     }

@@ -1,0 +1,96 @@
+//! The reachable states of a model, as a Presburger formula over its variables.
+
+use std::sync::Arc;
+
+use super::options::Options;
+use crate::base::budget::tuning;
+use crate::base::{Error, Result, Source};
+use crate::logic::Fairness;
+use crate::model::counters::{Declaration, Machine, Sort};
+use crate::model::{Dynamics, Model, Value};
+use crate::procedure::{self, Finding, Goal, Question, Survey};
+use crate::solver::arithmetic::{self, Formula, Symbol};
+use crate::syntax::smv::{Expr, Op};
+
+/// The states that the runs of a model come to. What it says of values outside a variable's type means nothing.
+#[derive(Clone, Debug)]
+pub struct Reachable {
+    states: Formula,
+    machine: Arc<Machine>,
+    /// How a state test names each variable.
+    symbols: Vec<Symbol>,
+}
+
+impl Reachable {
+    /// As a state test, with a line for each of its cases.
+    pub fn to_test(&self) -> String {
+        let symbol = |variable: arithmetic::Variable| self.symbols[variable.index()].clone();
+        match self.states.disjuncts() {
+            [] | [_] => self.states.to_test(&symbol),
+            cases => format!("  {}", Vec::from_iter(cases.iter().map(|case| case.to_test(&symbol))).join("\n| ")),
+        }
+    }
+
+    /// As SMT-LIB's definition of `reach`, whose arguments are the state variables. An enumeration is a position from 0.
+    pub fn to_smtlib(&self) -> String {
+        procedure::smtlib_definition("reach", &self.machine, &self.states)
+    }
+}
+
+/// The reachable states of a `model` that has variables. A fault of the model is an error.
+pub fn reachable(model: &Model, options: &Options) -> Result<Reachable> {
+    let ask = |model: &dyn Dynamics, question| {
+        let fairness = Fairness::default();
+        let problem = options.problem(model, &fairness);
+        Ok::<_, Error>(procedure::portfolio(&problem)?.ask(&question)?.solved()?.solution.finding)
+    };
+    options.enforce_untimed(|| {
+        let machine = options.timed(|| model.0.machine())?;
+        ask(model.dynamics(), Question::Reach(Goal::Fault(Vec::new())))?;
+        let Finding::States(states) =
+            ask(&Arc::new(with_ranges_as_counters(&machine)), Question::Survey(Survey::Reachable))?
+        else {
+            return Err(Error::internal("the reachable states were not given"));
+        };
+        let states = options.timed(|| states.simplified_within(&machine.domain()))?;
+        let symbols = machine.variables.iter().map(|variable| symbol(model, variable)).collect();
+        Ok(Reachable { states, machine, symbols })
+    })
+}
+
+/// `machine` with a counter for each variable that has many numbers as values, so that its loops can be accelerated.
+fn with_ranges_as_counters(machine: &Machine) -> Machine {
+    let mut widened = machine.clone();
+    for variable in machine.finite() {
+        let sort = machine.sort(variable);
+        if let (Some(low), Some(high)) = sort.bounds()
+            && high.abs_diff(low) >= tuning().range_as_locations
+            && !matches!(sort, Sort::Boolean | Sort::Enumeration(_))
+        {
+            widened.variables[variable.index()].sort = Sort::Integer;
+            widened.initial = &widened.initial & sort.holds(variable.into());
+            for rule in &mut widened.rules {
+                let updates = rule.updates.iter().filter(|update| update.0 == variable);
+                let fits = updates.map(|(_, new)| sort.holds(new.clone().unwrap_or(machine.next(variable).into())));
+                rule.guard = &rule.guard & Formula::all(fits);
+            }
+        }
+    }
+    widened
+}
+
+fn symbol(model: &Model, Declaration { name, sort }: &Declaration) -> Symbol {
+    let identifier =
+        |name: &str| Expr::new(Op::Name(name.into()), Vec::new(), Source::new("", "").span(0..0)).to_string();
+    // Any other name is a path, such as `t[0].pc`.
+    let name = if model.0.declares(name) { identifier(name) } else { name.clone() };
+    let value = |value: &Value| if let Value::Text(symbol) = value { identifier(symbol) } else { value.to_string() };
+    match sort {
+        Sort::Boolean => Symbol { name, sort: arithmetic::Sort::Boolean },
+        Sort::Enumeration(values) => {
+            Symbol { name, sort: arithmetic::Sort::Enumeration(values.iter().map(value).collect()) }
+        }
+        Sort::Word(_) => Symbol { name: format!("toint({name})"), sort: arithmetic::Sort::Integer },
+        _ => Symbol { name, sort: arithmetic::Sort::Integer },
+    }
+}
