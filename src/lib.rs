@@ -71,9 +71,9 @@ pub use base::{
     WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable, Refinement,
-    Report, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, reachable, read_properties,
-    refines, satisfy,
+    Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
+    Refinement, Report, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, reachable,
+    read_properties, refines, satisfy,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -83,6 +83,7 @@ pub use logic::{
     Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, Gain, Loader, Measure, Number, Objective,
     OpenVocabulary, Property, Rational, Spec, SpecReader, Term,
 };
+pub use model::counters::Class;
 pub use model::smv::Setting;
 pub use model::{Builder, Description, Format, Kripke, LogFormat, LogOptions, Model, Value};
 #[doc(no_inline)]

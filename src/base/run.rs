@@ -54,7 +54,8 @@ pub struct Run {
     pub states: Vec<State>,
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
-    /// The label of the step that leaves each state. A loop that was added to a dead end has none. The last state of
+    /// The label of the step that leaves each state. A loop that was added to a dead end has none, and it is empty
+    /// where turns are left out. The last state of
     /// a circuit's finite run has one if what fails there reads an input.
     pub inputs: Vec<Label>,
     /// The loops that are not written out, in order. Only a model with unbounded numbers has any.
@@ -101,7 +102,30 @@ pub struct Instant<'a> {
 impl Run {
     /// The state that follows the one at `index`.
     pub(crate) fn successor(&self, index: usize) -> Option<&State> {
-        self.states.get(index + 1).or_else(|| self.states.get(self.loop_start?))
+        let next = self.states.get(index + 1).or_else(|| self.states.get(self.loop_start?));
+        next.filter(|_| self.fold_after(index).is_none())
+    }
+
+    /// The loop of which turns are left out after the state at `index`.
+    pub(crate) fn fold_after(&self, index: usize) -> Option<&Fold> {
+        self.folds.iter().find(|fold| fold.turns.is_some() && fold.resumes() == index + 1)
+    }
+
+    /// How many steps lead to the state at `index`, with those that are left out.
+    pub fn time(&self, index: usize) -> BigUint {
+        let before = self.folds.iter().filter(|fold| fold.resumes() <= index);
+        let left_out = before.filter_map(|fold| Some((fold.turns.as_ref()? - 2u8) * fold.length - 1u8));
+        left_out.sum::<BigUint>() + index
+    }
+
+    /// How many states it has up to the last that it lists.
+    pub fn length(&self) -> BigUint {
+        self.time(self.states.len())
+    }
+
+    /// Whether it goes on for ever.
+    pub fn is_infinite(&self) -> bool {
+        self.loop_start.is_some() || self.folds.last().is_some_and(|fold| fold.turns.is_none())
     }
 
     pub(crate) fn instant(&self, index: usize) -> Instant<'_> {

@@ -266,6 +266,19 @@ pub struct Tuning {
     pub familiar_location_work: u64,
     /// The most steps that further turns of a loop are written out for. More are too many to read.
     pub unfolded_steps: usize,
+    /// The work before BDDs and SAT join in on a counter system, if it has bounds. Most are decided sooner than those
+    /// are found.
+    pub bounded_delay: u64,
+    /// How many numbers the listed states of a counter system may hold: half a gigabyte. Most that come so far never end.
+    pub listed_numbers: usize,
+    /// How many values a breadth-first search tries at first where a rule leaves counters open, and how many pairs it
+    /// visits for each before it starts again with more. Small values mostly do, and a wide search stays shallow.
+    pub first_width: usize,
+    pub pairs_per_width: usize,
+    /// How far a breadth-first search goes for a shorter run of a counter system, in states and in depth. The manual
+    /// promises these.
+    pub shortening_states: usize,
+    pub shortening_depth: usize,
     /// The work for showing that no values at all make a step of a counter system go wrong. Past it, the search for
     /// a reachable fault decides.
     pub impossible_fault_work: u64,
@@ -395,6 +408,12 @@ impl Tuning {
         log_chain: 5_000_000,
         familiar_location_work: MILLISECOND / 2,
         unfolded_steps: 60,
+        bounded_delay: 50 * MILLISECOND,
+        listed_numbers: 1 << 26,
+        first_width: 6,
+        pairs_per_width: 4000,
+        shortening_states: 100_000,
+        shortening_depth: 50,
         impossible_fault_work: 20 * MILLISECOND,
     };
 
@@ -455,6 +474,7 @@ impl Tuning {
         small_frontier: 3,
         familiar_location_work: 1000,
         unfolded_steps: 0,
+        bounded_delay: 0,
         ..Self::DEFAULT
     };
 

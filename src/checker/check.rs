@@ -49,7 +49,7 @@ pub(super) fn check_all(
         None if options.all_violations => return Err(Error::input("only the violations in a log can be listed")),
         None => options.enforce_untimed(|| spec.unrolled())?,
     };
-    let mut options = for_engine(spec, options)?;
+    let (own_timeout, mut options) = (options.limits.timeout, for_engine(spec, options)?.for_model(model));
     if model.0.is_circuit() && options.deadlock == Deadlock::Refuse {
         options.deadlock = Deadlock::Prune;
     }
@@ -69,6 +69,18 @@ pub(super) fn check_all(
             Job { model, reduction: reduction.as_deref(), fairness: &fairness, options, tick: spec.tick, portfolio };
         let mut results = Results { report: Report::default(), has_result: false, told: 0, on_outcome };
         run(&job, spec, &mut results).map_err(|error| job.lifted(error))?;
+        let is_late = |reason: &String| reason.starts_with(&Stop::Timeout.to_string());
+        let unknown = results
+            .report
+            .outcomes
+            .iter()
+            .filter_map(|it| if let Answer::Unknown(why) = &it.answer { Some(why) } else { None });
+        if own_timeout != options.limits.timeout && unknown.chain(&results.report.unverified).any(is_late) {
+            results
+                .report
+                .notes
+                .push("a search that may never end stops after a minute; --timeout gives it longer".into());
+        }
         Ok((results.report, results.has_result))
     })
 }
@@ -269,6 +281,8 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
     let (answer, trail) = finding.answer(claim)?;
+    let problem = job.options.problem(job.model.dynamics(), job.fairness);
+    let trail = trail.map(|trail| procedure::shortened(&problem, claim, trail)).transpose()?;
     let evidence = match trail.map(|trail| evidence(job, claim, &answer, &trail, &mut solved)).transpose()? {
         Some(Err(stop)) => {
             let why = match stop {

@@ -19,6 +19,7 @@ use crate::procedure::{self, Finding, Goal, Portfolio, Question, Survey};
 pub fn eval(model: &Model, spec: &Spec, trace: &[State], options: &Options) -> Result<Report> {
     refuse_the_rest(spec, trace, options)?;
     model.confirm_own(spec)?;
+    let options = &options.for_model(model);
     let (dynamics, fairness, method, detail) =
         (model.dynamics(), &Fairness::default(), options.method(), options.detail());
     let examiner = Examiner { model: dynamics, reduction: None, method, fairness, may_stay: false, detail, work: None };

@@ -3,21 +3,31 @@
 use std::sync::Arc;
 
 use super::options::Options;
-use crate::base::{Error, Result, with_deep_stack};
+use crate::base::{Error, Result, budget, with_deep_stack};
 use crate::engine::plan;
 use crate::logic::{Claim, Fairness};
-use crate::model::{Listing, Model};
-use crate::procedure::{self, Backend, Finding, Info, Question, Survey};
+use crate::model::counters::Class;
+use crate::model::{Form, Listing, Model};
+use crate::procedure::{self, Backend, Counting, Finding, Info, Question, Survey};
 
 /// The size and shape of `model`.
 pub fn info(model: &Model, options: &Options) -> Result<Info> {
-    let fairness = Fairness::default();
+    let (fairness, options) = (Fairness::default(), &options.for_model(model));
     let problem = options.problem(model.dynamics(), &fairness);
     options.enforce_untimed(|| {
-        match procedure::portfolio(&problem)?.ask(&Question::Survey(Survey::Size))?.solved()?.solution.finding {
+        let portfolio = procedure::portfolio(&problem)?;
+        let count = || match portfolio.ask(&Question::Survey(Survey::Size))?.solved()?.solution.finding {
             Finding::Counted(info) => Ok(*info),
             _ => Err(Error::internal("a model was not counted")),
-        }
+        };
+        let Some(Form::Counters(machine)) = model.dynamics().form() else { return count() };
+        let mut info = budget::stopped(count())?.unwrap_or_else(|_| Info::uncounted(None));
+        let counting =
+            info.counting.get_or_insert(Counting { is_counted: true, is_bounded: Some(true), classes: Vec::new() });
+        counting.classes.extend((counting.is_bounded == Some(true)).then_some(Class::Finite));
+        counting.classes.extend(budget::stopped(options.timed(|| Class::of_rules(machine)))?.unwrap_or_default());
+        budget::poll()?;
+        Ok(info)
     })
 }
 

@@ -34,4 +34,4 @@ pub use semantics::check_each_semantics;
 
 pub use crate::engine::{Answer, Bound, Deadlock, Engine};
 pub use crate::logic::Semantics;
-pub use crate::procedure::{Backend, Info, Known};
+pub use crate::procedure::{Backend, Counting, Info, Known};

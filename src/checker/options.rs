@@ -2,14 +2,18 @@
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crate::base::budget::{self, threads};
 use crate::base::{Limits, Source};
 use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
 use crate::logic::{Fairness, Semantics};
-use crate::model::Dynamics;
+use crate::model::{Dynamics, Form, Model};
 use crate::procedure::{Backend, Known, Notebook, Problem};
+
+/// The time for a search that may never end, unless the user gives another.
+const ENDLESS_SEARCH: Duration = Duration::from_secs(60);
 
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
@@ -71,6 +75,12 @@ impl Options {
     /// Runs `job` within the limits on memory and threads. Each part of it gets the time anew, by [`Self::timed`].
     pub(crate) fn enforce_untimed<T>(&self, job: impl FnOnce() -> T) -> T {
         Limits { timeout: None, ..self.limits.clone() }.enforce(|| threads::limited(self.jobs, job))
+    }
+
+    /// The same, with a time limit if it has none and a search of `model` may never end.
+    pub(crate) fn for_model(&self, model: &Model) -> Self {
+        let usual = matches!(model.dynamics().form(), Some(Form::Counters(_))).then_some(ENDLESS_SEARCH);
+        Self { limits: Limits { timeout: self.limits.timeout.or(usual), ..self.limits.clone() }, ..self.clone() }
     }
 
     pub(super) fn timed<T>(&self, job: impl FnOnce() -> T) -> T {

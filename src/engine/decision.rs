@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 
 use crate::base::{AtomId, Fold, Result, Run, index_at};
 use crate::logic::Rational;
@@ -160,6 +160,11 @@ impl<State> Trail<State> {
 }
 
 impl Trail<crate::base::State> {
+    /// How many states it has, with those of the turns that are left out.
+    pub fn length(&self) -> BigUint {
+        Run { folds: self.folds.clone(), ..Run::default() }.time(self.states.len())
+    }
+
     /// Its run, with no labels yet.
     pub fn to_run(&self) -> Run {
         Run { states: self.states.clone(), loop_start: self.loop_start, folds: self.folds.clone(), inputs: Vec::new() }

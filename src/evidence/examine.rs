@@ -4,6 +4,7 @@ use super::along_run::AlongRun;
 use super::beyond::{Beyond, Labels, Rereading};
 use super::bound;
 use super::examiner::Examiner;
+use super::folded;
 use super::periodic::Periodic;
 use super::points::PointJudge;
 use super::reread::reread;
@@ -14,6 +15,7 @@ use crate::base::{Error, Result, Run, State, budget};
 use crate::engine::{Answer, Trail};
 use crate::logic::core::Narrowing;
 use crate::logic::{Claim, Formula, Needs, Semantics};
+use crate::model::Form;
 
 /// The evidence that `trail` gives `answer` to `claim`. Fails with an internal error if it does not.
 pub fn examine(
@@ -26,7 +28,16 @@ pub fn examine(
     let Trail { interval, may_be_longer, .. } = *trail;
     let mut evidence = Evidence { run: examiner.run(trail)?, interval, may_be_longer, ..Evidence::default() };
     let (run, last) = (&evidence.run, trail.states.len() - 1);
+    let is_opaque = !run.folds.is_empty()
+        || claim.numbers().iter().any(|number| number.is_unbounded)
+        || Needs::of(claim, examiner.method.semantics).binds
+        || beyond.is_none() && matches!(claim, Claim::Ctl(_) | Claim::CtlStar(_));
     let explained = match claim {
+        _ if is_opaque && let Some(Form::Counters(machine)) = examiner.model.form() => {
+            folded::confirm(examiner, machine, (claim, answer), (trail, run))?;
+            evidence.exit.clone_from(&trail.exit);
+            None
+        }
         Claim::Hs(formula) | Claim::Possible(formula) => {
             if examiner.method.semantics == Semantics::Trace {
                 examiner.confirm_fair(run)?;

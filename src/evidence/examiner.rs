@@ -5,7 +5,7 @@ use super::types::Detail;
 use crate::base::budget::{self, Ticks};
 use crate::base::{AtomId, Error, Result, Run, State, index_at};
 use crate::engine::{Method, Trail};
-use crate::logic::{Fairness, Formula};
+use crate::logic::Fairness;
 use crate::model::Dynamics;
 use crate::reduce::Reduction;
 
@@ -57,7 +57,7 @@ impl Examiner<'_> {
     }
 
     fn path(&self, trail: &Trail<State>) -> Result<Run> {
-        let found = Run { states: trail.states.clone(), loop_start: trail.loop_start, ..Run::default() };
+        let found = trail.to_run();
         let Some(reduction) = self.reduction else { return self.replay(self.model, found, &trail.steps) };
         let found = self.replay(reduction.model(), found, &trail.steps)?;
         let lifted = reduction.lift(&found, None)?;
@@ -101,17 +101,7 @@ impl Examiner<'_> {
     /// Fails with an internal error unless `run` is a lasso whose loop is fair.
     pub(super) fn confirm_fair(&self, run: &Run) -> Result<()> {
         let start = run.loop_start.ok_or_else(|| Error::internal("an infinite run has no loop"))?;
-        let mut values = Periodic::new(self.model, run);
-        let mut often = |test: &Formula| -> Result<bool> {
-            let truth = values.truth(test)?;
-            Ok((start..run.states.len()).any(|position| truth.at(position)))
-        };
-        for test in &self.fairness.justice {
-            Error::confirm(often(test)?, "the loop of a run is not fair")?;
-        }
-        for (request, grant) in &self.fairness.compassion {
-            Error::confirm(!often(request)? || often(grant)?, "the loop of a run is not strongly fair")?;
-        }
-        Ok(())
+        let is_fair = Periodic::new(self.model, run).is_fair(self.fairness, start..run.states.len())?;
+        Error::confirm(is_fair, "the loop of a run is not fair")
     }
 }

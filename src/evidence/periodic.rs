@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::rows::along;
 use crate::base::{AtomId, Error, HashMap, Result, Run, budget, index_at};
-use crate::logic::{Binary, Formula, Kind, Unary};
+use crate::logic::{Binary, Fairness, Formula, Kind, Unary};
 use crate::model::Dynamics;
 
 /// A truth value for each position of an infinite run. The last `period` of them repeat for ever.
@@ -94,6 +94,30 @@ impl<'a> Periodic<'a> {
     pub fn frozen(model: &'a dyn Dynamics, run: &'a Run, position: usize) -> Self {
         let index = index_at(run.states.len(), run.loop_start, position);
         Self { model, run, window: index..index + 1, period: 1, known: HashMap::default(), atoms: HashMap::default() }
+    }
+
+    /// On another run than `run`, of a `length` whose last `period` positions repeat, where the atoms have these `rows`.
+    pub fn of_atoms(
+        model: &'a dyn Dynamics,
+        run: &'a Run,
+        (length, period): (usize, usize),
+        rows: impl Iterator<Item = (AtomId, Rc<[bool]>)>,
+    ) -> Self {
+        let atoms = rows.map(|(atom, values)| (atom, Truth { values, period })).collect();
+        Self { model, run, window: 0..length, period, known: HashMap::default(), atoms }
+    }
+
+    /// Whether the loop, which has those `positions`, meets `fairness`.
+    pub fn is_fair(&mut self, fairness: &Fairness, positions: Range<usize>) -> Result<bool> {
+        let mut often = |test: &Formula| self.truth(test).map(|truth| positions.clone().any(|at| truth.at(at)));
+        let mut is_fair = true;
+        for test in &fairness.justice {
+            is_fair &= often(test)?;
+        }
+        for (request, grant) in &fairness.compassion {
+            is_fair &= !often(request)? || often(grant)?;
+        }
+        Ok(is_fair)
     }
 
     /// The truth of a formula without path quantifiers.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::types::{Detail, Evidence, Explanation, Row};
 use crate::base::{AtomId, HashSet, Result, Run, budget};
 use crate::logic::{Atom, Claim, Formula, Kind};
-use crate::model::Dynamics;
+use crate::model::{Dynamics, Form};
 
 /// How many atoms a timeline has at most, by default and with every reason.
 const MOST_ROWS: [usize; 2] = [8, 40];
@@ -31,9 +31,15 @@ pub(super) fn rows(model: &dyn Dynamics, claim: &Claim, evidence: &Evidence, det
         },
     ));
     let parts = ends.into_iter().chain(formulas.iter().copied()).flat_map(Formula::subformulas);
+    // Nor has an atom with a bound variable a value of its own.
+    let is_open = |atom: &Atom| match model.form() {
+        Some(Form::Counters(machine)) => machine.atom(atom.id).holds.variables().last() > Some(&machine.result()),
+        _ => false,
+    };
     for part in parts {
         if let Kind::Atom(atom) = part.kind()
             && seen.insert(atom.id)
+            && !is_open(atom)
         {
             atoms.push(atom);
         }

@@ -8,7 +8,7 @@ use super::description::{Description, Value};
 use super::kripke::Kripke;
 use super::log::Log;
 use super::system::System;
-use crate::base::{AtomId, Error, Instant, Label, Result, Run, Stamp, State, budget};
+use crate::base::{AtomId, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
 
 /// The values that some atoms about a step must have.
 pub type Wanted = [(AtomId, bool)];
@@ -39,6 +39,11 @@ pub trait Dynamics: Send + Sync {
 
     /// The label of a step from `from` to `to` that is as `wanted`, if there is one. `offered` is tried first.
     fn step(&self, from: &State, to: &State, wanted: &Wanted, offered: &Label) -> Result<Option<Label>>;
+
+    /// Whether each turn of a `fold` among `states` is made of steps that are as `wanted` at their places in it.
+    fn has_turns(&self, _states: &[State], _fold: &Fold, _wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Up to `most` different successors of `from`; of none, initial states. A faulty step leads nowhere.
     fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>>;
@@ -90,13 +95,21 @@ impl dyn Dynamics + '_ {
     /// index. Labels that the run has are tried first. Gives the index of the first step that the model lacks.
     pub fn label_steps(&self, run: &mut Run, wanted: &[Vec<(AtomId, bool)>]) -> Result<Option<usize>> {
         let (offered, none) = (std::mem::take(&mut run.inputs), Label::default());
-        while let (index, Some(to)) = (run.inputs.len(), run.successor(run.inputs.len()))
-            && let Some(from) = run.states.get(index)
-        {
+        for (index, from) in run.states.iter().enumerate() {
             budget::tick(4)?;
-            match self.step(from, to, wanted.get(index).map_or(&[], |it| it), offered.get(index).unwrap_or(&none))? {
-                Some(label) => run.inputs.push(label),
-                None => return Ok(Some(index)),
+            let label = match (run.successor(index), run.fold_after(index)) {
+                (Some(to), _) => {
+                    self.step(from, to, wanted.get(index).map_or(&[], |it| it), offered.get(index).unwrap_or(&none))?
+                }
+                (None, Some(_)) => Some(none.clone()),
+                (None, None) => break,
+            };
+            let Some(label) = label else { return Ok(Some(index)) };
+            run.inputs.push(label);
+        }
+        for fold in &run.folds {
+            if !self.has_turns(&run.states, fold, wanted.get(fold.start..).unwrap_or_default())? {
+                return Ok(Some(fold.start));
             }
         }
         Ok(None)

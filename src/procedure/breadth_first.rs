@@ -8,10 +8,14 @@ use super::known::Known;
 use super::problem::{Backend, Problem};
 use super::question::{Finding, Goal, Question, Solution};
 use crate::base::budget::{self, Ticks};
-use crate::base::{Error, HashSet, Instant, Result, State};
-use crate::logic::Needs;
+use crate::base::{Error, HashSet, Instant, Result, State, hash_of};
+use crate::engine::Trail;
 use crate::logic::core::{Core, Hs};
+use crate::logic::{Claim, Needs};
+use crate::model::Form;
+use crate::model::counters::{Machine, Stepper};
 use crate::monitor::{Observer, Term};
+use crate::solver::arithmetic::Point;
 
 /// Decides whether a finite run leads to a goal, for formulas that stay inside their interval.
 pub struct BreadthFirst<'a>(pub &'a Problem<'a>);
@@ -25,6 +29,35 @@ struct Search<'a> {
     seen: HashSet<(State, Term)>,
     /// The pair to expand next; none before the initial states.
     next: Option<usize>,
+    /// For a counter system, what lists its steps, and how many values that tries where a rule leaves counters open.
+    stepper: Option<(&'a Machine, Stepper<'a>, usize)>,
+    /// If some successors were left out: it has every initial trace of up to so many states.
+    whole_to: Option<usize>,
+}
+
+/// A counterexample or a witness of `claim` that is known to be a shortest, if a short search shows that; else `trail`.
+pub fn shortened(problem: &Problem, claim: &Claim, trail: Trail<State>) -> Result<Trail<State>> {
+    let (question, tuning) = (Question::of(claim, problem.method.semantics, true), budget::tuning());
+    let is_open = trail.may_be_longer && matches!(problem.model.form(), Some(Form::Counters(_)));
+    let Some(mut search) = is_open.then(|| Search::new(problem, &question)).flatten() else { return Ok(trail) };
+    let mut states = HashSet::default();
+    while search.whole_to.is_none() && states.len() < tuning.shortening_states {
+        let known = search.pairs.len();
+        match budget::stopped(search.advance(tuning.first_slice))? {
+            Ok(Progress::Solved(Solution { finding: Finding::Found(Some(found)), .. }))
+                if found.length() <= trail.length() =>
+            {
+                return Ok(found);
+            }
+            Ok(Progress::Open(Known { none_up_to: Some(clear), .. })) if trail.length() <= (clear + 1).into() => {
+                return Ok(Trail { may_be_longer: false, ..trail });
+            }
+            Ok(Progress::Open(known)) if known.none_up_to < Some(tuning.shortening_depth) => {}
+            _ => break,
+        }
+        states.extend(search.pairs.iter().skip(known).map(|pair| hash_of(&pair.0)));
+    }
+    Ok(trail)
 }
 
 impl Procedure for BreadthFirst<'_> {
@@ -33,22 +66,50 @@ impl Procedure for BreadthFirst<'_> {
     }
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
-        let Question::Reach(goal) = question else { return None };
-        let search = Search {
-            problem: self.0,
-            goal: goal.clone(),
-            observer: None,
-            pairs: Vec::new(),
-            seen: HashSet::default(),
-            next: None,
-        };
-        let needs = question.query().map(|it| Needs::of(&it.claim, self.0.method.semantics)).unwrap_or_default();
-        let is_observable = needs.stays_inside() && needs.is_about_states() && !needs.is_irregular && !needs.binds;
-        is_observable.then(|| Box::new(search) as _)
+        Search::new(self.0, question).map(|search| Box::new(search) as _)
     }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(problem: &'a Problem<'a>, question: &Question) -> Option<Self> {
+        let Question::Reach(goal) = question else { return None };
+        let needs = question.query().map(|it| Needs::of(&it.claim, problem.method.semantics)).unwrap_or_default();
+        let is_observable = needs.stays_inside() && needs.is_about_states() && !needs.is_irregular && !needs.binds;
+        is_observable.then(|| Self::with_width(problem, goal.clone(), budget::tuning().first_width))
+    }
+
+    fn with_width(problem: &'a Problem<'a>, goal: Goal, width: usize) -> Self {
+        let stepper = match problem.model.form() {
+            Some(Form::Counters(machine)) => Some((&**machine, Stepper::new(machine, &[], width), width)),
+            _ => None,
+        };
+        let (pairs, seen) = Default::default();
+        Self { problem, goal, observer: None, pairs, seen, next: None, stepper, whole_to: None }
+    }
+
+    /// The successors of the state of the next pair, or some of them.
+    fn successors(&mut self, source: Option<&State>) -> Result<Vec<State>> {
+        let Some((machine, stepper, _)) = &mut self.stepper else {
+            return self.problem.model.successors(source, usize::MAX);
+        };
+        let mut found = Vec::new();
+        let mut add = |to: Point, _: &[bool]| {
+            found.push(machine.state(&to));
+            Ok(budget::tick(2 * to.0.len())?)
+        };
+        if !stepper.each(source.map(|state| machine.point(state)).as_ref(), &mut add)? && self.whole_to.is_none() {
+            self.whole_to = Some(self.path(self.next).len());
+        }
+        Ok(found)
+    }
+
+    /// If it has left successors out, and has gone far or as far as it can: the search that leaves out fewer.
+    fn widened(&self) -> Option<Self> {
+        let width = self.whole_to.and(self.stepper.as_ref())?.2;
+        let is_due = self.next == Some(self.pairs.len()) || self.pairs.len() / width > budget::tuning().pairs_per_width;
+        is_due.then(|| Self::with_width(self.problem, self.goal.clone(), 4 * width))
+    }
+
     fn path(&self, last: Option<usize>) -> Vec<State> {
         let indices = Vec::from_iter(std::iter::successors(last, |&index| self.pairs[index].2));
         indices.into_iter().rev().map(|index| self.pairs[index].0.clone()).collect()
@@ -59,7 +120,7 @@ impl Search<'_> {
         let (model, from) = (self.problem.model, self.next.map(|index| self.pairs[index].clone()));
         let (source, term) = from.as_ref().map_or((None, observer.start()), |(state, term, _)| (Some(state), *term));
         model.refuse_faults(source).map_err(|error| error.with_run(self.path(self.next).into()))?;
-        let successors = model.successors(source, usize::MAX)?;
+        let successors = self.successors(source)?;
         if source.is_none() && successors.is_empty() {
             return Err(Error::input("the model has no initial state"));
         }
@@ -92,12 +153,18 @@ impl Search<'_> {
         // It pauses often, since a limit keeps only what it has told of its progress.
         let end = budget::clock() + work.min(budget::tuning().first_slice);
         let finding = loop {
-            if self.next == Some(self.pairs.len()) {
+            if let Some(wider) = self.widened() {
+                *self = wider;
+            } else if self.next == Some(self.pairs.len()) {
                 break Finding::Proved;
             } else if budget::clock() > end {
-                return Ok(Progress::Open(Known::clear_to(self.path(self.next).len())));
+                return Ok(Progress::Open(Known::clear_to(
+                    self.whole_to.unwrap_or_else(|| self.path(self.next).len()),
+                )));
             } else if self.expand(observer)? {
-                break Finding::Found(Some(self.path(Some(self.pairs.len() - 1)).into()));
+                let path = self.path(Some(self.pairs.len() - 1));
+                let may_be_longer = self.whole_to.is_some_and(|whole| path.len() > whole + 1);
+                break Finding::Found(Some(Trail { may_be_longer, ..path.into() }));
             }
         };
         Ok(Progress::Solved(Solution { finding, plan: "breadth-first", monitor_states: observer.states() }))

@@ -32,11 +32,11 @@ impl Inquiry {
             Progress::Open(known) if known.none_up_to >= Some(depth) => {
                 ended(Known { none_up_to: Some(depth), ..known })
             }
-            Progress::Sighted(Sighting { value: None, trail, .. }) if trail.states.len() > depth => {
+            Progress::Sighted(Sighting { value: None, trail, .. }) if trail.length() > depth.into() => {
                 return Progress::Open(Known::default());
             }
             Progress::Solved(Solution { ref finding, .. }) => match finding {
-                Finding::Found(Some(trail)) if trail.states.len() <= depth => return progress,
+                Finding::Found(Some(trail)) if trail.length() <= depth.into() => return progress,
                 // Another procedure may yet find a shorter one.
                 Finding::Found(Some(trail)) if trail.may_be_longer || trail.loop_start.is_some() => {
                     return Progress::Retired;

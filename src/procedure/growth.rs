@@ -128,7 +128,7 @@ impl Growth for Enumerated<'_> {
 
 /// The reachable states of a system, as BDDs.
 pub struct Forwards<'a> {
-    system: &'a Arc<System>,
+    system: Arc<System>,
     problem: &'a Problem<'a>,
     census: Arc<Census>,
     /// Whether the states are being listed as well, and are not known to be too many for that.
@@ -140,8 +140,16 @@ pub struct Forwards<'a> {
 }
 
 impl<'a> Forwards<'a> {
-    pub fn new(system: &'a Arc<System>, problem: &'a Problem<'a>, census: &Arc<Census>, has_rival: bool) -> Self {
-        Self { system, problem, census: census.clone(), has_rival, exploration: None, work: 0, counted_at: 0 }
+    pub fn new(system: &Arc<System>, problem: &'a Problem<'a>, census: &Arc<Census>, has_rival: bool) -> Self {
+        Self {
+            system: system.clone(),
+            problem,
+            census: census.clone(),
+            has_rival,
+            exploration: None,
+            work: 0,
+            counted_at: 0,
+        }
     }
 
     /// Takes one step, and says whether every state has been found.
@@ -150,7 +158,7 @@ impl<'a> Forwards<'a> {
         match &mut self.exploration {
             Some(exploration) => exploration.advance()?,
             none => {
-                let exploration = none.insert(Exploration::new(self.system, self.problem.variable_order)?);
+                let exploration = none.insert(Exploration::new(&self.system, self.problem.variable_order)?);
                 self.problem.depth.into_iter().for_each(|states| exploration.aim_at(states - 1));
             }
         }
@@ -240,7 +248,11 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         }
         Some(Form::Graph(kripke)) => return Ok(kripke.clone()),
         Some(Form::System(system)) => system,
-        Some(Form::Log(_) | Form::Counters(_)) | None => {
+        Some(Form::Counters(_)) => {
+            return Err(Error::input("this needs a finite model, and this one has unbounded numbers")
+                .with_help("give each `integer` a range, such as `0..100`"));
+        }
+        Some(Form::Log(_)) | None => {
             return Err(Error::input("the states of this model cannot be listed"));
         }
     };

@@ -21,6 +21,7 @@ mod walks;
 
 use std::sync::Arc;
 
+pub use breadth_first::shortened;
 pub use counters::smtlib_definition;
 pub use effort::{Inquiry, Reply, Solved};
 pub use fold::LiveFold;
@@ -28,14 +29,13 @@ pub use growth::list;
 pub use known::{Known, Notebook, Sighting};
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
-pub use question::{Finding, Goal, Info, Query, Question, Survey};
+pub use question::{Counting, Finding, Goal, Info, Query, Question, Survey};
 pub use sat::to_aiger;
 
 use self::breadth_first::BreadthFirst;
 use self::exact::Exact;
 use self::fold::Fold;
 use self::interface::Procedure;
-use self::sat::Sat;
 use self::shares::{Census, Role};
 use self::types::Types;
 use self::walks::Walks;
@@ -43,7 +43,6 @@ use crate::base::budget::tuning;
 use crate::base::{Error, Result};
 use crate::model::Form;
 use crate::model::system::System;
-use crate::solver::circuit::Method;
 
 type Members<'p> = Vec<(Role, Box<dyn Procedure + 'p>)>;
 
@@ -55,11 +54,11 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
             alone(Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke)))) as _)
         }
-        Some(Form::Graph(_)) if backend == Backend::Sat => on_circuits(problem, [Role::Main; 2]),
+        Some(Form::Graph(_)) if backend == Backend::Sat => sat::both_methods(problem, [Role::Main; 2]),
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
+        Some(Form::Counters(machine)) => counters::procedures(problem, machine)?,
         _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
-        Some(Form::Counters(machine)) => counters::procedures(problem, machine, &census)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
         None => alone(Box::new(BreadthFirst(problem))),
@@ -96,14 +95,9 @@ fn for_system<'p>(
     }
     if is_racing {
         members.extend((!is_hardware).then(|| (aside(tuning().walk_delay, 2), Box::new(Walks(problem)) as _)));
-        members.extend(on_circuits(problem, circuits));
+        members.extend(sat::both_methods(problem, circuits));
     } else if backend == Backend::Sat {
-        members.extend(on_circuits(problem, [Role::Main; 2]));
+        members.extend(sat::both_methods(problem, [Role::Main; 2]));
     }
     members
-}
-
-/// IC3 and bounded search, in those `roles`.
-fn on_circuits<'p>(problem: &'p Problem<'p>, roles: [Role; 2]) -> Members<'p> {
-    roles.into_iter().zip([Method::Ic3, Method::Bmc].map(|method| Box::new(Sat::new(problem, method)) as _)).collect()
 }

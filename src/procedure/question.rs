@@ -7,6 +7,7 @@ use crate::base::{AtomId, Error, Result, State};
 use crate::engine::{Answer, Trail};
 use crate::evidence::Evidence;
 use crate::logic::{Claim, Expect, Extremum, Needs, Semantics};
+use crate::model::counters::Class;
 use crate::solver::arithmetic;
 
 /// What a procedure may be asked.
@@ -166,4 +167,25 @@ pub struct Info {
     pub unreachable: BigUint,
     /// The rows of a log.
     pub rows: Option<u64>,
+    /// What else is known of a model with unbounded numbers.
+    pub counting: Option<Counting>,
+}
+
+/// What is known of the states of a model with unbounded numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counting {
+    /// Whether they were counted. If not, the counts mean nothing.
+    pub is_counted: bool,
+    /// Whether they are finitely many, if that is known.
+    pub is_bounded: Option<bool>,
+    /// The classes that it is known to be in.
+    pub classes: Vec<Class>,
+}
+
+impl Info {
+    /// Of a model whose states were not counted.
+    pub(crate) fn uncounted(is_bounded: impl Into<Option<bool>>) -> Self {
+        Self { counting: Some(Counting { is_bounded: is_bounded.into(), ..Counting::default() }), ..Self::default() }
+    }
 }

@@ -109,6 +109,7 @@ impl<'p, S: Searchable> Session<'p, S> {
             Question::Survey(Survey::Reachable) => return Err(Error::internal("only a counter system has a formula")),
             Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
                 rows: None,
+                counting: None,
                 states: space.count(&space.all()),
                 transitions: space.count_edges()?,
                 initial: space.count(&space.initial()),

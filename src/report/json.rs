@@ -9,7 +9,7 @@ use super::style::clip;
 use super::tracks::{Track, tracks};
 use super::view;
 use crate::base::{Error, Run, Span, State, WarningKind};
-use crate::checker::{Answer, Info, Known, Outcome, Unchecked};
+use crate::checker::{Answer, Counting, Info, Known, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
 use crate::model::smv::Setting;
@@ -135,7 +135,14 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
     ];
     let counts =
         info.rows.map(|rows| ("rows", rows.into())).into_iter().chain(counts.map(|(key, value)| (key, count(value))));
-    Object(counts.chain([(key, names.into())]).collect())
+    let Some(Counting { is_counted, is_bounded, classes }) = &info.counting else {
+        return Object(counts.chain([(key, names.into())]).collect());
+    };
+    let uncounted =
+        |name| if name == "states" && *is_bounded == Some(false) { "infinite".into() } else { serde_json::Value::Null };
+    let counts = counts.map(|(name, count)| (name, if *is_counted { count } else { uncounted(name) }));
+    let classes = classes.iter().map(ToString::to_string).collect();
+    Object(counts.chain([("bounded", (*is_bounded).into()), ("decidable_as", classes), (key, names.into())]).collect())
 }
 
 /// A violation of the property `name` that `monitor` has found.
@@ -346,7 +353,7 @@ struct EvidenceJson<'a> {
     #[serde(flatten)]
     run: RunJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    interval: Option<Interval>,
+    interval: Option<[serde_json::Value; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     exit: Option<States<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -382,7 +389,7 @@ impl<'a> EvidenceJson<'a> {
     fn new(model: &'a Model, evidence: &'a Evidence) -> Self {
         Self {
             run: RunJson::new(model, &evidence.run),
-            interval: evidence.interval,
+            interval: evidence.interval.map(|(start, end)| [start, end].map(|it| count(&evidence.run.time(it)))),
             exit: (!evidence.exit.is_empty()).then_some(States(model, &evidence.exit)),
             rows: RowJson::list(model, &evidence.run, &evidence.rows),
             shortest: evidence.may_be_longer.then_some(false),
@@ -422,7 +429,9 @@ impl<'a> ReasonJson<'a> {
 #[derive(Serialize)]
 pub(super) struct RunJson<'a> {
     states: States<'a>,
-    length: usize,
+    length: serde_json::Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    folds: Vec<serde_json::Value>,
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
     loop_start: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -431,10 +440,16 @@ pub(super) struct RunJson<'a> {
 
 impl<'a> RunJson<'a> {
     pub fn new(model: &'a Model, run: &'a Run) -> Self {
-        let inputs = run.inputs.iter().filter(|inputs| !inputs.is_empty());
+        let has_inputs = run.inputs.iter().any(|inputs| !inputs.is_empty());
+        let inputs = run.inputs.iter().filter(|_| has_inputs);
+        let fold = |fold: &crate::base::Fold| {
+            let turns = fold.turns.as_ref().map_or("infinite".into(), count);
+            serde_json::json!({"start": fold.start, "steps": fold.length, "turns": turns, "resumes": fold.resumes()})
+        };
         Self {
             states: States(model, &run.states),
-            length: run.states.len(),
+            length: count(&run.length()),
+            folds: run.folds.iter().map(fold).collect(),
             loop_start: run.loop_start,
             inputs: inputs.map(|inputs| variables(model.describe_inputs(inputs))).collect(),
         }

@@ -5,7 +5,7 @@ use std::fmt::{Display, from_fn};
 use std::path::Path;
 
 use super::style::counted;
-use crate::base::{Run, State, Warning, duration};
+use crate::base::{Fold, Run, State, Warning, duration};
 use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect, Property, Rational};
@@ -192,11 +192,42 @@ pub(crate) fn warning(warning: &Warning) -> String {
 
 /// "12 states", or "5 states, then back to 1 for ever".
 pub(crate) fn run_summary(run: &Run) -> String {
-    let states = counted(run.states.len(), "state", "states");
-    match run.loop_start {
-        Some(start) => format!("{states}, then back to {start} for ever"),
-        None => states,
+    let states = if run.states.len() == 1 { "1 state".into() } else { format!("{} states", run.length()) };
+    match (run.loop_start, run.folds.last()) {
+        (Some(start), _) => format!("{states}, then back to {} for ever", run.time(start)),
+        (_, Some(fold)) if run.is_infinite() => {
+            format!("{states}, and the steps from {} on repeat for ever as the numbers change", run.time(fold.start))
+        }
+        _ => states,
     }
+}
+
+/// What a folded loop is, in words.
+pub(crate) fn turns(fold: &Fold) -> String {
+    let steps = counted(fold.length, "step", "steps");
+    match &fold.turns {
+        Some(turns) => format!("a loop of {steps}, taken {turns} times"),
+        None => format!("a loop of {steps}, taken for ever"),
+    }
+}
+
+/// `columns`, with one for all that comes between the first turn of a folded loop and its end.
+pub(crate) fn with_folds(run: &Run, mut columns: Vec<Interval>) -> Vec<Interval> {
+    for fold in run.folds.iter().filter(|fold| fold.turns.is_some()) {
+        let is_inside = |(start, end): Interval| fold.resumes() <= end && start < fold.end();
+        columns.dedup_by(|later, kept| {
+            let joins = is_inside(*kept) && is_inside(*later);
+            kept.1 = if joins { later.1 } else { kept.1 };
+            joins
+        });
+    }
+    columns
+}
+
+/// The times of the ends of an interval of `run`: "[3,9]", or "at 3" in a logic of points.
+pub(crate) fn times((start, end): Interval, run: &Run, claim: &Claim) -> String {
+    let (start, end) = (run.time(start), run.time(end));
+    if start == end && !is_about_intervals(claim) { format!("at {start}") } else { format!("[{start},{end}]") }
 }
 
 /// Whether the claim is about intervals, and so depends on the semantics.
@@ -291,7 +322,8 @@ pub(crate) fn landmarks(run: &Run, intervals: impl IntoIterator<Item = Interval>
     let last = run.states.len().saturating_sub(1);
     let ends = intervals.into_iter().flat_map(|(start, end)| [start, end]);
     let ends: Vec<_> = ends.filter(|&end| end <= last || run.loop_start.is_some()).collect();
-    [0, last].into_iter().chain(ends.iter().copied().max()).chain(run.loop_start).chain(ends).collect()
+    let folds = run.folds.iter().flat_map(|fold| [fold.start, fold.start + fold.length, fold.end()]);
+    [0, last].into_iter().chain(ends.iter().copied().max()).chain(run.loop_start).chain(ends).chain(folds).collect()
 }
 
 /// The landmarks of the run of `evidence`.

@@ -26,7 +26,12 @@ pub enum Class {
 }
 
 impl Class {
-    pub(crate) const OF_RULES: [Self; 5] = [Self::Transfer, Self::Vass, Self::Flat, Self::OneCounter, Self::Additive];
+    /// Those that the rules of `machine` show it to be in.
+    pub(crate) fn of_rules(machine: &Machine) -> Result<Vec<Self>> {
+        let control = Control::new(machine, &[])?;
+        let all = [Self::Transfer, Self::Vass, Self::Flat, Self::OneCounter, Self::Additive].into_iter();
+        all.filter_map(|class| control.is(machine, class).map(|is| is.then_some(class)).transpose()).collect()
+    }
 }
 
 impl fmt::Display for Class {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::machine::{Fault, Machine};
 use super::states::{decode, named};
 use super::successors::Stepper;
-use crate::base::{AtomId, Error, Instant, Interner, Label, Result, Run, Stamp, State, Stop, budget};
+use super::turns::Turns;
+use crate::base::{AtomId, Error, Fold, Instant, Interner, Label, Result, Run, Stamp, State, Stop, budget};
 use crate::model::{Description, Dynamics, Form, Value, Wanted};
 use crate::solver::arithmetic::{Formula, Int, Point, Variable};
 
@@ -40,7 +41,7 @@ impl Dynamics for Arc<Machine> {
         for index in first.filter(|&rule| rule < self.rules.len()).into_iter().chain(0..self.rules.len()) {
             let rule = &self.rules[index];
             budget::tick(1 + rule.updates.len())?;
-            if !changed.iter().all(|changed| rule.updates.binary_search_by_key(changed, |it| it.0).is_ok())
+            if !rule.may_change(&changed)
                 || !rule
                     .updates
                     .iter()
@@ -58,8 +59,12 @@ impl Dynamics for Arc<Machine> {
         Ok(None)
     }
 
+    fn has_turns(&self, states: &[State], fold: &Fold, wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
+        Turns::new(self, states, fold).map_or(Ok(false), |turns| turns.are_real(wanted))
+    }
+
     fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>> {
-        self.some_successors(from, most, most)
+        self.some_successors(from, most, most.min(usize::MAX - 1))
     }
 
     fn holds(&self, atom: AtomId, at: Instant) -> Result<bool> {
@@ -111,9 +116,15 @@ impl Dynamics for Arc<Machine> {
 }
 
 impl Machine {
-    /// That the atoms are as `wanted`.
-    pub fn as_wanted(&self, wanted: &Wanted) -> Formula {
-        Formula::all(wanted.iter().map(|&(atom, value)| self.atom(atom).holds.iff(&Formula::constant(value))))
+    /// The value of one of [`Self::numbers`] at a place of a run.
+    pub fn number_at(&self, index: usize, at: Instant) -> Result<Int> {
+        let (number, value) = (&self.numbers[index], |variable| self.value_at(variable, at));
+        budget::tick(5)?;
+        if let Some(term) = &number.linear {
+            return Ok(term.value_by(|variable| value(variable).unwrap_or_default()));
+        }
+        let point = number.equals.substitute(|variable| value(variable).map(Into::into)).sample()?;
+        point.map(|point| point[self.result()].clone()).ok_or_else(|| Error::internal("a term has no value"))
     }
 
     /// A label for a step by `rule` whose inputs meet `formula`: that at `offered`, if it does.

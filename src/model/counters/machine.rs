@@ -198,6 +198,13 @@ impl Machine {
     }
 }
 
+impl Rule {
+    /// Whether it updates each of `variables`.
+    pub(super) fn may_change(&self, variables: &[Variable]) -> bool {
+        variables.iter().all(|variable| self.updates.binary_search_by_key(variable, |update| update.0).is_ok())
+    }
+}
+
 impl Sort {
     pub fn is_finite(&self) -> bool {
         self.bounds().1.is_some()

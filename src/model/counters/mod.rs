@@ -4,21 +4,26 @@
 //! A machine is kept as it is written, so a net stays sparse and the locations of many processes are not multiplied
 //! out. A procedure that wants the rules by location asks for a [`Control`].
 
+mod bounded;
 mod cases;
 mod classes;
 mod control;
 mod dynamics;
+mod listing;
 mod machine;
 mod program;
 mod relations;
 mod states;
 mod successors;
 mod translation;
+mod turns;
 
 pub use cases::positive;
 pub use classes::Class;
 pub use control::{Control, Edge, Location};
+pub use listing::Lister;
 pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
 pub use program::{Leg, Move, Path, Program, Step};
 pub use successors::Stepper;
 pub use translation::{Reading, Translation};
+pub use turns::Turns;

@@ -2,6 +2,7 @@
 
 use super::machine::{Machine, Updates};
 use crate::base::{AtomId, Result};
+use crate::model::Wanted;
 use crate::solver::arithmetic::{Formula, Linear, Point, Variable};
 
 /// The new value of `variable`, unless `updates` leave it open.
@@ -19,6 +20,11 @@ impl Machine {
     /// `formula`, with the next values that `updates` settle put in.
     pub(super) fn with_updates(&self, formula: &Formula, updates: &Updates) -> Formula {
         formula.substitute(|variable| updated(updates, self.previous(variable)?))
+    }
+
+    /// That the atoms are as `wanted`.
+    pub fn as_wanted(&self, wanted: &Wanted) -> Formula {
+        Formula::all(wanted.iter().map(|&(atom, value)| self.atom(atom).holds.iff(&Formula::constant(value))))
     }
 
     /// `formula` in the state at `point`.

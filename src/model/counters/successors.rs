@@ -4,7 +4,7 @@ use super::cases::positive;
 use super::control::{Edge, Place, applied};
 use super::machine::{Machine, Updates};
 use crate::base::{AtomId, HashMap, Result, budget};
-use crate::solver::arithmetic::{Formula, Point, Variable};
+use crate::solver::arithmetic::{Formula, Linear, Optimum, Point, Solver, Variable};
 
 /// Takes a successor with the values of some atoms on the step to it. It may be given one twice.
 pub type Reached<'a> = dyn FnMut(Point, &[bool]) -> Result<()> + 'a;
@@ -13,7 +13,7 @@ pub type Reached<'a> = dyn FnMut(Point, &[bool]) -> Result<()> + 'a;
 pub struct Stepper<'a> {
     machine: &'a Machine,
     atoms: &'a [AtomId],
-    /// How many values are tried where a rule leaves counters open.
+    /// How many values are tried where a rule leaves counters open. The greatest stands for all, if they are finitely many.
     width: usize,
     places: HashMap<Place, Familiarity>,
 }
@@ -109,6 +109,10 @@ impl<'a> Stepper<'a> {
             if free.is_empty() && case.rest.as_constant() == Some(true) {
                 return reached(to, &atoms).map(|()| true);
             }
+            if self.width == usize::MAX && machine.leaves_unbounded(case.rest, &free)? {
+                is_all = false;
+                return Ok(true);
+            }
             let mut count = 0;
             is_all &= machine.solutions(case.rest.clone(), &free, &mut |solution| {
                 count += 1;
@@ -121,5 +125,19 @@ impl<'a> Stepper<'a> {
             Ok(true)
         })?;
         Ok(is_all)
+    }
+}
+
+impl Machine {
+    /// Whether `formula` allows infinitely many values to `variables`.
+    fn leaves_unbounded(&self, formula: &Formula, variables: &[Variable]) -> Result<bool> {
+        let mut solver = Solver::new();
+        solver.require(&(self.well_sorted(formula.clone()) & self.sorts_of(variables.iter().copied())))?;
+        for term in variables.iter().flat_map(|&variable| [Linear::from(variable), -Linear::from(variable)]) {
+            if let Optimum::Unbounded = solver.maximise(&term, &[])? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -9,6 +9,7 @@ mod circulation;
 mod coverability;
 mod cubes;
 mod fair_product;
+mod finite;
 mod flat;
 mod forward;
 mod inequation;
@@ -33,24 +34,72 @@ pub use certificate::smtlib_definition;
 pub use walk::Walk;
 
 use super::breadth_first::BreadthFirst;
+use super::exact::Exact;
 use super::interface::Procedure;
-use super::problem::Problem;
-use super::shares::{Census, Role};
-use crate::base::Result;
+use super::problem::{Backend, Problem};
+use super::shares::Role;
 use crate::base::budget::tuning;
+use crate::base::{Error, Result, Stop, budget};
+use crate::engine::Engine;
+use crate::model::Dynamics;
 use crate::model::counters::Machine;
 
 /// The procedures for `machine`.
 pub(super) fn procedures<'p>(
     problem: &'p Problem<'p>,
     machine: &'p Arc<Machine>,
-    census: &Arc<Census>,
 ) -> Result<Vec<(Role, Box<dyn Procedure + 'p>)>> {
+    refuse_what_cannot_start(problem, machine)?;
     let mut members = Vec::<(_, Box<dyn Procedure>)>::new();
+    if problem.backend != Backend::Auto {
+        add_finite(problem, machine, &mut members);
+        return Ok(members);
+    }
     members.push((Role::Main, Box::new(reasoning::Reasoning::new(problem, machine))));
     members.push((Role::Main, Box::new(flat::Flat::new(problem, machine, false))));
     let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
     members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));
-    members.push((Role::Main, Box::new(BreadthFirst(problem))));
+    add_finite(problem, machine, &mut members);
     Ok(members)
+}
+
+/// Adds the procedures of the finite backends.
+fn add_finite<'p>(
+    problem: &'p Problem<'p>,
+    machine: &'p Arc<Machine>,
+    members: &mut Vec<(Role, Box<dyn Procedure + 'p>)>,
+) {
+    let (backend, is_racing) = (problem.backend, problem.backend == Backend::Auto);
+    let role = |delay, weight| if is_racing { Role::Aside { delay, weight } } else { Role::Main };
+    if is_racing || backend == Backend::Explicit {
+        members.push((role(0, 4), Box::new(Exact::new(problem, finite::AllListed::new(machine)))));
+        members.push((role(0, 2), Box::new(finite::AmongListed(problem, machine))));
+        members.extend(
+            (problem.method.engine != Engine::Descriptor).then(|| (role(0, 4), Box::new(BreadthFirst(problem)) as _)),
+        );
+    }
+    if is_racing || backend == Backend::Symbolic {
+        members.push((
+            role(tuning().bounded_delay, 4),
+            Box::new(Exact::new(problem, finite::Bounded::new(problem, machine))),
+        ));
+    }
+    if is_racing || backend == Backend::Sat {
+        members.extend(super::sat::both_methods(problem, [role(tuning().bounded_delay, 1); 2]));
+    }
+}
+
+/// Fails if the choice of a first state can go wrong or has no result, or if the backend cannot hold the states.
+fn refuse_what_cannot_start(problem: &Problem, machine: &Arc<Machine>) -> Result<()> {
+    machine.refuse_faults(None)?;
+    if machine.successors(None, 1)?.is_empty() {
+        return Err(Error::input("the model has no initial state"));
+    }
+    let needs_bounds = matches!(problem.backend, Backend::Symbolic | Backend::Sat);
+    if needs_bounds && let Err(Stop::GaveUp) = budget::stopped(budget::timed(problem.timeout, || machine.to_system()))?
+    {
+        return Err(Error::input("this backend needs a bound on each counter, and none is known")
+            .with_help("leave out `--backend`"));
+    }
+    Ok(())
 }

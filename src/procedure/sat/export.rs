@@ -22,6 +22,9 @@ use crate::solver::circuit::Circuit;
 /// The model of `problem` with the monitors of `properties`. It hides the model's faults, and drops the infinite runs
 /// that come to a dead end. If it `is_plain`, it has no constraint, and each latch has a first value.
 pub fn to_aiger(problem: &Problem, properties: &[Property], is_plain: bool) -> Result<Aiger> {
+    if let Some(crate::model::Form::Counters(_)) = problem.model.form() {
+        return Err(Error::input("a model with unbounded numbers cannot be converted"));
+    }
     let (mut system, mut lassos) = (system_of(problem)?, Vec::new());
     for property in properties {
         let bound = matches!(property.claim, Claim::Bound { .. }).then_some("bounds");

@@ -15,4 +15,4 @@ mod task;
 mod translation;
 
 pub use export::to_aiger;
-pub use procedure::Sat;
+pub use procedure::both_methods;

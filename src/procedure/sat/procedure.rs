@@ -19,6 +19,7 @@ use crate::procedure::interface::{Attempt, Procedure, Progress, Stage};
 use crate::procedure::known::Known;
 use crate::procedure::problem::{Backend, Problem};
 use crate::procedure::question::{Finding, Goal, Query, Question, Solution};
+use crate::procedure::shares::Role;
 use crate::solver::circuit::Method;
 
 /// The procedure that puts questions about a system to one engine for circuits.
@@ -41,6 +42,7 @@ pub fn system_of(problem: &Problem) -> Result<Arc<System>> {
             Ok(system.clone())
         }
         Some(Form::Graph(kripke)) => kripke.to_system(),
+        Some(Form::Counters(machine)) => machine.to_system(),
         _ => Err(Error::input("this model cannot be made a circuit")),
     }
 }
@@ -50,6 +52,7 @@ pub fn obstacle(problem: &Problem, claim: &Claim) -> Option<&'static str> {
     let needs = Needs::of(claim, problem.method.semantics);
     let is_total = matches!(problem.model.form(), Some(Form::System(system)) if system.is_total());
     Some(match claim {
+        _ if needs.binds => "quantifiers over the integers",
         _ if !needs.stays_inside() => "modalities other than B, E and D",
         _ if needs.is_irregular => "a comparison of measures that pulls both ways",
         Claim::Bound { extremum, objective, .. } if may_be_unbounded(*extremum, objective).is_none() => {
@@ -63,6 +66,11 @@ pub fn obstacle(problem: &Problem, claim: &Claim) -> Option<&'static str> {
         Claim::Delay { .. } | Claim::Unsupported(_) => "`COMPUTE`",
         _ => return None,
     })
+}
+
+/// IC3 and bounded search, in those `roles`.
+pub fn both_methods<'p>(problem: &'p Problem<'p>, roles: [Role; 2]) -> Vec<(Role, Box<dyn Procedure + 'p>)> {
+    roles.into_iter().zip([Method::Ic3, Method::Bmc].map(|method| Box::new(Sat::new(problem, method)) as _)).collect()
 }
 
 impl<'p> Sat<'p> {

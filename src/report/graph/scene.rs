@@ -62,9 +62,7 @@ impl Scene {
             let node = scene.add(model, state, position.checked_sub(1).map(|before| &run.states[before]), &mut states);
             scene.nodes[node].on_run = true;
             scene.nodes[node].initial |= position == 0;
-            steps.extend(
-                run.states.get(position + 1).or_else(|| run.states.get(run.loop_start?)).map(|next| (node, next)),
-            );
+            steps.extend(run.successor(position).map(|next| (node, next)));
         }
         scene.run_edges = steps.iter().filter_map(|&(node, next)| Some((node, *scene.numbers.get(next)?))).collect();
 

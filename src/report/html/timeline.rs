@@ -31,7 +31,8 @@ pub(super) struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     pub fn new(model: &'a Model, evidence: &'a Evidence, scene: Option<&'a Scene>) -> Self {
-        Self { model, evidence, scene, columns: view::columns(&view::evidence_landmarks(evidence), MAX_COLUMNS) }
+        let columns = view::with_folds(&evidence.run, view::columns(&view::evidence_landmarks(evidence), MAX_COLUMNS));
+        Self { model, evidence, scene, columns }
     }
 
     pub fn table(&self, outcome: &Outcome) -> Markup {
@@ -48,7 +49,10 @@ impl<'a> Timeline<'a> {
                     @for row in self.state_rows() { (row) }
                     @for &track in atoms { (self.track_row(track)) }
                     @for (label, (start, end)) in marked.into_iter().chain(looped) {
-                        tr { th scope="row" { (label) } (self.bar((start, end), label, &format!("[{start},{end}]"))) }
+                        tr { th scope="row" { (label) } (self.bar((start, end), label, &format!("[{},{}]", run.time(start), run.time(end)))) }
+                    }
+                    @for fold in &run.folds {
+                        tr { th scope="row" { "turns" } (self.bar((fold.start, fold.end()), "loop", &view::turns(fold))) }
                     }
                     @for reason in reasons.iter().take(MAX_CLAIMS) { (self.claim_row(reason, &reasons, outcome)) }
                     @if reasons.len() > MAX_CLAIMS { tr { th { "… " (reasons.len() - MAX_CLAIMS) " more claims" } } }
@@ -69,7 +73,7 @@ impl<'a> Timeline<'a> {
     fn time_cell(&self, (start, end): Interval) -> Markup {
         let run = &self.evidence.run;
         let node = self.scene.and_then(|it| it.node_of(&run.states[index_at(run, start)])).filter(|_| start == end);
-        html! { td data-from=(start) data-to=(end) data-node=[node] { (start) @if start < end { "…" (end) } } }
+        html! { td data-from=(start) data-to=(end) data-node=[node] { (run.time(start)) @if start < end { "…" (run.time(end)) } } }
     }
 
     /// A stretch with one symbolic value is a bar of one colour, as in a Gantt chart.
@@ -178,7 +182,7 @@ pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) 
         let brief = if brief.is_empty() { view::no_change(model) } else { &brief };
         let (text, title) = match start == end {
             true => (clip(brief, 2 * MAX_NAME), clip(&state, 100 * MAX_NAME)),
-            false => ("…".into(), format!("{} states", end + 1 - start)),
+            false => ("…".into(), format!("{} states", run.time(end + 1) - run.time(start))),
         };
         html! { span.chip.(class) title=(title) { (text) } }
     };
@@ -186,7 +190,7 @@ pub(super) fn chips(model: &Model, run: &Run, marked: Option<(Interval, &str)>) 
     html! {
         span.chips {
             @for column in columns { (chip(column)) }
-            @if let Some(start) = run.loop_start { " then back to " (start) }
+            @if let Some(start) = run.loop_start { " then back to " (run.time(start)) }
         }
     }
 }

@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::page::{Text, indented};
-use crate::checker::{Info, Outcome, Report, Semantics};
+use crate::checker::{Counting, Info, Outcome, Report, Semantics};
 use crate::evidence::Evidence;
 use crate::report::style::{BAD, BOLD, DOUBT, FAINT, GOOD, clip, counted, hang, pad, paint, width, wrap};
 use crate::report::view::{self, Grade};
@@ -55,7 +55,7 @@ impl Text<'_> {
         let (label, style) = if view::is_refuted(outcome) { ("blame", BAD) } else { ("interval", GOOD) };
         let mut heading = format!("{title}: {}", view::run_summary(&evidence.run));
         if let Some(interval) = evidence.interval {
-            heading += &format!("; {label} {}", view::place(interval, claim).trim_start_matches("on "));
+            heading += &format!("; {label} {}", view::times(interval, &evidence.run, claim));
         }
         let mut blocks = vec![self.evidence_run(evidence, label, style, self.room())];
         if explained && evidence.explanation.is_some() {
@@ -120,6 +120,18 @@ impl Text<'_> {
             Some(rows) => [("rows", &rows.into()), ("runs", &info.initial), ("states", &info.states)].map(line).into(),
             None => Vec::from(counts.map(line)),
         };
+        if let Some(Counting { is_counted, is_bounded, classes }) = &info.counting {
+            let states = match is_bounded {
+                Some(true) => "finitely many",
+                Some(false) => "infinitely many",
+                None => "not known to be finitely many, nor infinitely many",
+            };
+            lines = if *is_counted { lines } else { vec![pad("states", MARGIN) + states] };
+            let classes = Vec::from_iter(classes.iter().map(ToString::to_string)).join(", ");
+            lines.push(
+                pad("decidable as", MARGIN) + if classes.is_empty() { "no class that is known" } else { &classes },
+            );
+        }
         let (room, shown) = (self.width - MARGIN, if self.verbose { names.len() } else { MAX_NAMES });
         let count = format!("{}{}", names.len(), if names.is_empty() { "" } else { ":" });
         let listed = names

@@ -7,9 +7,11 @@ use super::timeline::{Bracket, Timeline};
 use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval, Row};
 use crate::model::{Description, Value};
-use crate::report::style::{ACCENT, FAINT, clip, counted, hang, paint, width, wrap};
+use crate::report::style::{ACCENT, FAINT, clip, hang, paint, width, wrap};
 use crate::report::tracks::tracks;
-use crate::report::view::{changes, columns_from, evidence_landmarks, exit_heading, landmarks, no_change};
+use crate::report::view::{
+    changes, columns_from, evidence_landmarks, exit_heading, landmarks, no_change, turns, with_folds,
+};
 
 /// A longer name would leave room for too few columns, so the states are then listed under the timeline.
 const MAX_HEADING: usize = 12;
@@ -36,19 +38,21 @@ impl Text<'_> {
             interval: (start, run.states.len() - 1),
             style: ACCENT,
         });
-        let timeline = self.timeline(run, &evidence.rows, marked.into_iter().chain(looped).collect());
+        let folded =
+            run.folds.iter().map(|it| Bracket { label: "turns", interval: (it.start, it.end()), style: ACCENT });
+        let timeline = self.timeline(run, &evidence.rows, marked.into_iter().chain(looped).chain(folded).collect());
         let landmarks = evidence_landmarks(evidence);
         let last = landmarks.iter().copied().max().unwrap_or(0);
         let band = timeline.columns_in(room, last);
         let fold = if last < band * MAX_BANDS { band * MAX_BANDS } else { band.max(16 / band * band) };
         let mut lines = Vec::new();
         if timeline.has_rows() {
-            lines = timeline.draw(&self.columns(&landmarks, 0, fold), room);
+            lines = timeline.draw(&self.columns(run, &landmarks, 0, fold), room);
         }
         if self.is_listed(&timeline) {
             lines.extend((!lines.is_empty()).then(String::new));
             let own: Vec<_> = landmarks.into_iter().filter(|&position| position < run.states.len()).collect();
-            lines.extend(self.steps(run, &self.columns(&own, 0, MAX_LISTED), room));
+            lines.extend(self.steps(run, &self.columns(run, &own, 0, MAX_LISTED), room));
         }
         if !evidence.exit.is_empty() {
             lines.push(paint(FAINT, exit_heading(run)));
@@ -124,7 +128,7 @@ impl Text<'_> {
         if run.states.is_empty() {
             return Vec::new();
         }
-        let columns = self.columns(&landmarks(run, []), skipped, MAX_LISTED);
+        let columns = self.columns(run, &landmarks(run, []), skipped, MAX_LISTED);
         let Some(names) = self.names(&run.states) else { return self.steps(run, &columns, room) };
         let piece = |(start, end): Interval| {
             let open = if run.loop_start == Some(start) { "(" } else { "" };
@@ -137,9 +141,9 @@ impl Text<'_> {
         wrap(columns.into_iter().map(piece), room)
     }
 
-    fn columns(&self, landmarks: &[usize], first: usize, room: usize) -> Vec<Interval> {
+    fn columns(&self, run: &Run, landmarks: &[usize], first: usize, room: usize) -> Vec<Interval> {
         // The second landmark is the last state. Turns round a loop past it are folded even when verbose.
-        columns_from(first, landmarks, if self.verbose { landmarks[1] + 10 * room } else { room })
+        with_folds(run, columns_from(first, landmarks, if self.verbose { landmarks[1] + 10 * room } else { room }))
     }
 
     fn names(&self, states: &[State]) -> Option<Vec<&str>> {
@@ -153,7 +157,7 @@ impl Text<'_> {
     /// A line for each state: its name, or the variables that differ from the state shown before it.
     fn steps(&self, run: &Run, columns: &[Interval], room: usize) -> Vec<String> {
         let Some(model) = self.model else { return Vec::new() };
-        let digits = (run.states.len() - 1).to_string().len();
+        let digits = run.time(run.states.len() - 1).to_string().len();
         let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
         let inputs = |source: usize| {
             let inputs = run.inputs.get(source).map(|inputs| model.visible_inputs(inputs)).unwrap_or_default();
@@ -166,12 +170,16 @@ impl Text<'_> {
         };
         let (mut lines, mut before) = (Vec::new(), columns[0].0.checked_sub(1).map(|before| &run.states[before]));
         for &(start, end) in columns {
-            if start < end {
-                lines.push(paint(FAINT, format_args!("{blank}… {}", counted(end + 1 - start, "state", "states"))));
+            if start < end || start > 0 && run.fold_after(start - 1).is_some() {
+                let count = run.time(end) - start.checked_sub(1).map_or(0u8.into(), |before| run.time(before));
+                lines.push(paint(FAINT, format_args!("{blank}… {} states", count + usize::from(start == 0))));
                 continue;
             }
             if run.loop_start == Some(start) {
                 lines.push(paint(ACCENT, format_args!("{blank}the loop starts here")));
+            }
+            for fold in run.folds.iter().filter(|fold| fold.start == start) {
+                lines.push(paint(ACCENT, format_args!("{blank}here starts {}", turns(fold))));
             }
             let state = &run.states[start];
             let mut pieces = match changes(model, state, before.replace(state)) {
@@ -182,9 +190,9 @@ impl Text<'_> {
                 pieces.push(paint(FAINT, no_change(model)));
             }
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
-            lines.extend(hang(&paint(FAINT, format_args!("{start:>digits$}  ")), wrap(pieces, room)));
+            lines.extend(hang(&paint(FAINT, format_args!("{:>digits$}  ", run.time(start))), wrap(pieces, room)));
         }
-        let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {start}")));
+        let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {}", run.time(start))));
         let last = Vec::from_iter(back.into_iter().chain(inputs(run.states.len() - 1)));
         if !last.is_empty() && (run.loop_start.is_some() || columns[columns.len() - 1].1 + 1 == run.states.len()) {
             lines.extend(hang(&blank, wrap(last, room)));
