@@ -57,6 +57,18 @@ pub struct Tuning {
     /// The work for a chunk of states that one thread expands.
     pub chunk_work: u64,
 
+    /// The work before abstraction joins. A model that is decided sooner has too little to hide.
+    pub abstraction_delay: u64,
+    /// The work that one question gets at a time for refining an abstraction: about that of a small one.
+    pub refinement_work: u64,
+    /// An abstraction with more than this percentage of the model's bits is no easier than the model.
+    pub visible_percent: u64,
+    /// The most states to which the loop of an abstract run is unrolled. If the model allows that many and has not
+    /// closed it, whatever keeps it open is brought back.
+    pub unrolled_loop: usize,
+    /// By how many states the witness of a bound is put off, where the model does not have it as soon as an abstraction.
+    pub witness_delays: [usize; 3],
+
     /// From this many edges, one search of a space takes long enough to be worth a thread.
     pub large_space: usize,
     /// A subformula that properties share is answered beforehand if that takes at most so many passes over the edges.
@@ -70,7 +82,8 @@ pub struct Tuning {
     pub plan_delays: [u64; 3],
     /// From this many tests that can each change once, a search has more states than a SAT solver needs steps.
     pub many_tests: usize,
-    /// From this many temporal operators, the tableau of an LTL formula may be quicker than its automaton.
+    /// From this many temporal operators, the tableau of an LTL formula may be quicker than its automaton. From
+    /// as many `X`, `Y` and `Z`, so may a second order of its bits.
     pub many_operators: usize,
     /// The work that the automaton has before the tableau joins: about what it takes to set up the diagrams.
     pub tableau_delay: u64,
@@ -310,6 +323,11 @@ impl Tuning {
         listing_odds: 4,
         type_proof: 5 * MILLISECOND,
         chunk_work: MILLISECOND / 4,
+        abstraction_delay: 50 * MILLISECOND,
+        refinement_work: 10 * MILLISECOND,
+        visible_percent: 80,
+        unrolled_loop: 256,
+        witness_delays: [3, 16, 63],
         large_space: 100_000,
         sharing_passes: 200,
         sharing_work: 1000 * MILLISECOND,
@@ -430,6 +448,11 @@ impl Tuning {
         slice_growth: 2,
         least_share: 2000,
         chunk_work: 10,
+        abstraction_delay: 0,
+        refinement_work: 2000,
+        visible_percent: 100,
+        unrolled_loop: 8,
+        witness_delays: [1, 2, 5],
         large_space: 0,
         plan_passes: 0,
         plan_delays: [0; 3],

@@ -280,6 +280,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
     let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
+    let needed = solved.attempt.visible().filter(|_| !matches!(finding, Finding::Found(_)));
     let (answer, trail) = finding.answer(claim)?;
     let problem = job.options.problem(job.model.dynamics(), job.fairness);
     let trail = trail.map(|trail| procedure::shortened(&problem, claim, trail)).transpose()?;
@@ -296,6 +297,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     };
     let mut outcome = Outcome {
         evidence,
+        needed,
         engine: solved.solution.plan.into(),
         monitor_states: solved.solution.monitor_states,
         time: solved.exploring + solved.time + started.elapsed(),

@@ -87,7 +87,7 @@ impl Options {
         budget::timed(self.limits.timeout, job)
     }
 
-    pub(super) fn problem<'a>(&'a self, model: &'a dyn Dynamics, fairness: &'a Fairness) -> Problem<'a> {
+    pub(crate) fn problem<'a>(&'a self, model: &'a dyn Dynamics, fairness: &'a Fairness) -> Problem<'a> {
         let (deadlock, backend, variable_order) = (self.deadlock, self.backend, self.variable_order.as_ref());
         Problem {
             adds_up: false,

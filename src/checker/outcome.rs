@@ -48,6 +48,8 @@ pub struct Outcome {
     pub backend: Backend,
     /// How many states its monitors needed.
     pub monitor_states: usize,
+    /// If it was proved on an abstraction, the variables that this needed. The others may be anything at any time.
+    pub needed: Option<Vec<String>>,
     /// How long it took, with the time for finding the model's states, which properties share.
     pub time: Duration,
     /// What was not looked at in full, so that a warning may be missing.
@@ -105,6 +107,7 @@ impl Outcome {
             engine: "none".into(),
             backend,
             monitor_states: 0,
+            needed: None,
             time: Duration::ZERO,
             unchecked: Vec::new(),
             known: Known::default(),

@@ -6,7 +6,7 @@ use super::context::{Context, Worked, Workings};
 use super::ctl::Labelling;
 use super::decision::{Decision, Trail};
 use super::method::Engine;
-use super::plan::Plan;
+use super::plan::{LtlPlan, Plan};
 use super::{bounds, comparisons, invariant, ltl};
 use crate::base::{Error, HashMap, Result, State};
 use crate::logic::{Claim, Needs, Semantics};
@@ -20,8 +20,8 @@ pub struct Decider<S: Searchable> {
     workings: Option<Workings<S>>,
     /// The plan that suited the first claim.
     pub plan: Option<Plan>,
-    /// The same for LTL, by its name.
-    pub ltl_plan: Option<&'static str>,
+    /// The same for LTL.
+    pub ltl_plan: Option<LtlPlan>,
     /// For the point-based logics.
     labelling: Option<Labelling<S>>,
     /// The states that it has described, since finding one again by its description may take a search.

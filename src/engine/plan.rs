@@ -39,6 +39,17 @@ impl Plan {
     }
 }
 
+/// One way to decide a formula of LTL.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LtlPlan {
+    /// Its Büchi automaton.
+    Automaton,
+    /// Its tableau, with each bit near those that it reads. That suits a formula of many small parts.
+    Tableau,
+    /// Its tableau, with the bits side by side that were decided at the same time. That suits chains of `X` and `Y`.
+    TableauByAge,
+}
+
 const PLAIN: MonitorOptions = MonitorOptions { minimise: false, settle: false, sat: false, split: Split::Top };
 
 /// How likely a plan is to win, the likeliest first.

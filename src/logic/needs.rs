@@ -1,7 +1,7 @@
 //! What a property asks of a model. Each shortcut, reduction and procedure that is sound for only some properties
 //! looks here, and nowhere else, to tell which.
 
-use super::formula::{Formula, Kind, Measure, Relation, Term};
+use super::formula::{Formula, Kind, Measure, Quantifier, Relation, Term};
 use super::property::Claim;
 use crate::base::{AtomId, HashSet};
 
@@ -137,6 +137,24 @@ impl Needs {
     /// All the atoms.
     pub fn atoms(&self) -> Vec<AtomId> {
         [&self.state_atoms[..], &self.step_atoms].concat()
+    }
+}
+
+impl Formula {
+    /// Whether each path quantifier of this formula of CTL speaks of all runs, once the negations are moved inwards.
+    pub(crate) fn is_universal(&self) -> bool {
+        let (mut pending, mut seen) = (vec![(self, true)], HashSet::default());
+        while let Some((formula, value)) = pending.pop() {
+            match formula.kind() {
+                _ if !seen.insert((formula.id(), value)) => {}
+                Kind::Paths(quantifier, _) if (*quantifier == Quantifier::Forall) != value => return false,
+                Kind::Not(part) => pending.push((part, !value)),
+                Kind::Implies(premise, conclusion) => pending.extend([(premise, !value), (conclusion, value)]),
+                Kind::Iff(one, other) => pending.extend([(one, true), (one, false), (other, true), (other, false)]),
+                _ => pending.extend(formula.parts().into_iter().map(|part| (part, value))),
+            }
+        }
+        true
     }
 }
 

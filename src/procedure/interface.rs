@@ -86,6 +86,11 @@ pub trait Attempt: Send {
         Ok(None)
     }
 
+    /// If its answer was found on an abstraction, the variables of that.
+    fn visible(&self) -> Option<Vec<String>> {
+        None
+    }
+
     /// After a limit has stopped it: what grew too large, if it can tell.
     fn obstacle(&self) -> Option<String> {
         None

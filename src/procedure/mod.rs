@@ -1,5 +1,6 @@
 //! The ways of answering a question about a model, and the portfolio that runs them side by side.
 
+mod abstraction;
 mod breadth_first;
 mod contest;
 pub mod counters;
@@ -32,6 +33,7 @@ pub use problem::{Backend, Problem};
 pub use question::{Counting, Finding, Goal, Info, Query, Question, Survey};
 pub use sat::to_aiger;
 
+use self::abstraction::Abstraction;
 use self::breadth_first::BreadthFirst;
 use self::exact::Exact;
 use self::fold::Fold;
@@ -82,6 +84,27 @@ fn for_system<'p>(
         (Role::Listing, Role::Diagrams, [aside(tuning().ic3_delay, 4), aside(tuning().bmc_delay, 2)])
     };
     let mut members: Members = vec![(Role::Main, Box::new(Types(system)))];
+    members.extend(exact(problem, system, backend, census, [listing, diagrams]));
+    if is_racing {
+        members.extend((!is_hardware).then(|| (aside(tuning().walk_delay, 2), Box::new(Walks(problem)) as _)));
+        members.extend(sat::both_methods(problem, circuits));
+        let role = aside(tuning().abstraction_delay, if is_hardware { 1 } else { 4 });
+        members.push((role, Box::new(Abstraction::new(problem, system, underneath))));
+    } else if backend == Backend::Sat {
+        members.extend(sat::both_methods(problem, [Role::Main; 2]));
+    }
+    members
+}
+
+/// The exact procedures that `backend` allows, with the roles of those that find the states.
+fn exact<'p>(
+    problem: &'p Problem<'p>,
+    system: &'p Arc<System>,
+    backend: Backend,
+    census: &Arc<Census>,
+    [listing, diagrams]: [Role; 2],
+) -> Members<'p> {
+    let (is_racing, mut members) = (backend == Backend::Auto, Members::new());
     if is_racing || backend == Backend::Explicit {
         members.push((listing, Box::new(Exact::new(problem, growth::Enumerated::new(system, census)))));
     }
@@ -89,15 +112,21 @@ fn for_system<'p>(
         let forwards = growth::Forwards::new(system, problem, census, is_racing);
         members.push((diagrams, Box::new(Exact::new(problem, forwards))));
         if system.is_total() {
-            let backwards = growth::Backwards(system, problem.variable_order);
-            members.push((aside(tuning().backward_delay, 2), Box::new(Exact::new(problem, backwards))));
+            let role = Role::Aside { delay: tuning().backward_delay, weight: 2 };
+            members.push((role, Box::new(Exact::new(problem, growth::Backwards(system, problem.variable_order)))));
         }
     }
-    if is_racing {
-        members.extend((!is_hardware).then(|| (aside(tuning().walk_delay, 2), Box::new(Walks(problem)) as _)));
-        members.extend(sat::both_methods(problem, circuits));
-    } else if backend == Backend::Sat {
-        members.extend(sat::both_methods(problem, [Role::Main; 2]));
-    }
     members
+}
+
+/// The portfolio for an abstraction.
+fn underneath<'p>(problem: &'p Problem<'p>, system: &'p Arc<System>) -> Portfolio<'p> {
+    let census = Arc::default();
+    Portfolio::new(exact(problem, system, Backend::Auto, &census, [Role::Listing, Role::Diagrams]), census, None)
+}
+
+/// The portfolio that has nothing but abstraction.
+#[cfg(test)]
+pub fn abstraction_alone<'p>(problem: &'p Problem<'p>, system: &'p Arc<System>) -> Portfolio<'p> {
+    Portfolio::new(vec![(Role::Main, Box::new(Abstraction::new(problem, system, underneath)))], Arc::default(), None)
 }

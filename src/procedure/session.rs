@@ -7,7 +7,8 @@ use super::problem::Problem;
 use super::question::{Finding, Goal, Info, Query, Question, Solution, Survey};
 use super::tableau::ByTableau;
 use crate::base::{Error, Result, budget};
-use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, plan, run_to};
+use crate::engine::plan::LtlPlan;
+use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, run_to};
 use crate::logic::{Claim, Fairness, Formula, Needs};
 use crate::search::Searchable;
 
@@ -134,13 +135,13 @@ impl<'p, S: Searchable> Session<'p, S> {
             decision.trail.take_if(|_| !wants_run);
             Ok(decision.map(|trail| decider.describe(trail)))
         };
-        let Decision { answer, trail, plan, monitor_states, none_up_to } =
-            match (ByTableau::new(self.problem, &self.space, claim)?, ltl_plan) {
-                (Some(tableau), None) => tableau.race(*wants_run, search)?,
-                (Some(tableau), Some(plan::TABLEAU)) => tableau.decide(*wants_run)?,
-                _ => search()?,
-            };
-        decider.ltl_plan.get_or_insert(plan);
+        let (decision, ltl_plan) = match (ByTableau::new(self.problem, &self.space, claim)?, ltl_plan) {
+            (Some(tableau), None) => tableau.race(*wants_run, &mut search)?,
+            (Some(tableau), Some(plan)) if plan != LtlPlan::Automaton => (tableau.decide(plan, *wants_run)?, plan),
+            _ => (search()?, LtlPlan::Automaton),
+        };
+        decider.ltl_plan.get_or_insert(ltl_plan);
+        let Decision { answer, trail, plan, monitor_states, none_up_to } = decision;
         let finding = match answer {
             Answer::Fails => Finding::Found(trail),
             Answer::Holds => Finding::Proved,

@@ -1,4 +1,4 @@
-//! The two plans for LTL on a system: the Büchi automaton on its space, and the symbolic tableau in a space of its own.
+//! The plans for LTL on a system: the Büchi automaton on its space, and the symbolic tableau in a space of its own.
 //!
 //! The automaton has a state for each set of obligations, so a large formula is better left to the tableau, which has a
 //! bit for each. But that must find the states of the model again.
@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use super::problem::{Backend, Problem};
 use crate::base::budget::{self, Moment, Ticks, tuning};
-use crate::base::{AtomId, Error, Result, Run, State, Stop};
-use crate::engine::{Deadlock, Decision, Engine, Trail, dead_ends, plan};
-use crate::logic::{Claim, Formula, Kind, Needs};
+use crate::base::{AtomId, Error, Result, Run, Source, State, Stop};
+use crate::engine::plan::{self, LtlPlan};
+use crate::engine::{Deadlock, Decision, Engine, Trail, dead_ends};
+use crate::logic::{Claim, Formula, Kind, Needs, Unary};
 use crate::model::Form;
 use crate::model::system::System;
 use crate::reduce::Tableau;
@@ -46,33 +47,39 @@ impl<'a> ByTableau<'a> {
         Ok(Some(Self { problem, system, formula, head_start: tuning().tableau_delay + pass }))
     }
 
-    /// Its own decision or that of `automaton`, whichever takes less work.
+    /// The decision of the plan that takes the least work, with that plan.
     pub fn race(
         &self,
         wants_run: bool,
-        automaton: impl FnOnce() -> Result<Decision<State>> + Send,
-    ) -> Result<Decision<State>> {
-        // The loser stops at the end of a round, so that what it leaves in the diagrams is the same on every run.
+        automaton: &mut (dyn FnMut() -> Result<Decision<State>> + Send),
+    ) -> Result<(Decision<State>, LtlPlan)> {
+        // The losers stop at the end of a round, so that what they leave in the diagrams is the same on every run.
         let over = Moment::default();
-        let attempt = |automaton: Option<_>| {
-            let decision = budget::stopped(automaton.map_or_else(|| self.decide(wants_run), call));
-            let reading = if matches!(decision, Ok(Err(_))) { Ticks::MAX } else { budget::clock() };
+        let attempt = |(plan, automaton): (LtlPlan, Option<&mut (dyn FnMut() -> _ + Send)>)| {
+            let decision = automaton.map_or_else(|| self.decide(plan, wants_run), |automaton| automaton());
+            let reading = if matches!(decision, Err(Error::Stopped(_))) { Ticks::MAX } else { budget::reading() };
             over.set(reading);
-            (reading, decision)
+            (reading, decision.map(|decision| (decision, plan)))
         };
-        let finish = budget::race(vec![(0, Some(automaton)), (self.head_start, None)], &over, attempt, |_| false);
-        let rank = |(reading, decision): &(Ticks, _)| {
-            (!matches!(decision, Err(Error::Internal(_))), *reading, matches!(decision, Ok(Err(Stop::GaveUp))))
+        let is_step =
+            |kind: &Kind| matches!(kind, Kind::Unary(Unary::Next | Unary::Yesterday | Unary::WeakYesterday, _));
+        let steps = self.formula.subformulas().into_iter().filter(|part| is_step(part.kind())).count();
+        let by_age = (steps >= tuning().many_operators).then_some(LtlPlan::TableauByAge);
+        let tableaux = [LtlPlan::Tableau].into_iter().chain(by_age).map(|plan| (self.head_start, (plan, None)));
+        let entrants = [(0, (LtlPlan::Automaton, Some(automaton)))].into_iter().chain(tableaux).collect();
+        let finish = budget::race(entrants, &over, attempt, |_| false);
+        let rank = |(reading, result): &(Ticks, Result<_>)| {
+            (!matches!(result, Err(Error::Internal(_))), *reading, matches!(result, Err(Error::Stopped(Stop::GaveUp))))
         };
-        Ok(finish.results.into_iter().flatten().min_by_key(rank).ok_or(Stop::GaveUp)?.1??)
+        finish.results.into_iter().flatten().min_by_key(rank).ok_or(Stop::GaveUp)?.1
     }
 
     /// Searches the tableau for a fair run.
-    pub fn decide(&self, wants_run: bool) -> Result<Decision<State>> {
-        budget::mark("the tableau");
+    pub fn decide(&self, plan: LtlPlan, wants_run: bool) -> Result<Decision<State>> {
         let Problem { model, fairness, variable_order, method, .. } = *self.problem;
         let tableau = Tableau::new(self.system, Some(self.formula), fairness)?;
-        let space = Exploration::new(&tableau.system, variable_order)?.finish()?;
+        let by_age = (plan == LtlPlan::TableauByAge).then(|| order_by_age(&tableau, variable_order));
+        let space = Exploration::new(&tableau.system, by_age.as_ref().or(variable_order))?.finish()?;
         let pair = |&(request, grant): &(AtomId, AtomId)| Ok((space.atom(request)?, space.atom(grant)?));
         let fair = FairSets {
             justice: tableau.fair.justice.iter().map(|&atom| space.atom(atom)).collect::<Result<_>>()?,
@@ -91,6 +98,10 @@ impl<'a> ByTableau<'a> {
     }
 }
 
-fn call<T>(job: impl FnOnce() -> T) -> T {
-    job()
+/// An order file with the tableau's variables on top, the oldest first, and then the `user`'s order.
+fn order_by_age(tableau: &Tableau, user: Option<&Source>) -> Source {
+    let mut own = Vec::from_iter(tableau.ages.iter().zip(&tableau.system.variables[tableau.original_variables()..]));
+    own.sort_by_key(|&(&age, _)| age);
+    let names = own.iter().rev().map(|(_, variable)| &*variable.name).chain(user.map(Source::text));
+    Source::new("the tableau", Vec::from_iter(names).join("\n"))
 }

@@ -1,5 +1,6 @@
 //! Smaller models with the same answers. A run that is found on one is lifted to the model itself before it is examined.
 
+pub mod abstraction;
 mod cone;
 mod pair;
 mod reduction;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::base::{AtomId, Error, HashMap, Instant, Result, Source, State, StateId, budget};
+use crate::base::{Error, HashMap, Instant, Result, State};
 use crate::model::system::{
     AtomDefinition, Builder, Domain, FIRST_SYMBOL, NodeId, Op, Rule, System, Test, Type, VarId, Variable,
 };
-use crate::model::{Definition, Form, Kripke, Listing, Model, Value, with_owners};
+use crate::model::{Definition, Form, Model, Value, with_owners};
 
 /// A concrete model and an abstract one, in that order wherever there are two of a thing.
 pub struct Pair {
@@ -134,7 +134,6 @@ fn frame(nodes: &mut Builder, variable: VarId) -> Rule {
 }
 
 /// One model, among the variables and nodes of both.
-#[derive(Default)]
 struct Side {
     variables: Vec<VarId>,
     initial: Vec<Rule>,
@@ -146,17 +145,30 @@ struct Side {
 
 impl Side {
     fn add(nodes: &mut Builder, model: &Model) -> Result<Self> {
-        match model.dynamics().form() {
-            Some(Form::System(system)) => Self::of_system(nodes, system, model.0.definitions()),
-            Some(Form::Graph(kripke)) => Self::of_graph(nodes, kripke),
-            Some(Form::Counters(_)) => {
-                Err(Error::input("a model with unbounded numbers cannot be compared with another"))
+        let system = match model.dynamics().form() {
+            Some(Form::System(system)) => system,
+            Some(Form::Graph(kripke)) => {
+                let mut system = Arc::unwrap_or_clone(kripke.to_system()?);
+                // Namesakes get their digits interleaved, but the numbers of two listings have nothing in common.
+                system.variables[0].name = format!("state {}", nodes.system.variables.len());
+                let names = kripke.propositions().zip(&system.atoms);
+                let names = names.map(|(name, atom)| Definition::of_state(name, atom.test.holds)).collect();
+                return Self::copy(nodes, &system, names);
             }
-            Some(Form::Log(_)) | None => Err(Error::input("a log cannot be compared with a model")),
+            _ => return Err(Error::input("only finite models can be compared, and no logs")),
+        };
+        let (mut own, mut names) = (Builder::new(system.clone()), Vec::new());
+        for (variable, id) in system.variables.iter().zip((0..).map(VarId::new)) {
+            names.push(Definition::of_state(&variable.name, own.variable(Op::Current(id))));
         }
+        for (input, id) in system.inputs.iter().zip((0..).map(VarId::new)) {
+            names.push(Definition { on_step: true, ..Definition::of_state(&input.name, own.variable(Op::Input(id))) });
+        }
+        names.extend(model.0.definitions());
+        Self::copy(nodes, &own.system, names)
     }
 
-    fn of_system(nodes: &mut Builder, system: &System, definitions: Vec<Definition>) -> Result<Self> {
+    fn copy(nodes: &mut Builder, system: &System, names: Vec<Definition>) -> Result<Self> {
         let both = nodes.edit();
         let (variables, inputs) = (both.variables.len(), both.inputs.len());
         let (faults, origins) = (both.faults.len(), both.origins.len());
@@ -193,46 +205,8 @@ impl Side {
         let [initial, step] = [&system.initial, &system.step].map(|rules| {
             rules.iter().map(|rule| Rule { origin: origins + rule.origin, ..rule.copied(&copies, moved) }).collect()
         });
-        let own = Vec::from_iter((0..system.variables.len()).map(VarId::new).map(moved));
-        let mut names = Vec::new();
-        for (variable, &id) in system.variables.iter().zip(&own) {
-            names.push(Definition::of_state(&variable.name, nodes.variable(Op::Current(id))));
-        }
-        for (input, id) in system.inputs.iter().zip((inputs..).map(VarId::new)) {
-            names
-                .push(Definition { on_step: true, ..Definition::of_state(&input.name, nodes.variable(Op::Input(id))) });
-        }
-        names.extend(definitions.into_iter().map(|it| Definition {
-            value: copies[&it.value],
-            fails: copies[&it.fails],
-            ..it
-        }));
-        Ok(Self { variables: own, initial, step, names, symbols })
-    }
-
-    /// One variable has the number of the state.
-    fn of_graph(nodes: &mut Builder, kripke: &Kripke) -> Result<Self> {
-        let both = nodes.edit();
-        let (variable, origin) = (VarId::new(both.variables.len()), both.origins.len());
-        let domain = Domain::Range(0, kripke.states().len() as i64 - 1);
-        both.variables.push(Variable { name: format!("state {}", variable.index()), domain });
-        both.origins.push(Source::new("the model", "").span(0..0));
-        let mut among = |read: fn(VarId) -> Op, states: &[StateId]| {
-            budget::tick(10 * states.len())?;
-            let read = nodes.variable(read(variable));
-            let each = Vec::from_iter(states.iter().map(|it| nodes.with_constant(Op::Equal, read, it.index() as i64)));
-            Ok::<_, Error>(nodes.or(each))
-        };
-        let mut names = Vec::new();
-        for (name, atom) in kripke.propositions().zip((0..).map(AtomId::new)) {
-            names.push(Definition::of_state(name, among(Op::Current, kripke.labelled_with(atom))?));
-        }
-        let (initial, mut rows) = (among(Op::Current, kripke.initial())?, Vec::new());
-        for state in kripke.states() {
-            rows.push([among(Op::Current, &[state])?, among(Op::Next, kripke.graph().successors(state))?]);
-        }
-        let rows = Vec::from_iter(rows.into_iter().map(|row| nodes.and(row)));
-        let [initial, step] = [initial, nodes.or(rows)].map(|holds| vec![Rule { origin, ..Rule::constraint(holds) }]);
-        Ok(Self { variables: vec![variable], initial, step, names, ..Self::default() })
+        let copy = |name: Definition| Definition { value: copies[&name.value], fails: copies[&name.fails], ..name };
+        let variables = (0..system.variables.len()).map(VarId::new).map(moved).collect();
+        Ok(Self { variables, initial, step, names: names.into_iter().map(copy).collect(), symbols })
     }
 }

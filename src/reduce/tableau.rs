@@ -18,7 +18,7 @@ use std::sync::Arc;
 use crate::base::{AtomId, Error, HashMap, HashSet, Result, Run, State, budget};
 use crate::logic::{Binary, Fairness, Formula, Kind, Unary};
 use crate::model::Dynamics;
-use crate::model::system::{AtomDefinition, Builder, Domain, NodeId, Op, Rule, System, Test, VarId, Variable};
+use crate::model::system::{Builder, Domain, NodeId, Op, Rule, System, VarId, Variable};
 use crate::search::{FairSets, Lasso};
 
 /// The product of a system with the tableau of a formula.
@@ -28,8 +28,8 @@ pub struct Tableau {
     pub system: Arc<System>,
     /// Which of its runs count. These atoms speak of states, and cannot go wrong.
     pub fair: FairSets<AtomId>,
-    /// How many variables the system has.
-    variables: usize,
+    /// For each of its own variables, about how many steps ago its value was decided.
+    pub ages: Vec<usize>,
 }
 
 impl Tableau {
@@ -45,12 +45,12 @@ impl Tableau {
             translator.demand(request, grant)?;
         }
         refuted.into_iter().try_for_each(|formula| translator.require((formula, false)))?;
-        Ok(translator.finish(system.variables.len()))
+        translator.finish(system.variables.len())
     }
 
     /// The same runs with no compassion constraint: for each, a variable guesses that its requests are over.
     pub fn with_justice_only(self) -> Result<Self> {
-        let mut translator = Translator::new(self.system.clone());
+        let (mut translator, own) = (Translator::new(self.system.clone()), self.original_variables());
         translator.fair.justice = self.fair.justice;
         for (request, grant) in self.fair.compassion {
             let [request, grant] = [request, grant].map(|atom| self.system.atom(atom).test.holds);
@@ -62,7 +62,12 @@ impl Tableau {
             let met = translator.nodes.or([is_over, grant]);
             translator.demand(NodeId::TRUE, met)?;
         }
-        Ok(translator.finish(self.variables))
+        translator.finish(own)
+    }
+
+    /// How many variables the system has without the tableau.
+    pub fn original_variables(&self) -> usize {
+        self.system.variables.len() - self.ages.len()
     }
 
     /// The lasso of the system that lies under one of [`Self::system`], with its labels, and as short as it can be written.
@@ -70,7 +75,8 @@ impl Tableau {
         <dyn Dynamics>::replay(&self.system, &mut run, &[])?;
         let loop_start = run.loop_start.ok_or_else(|| Error::internal("a run of a tableau is finite"))?;
         let steps = Lasso { states: run.states.into_iter().zip(run.inputs).collect(), loop_start };
-        let steps = steps.map(|(state, label)| (State::new(state.numbers()[..self.variables].into()), label.clone()));
+        let steps = steps
+            .map(|(state, label)| (State::new(state.numbers()[..self.original_variables()].into()), label.clone()));
         let (states, inputs) = steps.states.into_iter().unzip();
         Ok(Run { states, inputs, loop_start: Some(steps.loop_start), folds: Vec::new() })
     }
@@ -131,11 +137,16 @@ struct Translator {
     conditions: HashMap<(usize, bool), NodeId>,
     variables: HashMap<Meaning, VarId>,
     constraints: HashSet<NodeId>,
+    /// The variables about the future and those about the past, with their conditions, the innermost first.
+    promises: Vec<(VarId, NodeId)>,
+    memories: Vec<(VarId, NodeId)>,
 }
 
 impl Translator {
     fn new(system: Arc<System>) -> Self {
         Self {
+            promises: Vec::new(),
+            memories: Vec::new(),
             nodes: Builder::new(system),
             fair: FairSets::default(),
             first: Vec::new(),
@@ -145,7 +156,7 @@ impl Translator {
         }
     }
 
-    fn finish(mut self, variables: usize) -> Tableau {
+    fn finish(mut self, variables: usize) -> Result<Tableau> {
         let first = self.nodes.and(self.first.clone());
         if first != NodeId::TRUE {
             let is_first = self.variable_for(Meaning::Coming(first)).0;
@@ -153,7 +164,33 @@ impl Translator {
             let rule = self.nodes.assignment(Op::Current, is_first, NodeId::TRUE);
             self.nodes.edit().initial.push(rule);
         }
-        Tableau { system: self.nodes.system, fair: self.fair, variables }
+        Ok(Tableau { ages: self.ages(variables)?, system: self.nodes.system, fair: self.fair })
+    }
+
+    /// The age of each variable after the system's `own`.
+    fn ages(&self, own: usize) -> Result<Vec<usize>> {
+        let system = &self.nodes.system;
+        let mut ages = vec![0; system.variables.len()];
+        // An inner operator has its variable first. A promise is handed inwards, and a memory outwards.
+        for &(outer, condition) in self.promises.iter().rev() {
+            for read in system.support([condition])? {
+                if let Op::Next(inner) = read
+                    && inner != outer
+                {
+                    ages[inner.index()] = ages[inner.index()].max(ages[outer.index()] + 1);
+                }
+            }
+        }
+        for &(outer, condition) in &self.memories {
+            for read in system.support([condition])? {
+                if let Op::Current(inner) = read
+                    && inner != outer
+                {
+                    ages[outer.index()] = ages[outer.index()].max(ages[inner.index()] + 1);
+                }
+            }
+        }
+        Ok(ages.split_off(own))
     }
 
     /// Keeps the runs on which `whole` holds at time 0.
@@ -215,13 +252,7 @@ impl Translator {
     fn recurring(&mut self, condition: NodeId) -> Result<AtomId> {
         let is_on_step = self.nodes.system.support([condition])?.iter().any(|read| !matches!(read, Op::Current(_)));
         let holds = if is_on_step { self.yesterday(condition) } else { condition };
-        let atoms = &mut self.nodes.edit().atoms;
-        atoms.push(AtomDefinition {
-            test: Test { holds, fails: NodeId::FALSE },
-            on_step: false,
-            stamp: Default::default(),
-        });
-        Ok(AtomId::new(atoms.len() - 1))
+        Ok(self.nodes.edit().add_atom(holds, false))
     }
 
     /// A condition that implies that the formula has the value.
@@ -327,6 +358,7 @@ impl Translator {
 
     /// Lets a step from where `variable` has `value` give that to `condition`. Says whether that is new.
     fn promise(&mut self, variable: VarId, condition: NodeId, value: bool) -> bool {
+        self.promises.push((variable, condition));
         let variable = self.nodes.variable(Op::Current(variable));
         let either = [self.negated_if(value, variable), self.negated_if(!value, condition)];
         let kept = self.nodes.or(either);
@@ -343,6 +375,7 @@ impl Translator {
 
     /// Lets `variable` say whether the step before met `condition`.
     fn remember(&mut self, variable: VarId, condition: NodeId) {
+        self.memories.push((variable, condition));
         let at_first = self.nodes.assignment(Op::Current, variable, NodeId::FALSE);
         let later = self.nodes.assignment(Op::Next, variable, condition);
         self.nodes.edit().initial.push(at_first);

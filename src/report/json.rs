@@ -235,6 +235,8 @@ struct ResultJson<'a> {
     semantics: Option<&'static str>,
     engine: &'a str,
     backend: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needed: Option<&'a [String]>,
     #[serde(flatten)]
     effort: Option<Cost>,
     #[serde(flatten)]
@@ -275,6 +277,7 @@ impl<'a> ResultJson<'a> {
             semantics: view::is_about_intervals(&property.claim).then(|| view::semantics_name(outcome.semantics)),
             engine: &outcome.engine,
             backend: view::backend_name(outcome.backend),
+            needed: outcome.needed.as_deref(),
             effort: timed
                 .then_some(Cost { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
             evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),

@@ -58,9 +58,11 @@ impl Compared<'_> {
         let more = if shown < shared.len() { format!(" and {} more", shared.len() - shown) } else { String::new() };
         let detail = match simulation {
             Simulation::Exists { dead_end: None } => {
-                line("invariants, bounds, HS that stays on its run, LTL and universal CTL over these carry over")
+                line("over these, its invariants, bounds, HS that stays on its run, LTL and universal CTL carry over")
             }
-            Simulation::Exists { .. } => line("invariants, bounds and HS that stays on its run over these carry over"),
+            Simulation::Exists { .. } => {
+                line("over these, its invariants, bounds and HS that stays on its run carry over")
+            }
             Simulation::Unfollowed { run, unmatched } => {
                 let values = Vec::from_iter(unmatched.iter().map(|(name, value)| format!("{name} = {value}")));
                 let lack =

@@ -173,7 +173,18 @@ pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
     known
         .into_iter()
         .chain(longer)
+        .chain(outcome.needed.as_deref().map(needed))
         .chain((!subjects.is_empty()).then(|| format!("not checked in full: {}", subjects.join(", "))))
+}
+
+/// What is said of the variables that a proof needed. JSON has them all.
+fn needed(names: &[String]) -> String {
+    const MAX_NAMES: usize = 12;
+    match names.split_at(names.len().min(MAX_NAMES)) {
+        ([], _) => "the proof needs no variable".into(),
+        (shown, []) => format!("the proof needs only {}", shown.join(", ")),
+        (shown, rest) => format!("the proof needs only {} and {} more", shown.join(", "), rest.len()),
+    }
 }
 
 /// Why no pass counts yet, if none does.

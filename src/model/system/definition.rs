@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::base::{AtomId, HashMap, Span, Stamp};
-use crate::solver::expr::{Dag, Domain, NodeId, Test, VarId};
+use crate::solver::expr::{Dag, Domain, NodeId, Op, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
 pub const FIRST_SYMBOL: i64 = 1 << 32;
@@ -22,7 +22,7 @@ pub struct System {
     pub step: Vec<Rule>,
     /// The atoms that properties have named so far, by [`AtomId`].
     pub atoms: Vec<AtomDefinition>,
-    /// What each [`Op::Fault`](super::Op::Fault) stands for.
+    /// What each [`Op::Fault`] stands for.
     pub faults: Vec<Fault>,
     /// Where the assignments and constraints were written, by [`Rule::origin`].
     pub origins: Vec<Span>,
@@ -38,6 +38,28 @@ impl System {
     pub fn is_circuit(&self) -> bool {
         self.variables.iter().chain(&self.inputs).all(|variable| variable.domain == Domain::Bool)
             && self.step.iter().filter(|rule| rule.value.is_some()).count() == self.variables.len()
+    }
+
+    /// Adds an atom that no formula of the user has, and that cannot go wrong.
+    pub(crate) fn add_atom(&mut self, holds: NodeId, on_step: bool) -> AtomId {
+        self.atoms.push(AtomDefinition {
+            test: Test { holds, fails: NodeId::FALSE },
+            on_step,
+            stamp: Stamp::default(),
+        });
+        AtomId::new(self.atoms.len() - 1)
+    }
+
+    /// The nodes whose conjunction is what `rule` asks. An assignment is one.
+    pub(crate) fn conjuncts(&self, rule: &Rule) -> Vec<NodeId> {
+        let (mut parts, mut pending) = (Vec::new(), vec![rule.test.holds]);
+        while let Some(id) = pending.pop() {
+            match self.node(id) {
+                node if node.op == Op::And && rule.assigns.is_none() => pending.extend(node.operands.iter().rev()),
+                _ => parts.push(id),
+            }
+        }
+        parts
     }
 
     /// The atom with that id.

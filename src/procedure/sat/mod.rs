@@ -15,4 +15,4 @@ mod task;
 mod translation;
 
 pub use export::to_aiger;
-pub use procedure::both_methods;
+pub use procedure::{Sat, both_methods, system_of};

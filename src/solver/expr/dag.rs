@@ -24,9 +24,14 @@ impl Dag {
 
     /// The domain of the variable that `op` reads, if it reads one.
     pub fn domain(&self, op: Op) -> Option<&Domain> {
+        self.declaration(op).map(|variable| &variable.domain)
+    }
+
+    /// The variable or the input that `op` reads, if it reads one.
+    pub(crate) fn declaration(&self, op: Op) -> Option<&Variable> {
         match op {
-            Op::Current(variable) | Op::Next(variable) => Some(&self.variables[variable.index()].domain),
-            Op::Input(input) => Some(&self.inputs[input.index()].domain),
+            Op::Current(variable) | Op::Next(variable) => Some(&self.variables[variable.index()]),
+            Op::Input(input) => Some(&self.inputs[input.index()]),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! SMV models, from their text to verdicts.
 
+mod abstraction;
 mod backends;
 mod gallery;
 mod generator;

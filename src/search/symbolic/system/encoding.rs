@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::layout::{Layout, declared, flattened};
 use super::{order, order_file};
 use crate::base::{AtomId, Error, Result, Source, State, Valuation};
-use crate::model::system::{Domain, NodeId, Op, Rule, System, VarId};
+use crate::model::system::{Domain, Op, System, VarId};
 use crate::search::symbolic::encoding::{AtomSets, Encoding, Minterm};
 use crate::search::symbolic::partition::Partition;
 use crate::search::symbolic::partitioning::{self, Conjunct, Selector};
@@ -58,7 +58,7 @@ impl SystemEncoding {
         let (mut simple, mut invariants, mut faults) = (vec![self.valuations()?], Vec::new(), Vec::new());
         for rule in &self.system.initial {
             let fails = circuit.truth(rule.test.fails)?;
-            for part in self.parts(rule) {
+            for part in self.system.conjuncts(rule) {
                 if rule.always { &mut invariants } else { &mut simple }.push(circuit.truth(part)?.or(&fails)?);
             }
             faults.push(fails);
@@ -66,18 +66,6 @@ impl SystemEncoding {
         // The rules about every state come last: most variables start at one value, which keeps these products small.
         let allowed = invariants.iter().try_fold(self.manager.all_of(&simple)?, |so_far, rule| so_far.and(rule))?;
         Ok(Encoded { allowed, faults })
-    }
-
-    /// The nodes whose conjunction is what `rule` asks.
-    fn parts(&self, rule: &Rule) -> Vec<NodeId> {
-        let (mut parts, mut pending) = (Vec::new(), vec![rule.test.holds]);
-        while let Some(id) = pending.pop() {
-            match self.system.node(id) {
-                node if node.op == Op::And && rule.assigns.is_none() => pending.extend(node.operands.iter().rev()),
-                _ => parts.push(id),
-            }
-        }
-        parts
     }
 
     /// The steps.
@@ -91,7 +79,7 @@ impl SystemEncoding {
         for rule in &system.step {
             let fails = circuit.truth(rule.test.fails)?;
             let Some(id) = rule.assigns else {
-                for part in self.parts(rule) {
+                for part in system.conjuncts(rule) {
                     add(circuit.truth(part)?.or(&fails)?, &[], &everywhere)?;
                 }
                 faults.push(fails);
