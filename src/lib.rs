@@ -72,8 +72,8 @@ pub use base::{
 };
 pub use checker::{
     Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
-    Refinement, Report, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info, reachable,
-    read_properties, refines, satisfy,
+    Refinement, Report, Restriction, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info,
+    reachable, read_properties, refines, satisfy,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -83,7 +83,7 @@ pub use logic::{
     Atom, Claim, Comparison, Expect, Extremum, Fairness, Formula, Gain, Loader, Measure, Number, Objective,
     OpenVocabulary, Property, Rational, Spec, SpecReader, Term,
 };
-pub use model::counters::Class;
+pub use model::counters::{Class, Reversals};
 pub use model::smv::Setting;
 pub use model::{Builder, Description, Format, Kripke, LogFormat, LogOptions, Model, Value};
 #[doc(no_inline)]

@@ -25,7 +25,7 @@ pub use inspect::{info, list, plans};
 #[cfg(feature = "cli")]
 pub use monitor::monitor;
 pub use options::{Options, Progress};
-pub use outcome::{Outcome, Report, Unchecked};
+pub use outcome::{Outcome, Report, Restriction, Unchecked};
 pub use owner::{Checker, read_properties};
 pub use reach::{Reachable, reachable};
 pub use refines::{Refinement, Simulation, refines};

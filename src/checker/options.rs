@@ -9,6 +9,7 @@ use crate::base::{Limits, Source};
 use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
 use crate::logic::{Fairness, Semantics};
+use crate::model::counters::Reversals;
 use crate::model::{Dynamics, Form, Model};
 use crate::procedure::{Backend, Known, Notebook, Problem};
 
@@ -29,6 +30,8 @@ pub struct Options {
     pub backend: Backend,
     /// What a dead end means for properties over infinite runs.
     pub deadlock: Deadlock,
+    /// If only the runs of a counter system that turn at most so often are kept, that limit.
+    pub reversals: Option<Reversals>,
     /// Time and memory.
     pub limits: Limits,
     /// If only counterexamples and witnesses of up to so many states are looked for, that number. Finding none is
@@ -95,6 +98,7 @@ impl Options {
             fairness,
             method: self.method(),
             deadlock,
+            reversals: self.reversals,
             backend,
             variable_order,
             depth: self.depth,

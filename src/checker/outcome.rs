@@ -11,6 +11,7 @@ use crate::base::{Error, Warning, WarningKind};
 use crate::engine::Answer;
 use crate::evidence::Evidence;
 use crate::logic::{Claim, Comparison, Expect, Extremum, Property, Semantics};
+use crate::model::counters::Reversals;
 use crate::procedure::{Backend, Known};
 
 /// The results of checking a spec.
@@ -54,12 +55,25 @@ pub struct Outcome {
     pub time: Duration,
     /// What was not looked at in full, so that a warning may be missing.
     pub unchecked: Vec<Unchecked>,
+    /// The limit on reversals that it was checked under.
+    pub restriction: Option<Restriction>,
     /// If the answer is unknown, what was found.
     pub known: Known,
     /// The nanoseconds that a state lasts, if that is known.
     pub tick: Option<u64>,
     /// In a loop over the tasks of a trace, the command of its task.
     pub command: Option<String>,
+}
+
+/// A limit on the runs that an answer is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Restriction {
+    /// The limit.
+    #[serde(flatten)]
+    pub reversals: Reversals,
+    /// Whether it cuts off any step, if that was found out.
+    pub cuts_off: Option<bool>,
 }
 
 /// A search for warnings that was cut short.
@@ -110,6 +124,7 @@ impl Outcome {
             needed: None,
             time: Duration::ZERO,
             unchecked: Vec::new(),
+            restriction: options.reversals.map(|reversals| Restriction { reversals, cuts_off: None }),
             known: Known::default(),
             tick: None,
             command: None,

@@ -9,7 +9,7 @@ use crate::engine::{Answer, Trail};
 use crate::evidence::quote;
 use crate::evidence::vacuity::Vacuity;
 use crate::logic::{Claim, Formula, Kind, Modality, Quantifier, Relation};
-use crate::procedure::{Question, Solved};
+use crate::procedure::{Finding, Question, Reply, Solved, Survey};
 
 /// What setting up one more check costs.
 const OVERHEAD: usize = 500;
@@ -30,6 +30,7 @@ impl<'a, 'b> Review<'a, 'b> {
         let second_check = |floor: Ticks| job.warning_work(work, floor + solved.procedure.simple_work());
         let (homogeneity_work, start_work) = (second_check(0), second_check(tuning().missed_start_work));
         let mut review = Self { job, outcome, solved, found: Vec::new() };
+        review.restriction(job.warning_work(work, tuning().side_question))?;
         // Some tasks never wait, so that a property of each task says nothing of one is no news.
         let is_of_task = review.outcome.command.is_some();
         if answer == Answer::NoValue && !is_of_task {
@@ -84,6 +85,18 @@ impl<'a, 'b> Review<'a, 'b> {
         let question = Question::of(&claim, self.job.options.semantics, wants_run);
         let found = self.job.portfolio.follow_up(self.solved, &question)?.ok_or(Stop::GaveUp)?.answer(&claim)?;
         if let Answer::Unknown(_) = found.0 { Err(Stop::GaveUp.into()) } else { Ok(found) }
+    }
+
+    /// Finds out within `work` whether a limit on reversals makes any difference.
+    fn restriction(&mut self, work: Ticks) -> Result<()> {
+        let Some(restriction) = &mut self.outcome.restriction else { return Ok(()) };
+        let question = Question::Survey(Survey::CutOff(self.outcome.property.claim.clone()));
+        if let Ok(Some(Reply::Solved(solved))) =
+            budget::stopped(budget::within(work, || self.job.portfolio.ask(&question)))?
+        {
+            restriction.cuts_off = Some(!matches!(solved.solution.finding, Finding::Proved));
+        }
+        Ok(())
     }
 
     fn homogeneity(&mut self, formula: &Formula) -> Result<()> {

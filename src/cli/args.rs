@@ -440,6 +440,14 @@ impl DecisionArgs {
     }
 }
 
+/// Which runs of a counter system count.
+#[derive(clap::Args)]
+pub(super) struct RestrictionArgs {
+    /// Keep the runs where each counter and compared sum turns at most R times outside -B..B
+    #[arg(long, value_name = "R[:B]", help_heading = "Meaning")]
+    pub reversals: Option<crate::model::counters::Reversals>,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

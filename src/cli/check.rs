@@ -1,6 +1,6 @@
 //! `hscheck check`.
 
-use super::args::{DecisionArgs, ModelArgs, ModelFile, PropertyArgs, choice, using};
+use super::args::{DecisionArgs, ModelArgs, ModelFile, PropertyArgs, RestrictionArgs, choice, using};
 use super::console::Console;
 use super::files;
 use super::logs::LogArgs;
@@ -60,6 +60,8 @@ pub(super) struct Args {
     semantics: std::option::Option<Semantics>,
     #[command(flatten)]
     decision: DecisionArgs,
+    #[command(flatten)]
+    restriction: RestrictionArgs,
     /// Look only for counterexamples of up to N states; finding none is unknown
     #[arg(long, value_name = "N", help_heading = "Method")]
     depth: Option<std::num::NonZeroUsize>,
@@ -97,8 +99,15 @@ impl Args {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
         let (all_violations, depth) = (self.all, self.depth.map(usize::from));
-        let options =
-            Options { semantics, full_vacuity, list_intervals, all_violations, depth, ..self.decision.options()? };
+        let options = Options {
+            semantics,
+            full_vacuity,
+            list_intervals,
+            all_violations,
+            depth,
+            reversals: self.restriction.reversals,
+            ..self.decision.options()?
+        };
         let (ranges, notation) = (&self.model.reading.set, self.table.notation(console)?);
         let (sizes, across) = (sweep::sizes(ranges)?, self.reports.plot.as_ref().map(|_| sweep::across(ranges)));
         let (across, limits) = (across.transpose()?, &options.limits);

@@ -1,6 +1,6 @@
 //! `hscheck reach`.
 
-use super::args::{LimitArgs, ModelArgs, using};
+use super::args::{LimitArgs, ModelArgs, RestrictionArgs, using};
 use super::console::Console;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
@@ -17,6 +17,8 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    restriction: RestrictionArgs,
     /// How to write the formula
     #[arg(long, value_name = "SYNTAX", value_enum, default_value_t, help_heading = "Output")]
     to: Syntax,
@@ -35,7 +37,8 @@ enum Syntax {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
-        let options = Options { limits: self.limits.limits(), ..Options::default() };
+        let options =
+            Options { limits: self.limits.limits(), reversals: self.restriction.reversals, ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
             let progress = ProgressLine::start("finding the reachable states");
             let states = checker::reachable(model, &options)?;

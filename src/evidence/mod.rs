@@ -34,7 +34,7 @@ mod types;
 pub mod vacuity;
 mod words;
 
-pub use beyond::Beyond;
+pub use beyond::{Beyond, Labels, Rereading, Verdict};
 pub use certificate::Invariant;
 pub use chart::Chart;
 pub use examine::{evaluate, examine};

@@ -38,7 +38,9 @@ struct Search<'a> {
 /// A counterexample or a witness of `claim` that is known to be a shortest, if a short search shows that; else `trail`.
 pub fn shortened(problem: &Problem, claim: &Claim, trail: Trail<State>) -> Result<Trail<State>> {
     let (question, tuning) = (Question::of(claim, problem.method.semantics, true), budget::tuning());
-    let is_open = trail.may_be_longer && matches!(problem.model.form(), Some(Form::Counters(_)));
+    // This search would also take the steps that a limit on reversals cuts off.
+    let is_open =
+        trail.may_be_longer && problem.reversals.is_none() && matches!(problem.model.form(), Some(Form::Counters(_)));
     let Some(mut search) = is_open.then(|| Search::new(problem, &question)).flatten() else { return Ok(trail) };
     let mut states = HashSet::default();
     while search.whole_to.is_none() && states.len() < tuning.shortening_states {

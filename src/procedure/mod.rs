@@ -53,6 +53,10 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
     let (backend, census) = (problem.chosen_backend()?, Arc::default());
     let alone = |procedure| vec![(Role::Main, procedure)];
     let members: Members = match problem.model.form() {
+        Some(Form::Counters(machine)) => counters::procedures(problem, machine)?,
+        _ if problem.reversals.is_some() => {
+            return Err(Error::input("--reversals is for models with unbounded counters, and this one has none"));
+        }
         Some(Form::Graph(kripke)) if backend == Backend::Symbolic => {
             alone(Box::new(Exact::new(problem, growth::GivenAsBdds(Arc::clone(kripke)))) as _)
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::base::{Error, Result, Source};
 use crate::engine::{Deadlock, Method};
 use crate::logic::{Claim, Fairness};
+use crate::model::counters::Reversals;
 use crate::model::{Dynamics, Form};
 
 /// How the model's states are held.
@@ -32,6 +33,8 @@ pub struct Problem<'a> {
     pub method: Method,
     /// What a dead end means for infinite runs.
     pub deadlock: Deadlock,
+    /// Which runs of a counter system are kept, if not all.
+    pub reversals: Option<Reversals>,
     /// The backend that was asked for.
     pub backend: Backend,
     /// The text of a variable order file.

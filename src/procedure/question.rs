@@ -58,6 +58,8 @@ pub enum Survey {
     Reachable,
     /// Only that the attempt be ready to tell what lies beyond a given run, for this claim.
     Surroundings(Claim),
+    /// Whether the limit on reversals cuts off a step, as it applies to this claim. The run is not wanted.
+    CutOff(Claim),
 }
 
 impl Question {

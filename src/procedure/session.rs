@@ -107,7 +107,9 @@ impl<'p, S: Searchable> Session<'p, S> {
                 _ => Finding::Proved,
             },
             Question::Survey(Survey::UnfairState) => found(self.common_runs()?.run_to_unfair_state()?),
-            Question::Survey(Survey::Reachable) => return Err(Error::internal("only a counter system has a formula")),
+            Question::Survey(Survey::Reachable | Survey::CutOff(_)) => {
+                return Err(Error::internal("the question is about a counter system"));
+            }
             Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
                 rows: None,
                 counting: None,

@@ -226,6 +226,8 @@ struct ResultJson<'a> {
     answer: Object<'a, serde_json::Value>,
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    restriction: Option<crate::checker::Restriction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     known: Option<Object<'a, serde_json::Value>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     unchecked: &'a [Unchecked],
@@ -271,6 +273,7 @@ impl<'a> ResultJson<'a> {
             bindings: bindings(&property.bindings),
             answer: Object(answer_keys(&property.claim, &outcome.answer)),
             ok: outcome.is_ok(),
+            restriction: outcome.restriction,
             known: known(outcome.known),
             unchecked: &outcome.unchecked,
             expect: property.expect.map(|expect| expect.to_string()),

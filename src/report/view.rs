@@ -158,7 +158,7 @@ pub(crate) fn known(claim: &Claim, known: Known, show: impl Fn(Rational) -> Stri
     parts.into_iter().flatten().reduce(|text, part| format!("{text}, {part}"))
 }
 
-/// What is known of a property that was not decided, and what was not looked at in full.
+/// Which runs an answer is about, what is known of a property that was not decided, and what was not looked at in full.
 pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
     let sought = sought(&outcome.property.claim);
     let known = known(&outcome.property.claim, outcome.known, |value| value_text(outcome, value));
@@ -170,8 +170,13 @@ pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
     let subjects: Vec<_> = outcome.unchecked.iter().map(subject).collect();
     let is_long = outcome.evidence.as_ref().is_some_and(|evidence| evidence.may_be_longer);
     let longer = is_long.then(|| format!("there may be a shorter {sought}"));
-    known
+    let restriction = outcome.restriction.map(|it| match it.cuts_off {
+        Some(false) => format!("on the runs with {}, which are all the runs", it.reversals),
+        _ => format!("only on the runs with {}", it.reversals),
+    });
+    restriction
         .into_iter()
+        .chain(known)
         .chain(longer)
         .chain(outcome.needed.as_deref().map(needed))
         .chain((!subjects.is_empty()).then(|| format!("not checked in full: {}", subjects.join(", "))))

@@ -12,6 +12,7 @@ mod layers;
 mod logs;
 mod measure_syntax;
 mod measures;
+mod one_counter;
 mod partial;
 mod passes;
 mod plain;

@@ -16,7 +16,7 @@ pub type Arc = (usize, usize, usize);
 pub type Effects<'a> = dyn FnMut(&[Arc]) -> Result<Vec<Vec<Int>>> + 'a;
 
 /// The arcs of each strongly connected component.
-fn components(arcs: &[Arc]) -> Result<Vec<Vec<Arc>>> {
+pub fn components(arcs: &[Arc]) -> Result<Vec<Vec<Arc>>> {
     budget::tick(10 * arcs.len())?;
     let mut nodes = Interner::default();
     let pairs =

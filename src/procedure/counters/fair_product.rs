@@ -35,13 +35,13 @@ impl Marks {
 
 /// Its fair runs are those of the machine that meet some fairness constraints, and on which a formula fails.
 pub struct FairProduct<'a> {
-    lowering: Lowering<'a>,
+    pub lowering: Lowering<'a>,
     /// It has no goal.
     pub program: Program,
     /// For each of its edges.
     pub marks: Vec<Marks>,
     /// The location of the machine under each of its own.
-    places: Vec<usize>,
+    pub places: Vec<usize>,
 }
 
 impl<'a> FairProduct<'a> {

@@ -2,7 +2,8 @@
 //!
 //! On a net that only adds constants, it has one just if the coverability graph has a fair cycle that takes no tokens
 //! away in all (Habermehl 1997). Elsewhere the same test on a coarser graph can only show that there is none, and random
-//! runs look for a loop that can be taken for ever. Finding no such loop proves nothing.
+//! runs look for a loop that can be taken for ever. Finding no such loop proves nothing. With one counter or
+//! bounded reversals, a search of all its lassos decides it.
 
 use super::analysis::{lattices, polyhedra};
 use super::cells::Cells;
@@ -10,6 +11,7 @@ use super::circulation::{Arc, fair_circulation, tour};
 use super::fair_product::Marks;
 use super::forward::Stepper;
 use super::karp_miller::{Cover, Extent};
+use super::lassos::Lassos;
 use super::net::Net;
 use super::safety::reach;
 use super::schema::{self, Pump};
@@ -32,10 +34,20 @@ pub fn fair_run(program: &Program, marks: &[Marks]) -> Result<(Recurrence, &'sta
     let methods: [(_, (_, Method)); _] = [
         (0, ("pumping", by_walks)),
         (0, ("invariants", by_invariants)),
+        (tuning().cover_delay, ("lassos", by_lassos)),
         // Its runs are long, so the walks have a head start.
         (tuning().cover_delay, ("karp-miller", by_cover)),
     ];
     first_answer(methods.into(), |(name, method)| Ok((method(program, marks)?, name)))
+}
+
+fn by_lassos(program: &Program, marks: &[Marks]) -> Result<Recurrence> {
+    let lassos = Lassos::new(program, marks)?;
+    match reach(&lassos.program)?.0 {
+        Verdict::Reached { path, .. } => Ok(Recurrence::Fair(lassos.pump(&path))),
+        Verdict::Unreachable(_) if lassos.is_complete => Ok(Recurrence::None),
+        Verdict::Unreachable(_) => Err(Stop::GaveUp.into()),
+    }
 }
 
 fn by_cover(program: &Program, marks: &[Marks]) -> Result<Recurrence> {

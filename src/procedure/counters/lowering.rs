@@ -105,7 +105,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The state of the machine at `place` with the `counters` of the program.
-    fn point(&self, place: usize, counters: &Point) -> Point {
+    pub fn point(&self, place: usize, counters: &Point) -> Point {
         let mut point = Point(vec![Int::ZERO; self.machine.variables.len()]);
         self.counters.iter().zip(&counters.0).for_each(|(&variable, value)| point.set(variable, value.clone()));
         self.control.locations[place].point(&point)

@@ -7,6 +7,7 @@ mod certificate;
 mod choices;
 mod circulation;
 mod coverability;
+mod ctl;
 mod cubes;
 mod fair_product;
 mod finite;
@@ -15,9 +16,13 @@ mod forward;
 mod inequation;
 mod intervals;
 mod karp_miller;
+mod labelling;
+mod lassos;
 mod liveness;
+mod lookahead;
 mod lowering;
 mod net;
+mod one_run;
 mod optimum;
 mod pdr;
 mod product;
@@ -52,10 +57,19 @@ pub(super) fn procedures<'p>(
     refuse_what_cannot_start(problem, machine)?;
     let mut members = Vec::<(_, Box<dyn Procedure>)>::new();
     if problem.backend != Backend::Auto {
+        if problem.reversals.is_some() {
+            return Err(Error::input("the backends for finite models cannot keep to --reversals")
+                .with_help("leave out `--backend`, `--order` and `--engine descriptor`"));
+        }
         add_finite(problem, machine, &mut members);
         return Ok(members);
     }
     members.push((Role::Main, Box::new(reasoning::Reasoning::new(problem, machine))));
+    members.push((Role::Main, Box::new(ctl::Ctl(reasoning::Reasoning::new(problem, machine)))));
+    // The others follow the machine's own steps, of which a limit on reversals cuts some off.
+    if problem.reversals.is_some() {
+        return Ok(members);
+    }
     members.push((Role::Main, Box::new(flat::Flat::new(problem, machine, false))));
     let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
     members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));

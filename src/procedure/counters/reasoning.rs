@@ -3,14 +3,15 @@
 use std::sync::{Arc, Mutex};
 
 use super::acceleration::reachable;
-use super::certificate;
 use super::fair_product::FairProduct;
 use super::intervals::{Intervals, Reading};
 use super::liveness::{Recurrence, fair_run};
+use super::lookahead::without_freezing;
 use super::optimum::{self, Attained, Greatest};
 use super::product::Product;
 use super::safety::reach;
 use super::verdict::Verdict;
+use super::{certificate, forward};
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{AtomId, Error, HashMap, Result, State, Stop};
 use crate::engine::{Answer, Deadlock, Trail, no_fair_run};
@@ -27,8 +28,10 @@ use crate::solver::arithmetic::{self as exact, Int, Linear};
 
 /// Decides questions about finite runs that stay inside their interval, bounds, and LTL.
 pub struct Reasoning<'p> {
-    problem: &'p Problem<'p>,
-    machine: &'p Arc<Machine>,
+    pub problem: &'p Problem<'p>,
+    pub machine: &'p Arc<Machine>,
+    /// The tests of an LTL formula, whose sums a limit on reversals binds too.
+    compared: Vec<exact::Formula>,
     /// By the atoms that their edges tell.
     controls: Mutex<HashMap<Vec<AtomId>, Arc<Control>>>,
 }
@@ -46,14 +49,18 @@ struct Reasoner<'a> {
 
 impl<'p> Reasoning<'p> {
     pub fn new(problem: &'p Problem<'p>, machine: &'p Arc<Machine>) -> Self {
-        Self { problem, machine, controls: Mutex::default() }
+        Self { problem, machine, compared: Vec::new(), controls: Mutex::default() }
     }
 
-    fn control(&self, atoms: &[AtomId]) -> Result<Arc<Control>> {
+    pub fn control(&self, atoms: &[AtomId]) -> Result<Arc<Control>> {
         if let Some(known) = lock(&self.controls).get(atoms) {
             return Ok(known.clone());
         }
-        let control = Arc::new(Control::new(self.machine, atoms)?);
+        let control = Control::new(self.machine, atoms)?;
+        let control = Arc::new(match self.problem.reversals {
+            Some(limit) => limit.restrict(self.machine, &control, &self.compared)?.0,
+            None => control,
+        });
         if control.locations.is_empty() {
             self.problem.model.refuse_faults(None)?;
             return Err(Error::input("the model has no initial state"));
@@ -112,21 +119,54 @@ impl<'p> Reasoning<'p> {
         Ok(Solution { finding, plan, monitor_states: 0 })
     }
 
-    /// Decides LTL. Whether there is a dead end, or any fair run, may be harder than that, and gets limited work.
-    fn ltl(&self, formula: &Formula) -> Result<Solution> {
-        let (&Problem { fairness, deadlock, method, .. }, mut resting) =
-            (self.problem, exact::Formula::constant(false));
+    /// The states where an infinite run stays, for a property with `formula`, and whether every run is known to go on.
+    /// Fails on a dead end that the user has not provided for, though the search for one gets limited work.
+    pub fn resting(&self, formula: &Formula) -> Result<(exact::Formula, bool)> {
+        let (&Problem { fairness, deadlock, method, .. }, nowhere) = (self.problem, exact::Formula::constant(false));
         let has_steps = !Needs::of_formulas(fairness.tests().chain([formula]), method.semantics).step_atoms.is_empty();
-        if let Some(error) = deadlock.refusal(has_steps) {
-            let product = self.runs_to(&self.machine.dead_ends()?)?;
-            if let Some((Verdict::Reached { path, .. }, _)) =
-                budget::within(tuning().side_question, || reach(&product.program))?
-            {
-                return Err(error.with_run(product.trail(&path)?.0.to_run()));
-            }
-        } else if deadlock == Deadlock::Loop {
-            resting = self.machine.dead_ends()?;
+        let Some(error) = deadlock.refusal(has_steps) else {
+            return Ok(if deadlock == Deadlock::Loop { (self.machine.dead_ends()?, true) } else { (nowhere, false) });
+        };
+        let product = self.runs_to(&self.machine.dead_ends()?)?;
+        match budget::within(tuning().side_question, || reach(&product.program))? {
+            Some((Verdict::Reached { path, .. }, _)) => Err(error.with_run(product.trail(&path)?.0.to_run())),
+            verdict => Ok((nowhere, verdict.is_some())),
         }
+    }
+
+    /// What `job` gives for an LTL formula that says the same as `formula` and binds nothing.
+    fn for_ltl<T>(&self, formula: &Formula, job: impl FnOnce(&Reasoning, &Formula) -> Result<T>) -> Result<T> {
+        let needs = |formula| Needs::of_formulas([formula], self.problem.method.semantics);
+        let (machine, plain) = match needs(formula) {
+            // A run that stays at a dead end takes no step that the new atoms could tell.
+            own if own.binds && self.problem.deadlock == Deadlock::Loop && own.step_atoms.is_empty() => {
+                return Err(Stop::GaveUp.into());
+            }
+            own if own.binds => {
+                without_freezing(self.machine, formula).map(|(machine, plain)| (Arc::new(machine), plain))?
+            }
+            _ if self.problem.reversals.is_some() => (self.machine.clone(), formula.clone()),
+            _ => return job(self, formula),
+        };
+        let compared = needs(&plain).atoms().into_iter().map(|atom| machine.atom(atom).holds.clone()).collect();
+        job(&Reasoning { compared, ..Reasoning::new(self.problem, &machine) }, &plain)
+    }
+
+    /// Whether the limit on reversals cuts off a step.
+    fn cut_off(&self) -> Result<Solution> {
+        let limit = self.problem.reversals.ok_or(Stop::GaveUp)?;
+        let (control, cuts) = limit.restrict(self.machine, &Control::new(self.machine, &[])?, &self.compared)?;
+        let mut product = Product::to_states(self.machine, Arc::new(control), &exact::Formula::constant(false))?;
+        for (place, cut) in cuts.iter().enumerate() {
+            product.program.locations[place].goal = product.lowering.formula(place, cut)?;
+        }
+        let is_cut = matches!(reach(&product.program)?.0, Verdict::Reached { .. });
+        Ok(if is_cut { Finding::Found(None) } else { Finding::Proved }.into())
+    }
+
+    /// Decides LTL. Whether there is any fair run may be harder than that, and gets limited work.
+    fn ltl(&self, formula: &Formula) -> Result<Solution> {
+        let (fairness, (resting, _)) = (self.problem.fairness, self.resting(formula)?);
         let solution = self.fair_run(Some(formula), fairness, &resting)?;
         let has_run = |fairness: &Fairness| {
             let solution = budget::within(tuning().side_question, || self.fair_run(None, fairness, &resting))?;
@@ -149,9 +189,11 @@ impl Procedure for Reasoning<'_> {
             (_, Some(claim)) => {
                 let needs = Needs::of(claim, self.problem.method.semantics);
                 let is_finite = needs.stays_inside() && !needs.infinite_runs && !matches!(claim, Claim::Unsupported(_));
-                !needs.binds && (is_finite || matches!(claim, Claim::Ltl(_)))
+                is_finite && !needs.binds || matches!(claim, Claim::Ltl(_))
             }
-            (question, None) => matches!(question, Question::Reach(_) | Question::Survey(Survey::Reachable)),
+            (question, None) => {
+                matches!(question, Question::Reach(_) | Question::Survey(Survey::Reachable | Survey::CutOff(_)))
+            }
         };
         let (question, turn) = (question.clone(), tuning().first_turn);
         suits.then(|| {
@@ -161,7 +203,7 @@ impl Procedure for Reasoning<'_> {
 }
 
 /// What `job` gives, unless it needs more than `work`. If it gives up sooner, that is for good.
-fn in_turn<T>(work: Ticks, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+pub fn in_turn<T>(work: Ticks, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     let start = budget::clock();
     match budget::within(work, job)? {
         None if budget::clock() - start < work => Err(Stop::GaveUp.into()),
@@ -181,7 +223,17 @@ impl Reasoner<'_> {
     fn solve(&mut self) -> Result<Solution> {
         let (shared, machine) = (self.shared, self.shared.machine);
         let product = match (&self.question, self.question.query().map(|query| &query.claim)) {
-            (_, Some(Claim::Ltl(formula))) => return shared.ltl(formula),
+            (_, Some(Claim::Ltl(formula))) => {
+                let mut solution = shared.for_ltl(formula, |own, plain| own.ltl(plain))?;
+                if let Finding::Found(Some(trail)) = &mut solution.finding {
+                    trail.steps.iter_mut().for_each(|step| step.retain(|it| it.0.index() < machine.atoms.len()));
+                }
+                return Ok(solution);
+            }
+            (Question::Survey(Survey::CutOff(Claim::Ltl(formula))), _) => {
+                return shared.for_ltl(formula, |own, _| own.cut_off());
+            }
+            (Question::Survey(Survey::CutOff(_)), _) => return shared.cut_off(),
             (_, Some(claim)) => shared.traces(claim)?,
             (Question::Reach(Goal::Fault(atoms)), _) => {
                 shared.problem.model.refuse_faults(None)?;
@@ -201,7 +253,11 @@ impl Reasoner<'_> {
             }
             _ => shared.runs_to(&machine.dead_ends()?)?,
         };
-        let (verdict, plan) = reach(&product.program)?;
+        let (mut verdict, plan) = reach(&product.program)?;
+        // No search of the machine itself keeps to the limit, so the run is shortened here.
+        if shared.problem.reversals.is_some() && matches!(verdict, Verdict::Reached { is_shortest: false, .. }) {
+            verdict = budget::within(tuning().side_question, || forward::search(&product.program))?.unwrap_or(verdict);
+        }
         let (finding, monitor_states) = (self.finding(&product, verdict)?, product.monitor_states);
         self.product = Some(product);
         Ok(Solution { finding, plan, monitor_states })

@@ -19,7 +19,7 @@ struct Schema<'a> {
 type Choice = (usize, Vec<Linear>);
 
 /// That `formula` stays true, from a state where it is, on going in a direction. `rate` tells what that adds to a term.
-fn stays_true(formula: &Formula, rate: impl Fn(&Linear) -> Linear) -> Formula {
+pub fn stays_true(formula: &Formula, rate: impl Fn(&Linear) -> Linear) -> Formula {
     let stays = |atom: &Formula, is_conjunct: bool| match atom.node() {
         Node::NonNegative(term) if is_conjunct => Formula::non_negative(rate(term)),
         Node::Divides(divisor, term) => Formula::divides(divisor, rate(term)),

@@ -5,7 +5,7 @@ mod cycle;
 mod exploration;
 
 pub use cycle::at_each_turn;
-pub use exploration::{Exploration, Region};
+pub use exploration::{Exploration, Region, preimage, reversed};
 
 use super::verdict::Verdict;
 use crate::base::Result;

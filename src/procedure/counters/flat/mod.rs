@@ -17,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 
 use self::decide::Decider;
 use self::graph::Graph;
+pub use self::graph::connect;
+use super::one_run::only_run;
 use crate::base::budget::{self, Ticks};
 use crate::base::{Result, Stop};
 use crate::logic::Needs;
@@ -26,7 +28,7 @@ use crate::procedure::known::Known;
 use crate::procedure::problem::{Backend, Problem};
 use crate::procedure::question::{Goal, Question, Solution, Survey};
 
-/// Decides questions about a machine, if it is flat.
+/// Decides questions about a machine, if it is flat or has just one run.
 pub struct Flat<'a> {
     problem: &'a Problem<'a>,
     machine: &'a Arc<Machine>,
@@ -58,10 +60,12 @@ impl Procedure for Flat<'_> {
     fn explore(&self, _: Ticks) -> Result<Stage> {
         if self.control.get().is_none() {
             let control = Control::new(self.machine, &[])?;
-            if !control.is(self.machine, Class::Flat)? {
-                return Err(Stop::GaveUp.into());
-            }
-            _ = self.control.set(control.joined());
+            let flat = match control.is(self.machine, Class::Additive)? {
+                true if control.is(self.machine, Class::Flat)? => Some(control.joined()),
+                true => only_run(self.machine, &control.joined())?,
+                false => None,
+            };
+            _ = self.control.set(flat.ok_or(Stop::GaveUp)?);
         }
         Ok(Stage::Ready)
     }
