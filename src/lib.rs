@@ -96,6 +96,7 @@ pub mod internals {
     pub use crate::base::budget::{MILLISECOND, within};
     pub use crate::logic::Classification;
     pub use crate::model::Listing;
+    pub use crate::model::aiger::Aiger;
     pub use crate::model::smv::Model as SmvModel;
     pub use crate::search::symbolic::Exploration;
 }

@@ -1,6 +1,6 @@
 //! What each fuzz target asks of a reader: no panic, errors that point into the text, and output that reads back.
 
-use hscheck::internals::{Classification, Exploration, Listing, MILLISECOND, SmvModel, within};
+use hscheck::internals::{Aiger, Classification, Exploration, Listing, MILLISECOND, SmvModel, within};
 use hscheck::{Error, Format, Kripke, Limits, LogFormat, LogOptions, Model, OpenVocabulary, Result, Source, Spec, Stop};
 
 /// A short text may ask for much work. It is cut short, so a timeout means a loop that never looks at its budget.
@@ -40,6 +40,19 @@ pub fn model(text: &str, format: Format) {
         if let Some(again) = read_back(&written, |source| Model::parse(source, format)) {
             assert_eq!(again.kripke().map(|again| shape(again)), Some(shape(kripke)), "{written}");
         }
+    }
+}
+
+/// Checks a circuit, and reads what the writer makes of it.
+pub fn circuit(bytes: &[u8]) {
+    _ = attempt(|| {
+        let model = Model::parse_aiger("circuit", bytes)?;
+        hscheck::check(&model, &model.own_spec(), &hscheck::Options::default(), |_| ())
+    });
+    let Ok((file, _)) = attempt(|| Aiger::read("circuit", bytes)) else { return };
+    for written in [false, true].map(|is_binary| file.write(is_binary)) {
+        let (again, _) = Aiger::read("written", &written).expect("what is written is read");
+        assert_eq!(again.write(false), file.write(false));
     }
 }
 

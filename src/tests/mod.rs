@@ -1,5 +1,6 @@
 //! The tests that span several layers and need to see inside them. `tests/` has those of the program.
 
+mod aiger;
 mod breadth_first;
 mod case;
 mod cross_check;

@@ -15,14 +15,9 @@ pub struct Names {
     meanings: HashMap<String, Meaning>,
 }
 
-/// The name that an item has by its position, such as `l0`.
-fn numbered(section: Section, position: usize) -> String {
-    format!("{}{position}", section.letter())
-}
-
-/// That name, and others like it for when a symbol has taken it.
+/// The name that an item has by its position, such as `l0`, and others like it for when a symbol has taken that.
 pub fn spare_names(section: Section, position: usize) -> impl Iterator<Item = String> {
-    std::iter::successors(Some(numbered(section, position)), |name| Some(format!("{name}_")))
+    std::iter::successors(Some(format!("{}{position}", section.letter())), |name| Some(format!("{name}_")))
 }
 
 impl Names {
@@ -35,13 +30,15 @@ impl Names {
         let words = named.clone().flat_map(|(symbol, signal)| {
             symbol.split(' ').map(move |word| word.strip_prefix('!').map_or((word, signal), |name| (name, !signal)))
         });
-        let mut meanings = HashMap::default();
-        for section in Section::ALL {
-            let items = signals[section as usize].iter().enumerate();
-            meanings.extend(items.map(|(position, &signal)| (numbered(section, position), Meaning::One(signal))));
-        }
-        meanings.extend(agreed(words));
+        let items = Section::ALL.into_iter().zip(&signals).flat_map(|(section, signals)| {
+            signals.iter().enumerate().map(move |(position, &signal)| (section, position, signal))
+        });
+        let mut meanings = agreed(words);
         meanings.extend(agreed(named));
+        for (section, position, signal) in items {
+            let is_free = |name: &String| meanings.get(name).is_none_or(|it| *it == Meaning::One(signal));
+            meanings.extend(spare_names(section, position).find(is_free).map(|name| (name, Meaning::One(signal))));
+        }
         Self { meanings }
     }
 
@@ -68,9 +65,8 @@ impl Names {
     pub fn shown(&self, file: &Aiger, section: Section) -> Vec<String> {
         let shown = |(position, signal): (usize, Signal)| {
             let symbol = file.symbols.get(&(section, position));
-            let own = symbol.filter(|symbol| self.get(symbol) == Some(signal)).cloned();
-            let is_free = |name: &String| !self.has(name) || self.get(name) == Some(signal);
-            own.or_else(|| spare_names(section, position).find(is_free)).unwrap_or_default()
+            let mut names = symbol.cloned().into_iter().chain(spare_names(section, position));
+            names.find(|name| self.get(name) == Some(signal)).expect("spare names do not run out")
         };
         file.signals(section).into_iter().enumerate().map(shown).collect()
     }
