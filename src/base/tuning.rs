@@ -114,6 +114,14 @@ pub struct Tuning {
     pub simplification_work: u64,
     /// The least work in one turn of an engine for circuits, or of the sweep beside it.
     pub circuit_turn: u64,
+    /// The sweep gets one part in so many of a search's work: beside BMC, which gains little from it, and beside IC3.
+    pub sweep_share: [u64; 2],
+    /// Its random runs end after so many frames that tell no signals apart: at the start, and after a counterexample.
+    pub quiet_frames: [usize; 2],
+    /// It gives up once it can merge less than one node in so many, which would not repay the engine's new start.
+    pub worthwhile_merging: usize,
+    /// IC3 works harder on a lemma once so many states have led to the same one. Before that it does not pay.
+    pub many_setbacks: usize,
     /// The work for showing two signals equal. Harder pairs are rare, and would cost that much in each round.
     pub equality_work: u64,
     /// Showing that a trace of IC3 is shortest may take so many times the work of finding it.
@@ -342,16 +350,20 @@ impl Tuning {
         large_step: 400,
         few_terms: 4,
         few_sat_variables: 20_000,
-        learnt_clauses: 1000,
+        learnt_clauses: 2000,
         conflicts_per_restart: 50,
         pivots_before_bland: 100,
         first_branches: 24,
         slicing_per_branch: 2000,
         simplification_work: 5 * MILLISECOND,
         circuit_turn: MILLISECOND,
+        sweep_share: [4, 2],
+        quiet_frames: [32, 2],
+        worthwhile_merging: 20,
+        many_setbacks: 10,
         equality_work: 10 * MILLISECOND,
-        shortening_factor: 10,
-        least_shortening: 1000 * MILLISECOND,
+        shortening_factor: 4,
+        least_shortening: 700 * MILLISECOND,
         ic3_delay: 5 * MILLISECOND,
         bmc_delay: 10 * MILLISECOND,
         shortest_turn: MILLISECOND / 2,
@@ -486,6 +498,8 @@ impl Tuning {
         learnt_clauses: 4,
         conflicts_per_restart: 1,
         circuit_turn: 1,
+        quiet_frames: [1; 2],
+        many_setbacks: 1,
         ic3_delay: 0,
         bmc_delay: 0,
         shortest_turn: 100,

@@ -16,18 +16,20 @@ pub struct Bmc {
     pub clear: usize,
     /// How many frames the solver has constraints for.
     constrained: usize,
+    /// For each of the first frames, cubes of latches that no run is in there or earlier.
+    excluded: Vec<Vec<Vec<Lit>>>,
 }
 
 impl Bmc {
-    pub fn new(cnf: Arc<Cnf>, bad: Lit, clear: usize) -> Self {
-        Self { unrolling: Unrolling::of(cnf), bad, clear, constrained: 0 }
+    pub fn new(cnf: Arc<Cnf>, bad: Lit, clear: usize, excluded: Vec<Vec<Vec<Lit>>>) -> Self {
+        Self { unrolling: Unrolling::of(cnf), bad, clear, constrained: 0, excluded }
     }
 
     /// Looks for a run of at most `longest` frames, until the clock reads `deadline`.
     pub fn advance(&mut self, longest: usize, deadline: Ticks) -> Result<Option<Trace>> {
         while self.clear < longest && budget::clock() < deadline {
             while self.constrained <= self.clear {
-                self.unrolling.constrain(self.constrained)?;
+                self.constrain(self.constrained)?;
                 self.constrained += 1;
             }
             let bad = self.unrolling.copy(self.bad, self.clear)?;
@@ -41,5 +43,14 @@ impl Bmc {
             }
         }
         Ok(None)
+    }
+
+    fn constrain(&mut self, frame: usize) -> Result<()> {
+        for cube in self.excluded.iter().skip(frame).flatten() {
+            let clause =
+                cube.iter().map(|&literal| self.unrolling.copy(!literal, frame)).collect::<Result<Vec<_>>>()?;
+            self.unrolling.solver.require(clause);
+        }
+        self.unrolling.constrain(frame)
     }
 }

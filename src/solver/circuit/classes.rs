@@ -25,13 +25,6 @@ impl Classes {
         self.followers.len()
     }
 
-    /// The cases in which each node is equal to its leader.
-    pub fn agreeing(&self, values: &[u64]) -> u64 {
-        let differences =
-            self.followers.iter().map(|&it| values[it as usize] ^ self.leaders[it as usize].among(values));
-        !differences.fold(0, |any, difference| any | difference)
-    }
-
     /// Splits the classes by the `cases` of `values`, and gives the number of nodes that left their leader.
     pub fn split(&mut self, values: &[u64], cases: u64) -> usize {
         let (mut new_leaders, mut moved) = (HashMap::default(), 0);

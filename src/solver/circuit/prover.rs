@@ -1,5 +1,6 @@
 //! Questions about the signals of a growing graph, each put to a solver with just the gates that it reads.
 
+use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 
 use crate::base::Result;
@@ -44,9 +45,15 @@ impl Prover {
             return Ok(Some(false));
         }
         let assumed = Vec::from_iter(signals.iter().copied().map(literal));
-
-        self.scope.clone_from(&self.required);
+        self.scope.clear();
         self.widen(signals)?;
+        self.solver.focus(&self.scope);
+        // What the signals read is often enough to refute them, and is much less than all that is required.
+        let answer = self.solver.solve_by(&assumed, deadline)?;
+        if answer != Some(true) || self.required.is_subset(&self.scope) {
+            return Ok(answer);
+        }
+        self.scope.union_with(&self.required);
         self.solver.focus(&self.scope);
         Ok(self.solver.solve_by(&assumed, deadline)?)
     }
@@ -62,9 +69,15 @@ impl Prover {
         }
     }
 
-    /// The value of `signal` in the case just found, unless it does not matter.
-    pub fn value(&self, signal: Signal) -> Option<bool> {
-        Some(literal(signal)).filter(|it| it.index() < self.solver.variables()).and_then(|it| self.solver.value(it))
+    /// Each node in 64 cases: the one just found, with random values for the variables that do not matter to it.
+    pub fn cases(&self, random: &mut Rng) -> Result<Vec<u64>> {
+        budget::tick(self.aig.size() / 2)?;
+        let mut values = Vec::from_iter((0..self.aig.size()).map(|node| {
+            let known = Some(literal(Signal::new(node))).filter(|it| it.index() < self.solver.variables());
+            known.and_then(|it| self.solver.value(it)).map_or_else(|| random.u64(..), |it| u64::from(it).wrapping_neg())
+        }));
+        self.aig.simulate(&mut values);
+        Ok(values)
     }
 
     /// Adds what `roots` read to the scope, and to the solver.

@@ -64,6 +64,13 @@ impl Reduction {
         signal.under(&self.origins)
     }
 
+    /// The leaders of the original's nodes, given those of its own.
+    pub fn lift_leaders(&self, own: &Leaders) -> Leaders {
+        let mut leaders = self.leaders.clone();
+        self.origins.iter().zip(own).for_each(|(origin, &leader)| leaders[origin.index()] = self.origin(leader));
+        leaders
+    }
+
     /// The run of `original` that `trace` stands for.
     pub fn lift(&self, original: &Circuit, trace: &Trace) -> Trace {
         let mut values = vec![false; original.aig.size()];

@@ -10,9 +10,13 @@ use super::theory::Theory;
 use crate::base::budget::{self, Stop, Ticks, tuning};
 
 /// How many watches or literals are read in a tick.
-const VISITS_PER_TICK: usize = 4;
+const VISITS_PER_TICK: usize = 3;
 /// What it costs to add a clause, beside its literals.
 const TICKS_PER_CLAUSE: usize = 6;
+/// Over about how many conflicts the glue of clauses is averaged, for what is recent and for what is usual.
+const GLUE_SPANS: [f32; 2] = [32.0, 4096.0];
+/// The search restarts when recent glue is this many times the usual.
+const RESTART_MARGIN: f32 = 1.1;
 
 /// The assumption under which the clause of one call holds, and all that is learnt from it.
 const SUPPOSED: Lit = Lit::new(1);
@@ -145,12 +149,11 @@ impl Solver {
             let mut changed = std::mem::replace(block, wanted) ^ wanted;
             self.clauses.visits += 1 + changed.count_ones() as usize;
             while changed != 0 {
-                let variable = position * usize::BITS as usize + changed.trailing_zeros() as usize;
+                let bit = changed.trailing_zeros();
                 changed &= changed - 1;
-                match self.assignment.value(Lit::new(variable)) {
-                    Value::Open => self.assignment.mark(variable, Value::Ignored),
-                    Value::Ignored => self.assignment.mark(variable, Value::Open),
-                    Value::False | Value::True => {}
+                let variable = position * usize::BITS as usize + bit as usize;
+                if matches!(self.assignment.value(Lit::new(variable)), Value::Open | Value::Ignored) {
+                    self.assignment.mark(variable, if wanted >> bit & 1 == 1 { Value::Open } else { Value::Ignored });
                 }
             }
         }
@@ -185,6 +188,7 @@ impl Solver {
         loop {
             self.tidy();
             let answer = if self.is_contradictory { Some(false) } else { self.search(assumption, theory)? };
+            self.core.sort_unstable();
             self.charge()?;
             if answer.is_some() || budget::clock() >= deadline {
                 return Ok(answer);
@@ -210,6 +214,10 @@ impl Solver {
     /// Assumptions that are enough to leave no solution.
     pub fn core(&self) -> &[Lit] {
         &self.core
+    }
+
+    pub fn is_in_core(&self, assumption: Lit) -> bool {
+        self.core.binary_search(&assumption).is_ok()
     }
 
     fn charge(&mut self) -> Result<(), Stop> {
@@ -313,7 +321,7 @@ impl Solver {
                     Value::Open | Value::Ignored => self.decide(assumed),
                 }
             } else if conflicts >= tuning().conflicts_per_restart
-                && (self.glue[0] > 1.1 * self.glue[1] || self.is_reduction_due())
+                && (self.glue[0] > RESTART_MARGIN * self.glue[1] || self.is_reduction_due())
             {
                 self.backtrack(0);
                 return Ok(None);
@@ -359,7 +367,7 @@ impl Solver {
     fn learn(&mut self, conflict: ClauseId) {
         let glue = self.analysis.learn(conflict, &self.assignment, &mut self.clauses, &mut self.order);
         self.order.decay();
-        for (average, span) in self.glue.iter_mut().zip([32.0, 4096.0]) {
+        for (average, span) in self.glue.iter_mut().zip(GLUE_SPANS) {
             *average += (glue as f32 - *average) / span;
         }
         let level = self.analysis.learnt.get(1).map_or(0, |&second| self.assignment.cause(second).level);

@@ -44,7 +44,7 @@ fn calls_with_assumptions_and_clauses_of_their_own_agree_with_brute_force() {
                 assert!(assumed.iter().all(|&it| solver.is_true(it)), "seed {seed}");
                 assert!(all.iter().all(|clause| clause.iter().any(|&it| solver.is_true(it))), "seed {seed}");
             } else {
-                let core = Vec::from_iter(assumed.into_iter().filter(|it| solver.core().contains(it)));
+                let core = Vec::from_iter(assumed.into_iter().filter(|&it| solver.is_in_core(it)));
                 assert!(!is_satisfiable(&all, &core), "seed {seed}");
             }
             answers[usize::from(answer)] += 1;
@@ -63,6 +63,7 @@ fn a_clause_out_of_scope_hears_of_what_became_false_meanwhile() {
     solver.focus(&scope);
     solver.require([!b]);
     assert_eq!((solver.solve(&[!a]), solver.value(outside)), (Ok(true), None));
+    assert_eq!(solver.solve(&[outside]), Ok(true));
     scope.insert(outside.index());
     solver.focus(&scope);
     assert_eq!(solver.solve(&[!a, !outside]), Ok(false));

@@ -1,9 +1,11 @@
 //! Sets of states, by the latches that have a value in them.
 
+use fixedbitset::FixedBitSet;
+
 use crate::solver::sat::Lit;
 
 /// A conjunction of the literals of latches.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Cube {
     /// In order.
     literals: Vec<Lit>,
@@ -24,6 +26,19 @@ impl Cube {
         let mut rest = other.literals.iter();
         self.signature & !other.signature == 0
             && self.literals.iter().all(|literal| rest.find(|&other| other >= literal) == Some(literal))
+    }
+}
+
+/// One state, by the latches that are true in it.
+pub struct State(FixedBitSet);
+
+impl State {
+    pub fn new(true_latches: impl Iterator<Item = Lit>) -> Self {
+        Self(true_latches.map(Lit::index).collect())
+    }
+
+    pub fn is_in(&self, cube: &Cube) -> bool {
+        cube.iter().all(|literal| self.0.contains(literal.index()) != literal.is_negated())
     }
 }
 

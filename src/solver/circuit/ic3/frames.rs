@@ -4,19 +4,25 @@
 
 use std::sync::Arc;
 
-use super::cube::Cube;
+use super::cube::{Cube, State};
 use super::stepper::{Cones, Stepper};
 use crate::base::{Result, budget};
 use crate::solver::circuit::cnf::Cnf;
 use crate::solver::sat::Lit;
 
-#[derive(Clone)]
+/// What is left of a latch's activity after one more lemma.
+const DECAY: f32 = 0.99;
+/// Activities are scaled down by this much before they overflow.
+const CEILING: f32 = 1e20;
+/// A solver is made anew when this many of its lemmas, beyond half of them, have been replaced by stronger ones.
+const MOST_STALE: usize = 200;
+
 pub struct Lemma {
     pub cube: Cube,
     /// How many lemmas had been added before it came to its frame.
     pub age: usize,
     /// A state of its frame with a step into the cube, and how many lemmas had been added when it was last seen there.
-    pub obstacle: Option<(Cube, usize)>,
+    pub obstacle: Option<(State, usize)>,
 }
 
 #[derive(Default)]
@@ -84,19 +90,19 @@ impl Frames {
 
     pub fn bump(&mut self, cube: &[Lit]) {
         cube.iter().for_each(|literal| self.activity[literal.index()] += self.increment);
-        self.increment /= 990 as f32 / 1000.0;
-        if self.increment > 1e20 {
-            self.activity.iter_mut().for_each(|activity| *activity = (*activity / 1e20).max(1e-10));
-            self.increment /= 1e20;
+        self.increment /= DECAY;
+        if self.increment > CEILING {
+            self.activity.iter_mut().for_each(|activity| *activity = (*activity / CEILING).max(1.0 / CEILING));
+            self.increment /= CEILING;
         }
     }
 
-    /// The last frame from `level` on in which a lemma, of `age` or younger, rules out all of `cube`.
-    pub fn excluding(&self, level: usize, cube: &Cube, age: usize) -> Result<Option<usize>> {
+    /// The last frame from `level` on in which a lemma, of `age` or younger, has a cube that `covers`.
+    pub fn excluding(&self, level: usize, age: usize, covers: impl Fn(&Cube) -> bool) -> Result<Option<usize>> {
         let mut visits = 0;
         let found = (level..self.frames.len()).rfind(|&level| {
             let young = self.frames[level].lemmas.iter().rev().take_while(|lemma| lemma.age >= age);
-            young.inspect(|_| visits += 1).any(|lemma| lemma.cube.covers(cube))
+            young.inspect(|_| visits += 1).any(|lemma| covers(&lemma.cube))
         });
         budget::tick(self.frames.len() - level + visits / 3)?;
         Ok(found)
@@ -126,7 +132,7 @@ impl Frames {
     /// Whether a state of `level`, outside `avoided` if that is given, makes all of `goals` true.
     pub fn can_meet(&mut self, level: usize, goals: &[Lit], avoided: Option<&[Lit]>) -> Result<bool> {
         let frame = &self.frames[level];
-        if frame.stepper.is_none() || frame.stale > 200 + frame.given / 2 {
+        if frame.stepper.is_none() || frame.stale > MOST_STALE + frame.given / 2 {
             self.load(level)?;
         }
         let stepper = self.frames[level].stepper.as_mut().expect("it has been loaded");
@@ -134,9 +140,7 @@ impl Frames {
         if let Some(avoided) = avoided {
             stepper.solver.suppose(avoided.iter().map(|&literal| !literal));
         }
-        let answer = stepper.solver.solve(goals)?;
-
-        Ok(answer)
+        Ok(stepper.solver.solve(goals)?)
     }
 
     fn load(&mut self, level: usize) -> Result<()> {
@@ -163,17 +167,16 @@ impl Frames {
     /// If no state of `level` outside `cube` has a step into it: a cube with fewer literals, and no initial state, of
     /// which the same is true. With `is_excluded`, the frame is known to have no state inside it.
     pub fn blocked(&mut self, level: usize, cube: &[Lit], is_excluded: bool) -> Result<Option<Vec<Lit>>> {
-        let mut goals = cube.to_vec();
-        self.sort_by_activity(&mut goals);
-        let ordered = goals.clone();
-        goals.iter_mut().for_each(|goal| *goal = self.cnf().next(*goal));
+        let mut ordered = cube.to_vec();
+        self.sort_by_activity(&mut ordered);
+        let goals = Vec::from_iter(ordered.iter().map(|&literal| self.cnf().next(literal)));
         if self.can_meet(level, &goals, Some(cube).filter(|_| !is_excluded))? {
             return Ok(None);
         }
-        let core = self.stepper(level).solver.core();
-        let is_needed = |literal: &Lit| core.contains(&self.cnf().next(*literal));
-        let is_initial = cube.iter().filter(|it| is_needed(it)).all(|&it| self.cnf().initially(it) != Some(false));
-        let apart = ordered.into_iter().find(|&it| is_initial && self.cnf().initially(it) == Some(false));
-        Ok(Some(cube.iter().copied().filter(|literal| is_needed(literal) || apart == Some(*literal)).collect()))
+        let is_needed = |literal: Lit| self.stepper(level).solver.is_in_core(self.cnf().next(literal));
+        let is_apart = |literal: Lit| self.cnf().initially(literal) == Some(false);
+        let has_initial_state = !cube.iter().any(|&literal| is_apart(literal) && is_needed(literal));
+        let spare = ordered.into_iter().find(|&literal| has_initial_state && is_apart(literal));
+        Ok(Some(cube.iter().copied().filter(|&literal| is_needed(literal) || spare == Some(literal)).collect()))
     }
 }

@@ -6,6 +6,9 @@ use super::stepper::Stepper;
 use crate::base::{Error, Result};
 use crate::solver::sat::Lit;
 
+/// How many states in a row may be blocked for the sake of dropping one literal.
+const MOST_OBSTACLES: usize = 3;
+
 pub struct Generaliser {
     pub frames: Frames,
     /// The circuit alone.
@@ -25,16 +28,17 @@ impl Generaliser {
 
     /// The state of `level` that was just found to meet `goals`, without the latches that this does not depend on.
     pub fn lift(&mut self, level: usize, goals: &[Lit]) -> Result<Predecessor> {
-        let (cnf, found) = (self.frames.cnf(), self.frames.stepper(level));
-        let (inputs, mut state) = (found.solution(cnf.inputs()), found.solution(cnf.latches()));
-        self.lifter.focus(&self.frames.cones, goals, &[])?;
-        state.retain(|&literal| self.lifter.reads(literal));
+        let (cnf, found, lifter) = (self.frames.cnf(), self.frames.stepper(level), &mut self.lifter);
+        lifter.focus(&self.frames.cones, goals, &[])?;
+        let inputs = found.solution(cnf.inputs());
+        let mut state = found.solution(cnf.latches().filter(|&latch| lifter.reads(latch)));
         self.frames.sort_by_activity(&mut state);
-        for _ in 0..1 {
-            self.lifter.solver.suppose(goals.iter().chain(&cnf.constraints).map(|&goal| !goal));
-            let can_miss = self.lifter.solver.solve(&[&inputs[..], &state].concat())?;
+        // Which latches are blamed depends on their order, so the reverse one often does without more.
+        for _ in 0..2 {
+            lifter.solver.suppose(goals.iter().chain(&cnf.constraints).map(|&goal| !goal));
+            let can_miss = lifter.solver.solve(&[&inputs[..], &state].concat())?;
             Error::confirm(!can_miss, "a state does not lead where the solver said")?;
-            state.retain(|literal| self.lifter.solver.core().contains(literal));
+            state.retain(|&literal| lifter.solver.is_in_core(literal));
             state.reverse();
         }
         Ok(Predecessor { cube: Cube::new(state), inputs })
@@ -46,77 +50,57 @@ impl Generaliser {
     }
 
     /// Makes a lemma of `cube`, which is blocked in `level`, and gives the last frame that it holds in.
-    /// With `depth` above 0 it also blocks states that stand in the way (Hassan, Bradley and Somenzi, 2013).
-    pub fn learn(&mut self, level: usize, cube: Vec<Lit>, depth: usize) -> Result<usize> {
-        let (mut cube, mut level) = (self.minimise(level, cube, depth)?, level);
+    /// If `is_thorough`, it also blocks states that stand in the way (Hassan, Bradley and Somenzi, 2013).
+    pub fn learn(&mut self, level: usize, cube: Vec<Lit>, is_thorough: bool) -> Result<usize> {
+        let (mut cube, mut level) = (self.minimise(level, cube, is_thorough)?, level);
         while level < self.frames.last()
             && let Some(core) = self.frames.blocked(level, &cube, false)?
         {
             (cube, level) = (core, level + 1);
         }
-
         self.frames.bump(&cube);
         self.frames.add(level, Cube::new(cube))?;
         Ok(level)
     }
 
     /// Drops literals from `cube` while it stays blocked in `level`.
-    fn minimise(&mut self, level: usize, mut cube: Vec<Lit>, depth: usize) -> Result<Vec<Lit>> {
+    fn minimise(&mut self, level: usize, mut cube: Vec<Lit>, is_thorough: bool) -> Result<Vec<Lit>> {
         self.frames.sort_by_activity(&mut cube);
         cube.reverse();
-        let mut needed = 0;
-        if level > 1 {
-            // A lemma of the frame before that is learnt again brings the two frames closer.
-            let whole = Cube::new(cube.clone());
-            if let Some(parent) = self.frames.lemmas(level - 1).iter().find(|lemma| lemma.cube.covers(&whole)) {
-                let parent = parent.cube.clone();
-
-                cube.sort_by_key(|literal| parent.contains(literal));
-            }
+        // A lemma of the frame before that is learnt again brings the two frames closer, so its literals go last.
+        let whole = Cube::new(cube.clone());
+        if let Some(parent) = self.frames.lemmas(level - 1).iter().find(|lemma| lemma.cube.covers(&whole)) {
+            cube.sort_by_key(|literal| parent.cube.contains(literal));
         }
-        let mut failures = 0;
-        while needed < cube.len() && failures < 1000 {
-            let mut fewer = cube.clone();
-            fewer.remove(needed);
-            match self.shrink(level, fewer, &cube[..needed], depth)? {
-                Some(smaller) => {
-                    needed = cube[..needed].iter().filter(|literal| smaller.contains(literal)).count();
-                    cube = smaller;
-                    failures = 0;
-                }
-                None => {
-                    needed += 1;
-                    failures += 1
-                }
+        for literal in cube.clone() {
+            let fewer = Vec::from_iter(cube.iter().copied().filter(|&other| other != literal));
+            if fewer.len() < cube.len()
+                && let Some(core) = self.try_to_block(level, &fewer, is_thorough)?
+            {
+                cube = core;
             }
         }
         Ok(cube)
     }
 
-    /// A part of `cube` that is blocked in `level`, unless it would lack one of `needed`.
-    fn shrink(&mut self, level: usize, mut cube: Vec<Lit>, needed: &[Lit], depth: usize) -> Result<Option<Vec<Lit>>> {
-        let mut blocked_obstacles = 0;
-        while !self.frames.has_initial_state(&cube) {
-            if let Some(core) = self.frames.blocked(level - 1, &cube, false)? {
-                return Ok(Some(core));
-            }
-            let solver = &self.frames.stepper(level - 1).solver;
-            let shared = Vec::from_iter(cube.iter().copied().filter(|&literal| solver.is_true(literal)));
-            if depth > 0 && level > 1 && blocked_obstacles < 3 {
-                let obstacle = self.lift_step(level - 1, &cube)?.cube;
-                if !self.frames.has_initial_state(&obstacle)
-                    && let Some(core) = self.frames.blocked(level - 2, &obstacle, false)?
-                {
-                    self.learn(level - 1, core, depth - 1)?;
-                    blocked_obstacles += 1;
-                    continue;
-                }
-            }
-            if !needed.iter().all(|literal| shared.contains(literal)) {
-                break;
-            }
-            (cube, blocked_obstacles) = (shared, 0);
+    /// A part of `cube` that is blocked in `level`, if all of it is.
+    fn try_to_block(&mut self, level: usize, cube: &[Lit], is_thorough: bool) -> Result<Option<Vec<Lit>>> {
+        if self.frames.has_initial_state(cube) {
+            return Ok(None);
         }
-        Ok(None)
+        let mut patience = if is_thorough && level > 1 { MOST_OBSTACLES } else { 0 };
+        loop {
+            let core = self.frames.blocked(level - 1, cube, false)?;
+            if core.is_some() || patience == 0 {
+                return Ok(core);
+            }
+            patience -= 1;
+            let obstacle = self.lift_step(level - 1, cube)?.cube;
+            if self.frames.has_initial_state(&obstacle) {
+                return Ok(None);
+            }
+            let Some(core) = self.frames.blocked(level - 2, &obstacle, false)? else { return Ok(None) };
+            self.learn(level - 1, core, false)?;
+        }
     }
 }

@@ -10,13 +10,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use self::cube::Cube;
+use self::cube::{Cube, State};
 use self::frames::Frames;
 use self::generalise::{Generaliser, Predecessor};
+use super::bmc::Bmc;
 use super::cnf::Cnf;
 use super::trace::Trace;
 use crate::base::Result;
-use crate::base::budget::{self, Ticks};
+use crate::base::budget::{self, Ticks, tuning};
 use crate::solver::sat::Lit;
 
 pub enum Answer {
@@ -40,8 +41,8 @@ pub struct Ic3 {
     generaliser: Generaliser,
     bad: Lit,
     obligations: Vec<Obligation>,
-    /// The obligations, by the first frame that may have one of their states.
-    queue: BinaryHeap<(Reverse<usize>, isize, usize)>,
+    /// The obligations, by the first frame that may have one of their states, and then the farthest from bad.
+    queue: BinaryHeap<(Reverse<usize>, usize, usize)>,
     /// The frame whose lemmas are next to be tried in the one after it, if that is under way.
     pushing: Option<usize>,
 }
@@ -55,6 +56,13 @@ impl Ic3 {
     /// No run of at most so many frames ends in the bad signal.
     pub fn clear(&self) -> usize {
         self.generaliser.frames.last()
+    }
+
+    /// A bounded search that knows the frames, which spares it most of its work.
+    pub fn as_bmc(&self) -> Bmc {
+        let frames = &self.generaliser.frames;
+        let cubes = |level| frames.lemmas(level).iter().map(|lemma| lemma.cube.to_vec()).collect();
+        Bmc::new(frames.cones.cnf.clone(), self.bad, self.clear(), (0..=frames.last()).map(cubes).collect())
     }
 
     /// Works until the clock reads `deadline`.
@@ -92,7 +100,7 @@ impl Ic3 {
     }
 
     fn enqueue(&mut self, level: usize, obligation: usize) {
-        let distance = self.obligations[obligation].distance as isize;
+        let distance = self.obligations[obligation].distance;
         self.queue.push((Reverse(level), distance, obligation));
     }
 
@@ -100,11 +108,11 @@ impl Ic3 {
     fn block(&mut self, level: usize, obligation: usize) -> Result<()> {
         let cube = &self.obligations[obligation].states.cube;
         let generaliser = &mut self.generaliser;
-        let excluded_in = if let Some(level) = generaliser.frames.excluding(level, cube, 0)? {
+        let excluded_in = if let Some(level) = generaliser.frames.excluding(level, 0, |lemma| lemma.covers(cube))? {
             level
         } else if let Some(core) = generaliser.frames.blocked(level - 1, cube, false)? {
             let setbacks = self.obligations[obligation].successor.map_or(0, |it| self.obligations[it].setbacks);
-            generaliser.learn(level, core, usize::from(setbacks >= 10))?
+            generaliser.learn(level, core, setbacks >= tuning().many_setbacks)?
         } else {
             let states = generaliser.lift_step(level - 1, cube)?;
             self.obligations[obligation].setbacks += 1;
@@ -125,7 +133,7 @@ impl Ic3 {
             let Some(lemma) = frames.lemma_mut(level, age) else { continue };
             let (cube, mut obstacle) = (lemma.cube.clone(), lemma.obstacle.take());
             if let Some((state, since)) = &obstacle
-                && frames.excluding(level, state, *since)?.is_some()
+                && frames.excluding(level, *since, |lemma| state.is_in(lemma))?.is_some()
             {
                 obstacle = None;
             }
@@ -137,7 +145,7 @@ impl Ic3 {
                 }
                 None => {
                     let solver = &frames.stepper(level).solver;
-                    Cube::new(frames.cnf().latches().map(|latch| latch.negated_if(!solver.is_true(latch))).collect())
+                    State::new(frames.cnf().latches().filter(|&latch| solver.is_true(latch)))
                 }
             };
             let added = frames.added;
