@@ -109,12 +109,16 @@ fn formulas_use_the_names_that_yosys_writes() {
     let file = "aag 4 1 3 1 0 1\n2\n4 2\n6 4\n8 9\n4\n0\ni0 req\nl0 gnt[0] u.out\nl1 gnt[1]\nl2 !odd\no0 gnt[0]\n";
     let properties = "ltl a: G (req -> X gnt[0]); invariant b: u.out <-> l0; invariant c: odd; hs d: none(gnt[1]);";
     assert_eq!(verdicts(file, properties), ["b0 Holds", "a Holds", "b Holds", "c 2", "d 3"]);
+    let properties = r#"invariant a: next(gnt[1]) = "gnt[0]"; invariant b: (gnt[0] xor gnt[1]) = 0;
+        for i in 0..1: invariant c: !(odd ? gnt[i] : FALSE); hs d: count(rose(gnt[1])) <= 1;"#;
+    assert_eq!(verdicts(file, properties), ["b0 Holds", "a Holds", "b 2", "c[0] 2", "c[1] 4", "d 5"]);
 
     let mut model = Model::parse_aiger("m", b"aag 3 0 3 0 0\n2 2\n4 4\n6 6\nl0 x\nl1 x\nl2 l0\n").unwrap();
     assert_eq!(model.0.state_names().1, ["l0_", "l1", "l0"]);
     assert!(crate::read_properties(&mut model, &Source::new("p", "invariant a: l0_ | l1 | l0;")).is_ok());
-    let error = crate::read_properties(&mut model, &Source::new("p", "invariant a: x;")).unwrap_err();
-    assert_eq!(error.to_string(), "p:1:14: the circuit has several signals called `x`");
+    let mut complaint = |text| crate::read_properties(&mut model, &Source::new("p", text)).unwrap_err().to_string();
+    assert_eq!(complaint("invariant a: x;"), "p:1:14: the circuit has several signals called `x`");
+    assert_eq!(complaint("invariant a: l0 < l1;"), "p:1:14: a circuit has only Boolean signals");
 }
 
 #[test]

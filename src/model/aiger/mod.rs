@@ -1,5 +1,6 @@
 //! AIGER 1.9: sequential circuits as and-inverter graphs, in text (`.aag`) or with the gates in binary (`.aig`).
 
+mod expression;
 mod file;
 mod lower;
 mod model;

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::expression;
 use super::file::{Aiger, Section};
 use super::lower::Lowered;
 use super::names::spare_names;
 use super::read::Places;
-use crate::base::{AtomId, HashMap, HashSet, Instant, Result, Span, Stamp, budget};
-use crate::logic::{Atom, Claim, Fairness, Formula, Kind, Property, Spec, Unary, Vocabulary};
+use crate::base::{AtomId, HashMap, HashSet, Instant, Result, Span, Stamp, budget, with_deep_stack};
+use crate::logic::{Atom, Claim, Fairness, Formula, Kind, Property, Spec, SpecReader, Unary, Vocabulary};
 use crate::model::system::{AtomDefinition, Builder, NodeId, System, Test};
 use crate::model::{Definition, Dynamics, FrontEnd, Gauge, Value, smv};
 use crate::solver::aig::Signal;
-use crate::syntax::names::unquoted;
+use crate::syntax::smv::Expr;
 
 /// An AIGER file, lowered to a system.
 #[derive(Clone, Debug)]
@@ -112,6 +113,15 @@ impl Vocabulary for Model {
     fn declares(&self, name: &str) -> bool {
         self.circuit.names.has(name)
     }
+
+    fn is_smv(&self) -> bool {
+        true
+    }
+
+    fn expression(&mut self, expr: &Expr) -> Result<Atom> {
+        let (holds, on_step) = expression::lower(expr, &self.circuit, &mut self.nodes)?;
+        Ok(Atom { text: expr.as_operand().to_string().into(), ..self.ask(holds, on_step, "") })
+    }
 }
 
 impl FrontEnd for Model {
@@ -148,9 +158,10 @@ impl FrontEnd for Model {
     }
 
     fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
-        let signal = self.circuit.names.signal(&unquoted(span.text()), span)?;
-        let (system, node) = (self.system().clone(), self.circuit.node(signal));
-        let on_step = self.circuit.reads_input(signal);
+        let mut model = self.clone();
+        let expr = SpecReader::new(&mut model, Spec::default()).read_expression(span)?;
+        let (node, on_step) = with_deep_stack(|| expression::lower(&expr, &model.circuit, &mut model.nodes))?;
+        let system = model.nodes.system;
         let read = move |at: Instant| {
             let value = (!on_step || at.step.is_some()).then(|| system.value_at(node, NodeId::FALSE, at))??;
             Some(Value::Bool(value == 1))
