@@ -72,7 +72,7 @@ pub use base::{
 };
 pub use checker::{
     Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
-    Refinement, Report, Restriction, Semantics, Simulation, Trace, Unchecked, check, distinguish, eval, info,
+    Refinement, Report, Restriction, Semantics, Simulation, Symmetry, Trace, Unchecked, check, distinguish, eval, info,
     reachable, read_properties, refines, satisfy,
 };
 #[cfg(feature = "cli")]

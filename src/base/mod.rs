@@ -41,6 +41,13 @@ pub fn hash_of(value: &(impl std::hash::Hash + ?Sized)) -> u64 {
     std::hash::BuildHasher::hash_one(&Hasher::default(), value)
 }
 
+/// Spreads the bits of a word over all of its hash, in a few cycles.
+#[inline]
+pub fn mix(word: u64) -> u64 {
+    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
+}
+
 /// Starts to bring `items[index]` into the cache, if there is such an item, and does not wait for it.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {

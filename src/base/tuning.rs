@@ -56,6 +56,25 @@ pub struct Tuning {
     pub type_proof: u64,
     /// The work for a chunk of states that one thread expands.
     pub chunk_work: u64,
+    /// The work on listing for each node of a plan, before that is turned into programs over columns: a few times
+    /// what turning it takes.
+    pub column_delay: u64,
+    /// The way of listing that costs more has one part in so many of the work, in case that changes.
+    pub dearer_way_share: u64,
+    /// From this many states, it pays to make a program for an atom that reads too much to be remembered.
+    pub many_for_columns: usize,
+    /// The work on listing the states before a symmetry is looked for. A model that needs no more cannot gain from one.
+    pub symmetry_delay: u64,
+    /// The most work for finding and proving a symmetry: a few proofs by the SAT solver.
+    pub symmetry_search: u64,
+    /// What it has besides for each node of the system: some tens of passes over the rules, taken apart by who moves.
+    pub symmetry_search_per_node: u64,
+    /// The work for the SAT solver to show that one renaming keeps the rules, or a test.
+    pub symmetry_proof: u64,
+    /// The work on a listing that only a warning needs, since its formula keeps more instances apart than the property.
+    pub variant_listing: u64,
+    /// The work on listing the classes for `info`, once BDDs have counted the states: short enough to sit through.
+    pub class_count: u64,
 
     /// The work before abstraction joins. A model that is decided sooner has too little to hide.
     pub abstraction_delay: u64,
@@ -331,6 +350,15 @@ impl Tuning {
         listing_odds: 4,
         type_proof: 5 * MILLISECOND,
         chunk_work: MILLISECOND / 4,
+        column_delay: 200,
+        dearer_way_share: 24,
+        many_for_columns: 4000,
+        symmetry_delay: MILLISECOND,
+        symmetry_search: 300 * MILLISECOND,
+        symmetry_search_per_node: 2000,
+        symmetry_proof: 100 * MILLISECOND,
+        variant_listing: 100 * MILLISECOND,
+        class_count: 5000 * MILLISECOND,
         abstraction_delay: 50 * MILLISECOND,
         refinement_work: 10 * MILLISECOND,
         visible_percent: 80,
@@ -460,6 +488,10 @@ impl Tuning {
         slice_growth: 2,
         least_share: 2000,
         chunk_work: 10,
+        column_delay: 0,
+        dearer_way_share: 1,
+        many_for_columns: 0,
+        symmetry_delay: 0,
         abstraction_delay: 0,
         refinement_work: 2000,
         visible_percent: 100,

@@ -299,6 +299,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
         evidence,
         needed,
         engine: solved.solution.plan.into(),
+        symmetry: solved.attempt.swapped(),
         monitor_states: solved.solution.monitor_states,
         time: solved.exploring + solved.time + started.elapsed(),
         ..job.outcome(property, answer, solved.procedure.backend())

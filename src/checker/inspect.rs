@@ -12,12 +12,16 @@ use crate::procedure::{self, Backend, Counting, Finding, Info, Question, Survey}
 
 /// The size and shape of `model`.
 pub fn info(model: &Model, options: &Options) -> Result<Info> {
-    let (fairness, options) = (Fairness::default(), &options.for_model(model));
+    let (fairness, options) = (model.fairness(), &options.for_model(model));
     let problem = options.problem(model.dynamics(), &fairness);
     options.enforce_untimed(|| {
         let portfolio = procedure::portfolio(&problem)?;
         let count = || match portfolio.ask(&Question::Survey(Survey::Size))?.solved()?.solution.finding {
-            Finding::Counted(info) => Ok(*info),
+            Finding::Counted(info) if info.classes.is_some() => Ok(*info),
+            Finding::Counted(info) => {
+                let classes = budget::stopped(options.timed(|| procedure::classes(&problem, &info.states)))?;
+                Ok(Info { classes: classes.unwrap_or_default(), ..*info })
+            }
             _ => Err(Error::internal("a model was not counted")),
         };
         let Some(Form::Counters(machine)) = model.dynamics().form() else { return count() };

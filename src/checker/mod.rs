@@ -24,7 +24,7 @@ pub use export::{to_aiger, to_kripke, to_smv};
 pub use inspect::{info, list, plans};
 #[cfg(feature = "cli")]
 pub use monitor::monitor;
-pub use options::{Options, Progress};
+pub use options::{Options, Progress, Symmetry};
 pub use outcome::{Outcome, Report, Restriction, Unchecked};
 pub use owner::{Checker, read_properties};
 pub use reach::{Reachable, reachable};

@@ -16,6 +16,17 @@ use crate::procedure::{Backend, Known, Notebook, Problem};
 /// The time for a search that may never end, unless the user gives another.
 const ENDLESS_SEARCH: Duration = Duration::from_secs(60);
 
+/// Whether to use the symmetry of a model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Symmetry {
+    /// Look for instances that can be swapped, and list one state of each class.
+    #[default]
+    Auto,
+    /// Swap nothing.
+    Off,
+}
+
 /// How to check. The default is right for most jobs.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -28,6 +39,8 @@ pub struct Options {
     pub engine: Engine,
     /// How the model's states are held.
     pub backend: Backend,
+    /// Whether instances that can be swapped are taken as interchangeable. Answers do not depend on it.
+    pub symmetry: Symmetry,
     /// What a dead end means for properties over infinite runs.
     pub deadlock: Deadlock,
     /// If only the runs of a counter system that turn at most so often are kept, that limit.
@@ -94,6 +107,7 @@ impl Options {
         let (deadlock, backend, variable_order) = (self.deadlock, self.backend, self.variable_order.as_ref());
         Problem {
             adds_up: false,
+            symmetry: self.symmetry == Symmetry::Auto,
             model,
             fairness,
             method: self.method(),

@@ -47,6 +47,8 @@ pub struct Outcome {
     pub engine: String,
     /// The backend that it ran on.
     pub backend: Backend,
+    /// The sizes of the sets of instances that were taken as interchangeable.
+    pub symmetry: Vec<usize>,
     /// How many states its monitors needed.
     pub monitor_states: usize,
     /// If it was proved on an abstraction, the variables that this needed. The others may be anything at any time.
@@ -120,6 +122,7 @@ impl Outcome {
             semantics: options.semantics,
             engine: "none".into(),
             backend,
+            symmetry: Vec::new(),
             monitor_states: 0,
             needed: None,
             time: Duration::ZERO,

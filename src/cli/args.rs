@@ -12,7 +12,7 @@ use super::progress::ProgressLine;
 use super::status::Failure;
 use super::{files, interrupt, sweep};
 use crate::base::{Error, Limits, Result, Source, WarningKind};
-use crate::checker::{Backend, Deadlock, Engine, Options};
+use crate::checker::{Backend, Deadlock, Engine, Options, Symmetry};
 use crate::logic::{Property, Spec, SpecReader, Vocabulary};
 use crate::model::smv::Setting;
 use crate::model::{Format, Log, LogFormat, LogOptions, Model, Scope};
@@ -364,12 +364,20 @@ const BACKENDS: &[(&str, Backend, &str)] = &[
     ("sat", Backend::Sat, "As a circuit, for bounded search and IC3"),
 ];
 
+const SYMMETRIES: &[(&str, Symmetry, &str)] = &[
+    ("auto", Symmetry::Auto, "Find the instances that can be swapped, and list one state of each class"),
+    ("off", Symmetry::Off, "Swap nothing"),
+];
+
 /// How a model's states are held, and within what limits.
 #[derive(clap::Args)]
 pub(super) struct BackendArgs {
     /// How the model's states are held
     #[arg(long, default_value = "auto", value_parser = choice(BACKENDS), help_heading = "Method")]
     backend: Backend,
+    /// Whether to take instances that can be swapped as interchangeable
+    #[arg(long, default_value = "auto", value_parser = choice(SYMMETRIES), help_heading = "Method")]
+    symmetry: Symmetry,
     /// A NuSMV variable order file, for the symbolic backend
     #[arg(long, value_name = "FILE", help_heading = "Method")]
     order: Option<PathBuf>,
@@ -381,7 +389,7 @@ impl BackendArgs {
     pub fn options(&self) -> Result<Options> {
         let limits = self.limits.limits();
         let variable_order = limits.enforce(|| self.order.as_deref().map(files::read).transpose())?;
-        Ok(Options { backend: self.backend, variable_order, limits, ..Options::default() })
+        Ok(Options { backend: self.backend, symmetry: self.symmetry, variable_order, limits, ..Options::default() })
     }
 }
 

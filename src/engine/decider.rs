@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::context::{Context, Worked, Workings};
 use super::ctl::Labelling;
 use super::decision::{Decision, Trail};
+use super::lifting::describe;
 use super::method::Engine;
 use super::plan::{LtlPlan, Plan};
 use super::{bounds, comparisons, invariant, ltl};
 use crate::base::{Error, HashMap, Result, State};
-use crate::logic::{Claim, Needs, Semantics};
+use crate::logic::{Claim, Fairness, Needs, Semantics};
 use crate::search::Searchable;
 
 /// Decides one claim on a space, and then any that differ from it only in their formula.
@@ -99,16 +100,19 @@ impl<S: Searchable> Decider<S> {
         self.workings.take().map(Ok).or_else(|| Some(self.context.workings_for(self.plan?, claim))).transpose()
     }
 
-    /// `trail` in the model's own states.
-    pub fn describe(&mut self, trail: Trail<S::State>) -> Trail<State> {
-        let described = trail.map(|state| self.context.space.describe(state));
+    /// `trail` in the model's own states, from `first` if that is given.
+    pub fn describe(&mut self, trail: Trail<S::State>, first: Option<&State>) -> Result<Trail<State>> {
+        let (Context { space, runs, .. }, none) = (&self.context, Fairness::default());
+        let described = describe(space, &trail, first, runs.as_ref().map_or(&none, |runs| &runs.fairness));
         self.described.extend(trail.states.into_iter().chain(trail.exit));
         described
     }
 
-    /// The state of the space that is described as `state`.
+    /// The state of the space that is described as `state`, or that stands for it.
     pub fn find(&mut self, state: &State) -> Result<S::State> {
         let space = &self.context.space;
+        let representative = space.quotient().map(|quotient| quotient.representative(state)).transpose()?;
+        let state = representative.as_ref().map_or(state, |(representative, _)| representative);
         self.by_description.extend(self.described.drain(..).map(|state| (space.describe(&state), state)));
         let found = self.by_description.get(state).cloned().or_else(|| space.find(state));
         found.ok_or_else(|| Error::internal("a run has a state that its space lacks"))

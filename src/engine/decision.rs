@@ -110,9 +110,9 @@ impl<State> Decision<State> {
     }
 
     /// The same with its run over other states.
-    pub fn map<T>(self, convert: impl FnOnce(Trail<State>) -> Trail<T>) -> Decision<T> {
+    pub fn map<T>(self, convert: impl FnOnce(Trail<State>) -> Result<Trail<T>>) -> Result<Decision<T>> {
         let Self { answer, trail, plan, monitor_states, none_up_to } = self;
-        Decision { answer, trail: trail.map(convert), plan, monitor_states, none_up_to }
+        Ok(Decision { answer, trail: trail.map(convert).transpose()?, plan, monitor_states, none_up_to })
     }
 
     /// The decision on a formula that is not regular, when the work for it is done.

@@ -10,6 +10,7 @@ mod decision;
 pub mod descriptor;
 pub mod growth;
 mod invariant;
+pub mod lifting;
 mod ltl;
 mod method;
 pub mod plan;

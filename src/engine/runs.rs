@@ -1,12 +1,14 @@
 //! The fair infinite runs of a model, on which the trace semantics and the point-based logics rest.
 
 use super::decision::Trail;
+use super::lifting::describe;
 use super::method::Deadlock;
 use super::sets::{dead_ends, run_to, states_passing};
 use super::world::{MonitorOptions, World};
-use crate::base::{AtomId, Error, Result, Run};
+use crate::base::{AtomId, Error, Result};
 use crate::logic::core::Core;
 use crate::logic::{Fairness, Formula};
+use crate::search::explicit::Quotient;
 use crate::search::{FairSets, Lasso, Searchable};
 
 /// A model, with what counts as one of its infinite runs.
@@ -19,6 +21,8 @@ pub struct Runs<S: Searchable> {
     pub fair: FairSets<S::Set>,
     /// The states of `space` where a fair run starts; of the unreachable ones, perhaps others too.
     pub alive: S::Set,
+    /// The constraints as they were written.
+    pub fairness: Fairness,
     step_atoms: Vec<(AtomId, S::Set)>,
 }
 
@@ -40,24 +44,32 @@ impl<S: Searchable> Runs<S> {
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
         let model = match (dead_end, deadlock.refusal(has_steps)) {
             (Some(path), Some(error)) => {
-                return Err(error.with_run(Run::from(Vec::from_iter(path.iter().map(|state| model.describe(state))))));
+                return Err(error.with_run(describe(model, &path.into(), None, &Fairness::default())?.states.into()));
             }
             (Some(_), None) if deadlock == Deadlock::Loop => model.with_loops_at_dead_ends()?,
             _ => model.clone(),
         };
-        let space = if atoms.is_empty() { model.clone() } else { model.with_steps(atoms)? };
+        let is_constrained = fairness.tests().next().is_some();
+        let space = match is_constrained.then(|| model.with_renamings(atoms, fairness.justice.len())).transpose()? {
+            Some(Some(space)) => space,
+            _ if atoms.is_empty() => model.clone(),
+            _ => model.with_steps(atoms)?,
+        };
         let fair = fair_sets(&space, fairness)?;
-        let unconstrained = total && fairness.tests().next().is_none();
-        let alive = if unconstrained { space.all() } else { fair.states(&space, &space.all())? };
+        let alive = if total && !is_constrained { space.all() } else { fair.states(&space, &space.all())? };
         if space.is_empty(&space.and(&alive, &space.initial())?) {
             let has_run = |fewer: &Fairness| {
+                // Constraints that swaps turn into each other cannot be left out one by one.
+                if space.quotient().is_some_and(Quotient::permutes_fairness) {
+                    return Ok(true);
+                }
                 let alive = fair_sets(&space, fewer)?.states(&space, &space.all())?;
                 Ok(!space.is_empty(&space.and(&alive, &space.initial())?))
             };
             return Err(no_fair_run(fairness, has_run)?);
         }
         let step_atoms = atoms.iter().map(|&atom| Ok((atom, space.atom(atom)?))).collect::<Result<_>>()?;
-        Ok(Self { model, space, fair, alive, step_atoms })
+        Ok(Self { model, space, fair, alive, fairness: fairness.clone(), step_atoms })
     }
 
     /// Whether the states of [`Self::space`] know the step that leaves them.

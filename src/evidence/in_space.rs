@@ -5,7 +5,7 @@ use super::examiner::Examiner;
 use super::periodic::Wait;
 use super::reread;
 use crate::base::{Error, Result, State};
-use crate::engine::{Decider, MonitorOptions, Trail};
+use crate::engine::{Decider, MonitorOptions, Trail, lifting};
 use crate::logic::Formula;
 use crate::search::Searchable;
 
@@ -22,12 +22,16 @@ impl<S: Searchable> Beyond for Decider<S> {
 
 impl<S: Searchable> Labels for Decider<S> {
     fn holds(&mut self, formula: &Formula, state: &State) -> Result<bool> {
+        // The swaps that keep a test need not keep its parts.
+        if let Some(quotient) = self.context.space.quotient().filter(|_| formula.is_state_test()) {
+            return lifting::passes(&quotient.system, formula, state, &[]);
+        }
         let (state, states) = (self.find(state)?, self.labelling()?.states(formula)?);
         Ok(self.context.space.contains(&states, &state))
     }
 
-    fn onward(&mut self, quantified: &Formula, value: bool, from: &State) -> Result<Trail<State>> {
-        let (here, path) = (self.find(from)?, quantified.parts()[0]);
+    fn onward(&mut self, quantified: &Formula, value: bool, first: &State) -> Result<Trail<State>> {
+        let (here, path) = (self.find(first)?, quantified.parts()[0]);
         let labelling = self.labelling()?;
         let (model, fair) = (labelling.runs.model.clone(), labelling.fair.clone());
         let from = model.singleton(&here)?;
@@ -48,6 +52,9 @@ impl<S: Searchable> Labels for Decider<S> {
         } else {
             model.pick(&model.and(&model.post(&from)?, &having(&path.parts())?)?).map(|next| vec![here, next].into())
         };
-        Ok(self.describe(trail.ok_or_else(|| Error::internal("a path quantifier has its value for no reason"))?))
+        self.describe(
+            trail.ok_or_else(|| Error::internal("a path quantifier has its value for no reason"))?,
+            Some(first),
+        )
     }
 }

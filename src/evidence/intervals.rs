@@ -1,12 +1,13 @@
 //! Why an HS formula has its value on an interval.
 
 use super::examiner::Examiner;
-use super::modal::Paths;
+use super::modal::{Joint, Paths};
 use super::reading::Reading;
 use super::tree::{Blame, Fact, Grounds, Judge, MOST_REASONS, Place};
 use super::types::{Interval, LISTED_STATES};
 use super::words::{self, quote};
-use crate::base::{Error, Result, Run};
+use crate::base::{Error, Result, Run, State};
+use crate::engine::Trail;
 use crate::logic::core::{Hs, HsNode, Test};
 use crate::logic::{Formula, Gain, Kind, Measure, Modality, Quantifier, Regex, Relation, Which};
 use crate::search::Searchable;
@@ -17,6 +18,28 @@ pub(super) struct IntervalJudge<'a, S: Searchable> {
     /// The first space of the paths' world.
     pub space: &'a S,
     pub examiner: &'a Examiner<'a>,
+    /// The first path, in the states of the model that was searched.
+    pub states: &'a [State],
+}
+
+impl<S: Searchable> IntervalJudge<'_, S> {
+    /// A path in the states of the model that was searched. Over classes, it goes through the states of its joint.
+    fn trail(&self, path: usize) -> Result<Trail<State>> {
+        let Some(before) = path.checked_sub(1) else { return Ok(self.states.to_vec().into()) };
+        let Reading { world, paths, .. } = &self.paths.reading;
+        let model = world.arrivals.as_ref().map_or(self.space, |arrivals| &arrivals.parent);
+        let mut trail = world.trail(&paths[path].clone().into()).map(|state| model.describe(state));
+        if let Some(quotient) = model.quotient() {
+            let (Joint { path, states, at }, Trail { states: classes, steps, .. }) =
+                (&self.paths.joints[before], &trail);
+            let (joint, last) = (&self.trail(*path)?.states[states.clone()], at + states.len() - 1);
+            let past = quotient.path(&classes[..=*at], steps, (*at, &joint[0]))?;
+            let onward =
+                quotient.path(&classes[last..], steps.get(last..).unwrap_or_default(), (0, &joint[last - at]))?;
+            trail.states = [&past[..*at], joint, &onward[1..]].concat();
+        }
+        Ok(trail)
+    }
 }
 
 impl<S: Searchable> Judge for IntervalJudge<'_, S> {
@@ -56,10 +79,7 @@ impl<S: Searchable> Judge for IntervalJudge<'_, S> {
 
     fn side(&mut self, path: usize) -> Result<(Run, usize)> {
         Error::confirm(!self.paths.is_one_run, "one run has side traces")?;
-        let Reading { world, paths, .. } = &self.paths.reading;
-        let model = world.arrivals.as_ref().map_or(self.space, |arrivals| &arrivals.parent);
-        let trail = world.trail(&paths[path].clone().into()).map(|state| model.describe(state));
-        Ok((self.examiner.side_trace(&trail)?, self.paths.shared[path]))
+        Ok((self.examiner.side_trace(&self.trail(path)?)?, self.paths.shared[path]))
     }
 
     fn holds_on(&mut self, formula: &Formula) -> Result<Vec<Interval>> {

@@ -1,5 +1,7 @@
 //! Finding the interval that makes a diamond true: on the path at hand if it is there, else on a side trace.
 
+use std::ops::Range;
+
 use super::reading::{Reading, accepts, after};
 use super::tree::Place;
 use crate::base::{Error, Result, budget};
@@ -18,6 +20,15 @@ pub(super) struct Paths<S: Searchable> {
     pub has_histories: bool,
     /// For each path, how many states it shares with the one that it left.
     pub shared: Vec<usize>,
+    /// For each path but the first, where it meets the one that it left.
+    pub joints: Vec<Joint>,
+}
+
+/// Some states of a `path`, which another has too, from its position `at` on.
+pub(super) struct Joint {
+    pub path: usize,
+    pub states: Range<usize>,
+    pub at: usize,
 }
 
 /// The moves that `modality` is defined as, each with how often it is made. Only those inwards are made at once.
@@ -89,9 +100,9 @@ impl<S: Searchable> Paths<S> {
                 let onward = S::shortest(&mut world.product, &mut automaton, &space.post(&last)?, &space.all())?;
                 onward.map(|onward| self.fork(place, start, &onward))
             }
-            (Relation::A, true) => {
-                world.shortest(target, space.all(), world.however_entered(first)?)?.map(|past| self.apart(past))
-            }
+            (Relation::A, true) => world
+                .shortest(target, space.all(), world.however_entered(first)?)?
+                .map(|past| self.apart(past, path, start..start + 1)),
             _ => {
                 // The interval may have been entered by any step.
                 let (mut firsts, mut states, mut found) =
@@ -103,7 +114,7 @@ impl<S: Searchable> Paths<S> {
                     states[0] = first;
                     found = past(world, term, &states)?;
                 }
-                found.map(|past| self.apart([past, states].concat()))
+                found.map(|past| self.apart([past, states].concat(), path, start..end + 1))
             }
         })
     }
@@ -120,11 +131,13 @@ impl<S: Searchable> Paths<S> {
         let alike = states.iter().zip(&paths[place.path]).take_while(|(new, old)| new == old).count();
         paths.push(states);
         self.shared.push(alike);
+        self.joints.push(Joint { path: place.path, states: 0..alike, at: 0 });
         Place { path: paths.len() - 1, interval }
     }
 
-    /// All of a path that has its own time.
-    fn apart(&mut self, states: Vec<S::State>) -> Place {
+    /// All of a path that has its own time, and ends in the `last` states of `path`.
+    fn apart(&mut self, states: Vec<S::State>, path: usize, last: Range<usize>) -> Place {
+        self.joints.push(Joint { path, at: states.len() - last.len(), states: last });
         let place = Place { path: self.reading.paths.len(), interval: (0, states.len() - 1) };
         self.reading.paths.push(states);
         self.shared.push(0);

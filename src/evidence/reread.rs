@@ -153,8 +153,8 @@ fn explain<S: Searchable>(
     if !rereading.explain {
         return Ok(None);
     }
-    let paths = Paths { reading, is_one_run, has_histories, shared: vec![0] };
-    let mut judge = IntervalJudge { paths, space, examiner };
+    let paths = Paths { reading, is_one_run, has_histories, shared: vec![0], joints: Vec::new() };
+    let mut judge = IntervalJudge { paths, space, examiner, states: rereading.states };
     let explain = || {
         let reading = &mut judge.paths.reading;
         if has_histories {

@@ -14,8 +14,9 @@ use crate::base::{Error, Result, Source, Stop, first_answer};
 use crate::logic::Claim;
 use crate::model::system::System;
 use crate::model::{Form, Kripke, Listing};
+use crate::reduce::Swaps;
 use crate::search::Searchable;
-use crate::search::explicit::{Explicit, Generator};
+use crate::search::explicit::{Explicit, Generator, Quotient};
 use crate::search::symbolic::{Exploration, Symbolic};
 
 /// The most states of a system that are listed where BDDs can hold them.
@@ -75,6 +76,8 @@ impl Growth for GivenAsBdds {
 /// The reachable states of a system, listed breadth first.
 pub struct Enumerated<'a> {
     system: &'a Arc<System>,
+    /// If only one state of each class is listed.
+    quotient: Option<Arc<Quotient>>,
     census: Arc<Census>,
     generator: Option<Generator>,
     /// A slice ends when it has every initial trace of up to so many states.
@@ -83,7 +86,11 @@ pub struct Enumerated<'a> {
 
 impl<'a> Enumerated<'a> {
     pub fn new(system: &'a Arc<System>, census: &Arc<Census>) -> Self {
-        Self { system, census: census.clone(), generator: None, aim: 0 }
+        Self { system, quotient: None, census: census.clone(), generator: None, aim: 0 }
+    }
+
+    pub fn classes(system: &'a Arc<System>, census: &Arc<Census>, quotient: Arc<Quotient>) -> Self {
+        Self { quotient: Some(quotient), ..Self::new(system, census) }
     }
 }
 
@@ -92,29 +99,34 @@ impl Growth for Enumerated<'_> {
     const BACKEND: Backend = Backend::Explicit;
 
     fn grow(&mut self, work: Ticks) -> Result<Option<(Explicit, Stage)>> {
-        let grow = || {
+        let mut grow = || {
             let generator = match &mut self.generator {
                 Some(generator) => generator,
-                none => none.insert(Generator::new(self.system)?),
+                none => none
+                    .insert(self.quotient.as_ref().map_or_else(|| Generator::new(self.system), Generator::of_classes)?),
             };
             let end = budget::clock().saturating_add(work);
             loop {
                 let is_aiming = generator.depth() + 1 < self.aim;
                 generator.grow(if is_aiming { 0 } else { work.min(MILLISECOND) })?;
-                self.census.listed.store(generator.states() as u64, Relaxed);
+                self.census.listed.fetch_max(generator.states() as u64, Relaxed);
                 if generator.is_complete() || budget::clock() >= end || generator.depth() + 1 == self.aim {
                     return Ok::<_, Error>(());
                 }
             }
         };
-        self.census.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?;
+        if self.quotient.is_some() {
+            grow()?
+        } else {
+            self.census.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?
+        }
         let listing = self.generator.take_if(|generator| generator.is_complete()).map(Generator::finish).transpose()?;
         let stage = if self.census.all_encoded.is_past() { Stage::Complete } else { Stage::Unrivalled };
-        Ok(listing.map(|listing| (Explicit::new(listing), stage)))
+        Ok(listing.map(|listing| (Explicit::generated(listing), stage)))
     }
 
     fn part(&self) -> Option<(Explicit, usize)> {
-        self.generator.as_ref().map(|generator| (Explicit::new(generator.snapshot()), generator.depth() + 1))
+        self.generator.as_ref().map(|generator| (Explicit::generated(generator.snapshot()), generator.depth() + 1))
     }
 
     fn aim_at(&mut self, states: usize) {
@@ -197,7 +209,7 @@ impl Growth for Forwards<'_> {
             && self.states() * tuning().ticks_per_listed_state < (tuning().listing_odds * self.work).into();
         // A window may take far longer on either, so then both race to the end.
         let is_open = !is_soon_listed && self.problem.adds_up && self.states() <= MAX_LISTED_STATES.into();
-        let is_rivalled = self.has_rival && (is_soon_listed || is_open);
+        let is_rivalled = self.census.symmetric.is_past() || self.has_rival && (is_soon_listed || is_open);
         if is_open {
             self.census.all_encoded.set(budget::reading());
         }
@@ -237,6 +249,19 @@ impl Growth for Backwards<'_> {
     }
 }
 
+/// How many classes the reachable `states` of a model fall into, unless it has no variables or they are too many.
+pub fn classes(problem: &Problem, states: &BigUint) -> Result<Option<BigUint>> {
+    let Some(Form::System(system)) = problem.model.form() else { return Ok(None) };
+    let swaps = if problem.symmetry { Swaps::of(system, problem.fairness)? } else { None };
+    let Some(swaps) = swaps else { return Ok(Some(states.clone())) };
+    let quotient = Arc::new(Quotient::new(system, Arc::unwrap_or_clone(swaps.symmetry)));
+    if states / quotient.order() * tuning().ticks_per_listed_state > tuning().class_count.into() {
+        return Ok(None);
+    }
+    let listing = budget::within(tuning().class_count, || Generator::of_classes(&quotient)?.finish())?;
+    Ok(listing.map(|listing| listing.graph().states().into()))
+}
+
 /// The states of a model, listed. BDDs count them meanwhile, so that a model with too many is refused soon.
 pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
     let system = match problem.model.form() {
@@ -267,6 +292,6 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
             _ => Err(Stop::GaveUp.into()),
         }
     };
-    let attempt = |lists: bool| if lists { Generator::new(system)?.finish() } else { count() };
+    let attempt = |lists: bool| if lists { Ok(Generator::new(system)?.finish()? as _) } else { count() };
     first_answer(vec![(0, true), (tuning().symbolic_delay, false)], attempt)
 }

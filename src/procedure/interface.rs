@@ -91,6 +91,11 @@ pub trait Attempt: Send {
         None
     }
 
+    /// The sizes of the sets of instances that it has taken as interchangeable.
+    fn swapped(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// After a limit has stopped it: what grew too large, if it can tell.
     fn obstacle(&self) -> Option<String> {
         None

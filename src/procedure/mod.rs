@@ -16,6 +16,7 @@ mod question;
 mod sat;
 mod session;
 mod shares;
+mod symmetric;
 mod tableau;
 mod types;
 mod walks;
@@ -26,7 +27,7 @@ pub use breadth_first::shortened;
 pub use counters::smtlib_definition;
 pub use effort::{Inquiry, Reply, Solved};
 pub use fold::LiveFold;
-pub use growth::list;
+pub use growth::{classes, list};
 pub use known::{Known, Notebook, Sighting};
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
@@ -39,6 +40,7 @@ use self::exact::Exact;
 use self::fold::Fold;
 use self::interface::Procedure;
 use self::shares::{Census, Role};
+use self::symmetric::Symmetric;
 use self::types::Types;
 use self::walks::Walks;
 use crate::base::budget::tuning;
@@ -110,7 +112,7 @@ fn exact<'p>(
 ) -> Members<'p> {
     let (is_racing, mut members) = (backend == Backend::Auto, Members::new());
     if is_racing || backend == Backend::Explicit {
-        members.push((listing, Box::new(Exact::new(problem, growth::Enumerated::new(system, census)))));
+        members.push((listing, Box::new(Symmetric::new(problem, system, census))));
     }
     if is_racing || backend == Backend::Symbolic {
         let forwards = growth::Forwards::new(system, problem, census, is_racing);

@@ -37,6 +37,8 @@ pub struct Problem<'a> {
     pub reversals: Option<Reversals>,
     /// The backend that was asked for.
     pub backend: Backend,
+    /// Whether a listing may keep one state of each class.
+    pub symmetry: bool,
     /// The text of a variable order file.
     pub variable_order: Option<&'a Source>,
     /// The most states of a run that is looked for, if there is such a limit.

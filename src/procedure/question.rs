@@ -97,6 +97,7 @@ impl Question {
 }
 
 /// What a procedure has found out.
+#[derive(Clone)]
 pub enum Finding {
     /// There is a run of the kind that was asked for. Here it is, if it was wanted.
     Found(Option<Trail<State>>),
@@ -138,6 +139,7 @@ impl Finding {
 }
 
 /// A finding, and how it came about.
+#[derive(Clone)]
 pub struct Solution {
     /// The finding.
     pub finding: Finding,
@@ -159,6 +161,9 @@ impl From<Finding> for Solution {
 pub struct Info {
     /// Its states. An SMV model has only the reachable ones.
     pub states: BigUint,
+    /// How many are left if those that swaps of instances turn into each other count as one. None for a model that
+    /// has no variables, and where the classes are too many to count.
+    pub classes: Option<BigUint>,
     /// Its edges.
     pub transitions: BigUint,
     /// Its initial states.

@@ -8,9 +8,10 @@ use super::question::{Finding, Goal, Info, Query, Question, Solution, Survey};
 use super::tableau::ByTableau;
 use crate::base::{Error, Result, budget};
 use crate::engine::plan::LtlPlan;
-use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, Trail, dead_ends, run_to};
+use crate::engine::{Answer, Context, Decider, Decision, Engine, Runs, dead_ends, lifting, run_to};
 use crate::logic::{Claim, Fairness, Formula, Needs};
 use crate::search::Searchable;
+use crate::search::explicit::Tally;
 
 /// A space, and what has been worked out on it.
 pub struct Session<'p, S: Searchable> {
@@ -90,8 +91,10 @@ impl<'p, S: Searchable> Session<'p, S> {
     pub fn solve(&self, question: &Question, decider: &mut Option<Decider<S>>) -> Result<Solution> {
         let space = &self.space;
         let found = |path: Option<Vec<S::State>>| match path {
-            Some(path) => Finding::Found(Some(Trail::from(path).map(|state| space.describe(state)))),
-            None => Finding::Proved,
+            Some(path) => {
+                lifting::describe(space, &path.into(), None, &Fairness::default()).map(Some).map(Finding::Found)
+            }
+            None => Ok(Finding::Proved),
         };
         Ok(Solution::from(match question {
             Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) | Question::Whole(query) => {
@@ -101,17 +104,23 @@ impl<'p, S: Searchable> Session<'p, S> {
             Question::Reach(Goal::Fault(atoms)) => {
                 atoms.iter().try_for_each(|&atom| space.atom(atom).map(drop)).map(|()| Finding::Proved)?
             }
-            Question::Reach(Goal::DeadEnd) => found(run_to(space, &dead_ends(space)?)?),
+            Question::Reach(Goal::DeadEnd) => found(run_to(space, &dead_ends(space)?)?)?,
             Question::Reach(Goal::State(state)) => match space.find(state) {
                 Some(state) if space.contains(&space.reachable()?, &state) => Finding::Found(None),
                 _ => Finding::Proved,
             },
-            Question::Survey(Survey::UnfairState) => found(self.common_runs()?.run_to_unfair_state()?),
+            Question::Survey(Survey::UnfairState) => found(self.common_runs()?.run_to_unfair_state()?)?,
             Question::Survey(Survey::Reachable | Survey::CutOff(_)) => {
                 return Err(Error::internal("the question is about a counter system"));
             }
+            Question::Survey(Survey::Size) if let Some((listing, quotient)) = space.classes().zip(space.quotient()) => {
+                let Tally { states, transitions, initial, dead_ends } = listing.tally(quotient)?;
+                let classes = Some(space.count(&space.all()));
+                Finding::Counted(Box::new(Info { states, classes, transitions, initial, dead_ends, ..Info::default() }))
+            }
             Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
                 rows: None,
+                classes: None,
                 counting: None,
                 states: space.count(&space.all()),
                 transitions: space.count_edges()?,
@@ -135,7 +144,7 @@ impl<'p, S: Searchable> Session<'p, S> {
         let mut search = || {
             let mut decision = decider.decide(claim, *wants_run)?;
             decision.trail.take_if(|_| !wants_run);
-            Ok(decision.map(|trail| decider.describe(trail)))
+            decision.map(|trail| decider.describe(trail, None))
         };
         let (decision, ltl_plan) = match (ByTableau::new(self.problem, &self.space, claim)?, ltl_plan) {
             (Some(tableau), None) => tableau.race(*wants_run, &mut search)?,

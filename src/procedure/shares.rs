@@ -45,6 +45,8 @@ pub struct Census {
     pub too_many: Moment,
     /// When they held all the states of a model on which it is open whether a list would be quicker to search.
     pub all_encoded: Moment,
+    /// When the listing found a symmetry. Its classes may be few, however many the states are.
+    pub symmetric: Moment,
 }
 
 impl Census {
@@ -61,7 +63,8 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
     let paces = move |is_in: &[bool], elapsed: Ticks| {
         let running = || roles.iter().zip(is_in).filter_map(|(&role, &is_in)| is_in.then_some(role));
         let is_listing_ahead = running().any(|role| role == Role::Listing)
-            && census.encoded.load(Relaxed) / tuning.clear_lead <= census.listed.load(Relaxed);
+            && (census.symmetric.reading() < Ticks::MAX
+                || census.encoded.load(Relaxed) / tuning.clear_lead <= census.listed.load(Relaxed));
         // The listing can use both cores, so while it may win, less is left.
         let (listing, diagrams, room) = if is_listing_ahead {
             (FULL_PACE, tuning.trailing_diagrams, FULL_PACE)

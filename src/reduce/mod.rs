@@ -4,10 +4,12 @@ pub mod abstraction;
 mod cone;
 mod pair;
 mod reduction;
+mod symmetry;
 mod tableau;
 
 pub use pair::Pair;
 pub use reduction::Reduction;
+pub use symmetry::{Family, Portrait, Swaps};
 pub use tableau::Tableau;
 
 use crate::base::Result;

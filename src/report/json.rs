@@ -135,8 +135,9 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
     ];
     let counts =
         info.rows.map(|rows| ("rows", rows.into())).into_iter().chain(counts.map(|(key, value)| (key, count(value))));
+    let classes = info.classes.iter().map(|classes| ("classes", count(classes)));
     let Some(Counting { is_counted, is_bounded, classes }) = &info.counting else {
-        return Object(counts.chain([(key, names.into())]).collect());
+        return Object(counts.chain(classes).chain([(key, names.into())]).collect());
     };
     let uncounted =
         |name| if name == "states" && *is_bounded == Some(false) { "infinite".into() } else { serde_json::Value::Null };
@@ -239,6 +240,8 @@ struct ResultJson<'a> {
     backend: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     needed: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    symmetry: &'a [usize],
     #[serde(flatten)]
     effort: Option<Cost>,
     #[serde(flatten)]
@@ -281,6 +284,7 @@ impl<'a> ResultJson<'a> {
             engine: &outcome.engine,
             backend: view::backend_name(outcome.backend),
             needed: outcome.needed.as_deref(),
+            symmetry: &outcome.symmetry,
             effort: timed
                 .then_some(Cost { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
             evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),

@@ -63,6 +63,10 @@ impl<Set> FairSets<Set> {
             return Ok(None);
         }
         let Some(approach) = space.shortest_path(from, &core, within)? else { return Ok(None) };
+        if let Some(mut turn) = space.renaming_loop(&approach[approach.len() - 1], &core, self)? {
+            turn.rotate_right(1);
+            return Ok(Some(Lasso { states: turn, loop_start: 0 }.after(approach)));
+        }
         let (component, goals) = self.fair_component(space, space.singleton(&approach[approach.len() - 1])?, &core)?;
         let mut states = path(space, from, &component, within)?;
         let loop_start = states.len() - 1;

@@ -8,6 +8,8 @@ mod setwise;
 mod setwise_weighted;
 mod space;
 pub mod symbolic;
+pub mod symmetry;
+pub mod threads;
 mod weights;
 mod window;
 

@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use num_bigint::BigUint;
 
+use super::explicit::{Generated, Quotient};
 use crate::base::{AtomId, Result, State};
 
 /// Which infinite runs of a space are fair.
@@ -92,12 +93,28 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// A part of `within` that has every fair cycle inside `within`, such that each strongly connected component
     /// of the part that has no way out to the rest of the part is a fair cycle.
     fn fair_core(&self, within: &Self::Set, fair: &FairSets<Self::Set>) -> Result<Self::Set>;
+    /// In a space from [`Self::with_renamings`], the states after `home` on a loop inside a fair `core`, up to its return.
+    /// Some fair loop of the system lies over it.
+    fn renaming_loop(
+        &self,
+        _home: &Self::State,
+        _core: &Self::Set,
+        _fair: &FairSets<Self::Set>,
+    ) -> Result<Option<Vec<Self::State>>> {
+        Ok(None)
+    }
 
     /// The same states and sets, with a loop on each dead end. No atom that speaks of steps holds on such a loop.
     fn with_loops_at_dead_ends(&self) -> Result<Self>;
     /// The augmentation whose states also say which of `atoms` hold on the step about to be taken. A state has one
     /// copy for each such answer that some step from it gives, so a dead end has none.
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self>;
+    /// If its states are classes and its steps rename the fairness constraints: [`Self::with_steps`], or with no `atoms`
+    /// the same states, in a space that knows how. There and in its augmentations, every [`FairSets`] starts with those
+    /// constraints, of which so many are of `justice`.
+    fn with_renamings(&self, _atoms: &[AtomId], _justice: usize) -> Result<Option<Self>> {
+        Ok(None)
+    }
     /// The augmentation whose states also say which of `atoms` held on the step that entered them, and which of
     /// `sources` that step left, with the states that say so of each. A state that is initial, or that no step enters,
     /// has a copy that says it of none, and only that is initial. With `atoms`, this must be a model's own space.
@@ -109,6 +126,14 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     /// The origin of `state` in the parent.
     fn origin(&self, state: &Self::State) -> Self::State;
 
+    /// The listing, if its states are classes. It then describes and finds only their representatives.
+    fn classes(&self) -> Option<&Generated> {
+        None
+    }
+    /// What those are the classes of.
+    fn quotient(&self) -> Option<&Quotient> {
+        self.classes()?.quotient()
+    }
     /// A state of a space that augments no other, as runs show it.
     fn describe(&self, state: &Self::State) -> State;
     /// The state that [`Self::describe`] shows so, if the space has it.

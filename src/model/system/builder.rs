@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::definition::{Rule, System};
 use crate::base::{HashMap, Result, budget, hash_of};
-use crate::solver::expr::{Dag, Node, NodeId, Op, Test, Type, VarId, apply, cast};
+use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, apply, cast};
 
 /// A system that is being added to.
 #[derive(Clone, Debug)]
@@ -190,6 +190,40 @@ impl Builder {
         let outside = [self.with_constant(Op::Less, operand, low), self.binary(Op::Less, high, operand)];
         let inside = outside.map(|test| self.not(test));
         self.and(inside)
+    }
+
+    /// Whether a scalar has a value of `domain`. It looks into the branches of a `case`, where that is mostly plain.
+    /// `done` is only for that domain.
+    pub fn lies_in(&mut self, id: NodeId, domain: &Domain, done: &mut Substitution) -> NodeId {
+        if let Some(&answer) = done.get(&id) {
+            return answer;
+        }
+        let node = self.node(id).clone();
+        let has =
+            |value: i64| if *domain == Domain::Integer { value < FIRST_SYMBOL } else { domain.code(value).is_some() };
+        let answer = match (node.op, self.system.domain(node.op).cloned(), domain) {
+            (_, _, Domain::Bool | Domain::Word(_)) => NodeId::TRUE,
+            (Op::Const(value), ..) => NodeId::new(has(value).into()),
+            (Op::Ite, ..) => {
+                let [then, other] = [1, 2].map(|branch| self.lies_in(node.operands[branch], domain, done));
+                self.ite(node.operands[0], then, other)
+            }
+            (_, Some(Domain::Enum(mut values)), _) => {
+                values.retain(|&value| !has(value));
+                let is_outside = self.is_among(id, &values);
+                self.not(is_outside)
+            }
+            (_, _, Domain::Integer) => NodeId::TRUE,
+            (_, _, Domain::Range(low, high)) => self.between(id, *low, *high),
+            (_, _, Domain::Enum(values)) => self.is_among(id, values),
+        };
+        done.insert(id, answer);
+        answer
+    }
+
+    fn is_among(&mut self, id: NodeId, values: &[i64]) -> NodeId {
+        let tests: Vec<_> = values.iter().map(|&value| self.with_constant(Op::Equal, id, value)).collect();
+        self.or(tests)
     }
 
     pub fn cast(&mut self, operand: NodeId, ty: Type) -> NodeId {

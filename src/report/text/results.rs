@@ -31,7 +31,9 @@ impl Text<'_> {
         if self.verbose {
             let (backend, states) = (view::backend_name(outcome.backend), outcome.monitor_states);
             let (engine, states) = (&outcome.engine, counted(states, "monitor state", "monitor states"));
-            lines.push(aside(&format!("{engine}, {backend} backend, {states}, {:.1?}", outcome.time)));
+            let sizes = Vec::from_iter(outcome.symmetry.iter().map(usize::to_string)).join(" and ");
+            let symmetry = if sizes.is_empty() { sizes } else { format!(", symmetry of {sizes} instances") };
+            lines.push(aside(&format!("{engine}, {backend} backend{symmetry}, {states}, {:.1?}", outcome.time)));
         }
         lines.join("\n") + "\n"
     }
@@ -132,6 +134,7 @@ impl Text<'_> {
                 pad("decidable as", MARGIN) + if classes.is_empty() { "no class that is known" } else { &classes },
             );
         }
+        lines.extend(info.classes.iter().map(|classes| line(("classes", classes))));
         let (room, shown) = (self.width - MARGIN, if self.verbose { names.len() } else { MAX_NAMES });
         let count = format!("{}{}", names.len(), if names.is_empty() { "" } else { ":" });
         let listed = names

@@ -7,6 +7,7 @@ mod letters;
 mod pairs;
 mod paths;
 mod product;
+mod renamed;
 mod rounds;
 mod set;
 mod stacks;
@@ -18,7 +19,8 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
-pub use self::generator::Generator;
+pub use self::generator::{Generated, Generator, Quotient, Retracer, Tally};
+use self::renamed::Renamed;
 use self::set::{Set, bits, members};
 use super::{FairSets, Space};
 use crate::base::{AtomId, Graph, Result, State, StateId, budget};
@@ -41,6 +43,10 @@ struct Inner {
     all: Set,
     initial: Set,
     parent: Option<Parent>,
+    /// The listing again, if its states are classes.
+    classes: Option<Arc<Generated>>,
+    /// How its steps rename the fairness constraints, if they do.
+    renamed: Option<Renamed>,
 }
 
 /// What an augmentation knows of the space that it augments.
@@ -51,19 +57,49 @@ struct Parent {
     step_atoms: Vec<(AtomId, Set)>,
 }
 
+impl Inner {
+    fn new(listing: Arc<dyn Listing>, initial: FixedBitSet) -> Self {
+        let mut all = FixedBitSet::with_capacity(initial.len());
+        all.insert_range(..);
+        let (graph, backwards, reachable, parent, classes, renamed) = Default::default();
+        Self {
+            listing,
+            graph,
+            backwards,
+            reachable,
+            all: all.into(),
+            initial: initial.into(),
+            parent,
+            classes,
+            renamed,
+        }
+    }
+}
+
+impl From<Inner> for Explicit {
+    fn from(inner: Inner) -> Self {
+        Self { shared: Arc::new(inner), flipped: false }
+    }
+}
+
 impl Explicit {
     /// The space of a listed model.
     pub fn new(listing: Arc<dyn Listing>) -> Self {
         let initial = bits(listing.graph().states(), listing.initial().iter().copied());
-        Self::assemble(listing, None, initial, None)
+        Inner::new(listing, initial).into()
     }
 
-    fn assemble(listing: Arc<dyn Listing>, graph: Option<Graph>, initial: FixedBitSet, parent: Option<Parent>) -> Self {
-        let mut all = FixedBitSet::with_capacity(initial.len());
-        all.insert_range(..);
-        let (backwards, reachable) = (OnceLock::new(), OnceLock::new());
-        let shared = Inner { listing, graph, backwards, reachable, all: all.into(), initial: initial.into(), parent };
-        Self { shared: Arc::new(shared), flipped: false }
+    /// The space of the states of a system, or of their classes.
+    pub fn generated(listing: Arc<Generated>) -> Self {
+        let initial = bits(listing.graph().states(), listing.initial().iter().copied());
+        let classes = listing.quotient().map(|_| listing.clone());
+        Inner { classes, ..Inner::new(listing, initial) }.into()
+    }
+
+    /// A space over the same listing.
+    fn derived(&self, graph: Graph, initial: FixedBitSet, parent: Option<Parent>) -> Inner {
+        let Inner { listing, classes, .. } = &*self.shared;
+        Inner { graph: Some(graph), parent, classes: classes.clone(), ..Inner::new(listing.clone(), initial) }
     }
 
     fn augmentation(
@@ -73,8 +109,9 @@ impl Explicit {
         origins: Vec<StateId>,
         step_atoms: Vec<(AtomId, Set)>,
     ) -> Self {
+        let renamed = self.shared.renamed.as_ref().map(|renamed| renamed.over(&origins));
         let parent = Parent { states: self.states(), origins, step_atoms };
-        Self::assemble(self.shared.listing.clone(), Some(graph), initial, Some(parent))
+        Inner { renamed, ..self.derived(graph, initial, Some(parent)) }.into()
     }
 
     fn states(&self) -> usize {
@@ -216,7 +253,21 @@ impl Space for Explicit {
     }
 
     fn fair_core(&self, within: &Set, fair: &FairSets<Set>) -> Result<Set> {
-        components::fair_core(self.graph(), within, fair).map(Arc::new)
+        match &self.shared.renamed {
+            Some(renamed) => renamed.fair_core(self.graph(), within, fair).map(Arc::new),
+            None => components::fair_core(self.graph(), within, fair).map(Arc::new),
+        }
+    }
+
+    fn renaming_loop(&self, home: &StateId, core: &Set, fair: &FairSets<Set>) -> Result<Option<Vec<StateId>>> {
+        let Some(renamed) = &self.shared.renamed else { return Ok(None) };
+        let start = self.singleton(home)?;
+        let component = self.reach_back(&start, &self.reach(&start, core)?)?;
+        renamed.fair_loop(self.graph(), *home, &component, fair).map(Some)
+    }
+
+    fn classes(&self) -> Option<&Generated> {
+        self.shared.classes.as_deref()
     }
 
     fn with_loops_at_dead_ends(&self) -> Result<Self> {
@@ -226,12 +277,16 @@ impl Space for Explicit {
             budget::tick(1 + successors.len() / 4)?;
             looped.push(successors.iter().copied().chain(successors.is_empty().then_some(state)));
         }
-        let Inner { listing, initial, parent, .. } = &*self.shared;
-        Ok(Self::assemble(listing.clone(), Some(looped), FixedBitSet::clone(initial), parent.clone()))
+        Ok(self.derived(looped, FixedBitSet::clone(&self.shared.initial), self.shared.parent.clone()).into())
     }
 
     fn with_steps(&self, atoms: &[AtomId]) -> Result<Self> {
         self.split_by_departure(atoms)
+    }
+
+    fn with_renamings(&self, atoms: &[AtomId], justice: usize) -> Result<Option<Self>> {
+        let classes = self.classes().zip(self.quotient()).filter(|(_, quotient)| quotient.permutes_fairness());
+        classes.map(|(listing, quotient)| self.split_with_renamings(listing, quotient, atoms, justice)).transpose()
     }
 
     fn with_arrivals(&self, atoms: &[AtomId], sources: &[Set]) -> Result<(Self, Vec<Set>)> {

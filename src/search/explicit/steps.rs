@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::Explicit;
+use super::renamed::{Renamed, Renamings};
 use super::set::{Set, bits, members};
-use crate::base::{AtomId, Error, Graph, Interner, Result, StateId, budget};
+use super::{Explicit, Generated, Inner, Parent, Quotient};
+use crate::base::{AtomId, Error, Graph, Interner, Result, StateId, budget, with_deep_stack};
 
 /// A source, the number of a label, and a target.
 type Step = (StateId, u32, StateId);
@@ -23,9 +24,7 @@ impl Explicit {
             self.shared.listing.labelled_steps(atoms, &mut |source, label, target| {
                 steps.push((source, labels.intern(label.clone()) as u32, target));
             })?;
-            let model = self.shared.listing.graph();
-            let added_loops = self.graph().edges().filter(|&(source, _)| model.successors(source).is_empty());
-            steps.extend(added_loops.map(|(source, target)| (source, 0, target)));
+            steps.extend(self.added_loops());
         }
         budget::tick(5 * steps.len())?;
         steps.sort_unstable();
@@ -33,9 +32,59 @@ impl Explicit {
         Ok((steps, labels))
     }
 
+    /// The steps that were added to dead ends.
+    fn added_loops(&self) -> impl Iterator<Item = Step> {
+        let loops =
+            self.graph().edges().filter(|&(source, _)| self.shared.listing.graph().successors(source).is_empty());
+        loops.map(|(source, target)| (source, 0, target))
+    }
+
     /// See [`Space::with_steps`](crate::search::Space::with_steps).
     pub(super) fn split_by_departure(&self, atoms: &[AtomId]) -> Result<Self> {
         let (steps, labels) = self.labelled_steps(atoms)?;
+        self.split(&steps, &labels, atoms).map(Self::from)
+    }
+
+    /// See [`Space::with_renamings`](crate::search::Space::with_renamings).
+    pub(super) fn split_with_renamings(
+        &self,
+        listing: &Generated,
+        quotient: &Quotient,
+        atoms: &[AtomId],
+        justice: usize,
+    ) -> Result<Self> {
+        let (mut labels, mut all) = (Interner::from_iter([FixedBitSet::with_capacity(atoms.len())]), Vec::new());
+        let renamings = with_deep_stack(|| {
+            listing.steps(atoms, true, &mut |source, label, target, renaming| {
+                let label = labels.get(label).unwrap_or_else(|| labels.intern(label.clone()));
+                all.push(((source, label as u32, target), renaming));
+            })
+        })?;
+        all.extend(self.added_loops().map(|step| (step, 0)));
+        budget::tick(5 * all.len())?;
+        all.sort_unstable();
+        let (mut departures, mut start) = (Vec::new(), 0);
+        let mut add = |source, count: usize| start = departures.push_mut((source, start..start + count)).1.end;
+        let space = if atoms.is_empty() {
+            let mut rest = &all[..];
+            for source in members(&self.shared.all) {
+                add(source, rest.split_off(..rest.partition_point(|(step, _)| step.0 == source)).map_or(0, <[_]>::len));
+            }
+            self.derived(self.graph().clone(), FixedBitSet::clone(&self.shared.initial), None)
+        } else {
+            all.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)).for_each(|steps| add(steps[0].0.0, steps.len()));
+            let steps = Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0));
+            self.split(&steps, &labels, atoms)?
+        };
+        let own = (0..departures.len()).map(StateId::new).collect();
+        let steps = all.into_iter().map(|((.., target), renaming)| (target, renaming)).collect();
+        let (constraints, twins) = (quotient.symmetry.constraints().collect(), listing.twins(quotient)?);
+        let renamings = Arc::new(Renamings { constraints, justice, departures, steps, renamings, twins });
+        Ok(Inner { renamed: Some(Renamed { renamings, departures: own }), ..space }.into())
+    }
+
+    /// The space with a state for each source and label of `steps`.
+    fn split(&self, steps: &[Step], labels: &Interner<FixedBitSet>, atoms: &[AtomId]) -> Result<Inner> {
         let copies: Vec<_> = steps.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
         let origins: Vec<_> = copies.iter().map(|steps| steps[0].0).collect();
         let copies_of = Graph::from_edges(self.states(), origins.iter().copied().zip((0..).map(StateId::new)));
@@ -50,7 +99,7 @@ impl Explicit {
         let holding = |position: usize| Arc::new(copies_where(&|copy| labels[copies[copy][0].1 as usize][position]));
         let step_atoms = atoms.iter().enumerate().map(|(position, &atom)| (atom, holding(position))).collect();
         let initial = copies_where(&|copy| self.shared.initial[origins[copy].index()]);
-        Ok(self.augmentation(graph, initial, origins, step_atoms))
+        Ok(self.derived(graph, initial, Some(Parent { states: self.states(), origins, step_atoms })))
     }
 
     /// See [`Space::with_arrivals`](crate::search::Space::with_arrivals).

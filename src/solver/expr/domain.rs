@@ -1,7 +1,7 @@
 //! The values of variables and of expressions.
 
 /// The values that a variable may take. Each has a *code*, from 0 to [`Self::last_code`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Domain {
     /// `FALSE`, then `TRUE`.
     Bool,

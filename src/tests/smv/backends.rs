@@ -19,7 +19,7 @@ fn check(text: &str, options: &Options) -> Result<Report> {
 }
 
 /// Checks the model's own specs and `properties`, and replays each run.
-fn check_also(text: &str, properties: &str, options: &Options) -> Result<Report> {
+pub(super) fn check_also(text: &str, properties: &str, options: &Options) -> Result<Report> {
     let case = Case::new(text, properties);
     let (result, model) = (case.report(options), case.model);
     let evidence = result.iter().flat_map(|report| &report.outcomes).filter_map(|outcome| outcome.evidence.as_ref());
@@ -54,7 +54,7 @@ fn summary(result: Result<Report>) -> Result<Vec<Summary>, Option<usize>> {
 
 /// Compares two checks of one model, and says whether it is sound. A counterexample that is found before a fault
 /// stands, so with a fault they need only agree on that, and on the answers that both have.
-fn assert_alike(one: &Result<Report>, other: &Result<Report>, text: &str) -> bool {
+pub(super) fn assert_alike(one: &Result<Report>, other: &Result<Report>, text: &str) -> bool {
     let is_sound = |result: &Result<Report>| result.as_ref().is_ok_and(|report| report.error.is_none());
     let is_verified =
         |result: &Result<Report>| is_sound(result) && result.as_ref().is_ok_and(|it| it.unverified.is_none());
@@ -76,7 +76,7 @@ fn assert_alike(one: &Result<Report>, other: &Result<Report>, text: &str) -> boo
     are_sound
 }
 
-fn options() -> impl Strategy<Value = Options> {
+pub(super) fn options() -> impl Strategy<Value = Options> {
     let deadlock = prop::sample::select(&[Deadlock::Prune, Deadlock::Loop, Deadlock::Refuse]);
     (any_options(ALL_SEMANTICS), deadlock).prop_map(|(options, deadlock)| Options { deadlock, ..options })
 }

@@ -24,7 +24,7 @@ fn system(text: &str) -> Arc<System> {
 }
 
 fn list(system: &Arc<System>) -> Result<Arc<dyn Listing>> {
-    Generator::new(system)?.finish()
+    Ok(Generator::new(system)?.finish()?)
 }
 
 fn valuations(variables: &[Variable]) -> Vec<Values> {

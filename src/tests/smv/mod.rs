@@ -12,6 +12,7 @@ mod properties;
 pub mod random;
 mod reader;
 mod sizes;
+mod symmetry;
 mod tableau;
 
 use crate::base::{Result, Source};

@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use crate::base::{Error, Result, Span, id_type};
-use crate::model::system::{Builder, Domain, FIRST_SYMBOL, NodeId, Op, Substitution, Test, Word};
+use crate::model::system::{Builder, Domain, FIRST_SYMBOL, NodeId, Op, Test, Word};
 use crate::syntax::smv::Expr;
 
 pub(super) const NUMERALS: &str = "Booleans are not integers since NuSMV 2.5.1: write `TRUE` for 1 and `FALSE` for 0";
@@ -159,42 +159,6 @@ impl Members {
 impl AsMut<Builder> for Builder {
     fn as_mut(&mut self) -> &mut Builder {
         self
-    }
-}
-
-impl Builder {
-    /// Whether a scalar has a value of `domain`. It looks into the branches of a `case`, where that is mostly plain.
-    /// `done` is only for that domain.
-    pub(super) fn lies_in(&mut self, id: NodeId, domain: &Domain, done: &mut Substitution) -> NodeId {
-        if let Some(&answer) = done.get(&id) {
-            return answer;
-        }
-        let node = self.node(id).clone();
-        let has =
-            |value: i64| if *domain == Domain::Integer { value < FIRST_SYMBOL } else { domain.code(value).is_some() };
-        let answer = match (node.op, self.system.domain(node.op).cloned(), domain) {
-            (_, _, Domain::Bool | Domain::Word(_)) => NodeId::TRUE,
-            (Op::Const(value), ..) => NodeId::new(has(value).into()),
-            (Op::Ite, ..) => {
-                let [then, other] = [1, 2].map(|branch| self.lies_in(node.operands[branch], domain, done));
-                self.ite(node.operands[0], then, other)
-            }
-            (_, Some(Domain::Enum(mut values)), _) => {
-                values.retain(|&value| !has(value));
-                let is_outside = self.is_among(id, &values);
-                self.not(is_outside)
-            }
-            (_, _, Domain::Integer) => NodeId::TRUE,
-            (_, _, Domain::Range(low, high)) => self.between(id, *low, *high),
-            (_, _, Domain::Enum(values)) => self.is_among(id, values),
-        };
-        done.insert(id, answer);
-        answer
-    }
-
-    fn is_among(&mut self, id: NodeId, values: &[i64]) -> NodeId {
-        let tests: Vec<_> = values.iter().map(|&value| self.with_constant(Op::Equal, id, value)).collect();
-        self.or(tests)
     }
 }
 

@@ -2,12 +2,21 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::block::Block;
+use super::canon::Canon;
+use super::columns::BLOCK_ROWS;
+use super::layout::swap;
 use super::memo::{Learnt, Memo};
+use super::method::Method;
 use super::packing::same;
-use super::plan::{Part, StepPlan};
+use super::plan::{Case, Move, Part, StepPlan};
 use crate::base::{Result, budget};
 use crate::model::system::Op;
+use crate::search::symmetry::Member;
 use crate::solver::propagation::Solver;
+
+/// How many states a batch starts with, before it knows how many successors they have.
+const FIRST_BLOCK: usize = 64;
 
 /// The successors of some states.
 #[derive(Default)]
@@ -32,30 +41,59 @@ pub(super) struct Expander {
     /// The parts of the present case that have several solutions: their words, and their place in `choices`.
     branching: Vec<(Range<usize>, Range<usize>)>,
     choices: Vec<u64>,
+    block: Block,
+    canon: Canon,
+    /// The first twin of each member of the state.
+    twins: Vec<Member>,
 }
 
 impl Expander {
     pub fn new(plan: &StepPlan) -> Self {
-        let solver = Solver::new(&plan.system, true);
-        Self { solver, is_loaded: false, solved: Vec::new(), branching: Vec::new(), choices: Vec::new() }
+        let (solved, branching, choices, block, twins) = Default::default();
+        let canon = plan.layout.as_ref().map(|layout| Canon::new(layout)).unwrap_or_default();
+        Self {
+            solver: Solver::new(&plan.system, true),
+            is_loaded: false,
+            solved,
+            branching,
+            choices,
+            block,
+            canon,
+            twins,
+        }
     }
 
     /// Fills `batch` with the successors of `sources`, which are `width` words each.
     pub fn expand(
         &mut self,
         plan: &StepPlan,
-        known: &Memo,
-        sources: &[u64],
+        method: &Method,
+        mut sources: &[u64],
         width: usize,
         batch: &mut Batch,
     ) -> Result<()> {
         batch.successors.clear();
         batch.rows.clear();
-        // With the widths known to the compiler, the loops over words vanish.
-        match plan.packing.width {
-            1 => self.expand_of_width(plan, known, sources, (1, 1), batch),
-            wide => self.expand_of_width(plan, known, sources, (width, wide), batch),
+        let mut size = FIRST_BLOCK;
+        while !sources.is_empty() && !batch.is_faulty {
+            let length = method.programs().map_or(sources.len(), |_| sources.len().min(size * width));
+            let (block, start) = (sources.split_off(..length).unwrap_or_default(), batch.successors.len());
+            let rows = (&mut batch.successors, &mut batch.rows);
+            if method.programs().map(|it| self.block.expand((plan, it), block, width, rows)).transpose()? == Some(true)
+            {
+                budget::mark("successors by columns");
+                size = (size * BLOCK_ROWS / self.block.rows.max(1)).clamp(1, BLOCK_ROWS);
+            } else if plan.packing.width == 1 {
+                // With the widths known to the compiler, the loops over words vanish.
+                self.expand_of_width(plan, &method.memo, block, (1, 1), batch)?;
+            } else {
+                self.expand_of_width(plan, &method.memo, block, (width, plan.packing.width), batch)?;
+            }
+            if let Some(layout) = plan.layout.as_ref().filter(|_| plan.has_stand_ins) {
+                self.canon.replace_all(layout, &mut batch.successors[start..])?;
+            }
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -69,62 +107,99 @@ impl Expander {
     ) -> Result<()> {
         let mut buffer = (vec![0; if wide == 1 { 0 } else { wide }], [0]);
         let next = if wide == 1 { &mut buffer.1[..] } else { &mut buffer.0[..] };
+        let mut swapped = vec![0; if plan.has_stand_ins { width } else { 0 }];
         for source in sources.chunks_exact(width) {
-            let cases = match plan.chosen_by {
-                Some(variable) => &plan.cases[plan.packing.field(variable).code(source) as usize..][..1],
-                None => &plan.cases,
+            let moves = match plan.chosen_by {
+                Some(variable) => &plan.moves[plan.packing.field(variable).code(source) as usize..][..1],
+                None => &plan.moves,
             };
-            let (row, mut has_loop, mut work) = (batch.successors.len(), false, 0);
+            let (row, mut has_loop) = (batch.successors.len(), false);
+            if let Some(layout) = &plan.layout {
+                self.twins.clear();
+                layout.twins(source, &mut self.twins);
+                budget::tick(layout.work())?;
+            }
             self.is_loaded = false;
-            'cases: for case in cases {
-                next.fill(0);
-                next.iter_mut().zip(source).zip(&case.kept).for_each(|((next, word), kept)| *next = word & kept);
-                self.branching.clear();
-                self.choices.clear();
-                let mut is_faulty = false;
-                for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start..) {
-                    work += 1;
-                    let recalled = if let Some(key) = &part.key { known.recall(index, key.of(source)) } else { None };
-                    let patterns = match recalled {
-                        Some(patterns) => patterns,
-                        None if self.solve_part(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
-                        None => {
-                            is_faulty = true;
-                            continue;
-                        }
-                    };
-                    match patterns {
-                        [] => continue 'cases,
-                        [only] => next[if wide == 1 { 0 } else { part.words.start }] |= only,
-                        _ if wide > 1 && patterns.len() == part.words.len() => {
-                            overlay(&mut next[part.words.clone()], patterns)
-                        }
-                        _ => {
-                            let start = self.choices.len();
-                            self.choices.extend_from_slice(patterns);
-                            self.branching.push((part.words.clone(), start..self.choices.len()));
-                        }
+            for Move { cases, members } in moves {
+                let mut state = source;
+                match (*members, &plan.layout) {
+                    (Some([member, _]), _) if self.twins[usize::from(member)] != member => continue,
+                    (Some([member, first]), Some(layout)) if member != first => {
+                        layout.rename(source, swap(member, first), &mut swapped);
+                        (state, self.is_loaded) = (&swapped[..width], false);
+                        budget::tick(layout.work())?;
                     }
+                    _ => {}
                 }
-                if is_faulty {
-                    batch.is_faulty = true;
+                has_loop |= self.add_successors(plan, known, &plan.cases[cases.clone()], (state, next, row), batch)?;
+                self.is_loaded &= std::ptr::eq(state, source);
+                if batch.is_faulty {
                     return Ok(());
-                } else if !self.branching.is_empty() {
-                    self.multiply(next, &mut batch.successors)?;
-                } else {
-                    // Whether a successor is worth keeping is unpredictable, so that takes no branch.
-                    let start = batch.successors.len();
-                    batch.successors.extend(next.iter().copied());
-                    let is_loop = (width == wide) & same(next, source);
-                    let is_repeat = (start > row) & same(next, &batch.successors[start.saturating_sub(wide)..]);
-                    batch.successors.truncate(start + wide * usize::from(!(is_loop | is_repeat)));
-                    has_loop |= is_loop;
                 }
             }
             batch.rows.push((batch.successors.len() / wide, has_loop));
-            budget::tick(1 + (work + cases.len() * wide) / 3)?;
         }
         Ok(())
+    }
+
+    /// Adds the successors of `source` in `cases` to the `row` that starts there. Says whether it follows itself.
+    #[inline(always)]
+    fn add_successors(
+        &mut self,
+        plan: &StepPlan,
+        known: &Memo,
+        cases: &[Case],
+        (source, next, row): (&[u64], &mut [u64], usize),
+        batch: &mut Batch,
+    ) -> Result<bool> {
+        let (width, wide, mut has_loop, mut work) = (source.len(), next.len(), false, 0);
+        'cases: for case in cases {
+            next.fill(0);
+            next.iter_mut().zip(source).zip(&case.kept).for_each(|((next, word), kept)| *next = word & kept);
+            self.branching.clear();
+            self.choices.clear();
+            let mut is_faulty = false;
+            for (part, index) in plan.parts[case.parts.clone()].iter().zip(case.parts.start..) {
+                work += 1;
+                let recalled = if let Some(key) = &part.key { known.recall(index, key.of(source)) } else { None };
+                let patterns = match recalled {
+                    Some(patterns) => patterns,
+                    None if self.solve_part(plan, known, (part, index), source, &mut batch.learnt)? => &self.solved,
+                    None => {
+                        is_faulty = true;
+                        continue;
+                    }
+                };
+                match patterns {
+                    [] => continue 'cases,
+                    [only] => next[if wide == 1 { 0 } else { part.words.start }] |= only,
+                    _ if wide > 1 && patterns.len() == part.words.len() => {
+                        overlay(&mut next[part.words.clone()], patterns)
+                    }
+                    _ => {
+                        let start = self.choices.len();
+                        self.choices.extend_from_slice(patterns);
+                        self.branching.push((part.words.clone(), start..self.choices.len()));
+                    }
+                }
+            }
+            if is_faulty {
+                batch.is_faulty = true;
+                break;
+            } else if !self.branching.is_empty() {
+                self.multiply(next, &mut batch.successors)?;
+            } else {
+                // Whether a successor is worth keeping is unpredictable, so that takes no branch.
+                let start = batch.successors.len();
+                batch.successors.extend(next.iter().copied());
+                let is_loop = (width == wide) & same(next, source);
+                let is_repeat = (start > row) & same(next, &batch.successors[start.saturating_sub(wide)..]);
+                batch.successors.truncate(start + wide * usize::from(!(is_loop | is_repeat)));
+                has_loop |= is_loop;
+            }
+        }
+        budget::tick(1 + (work + cases.len() * wide) / 3)?;
+        Ok(has_loop)
     }
 
     /// Appends `next` with each way to choose a solution of every branching part.

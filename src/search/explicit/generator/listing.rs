@@ -3,24 +3,67 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fixedbitset::FixedBitSet;
+use num_bigint::BigUint;
 
+use super::canon::Canon;
+use super::columns::{BLOCK_ROWS, Columns};
 use super::expand::{Batch, Expander};
-use super::memo::Memo;
-use super::packing::{Packing, mix};
+use super::method::Method;
+use super::packing::Packing;
 use super::plan::StepPlan;
+use super::program::Program;
+use super::quotient::Quotient;
 use super::store::StateTable;
-use crate::base::{AtomId, Error, Graph, Result, State, StateId, budget, with_deep_stack};
+use crate::base::budget::tuning;
+use crate::base::{AtomId, Error, Graph, Interner, Result, State, StateId, budget, mix, with_deep_stack};
 use crate::model::Listing;
-use crate::model::system::{Op, System, Test};
+use crate::model::system::{Builder, Op, System, Test};
+use crate::search::symmetry::{Member, Renaming, identity};
 use crate::solver::propagation::Solver;
 
 /// How many values of an atom are remembered while it is evaluated, at most.
 const REMEMBERED: usize = 1 << 12;
 
+/// What packed states are of.
+#[derive(Clone)]
+pub(super) struct States {
+    pub system: Arc<System>,
+    /// If each is the representative of a class.
+    pub quotient: Option<Arc<Quotient>>,
+    pub packing: Packing,
+    /// How many of the first are initial.
+    pub initial: usize,
+}
+
+impl States {
+    /// The error of whatever fails in `state`, be it one of `atoms` or a step, with a shortest path to it.
+    pub fn fault(&self, atoms: &[AtomId], state: usize, graph: &Graph, words: &[u64]) -> Error {
+        let unpack = |state: StateId| self.packing.unpack(&words[state.index() * self.packing.width..]);
+        let path =
+            Vec::from_iter(path_to(StateId::new(state), graph, self.initial).into_iter().map(unpack).map(State::new));
+        let end = (path.len() - 1, &path[path.len() - 1]);
+        match self.quotient.as_ref().map_or_else(|| Ok(path.clone()), |quotient| quotient.path(&path, &[], end)) {
+            Ok(path) => self.system.fault_among(atoms, path.iter().map(|state| state.numbers().into()).collect()),
+            Err(error) => error,
+        }
+    }
+}
+
+/// How many states and steps some classes stand for.
+#[derive(Default)]
+pub struct Tally {
+    pub states: BigUint,
+    pub transitions: BigUint,
+    pub initial: BigUint,
+    pub dead_ends: BigUint,
+}
+
+/// Gets the source of a step, the atoms that hold on it, its target, and the number of its renaming.
+type Visit<'a> = &'a mut dyn FnMut(StateId, &FixedBitSet, StateId, u32);
+
 /// Packed states, numbered breadth first, with their edges.
-pub(super) struct Generated {
-    system: Arc<System>,
-    packing: Packing,
+pub struct Generated {
+    states: States,
     words: Vec<u64>,
     graph: Graph,
     initial: Vec<StateId>,
@@ -31,23 +74,77 @@ pub(super) struct Generated {
 }
 
 impl Generated {
-    pub fn new(system: Arc<System>, packing: Packing, words: Vec<u64>, mut graph: Graph, initial: usize) -> Self {
-        let (expanded, initial) = (graph.states(), (0..initial).map(StateId::new).collect());
-        (expanded..words.len() / packing.width).for_each(|_| graph.push([]));
-        Self { system, packing, words, graph, initial, expanded, solvers: Mutex::default() }
+    pub(super) fn new(states: States, words: Vec<u64>, mut graph: Graph) -> Self {
+        let (expanded, initial) = (graph.states(), (0..states.initial).map(StateId::new).collect());
+        (expanded..words.len() / states.packing.width).for_each(|_| graph.push([]));
+        Self { states, words, graph, initial, expanded, solvers: Mutex::default() }
     }
 
-    fn packed(&self, state: StateId) -> &[u64] {
-        &self.words[state.index() * self.packing.width..][..self.packing.width]
+    /// What its states are the classes of, if they are classes.
+    pub fn quotient(&self) -> Option<&Quotient> {
+        self.states.quotient.as_deref()
+    }
+
+    fn packed(&self) -> std::slice::ChunksExact<'_, u64> {
+        self.words.chunks_exact(self.states.packing.width)
     }
 
     fn fault(&self, atoms: &[AtomId], state: usize) -> Error {
-        let path = path_to(StateId::new(state), &self.graph, self.initial.len());
-        self.system.fault_among(atoms, path.into_iter().map(|state| self.packing.unpack(self.packed(state))).collect())
+        self.states.fault(atoms, state, &self.graph, &self.words)
+    }
+
+    /// For one representative after the other, the first twin of each member.
+    pub fn twins(&self, quotient: &Quotient) -> Result<Vec<Member>> {
+        let mut all = Vec::new();
+        for state in self.packed() {
+            budget::tick(quotient.layout.work())?;
+            quotient.layout.twins(state, &mut all);
+        }
+        Ok(all)
+    }
+
+    /// What its classes stand for.
+    pub fn tally(&self, quotient: &Quotient) -> Result<Tally> {
+        with_deep_stack(|| {
+            let (plan, order) = (StepPlan::step(&quotient.system, &[], None)?, quotient.order());
+            let (mut expander, mut method, mut batch) = (Expander::new(&plan), Method::default(), Batch::default());
+            let (mut tally, mut canon) = (Tally::default(), Canon::new(&quotient.layout));
+            for (index, state) in self.packed().enumerate() {
+                expander.expand(&plan, &method, state, state.len(), &mut batch)?;
+                method.memo.learn(&mut batch.learnt);
+                let own = matches!(batch.rows[..], [(_, true)]).then_some(state);
+                let mut successors = Vec::from_iter(batch.successors.chunks_exact(state.len()).chain(own));
+                budget::tick(30 + 3 * successors.len())?;
+                successors.sort_unstable();
+                successors.dedup();
+                let size = &order / canon.automorphisms(&quotient.layout, state)?;
+                tally.transitions += &size * successors.len();
+                tally.initial += &size * u8::from(index < self.initial.len());
+                tally.dead_ends += &size * u8::from(successors.is_empty());
+                tally.states += size;
+            }
+            Ok(tally)
+        })
+    }
+
+    /// None if `atom` has no program, or may go wrong.
+    fn evaluate_by_columns(&self, atom: AtomId) -> Result<Option<FixedBitSet>> {
+        let States { system, packing, .. } = &self.states;
+        let program = Program::new(&mut Builder::new(system.clone()), packing, &[system.atom(atom).test], &[])?;
+        let Some(program) = program else { return Ok(None) };
+        let (mut set, mut columns) = (FixedBitSet::with_capacity(self.graph.states()), Columns::default());
+        for (states, start) in self.words.chunks(BLOCK_ROWS * packing.width).zip((0..).step_by(BLOCK_ROWS)) {
+            if !columns.run(&program, states, (packing.width, 0))? {
+                return Ok(None);
+            }
+            columns.origins()?.iter().for_each(|&row| set.insert(start + row as usize));
+        }
+        Ok(Some(set))
     }
 
     fn evaluate(&self, atom: AtomId, solver: &mut Solver) -> Result<FixedBitSet> {
-        let (system, Test { holds, fails }) = (&*self.system, self.system.atom(atom).test);
+        let States { system, packing, .. } = &self.states;
+        let Test { holds, fails } = system.atom(atom).test;
         let mut reads = Vec::new();
         for op in system.support([holds, fails])? {
             let Op::Current(variable) = op else {
@@ -56,19 +153,25 @@ impl Generated {
             reads.push(variable);
         }
         reads.sort_unstable();
-        let (key, count) = (self.packing.key(&reads), self.graph.states());
+        let (key, count) = (packing.key(&reads), self.graph.states());
+        if count > tuning().many_for_columns
+            && 1 << packing.bits(&reads).min(32) > REMEMBERED
+            && let Some(set) = self.evaluate_by_columns(atom)?
+        {
+            return Ok(set);
+        }
         let mut seen = vec![None; count.next_power_of_two().min(REMEMBERED)];
         let (mut set, low, bits) = (FixedBitSet::with_capacity(count), seen.len() - 1, usize::BITS as usize);
-        let groups = self.words.chunks(bits * self.packing.width);
+        let groups = self.words.chunks(bits * packing.width);
         for (index, (block, states)) in set.as_mut_slice().iter_mut().zip(groups).enumerate() {
-            for (bit, state) in states.chunks_exact(self.packing.width).enumerate() {
+            for (bit, state) in states.chunks_exact(packing.width).enumerate() {
                 let key = key.as_ref().map(|key| key.of(state));
                 let place = &mut seen[mix(key.unwrap_or(0)) as usize & low];
                 let value = match *place {
                     Some((known, value)) if Some(known) == key => value,
                     _ => {
                         let current = solver.current();
-                        reads.iter().for_each(|&it| current[it.index()] = self.packing.field(it).value(state));
+                        reads.iter().for_each(|&it| current[it.index()] = packing.field(it).value(state));
                         if solver.is_true(system, fails) {
                             return Err(self.fault(&[atom], index * bits + bit));
                         }
@@ -84,37 +187,61 @@ impl Generated {
         Ok(set)
     }
 
-    fn label(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {
-        let (plan, width) = (StepPlan::step(&self.system, atoms)?, self.packing.width);
-        let (mut expander, mut known, mut batch) = (Expander::new(&plan), Memo::default(), Batch::default());
+    /// Calls `visit` with each step, in the order of the sources. Gives the renamings that turn the targets into
+    /// representatives, if those `are_wanted`. The first is the identity.
+    pub fn steps(&self, atoms: &[AtomId], are_wanted: bool, visit: Visit) -> Result<Interner<Renaming>> {
+        let (width, mut canon) =
+            (self.states.packing.width, self.quotient().map(|it| (Canon::new(&it.layout), &it.layout)));
+        let plan = match self.quotient() {
+            Some(quotient) => quotient.labelling(atoms)?,
+            None => Arc::new(StepPlan::step(&self.states.system, atoms, None)?),
+        };
+        let mut renamings = Interner::from_iter([identity(self.quotient().map_or(0, |it| it.symmetry.members()))]);
+        let (mut expander, mut method, mut batch) = (Expander::new(&plan), Method::default(), Batch::default());
         budget::reserve(8 * self.words.len() as u64)?;
-        let mut store = StateTable::new(width, self.words.clone());
-        let (mut label, mut targets, mut numbers) = (FixedBitSet::with_capacity(atoms.len()), Vec::new(), Vec::new());
+        let (mut store, mut label) =
+            (StateTable::new(width, self.words.clone()), FixedBitSet::with_capacity(atoms.len()));
         let chunk = (1 << 14) * self.graph.states() / self.graph.edge_count().max(self.graph.states());
         let mut source = 0;
         for sources in self.words[..self.expanded * width].chunks(chunk.max(1) * width) {
-            expander.expand(&plan, &known, sources, width, &mut batch)?;
-            known.learn(&mut batch.learnt);
+            let start = budget::clock();
+            expander.expand(&plan, &method, sources, width, &mut batch)?;
+            method.account(&plan, budget::clock() - start, sources.len() / width)?;
+            method.memo.learn(&mut batch.learnt);
             if batch.is_faulty {
                 return Err(self.fault(atoms, source + batch.rows.len()));
             }
-            let steps = || batch.successors.chunks_exact(plan.packing.width).map(|step| step.split_at(width));
-            targets.clear();
-            steps().for_each(|(target, _)| targets.extend_from_slice(target));
-            numbers.clear();
+            let (mut targets, mut numbers, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+            for (mut target, bits) in batch.successors.chunks_exact(plan.packing.width).map(|it| it.split_at(width)) {
+                let mut renaming = 0;
+                if let Some((canon, layout)) = &mut canon {
+                    budget::tick(5 + 3 * layout.work())?;
+                    canon.find(layout, target)?;
+                    target = &canon.state;
+                    if are_wanted {
+                        renaming =
+                            renamings.get(&canon.renaming).unwrap_or_else(|| renamings.intern(canon.renaming.clone()));
+                    }
+                }
+                targets.extend_from_slice(target);
+                steps.push((StateId::default(), bits, renaming as u32));
+            }
             store.number(&targets, &mut numbers)?;
-            let (mut steps, mut start) = (Vec::from_iter(numbers.iter().zip(steps().map(|(_, bits)| bits))), 0);
-            for &(end, _) in &batch.rows {
+            steps.iter_mut().zip(numbers).for_each(|(step, target)| step.0 = target);
+            let mut start = 0;
+            for &(end, has_loop) in &batch.rows {
                 budget::tick(3 * (end - start))?;
                 steps[start..end].sort_unstable();
-                for (&target, bits) in steps[start..end].chunk_by(PartialEq::eq).map(|same| same[0]) {
+                let own = has_loop.then_some((StateId::new(source), &[][..], 0));
+                for (target, bits, renaming) in steps[start..end].chunk_by(PartialEq::eq).map(|same| same[0]).chain(own)
+                {
                     (0..atoms.len()).for_each(|atom| label.set(atom, bits[atom / 64] >> (atom % 64) & 1 == 1));
-                    visit(StateId::new(source), &label, target);
+                    visit(StateId::new(source), &label, target, renaming);
                 }
                 (source, start) = (source + 1, end);
             }
         }
-        Ok(())
+        Ok(renamings)
     }
 }
 
@@ -130,19 +257,26 @@ impl Listing for Generated {
     fn states_with(&self, atom: AtomId) -> Result<FixedBitSet> {
         let solvers = || self.solvers.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = solvers().pop();
-        let mut solver = spare.unwrap_or_else(|| Solver::new(&self.system, true));
+        let mut solver = spare.unwrap_or_else(|| Solver::new(&self.states.system, true));
         let set = with_deep_stack(|| self.evaluate(atom, &mut solver))?;
         solvers().push(solver);
         Ok(set)
     }
 
     fn state(&self, state: StateId) -> State {
-        State::new(self.packing.unpack(self.packed(state)))
+        State::new(self.states.packing.unpack(&self.words[state.index() * self.states.packing.width..]))
+    }
+
+    fn find(&self, state: &State) -> Option<StateId> {
+        let packed = self.states.packing.pack(state.numbers());
+        self.packed().position(|other| other == packed).map(StateId::new)
     }
 
     fn labelled_steps(&self, atoms: &[AtomId], visit: &mut dyn FnMut(StateId, &FixedBitSet, StateId)) -> Result<()> {
         if !atoms.is_empty() {
-            return with_deep_stack(|| self.label(atoms, visit));
+            return with_deep_stack(|| {
+                self.steps(atoms, false, &mut |from, label, to, _| visit(from, label, to)).map(drop)
+            });
         }
         self.graph.edges().for_each(|(source, target)| visit(source, &FixedBitSet::new(), target));
         Ok(())
@@ -150,7 +284,7 @@ impl Listing for Generated {
 }
 
 /// A shortest path to `state` in a graph that is numbered breadth first from its `initial` first states.
-pub(super) fn path_to(state: StateId, graph: &Graph, initial: usize) -> Vec<StateId> {
+fn path_to(state: StateId, graph: &Graph, initial: usize) -> Vec<StateId> {
     let mut parents = vec![None; state.index() + 1];
     for (source, target) in graph.edges().take_while(|(source, _)| *source < state) {
         if let Some(parent @ None) = parents.get_mut(target.index()).filter(|_| target.index() >= initial) {

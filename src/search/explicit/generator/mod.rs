@@ -3,24 +3,33 @@
 //! Threads expand chunks of a layer while one numbers the successors of the chunks before. Chunks are cut by the work
 //! counted so far and numbered in order, so neither the numbers nor the clock depend on the threads.
 
+mod block;
+mod canon;
+mod columns;
 mod expand;
+mod layout;
 mod listing;
 mod memo;
+mod method;
 mod packing;
 mod plan;
+mod program;
+mod quotient;
 mod store;
 
 use std::sync::Arc;
 
+pub use self::listing::{Generated, Tally};
+pub use self::quotient::{Quotient, Retracer};
+
+use self::canon::Canon;
 use self::expand::{Batch, Expander};
-use self::listing::{Generated, path_to};
-use self::memo::Memo;
-use self::packing::Packing;
+use self::listing::States;
+use self::method::Method;
 use self::plan::StepPlan;
 use self::store::StateTable;
 use crate::base::budget::{self, threads, tuning};
 use crate::base::{Error, Graph, Result, StateId, with_deep_stack};
-use crate::model::Listing;
 use crate::model::system::System;
 
 /// How many chunks are expanded at a time: enough to keep many threads busy between two meetings.
@@ -29,7 +38,7 @@ const CHUNKS: usize = 32;
 /// A listing that grows layer by layer.
 pub struct Generator {
     plan: StepPlan,
-    known: Memo,
+    method: Method,
     /// One for each thread that has been used.
     expanders: Vec<Expander>,
     found: Found,
@@ -43,42 +52,45 @@ pub struct Generator {
 
 /// The states so far. Those that have been expanded have a row in the graph.
 struct Found {
-    system: Arc<System>,
-    packing: Packing,
+    states: States,
     store: StateTable,
     graph: Graph,
-    initial: usize,
     numbers: Vec<StateId>,
 }
 
 impl Generator {
     /// Lists the initial states.
     pub fn new(system: &Arc<System>) -> Result<Self> {
+        Self::start(system, None)
+    }
+
+    /// The same for a listing of one state of each class.
+    pub fn of_classes(quotient: &Arc<Quotient>) -> Result<Self> {
+        Self::start(&quotient.system, Some(quotient.clone()))
+    }
+
+    fn start(system: &Arc<System>, quotient: Option<Arc<Quotient>>) -> Result<Self> {
         with_deep_stack(|| {
             let (plan, mut batch) = (StepPlan::initial(system)?, Batch::default());
             let (packing, zeros) = (plan.packing.clone(), vec![0; plan.packing.width]);
-            Expander::new(&plan).expand(&plan, &Memo::default(), &zeros, packing.width, &mut batch)?;
+            Expander::new(&plan).expand(&plan, &Method::default(), &zeros, packing.width, &mut batch)?;
             let &[(_, has_zeros)] = &batch.rows[..] else { return Err(system.fault_after(Vec::new())) };
             let (mut store, mut numbers) = (StateTable::new(packing.width, Vec::new()), Vec::new());
-            store.number(if has_zeros { &zeros } else { &batch.successors }, &mut numbers)?;
+            let mut initial = if has_zeros { zeros } else { batch.successors };
+            quotient.iter().try_for_each(|it| Canon::new(&it.layout).replace_all(&it.layout, &mut initial))?;
+            store.number(&initial, &mut numbers)?;
             if numbers.is_empty() {
                 return Err(system.no_initial_state());
             }
-            let found = Found {
-                system: system.clone(),
-                packing,
-                initial: store.len(),
-                store,
-                graph: Graph::default(),
-                numbers,
-            };
-            let plan = StepPlan::step(system, &[])?;
+            let plan = StepPlan::step(system, &[], quotient.as_ref().map(|it| it.movers(true)))?;
+            let states = States { system: system.clone(), quotient, packing, initial: store.len() };
+            let found = Found { states, store, graph: Graph::default(), numbers };
             let expanders = vec![Expander::new(&plan)];
             Ok(Self {
                 plan,
-                known: Memo::default(),
+                method: Method::default(),
                 expanders,
-                layer_end: found.initial,
+                layer_end: found.states.initial,
                 found,
                 chunk: 16,
                 depth: 0,
@@ -126,16 +138,16 @@ impl Generator {
     }
 
     /// A copy of what is listed so far. The states of the last layer have no edges yet.
-    pub fn snapshot(&self) -> Arc<dyn Listing> {
-        let Found { system, packing, store, graph, initial, .. } = &self.found;
-        Arc::new(Generated::new(system.clone(), packing.clone(), store.words.clone(), graph.clone(), *initial))
+    pub fn snapshot(&self) -> Arc<Generated> {
+        let Found { states, store, graph, .. } = &self.found;
+        Arc::new(Generated::new(states.clone(), store.words.clone(), graph.clone()))
     }
 
     /// Lists all that is left.
-    pub fn finish(mut self) -> Result<Arc<dyn Listing>> {
+    pub fn finish(mut self) -> Result<Arc<Generated>> {
         self.grow(u64::MAX)?;
-        let Found { system, packing, store, graph, initial, .. } = self.found;
-        Ok(Arc::new(Generated::new(system, packing, store.words, graph, initial)))
+        let Found { states, store, graph, .. } = self.found;
+        Ok(Arc::new(Generated::new(states, store.words, graph)))
     }
 
     fn add_layer(&mut self, batch: &mut Batch) -> Result<()> {
@@ -147,15 +159,15 @@ impl Generator {
             let sources = &self.found.store.words[next * width..][..count * width];
             let work = if is_small {
                 let start = budget::clock();
-                self.expanders[0].expand(&self.plan, &self.known, sources, width, batch)?;
-                self.known.learn(&mut batch.learnt);
+                self.expanders[0].expand(&self.plan, &self.method, sources, width, batch)?;
+                self.method.memo.learn(&mut batch.learnt);
                 let work = budget::clock() - start;
                 self.found.take_in(batch).map(|()| work)?
             } else {
                 self.round(sources.to_vec(), &mut waiting)?
             };
-            self.chunk =
-                (tuning().chunk_work * count as u64 / work.max(1)).clamp(1, 2 * self.chunk as u64).min(4096) as usize;
+            self.method.account(&self.plan, work, count)?;
+            self.chunk = self.method.states_for(tuning().chunk_work).clamp(1, 2 * self.chunk).min(4096);
             next += count;
         }
         waiting.iter().try_for_each(|batch| self.found.take_in(batch))?;
@@ -165,12 +177,12 @@ impl Generator {
 
     /// Takes in the `waiting` batches and leaves those of `sources` in their place. Returns the work of expanding.
     fn round(&mut self, sources: Vec<u64>, waiting: &mut Vec<Batch>) -> Result<u64> {
-        let Self { plan, known, expanders, found, .. } = self;
+        let Self { plan, method, expanders, found, .. } = self;
         let chunks: Vec<_> = sources.chunks(self.chunk * plan.packing.width).collect();
         let start = budget::clock();
         let expand = |expander: &mut Expander, index: usize| {
             let mut batch = Batch::default();
-            expander.expand(plan, known, chunks[index], plan.packing.width, &mut batch)?;
+            expander.expand(plan, method, chunks[index], plan.packing.width, &mut batch)?;
             Ok((batch, budget::clock() - start))
         };
         // It is charged afterwards, so that what a race stops does not depend on which thread gets there first.
@@ -187,7 +199,7 @@ impl Generator {
         let (taken_in, done) = threads::share(chunks.len(), &mut expanders[..threads], take_in, expand);
         let (taken_in, mut total) = (taken_in?, 0);
         for (mut batch, work) in done.into_iter().collect::<Result<Vec<_>>>()? {
-            known.learn(&mut batch.learnt);
+            method.memo.learn(&mut batch.learnt);
             waiting.push(batch);
             total += work;
         }
@@ -210,10 +222,7 @@ impl Found {
             start = end;
         }
         if batch.is_faulty {
-            let path = path_to(StateId::new(self.graph.states()), &self.graph, self.initial);
-            let width = self.packing.width;
-            let unpack = |state: StateId| self.packing.unpack(&self.store.words[state.index() * width..][..width]);
-            return Err(self.system.fault_after(path.into_iter().map(unpack).collect()));
+            return Err(self.states.fault(&[], self.graph.states(), &self.graph, &self.store.words));
         }
         Ok(budget::tick(batch.rows.len() + start / 2)?)
     }

@@ -17,7 +17,7 @@ pub(super) struct Field {
     pub shift: u32,
     /// Its bits, in place.
     pub mask: u64,
-    domain: Domain,
+    pub domain: Domain,
 }
 
 impl Packing {
@@ -45,6 +45,14 @@ impl Packing {
 
     pub fn field(&self, variable: VarId) -> &Field {
         &self.fields[variable.index()]
+    }
+
+    pub fn pack(&self, values: &[i64]) -> Vec<u64> {
+        let mut state = vec![0; self.width];
+        for (field, &value) in self.fields.iter().zip(values) {
+            state[field.word] |= field.domain.code(value).unwrap_or_default() << field.shift;
+        }
+        state
     }
 
     pub fn unpack(&self, state: &[u64]) -> Valuation {
@@ -103,11 +111,4 @@ impl Key {
 #[inline(always)]
 pub(super) fn same(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).fold(0, |difference, (a, b)| difference | a ^ b) == 0
-}
-
-/// Spreads the bits of a word over all of its hash, in a few cycles.
-#[inline]
-pub(super) fn mix(word: u64) -> u64 {
-    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
 }

@@ -7,10 +7,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::layout::Layout;
 use super::packing::{Key, Packing};
 use crate::base::budget::tuning;
 use crate::base::{AtomId, HashMap, HashSet, Result, UnionFind, budget};
 use crate::model::system::{Builder, Domain, NodeId, Op, Substitution, System, Test, Type, VarId, Variable};
+use crate::search::symmetry::{Leaf, Member, Symmetry};
 use crate::solver::propagation::Constraint;
 
 /// Parts that leave no choice are merged while they read no more bits than this.
@@ -19,6 +21,8 @@ const MERGED_BITS: u32 = 16;
 const MOST_SPECIALISED: u64 = 1 << 22;
 /// A variable with more values than this is a counter or data, and does not say who moves.
 const MOST_MOVERS: u64 = 1 << 10;
+/// The most values of the inputs that a case is split by.
+const MOST_INPUT_CASES: u64 = 32;
 
 /// How to find the successors of a packed state.
 pub(super) struct StepPlan {
@@ -26,9 +30,29 @@ pub(super) struct StepPlan {
     /// How a successor is packed.
     pub packing: Packing,
     pub cases: Vec<Case>,
-    /// The variable whose code in the current state is the index of the one case that applies. With none, all do.
+    pub moves: Vec<Move>,
+    /// The variable whose code in the current state is the index of the one move that applies. With none, all do.
     pub chosen_by: Option<VarId>,
     pub parts: Vec<Part>,
+    /// Where the members lie, if the states are representatives.
+    pub layout: Option<Arc<Layout>>,
+    /// Whether a successor may be given as any state of its class. It is then given as the representative.
+    pub has_stand_ins: bool,
+}
+
+/// The members that may move.
+#[derive(Clone, Copy)]
+pub(super) struct Movers<'a> {
+    pub symmetry: &'a Symmetry,
+    pub layout: &'a Arc<Layout>,
+    /// Whether the first of each set makes the moves of all, so that 150 members take no more cases than one.
+    pub has_stand_ins: bool,
+}
+
+pub(super) struct Move {
+    pub cases: Range<usize>,
+    /// The member that moves, and the one whose cases these are. The move of a twin is left out.
+    pub members: Option<[Member; 2]>,
 }
 
 pub(super) struct Case {
@@ -50,13 +74,19 @@ pub(super) struct Part {
     pub has_inputs: bool,
 }
 
+impl Part {
+    pub fn tests(&self) -> impl Iterator<Item = Test> {
+        self.goals.iter().filter_map(|goal| if let Constraint::Passes(test) = goal { Some(*test) } else { None })
+    }
+}
+
 /// Tests that share unknowns.
 #[derive(Default)]
 struct Group {
     tests: Vec<Test>,
     reads: Vec<VarId>,
     writes: Vec<VarId>,
-    has_inputs: bool,
+    inputs: Vec<VarId>,
     /// Whether it has at most one solution.
     is_definite: bool,
 }
@@ -68,6 +98,7 @@ struct Planner {
     state_bits: u32,
     /// For each node, whether it reads a next variable or an input.
     is_open: Vec<bool>,
+    cases: Vec<Case>,
     parts: Vec<Part>,
 }
 
@@ -84,7 +115,7 @@ impl StepPlan {
     }
 
     /// The plan of a step. Successors get further words with a bit for each of `atoms`, if there are any.
-    pub fn step(system: &Arc<System>, atoms: &[AtomId]) -> Result<Self> {
+    pub fn step(system: &Arc<System>, atoms: &[AtomId], movers: Option<Movers>) -> Result<Self> {
         let mut planner = Planner::new(system);
         let mut tests: Vec<_> = system.step.iter().map(|rule| rule.test).collect();
         if !atoms.is_empty() {
@@ -98,11 +129,16 @@ impl StepPlan {
             tests.push(Test { holds: planner.nodes.binary(Op::Equal, label, test.holds), ..test });
         }
         let tests = planner.conjuncts(&tests);
-        if let Some((selector, cases)) = planner.cases_by_value(&tests)? {
-            return planner.plan(cases, if let Op::Current(variable) = selector { Some(variable) } else { None });
-        }
-        let cases = planner.cases_by_branch(&tests)?.unwrap_or_else(|| vec![tests]);
-        planner.plan(cases, None)
+        let plan = if let Some(moves) = movers.map(|it| planner.moves_of_members(&tests, it)).transpose()?.flatten() {
+            planner.finish(moves, None)
+        } else if let Some((selector, cases)) = planner.cases_by_value(&tests)? {
+            planner.plan(cases, if let Op::Current(variable) = selector { Some(variable) } else { None })?
+        } else {
+            let cases = planner.cases_by_branch(&tests)?.unwrap_or_else(|| vec![tests]);
+            planner.plan(cases, None)?
+        };
+        let (layout, has_stand_ins) = (movers.map(|it| it.layout.clone()), movers.is_some_and(|it| it.has_stand_ins));
+        Ok(Self { layout, has_stand_ins, ..plan })
     }
 }
 
@@ -110,12 +146,59 @@ impl Planner {
     fn new(system: &Arc<System>) -> Self {
         let (packing, state_bits) =
             (Packing::new(&system.variables), system.variables.iter().map(|it| it.domain.bits()).sum());
-        Self { nodes: Builder::new(system.clone()), packing, state_bits, is_open: Vec::new(), parts: Vec::new() }
+        Self {
+            nodes: Builder::new(system.clone()),
+            packing,
+            state_bits,
+            is_open: Vec::new(),
+            cases: Vec::new(),
+            parts: Vec::new(),
+        }
     }
 
     fn plan(mut self, cases: Vec<Vec<Test>>, chosen_by: Option<VarId>) -> Result<StepPlan> {
-        let cases = cases.iter().map(|tests| self.case(tests)).collect::<Result<_>>()?;
-        Ok(StepPlan { system: self.nodes.system, packing: self.packing, cases, chosen_by, parts: self.parts })
+        let moves = cases.iter().map(|tests| Ok(Move { cases: self.add_cases(tests)?, members: None }));
+        let mut moves = moves.collect::<Result<_>>()?;
+        if chosen_by.is_none() {
+            moves = vec![Move { cases: 0..self.cases.len(), members: None }];
+        }
+        Ok(self.finish(moves, chosen_by))
+    }
+
+    fn finish(self, moves: Vec<Move>, chosen_by: Option<VarId>) -> StepPlan {
+        let Self { nodes, packing, cases, parts, .. } = self;
+        StepPlan { system: nodes.system, packing, cases, moves, chosen_by, parts, layout: None, has_stand_ins: false }
+    }
+
+    /// A move for each value of the input that names the most members, if one names any.
+    fn moves_of_members(&mut self, tests: &[Test], movers: Movers) -> Result<Option<Vec<Move>>> {
+        let (system, symmetry) = (self.nodes.system.clone(), movers.symmetry);
+        let roles = |input: VarId| {
+            let domain = &system.inputs[input.index()].domain;
+            let values =
+                (0..=domain.last_code()).map_while(move |code| symmetry.value(Leaf::Input(input), domain.value(code)));
+            values.map(|value| symmetry.role(value))
+        };
+        let shared = (0..system.inputs.len()).map(VarId::new).filter(|&it| symmetry.role(Leaf::Input(it)).is_none());
+        let Some((1.., input)) = shared.map(|input| (roles(input).flatten().count(), input)).max() else {
+            return Ok(None);
+        };
+        let (domain, mut moves, mut firsts) =
+            (&system.inputs[input.index()].domain, Vec::<Move>::new(), HashMap::default());
+        for (role, code) in roles(input).zip(0..) {
+            let member = role.map(|role| role.owners[0]);
+            let first = role.filter(|_| movers.has_stand_ins).map(|it| *firsts.entry(it.kind).or_insert(moves.len()));
+            moves.push(match first.and_then(|first| moves.get(first)) {
+                Some(Move { cases, members }) => {
+                    Move { cases: cases.clone(), members: member.zip(*members).map(|(own, [first, _])| [own, first]) }
+                }
+                None => {
+                    let tests = self.narrow(tests, Op::Input(input), domain, (code, code))?;
+                    Move { cases: self.add_cases(&tests)?, members: member.map(|member| [member; 2]) }
+                }
+            });
+        }
+        Ok(Some(moves))
     }
 
     fn substitute(&mut self, tests: &[Test], leaf: impl Fn(&mut Builder, Op) -> Option<NodeId>) -> Result<Vec<Test>> {
@@ -249,19 +332,40 @@ impl Planner {
         Ok((2 * local > cases.len()).then_some(cases))
     }
 
-    fn case(&mut self, tests: &[Test]) -> Result<Case> {
+    /// An input that ties together more than can be remembered, and takes few cases to be rid of.
+    fn entangling(&self, groups: &[Group]) -> Option<(Op, Domain)> {
+        let large = groups.iter().filter(|it| it.writes.len() > 1 && self.packing.bits(&it.reads) > MERGED_BITS);
+        let domain = |input: &VarId| &self.nodes.system.inputs[input.index()].domain;
+        let inputs = Vec::from_iter(large.flat_map(|group| &group.inputs));
+        let cases = inputs.iter().fold(1, |cases, it| domain(it).last_code().saturating_add(1).saturating_mul(cases));
+        let has_room = (self.nodes.system.nodes.len() as u64) < MOST_SPECIALISED / 4;
+        inputs.first().filter(|_| cases <= MOST_INPUT_CASES && has_room).map(|&it| (Op::Input(*it), domain(it).clone()))
+    }
+
+    /// Adds the cases for `tests`, and says where they are.
+    fn add_cases(&mut self, all: &[Test]) -> Result<Range<usize>> {
+        let start = self.cases.len();
         budget::tick(100)?;
         let mut is_placed = vec![false; self.nodes.system.variables.len()];
         let mut kept = vec![0; self.packing.width];
-        for variable in tests.iter().filter_map(|test| self.keeps(test)) {
+        for variable in all.iter().filter_map(|test| self.keeps(test)) {
             is_placed[variable.index()] = true;
             kept[self.packing.field(variable).word] |= self.packing.field(variable).mask;
         }
-        let tests = self.substitute(tests, |nodes, op| match op {
+        let tests = self.substitute(all, |nodes, op| match op {
             Op::Next(variable) if is_placed[variable.index()] => Some(nodes.variable(Op::Current(variable))),
             _ => None,
         })?;
+        if tests.contains(&Test { holds: NodeId::FALSE, fails: NodeId::FALSE }) {
+            return Ok(start..start);
+        }
         let mut groups = self.groups(&tests)?;
+        if let Some((input, domain)) = self.entangling(&groups) {
+            for code in 0..=domain.last_code() {
+                self.narrow(all, input, &domain, (code, code)).and_then(|tests| self.add_cases(&tests))?;
+            }
+            return Ok(start..self.cases.len());
+        }
         groups.iter().flat_map(|group| &group.writes).for_each(|variable| is_placed[variable.index()] = true);
         let free: Vec<_> = (0..is_placed.len()).filter(|&index| !is_placed[index]).map(VarId::new).collect();
         groups.extend(free.into_iter().map(|variable| Group { writes: vec![variable], ..Group::default() }));
@@ -281,7 +385,8 @@ impl Planner {
         }
         let first = self.parts.len();
         merged.into_iter().for_each(|group| self.add_part(group));
-        Ok(Case { kept, parts: first..self.parts.len() })
+        self.cases.push(Case { kept, parts: first..self.parts.len() });
+        Ok(start..self.cases.len())
     }
 
     /// What two groups read between them, if they had better be one.
@@ -331,7 +436,8 @@ impl Planner {
                 match op {
                     Op::Current(variable) => group.reads.push(variable),
                     Op::Next(variable) => group.writes.push(variable),
-                    _ => group.has_inputs = true,
+                    Op::Input(input) => group.inputs.push(input),
+                    _ => {}
                 }
             }
             group.reads.sort_unstable();
@@ -344,16 +450,16 @@ impl Planner {
                 _ => is_next(test.holds),
             };
             let is_defined = group.writes.len() == 1 && group.tests.iter().any(is_definition);
-            group.is_definite = !group.has_inputs && (group.writes.is_empty() || is_defined);
+            group.is_definite = group.inputs.is_empty() && (group.writes.is_empty() || is_defined);
         }
         Ok(groups)
     }
 
-    fn add_part(&mut self, Group { tests, reads, writes, has_inputs, .. }: Group) {
+    fn add_part(&mut self, Group { tests, reads, writes, inputs, .. }: Group) {
         let fails = self.nodes.or(tests.iter().map(|test| test.fails));
         let goals = tests.into_iter().map(Constraint::Passes).collect();
         let words = || writes.iter().map(|&variable| self.packing.field(variable).word);
         let words = words().min().unwrap_or(0)..words().max().unwrap_or(0) + 1;
-        self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs });
+        self.parts.push(Part { goals, fails, key: self.key(&reads), writes, words, has_inputs: !inputs.is_empty() });
     }
 }

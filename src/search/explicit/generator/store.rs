@@ -2,8 +2,8 @@
 
 use std::hint::black_box;
 
-use super::packing::{mix, same};
-use crate::base::{Result, StateId, Stop, budget};
+use super::packing::same;
+use crate::base::{Result, StateId, Stop, budget, mix};
 
 /// How many states are looked up together, so that their cache misses overlap.
 const BLOCK: usize = 64;
