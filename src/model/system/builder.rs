@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::definition::{Rule, System};
+use super::definition::{FIRST_SYMBOL, Rule, System};
 use crate::base::{HashMap, Result, budget, hash_of};
 use crate::solver::expr::{Dag, Domain, Node, NodeId, Op, Test, Type, VarId, apply, cast};
 

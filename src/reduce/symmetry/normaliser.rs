@@ -208,15 +208,21 @@ impl Normaliser {
     }
 
     fn regrouped(&mut self, head: Head, mut pending: Vec<NodeId>) -> Result<FormId> {
-        let mut operands = Vec::new();
+        let (mut terms, mut constant) = (Vec::new(), None);
         while let Some(id) = pending.pop() {
             budget::tick(3)?;
-            match self.associative(id) {
-                Some((inner, more)) if inner == head => pending.extend(more),
-                _ => operands.push(self.form(id, None)?),
+            match (self.associative(id), head) {
+                (Some((inner, more)), _) if inner == head => pending.extend(more),
+                // In a sum over the others, each instance has a constant in its own place.
+                (_, Head::Apply(op)) if self.nodes.value_of(id).is_some() => {
+                    constant = Some(constant.map_or(id, |earlier| self.nodes.binary(op, earlier, id)));
+                }
+                _ => terms.push(id),
             }
         }
-        Ok(self.forms.make(head, operands))
+        terms.extend(constant.filter(|&id| head != Head::Apply(Op::Add) || self.nodes.value_of(id) != Some(0)));
+        let operands = self.forms(&terms, None)?;
+        Ok(if let [only] = operands[..] { only } else { self.forms.make(head, operands) })
     }
 
     /// A chain of `<->` and `xor`.

@@ -47,6 +47,7 @@ impl Network {
                 "owner = -1",
                 "owner != -1 & t[owner].pc != a",
                 "count(j in 0..N - 1 : t[j].pc = b) < 2",
+                "count(j in 0..N - 1 : j != i & t[j].pc != a) = 0",
                 "forall(j in 0..N - 1 : j = i | t[j].pc != c)",
                 "max(j in 0..N - 1 : toint(t[j].pc = c)) = 0",
             ]),

@@ -309,7 +309,7 @@ impl Compiler<'_> {
             (Type::Scalar(low, high), _) if matches!(node.op, Op::Const(_) | Op::Ite) => fits(low) && fits(high),
             (Type::Scalar(low, high), _) => low > -FIRST_NARROW_SYMBOL && high < FIRST_NARROW_SYMBOL,
             (Type::Word(word), _) => word.width < 30,
-            (Type::Bool, _) => true,
+            (ty, _) => ty == Type::Bool,
         };
         let (instruction, operands) = match node.op {
             Op::Const(value) => {
