@@ -39,15 +39,10 @@ impl<'a, G: Threaded> Walk<'a, G> {
         if places.any(|(node, member)| is_goal(node, member)) { Ok(()) } else { self.go(member, is_goal) }
     }
 
-    /// Goes back to its start, so that it is a loop.
+    /// Goes back to its start, so that it is a loop. It takes a step even from there, as a goal may be about that step.
     pub fn close(&mut self) -> Result<()> {
-        match self.hops[..] {
-            [(start, _), .., (end, _)] if start == end => Ok(()),
-            _ => self.go(0, {
-                let start = self.hops[0].0;
-                move |node, _| node == start
-            }),
-        }
+        let start = self.hops[0].0;
+        self.go(0, |node, _| node == start)
     }
 
     /// Takes the fewest steps, one at least, that bring the thread of `member` to a goal, if any do.

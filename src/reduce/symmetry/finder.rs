@@ -135,9 +135,11 @@ fn join_sorts(normaliser: &mut Normaliser, constraints: &[Vec<Test>], selector: 
 
 impl Finder<'_> {
     fn run(mut self) -> Result<Symmetry> {
-        let mut guesses = cells(0..self.normaliser.nodes.system.variables.len(), |leaf| self.colours[leaf]);
-        let mut misses = 0;
-        guesses.sort_by_key(|cell| std::cmp::Reverse(cell.len()));
+        // Where each variable is of two instances, only the values that name those stand for one.
+        let leaves = self.colouring.leaves.values();
+        let candidates = (0..leaves.len()).filter(|&leaf| matches!(leaves[leaf], Leaf::Variable(_) | Leaf::Value(..)));
+        let (mut guesses, mut misses) = (cells(candidates, |leaf| self.colours[leaf]), 0);
+        guesses.sort_by_key(|cell| (matches!(leaves[cell[0]], Leaf::Value(..)), std::cmp::Reverse(cell.len())));
         while !guesses.is_empty() && misses < MOST_MISSES {
             let cell = guesses.remove(0);
             if cell.len() < 2 || cell.iter().all(|&leaf| !self.owners[leaf].is_empty()) {
@@ -186,6 +188,10 @@ impl Finder<'_> {
                 leaves[leaf] = image;
             }
             generators.push(Generator { members, leaves });
+        }
+        // Values that are alike are no instances, unless variables move with them.
+        if (0..self.normaliser.nodes.system.variables.len()).all(|leaf| generators[0].leaves[leaf] == leaf) {
+            return Ok(false);
         }
         let (sets, mut owners) = ([&self.sets[..], &[set.clone()]].concat(), self.owners.clone());
         owners.iter_mut().zip(new_owners(&generators, &set)?).for_each(|(owners, more)| owners.extend(more));
