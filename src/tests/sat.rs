@@ -5,9 +5,11 @@ use proptest::prelude::*;
 use super::case::{Case, summary};
 use super::random::{self, ALL_SEMANTICS, INWARD, Leaves, Shape, Text, filled, for_all};
 use super::{measures, smv};
+use crate::base::budget::Ticks;
 use crate::base::{Error, Result, WarningKind};
-use crate::checker::{Answer, Backend, Deadlock, Options, Outcome, Report};
+use crate::checker::{self, Answer, Backend, Deadlock, Options, Outcome, Report};
 use crate::logic::Claim;
+use crate::model::Model;
 
 fn on_circuits() -> Options {
     Options { backend: Backend::Sat, ..Options::default() }
@@ -120,6 +122,39 @@ fn circuits_agree_with_the_listing_on_measures() {
         decided += compare(&Case::new(&model, &properties), &options);
     });
     tried.assert_share(decided, 150);
+}
+
+#[test]
+fn a_model_that_is_written_as_a_circuit_gives_the_same_verdicts() {
+    let (mut compared, options) = (0, Options { deadlock: Deadlock::Prune, ..on_circuits() });
+    let tried = for_all(40, (smv::random::model(false), properties(), any::<bool>()), |(model, properties, binary)| {
+        let mut case = Case::new(&model, &properties);
+        case.spec
+            .retain(|it| matches!(it.claim, Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_) | Claim::Ltl(_)));
+        case.spec.properties.sort_by_key(|property| matches!(property.claim, Claim::Ltl(_)));
+        let Ok(Report { outcomes, error: None, .. }) =
+            case.report(&Options { backend: Backend::Explicit, ..options.clone() })
+        else {
+            return;
+        };
+        let (aiger, is_sound) = checker::to_aiger(&case.model, &case.spec, true, Ticks::MAX, &options).unwrap();
+        assert!(is_sound && aiger.circuit.constraints.is_empty(), "{case}");
+        let circuit = Model::parse_aiger("written", &aiger.write(binary)).unwrap();
+        let read = checker::check(&circuit, &circuit.own_spec(), &options, |_| {}).unwrap().outcomes;
+        let is_found = |outcome: &Outcome| (outcome.property.name.clone(), outcome.evidence.is_some());
+        assert_eq!(Vec::from_iter(read.iter().map(is_found)), Vec::from_iter(outcomes.iter().map(is_found)), "{case}");
+        compared += 1;
+    });
+    tried.assert_share(compared, 60);
+}
+
+#[test]
+fn a_circuit_is_written_with_nothing_added() {
+    // A latch that starts anywhere, one that starts at 1, a bad state and a constraint.
+    let text = "aag 5 1 2 0 2 1 1\n2\n4 8 4\n6 11 1\n10\n9\n8 4 2\n10 7 3\ni0 go\nl0 a\nl1 b\nb0 never\n";
+    let model = Model::parse_aiger("given", text.as_bytes()).unwrap();
+    let (aiger, _) = checker::to_aiger(&model, &model.own_spec(), true, Ticks::MAX, &Options::default()).unwrap();
+    assert_eq!(String::from_utf8(aiger.write(false)).unwrap(), text);
 }
 
 /// Of 2^40 states, in which `w` holds for up to six in a row.

@@ -1,5 +1,6 @@
 //! The tests of the program and of the public interface, as one binary so that they link once.
 
+mod abc;
 mod command_line;
 mod includes;
 mod library;

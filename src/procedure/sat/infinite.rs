@@ -9,7 +9,7 @@ use super::reachability::{BOTH, Reachability};
 use super::task::{Task, solved};
 use super::translation::{Steps, Translation};
 use crate::base::budget::Ticks;
-use crate::base::{AtomId, Error, Result, Run};
+use crate::base::{Result, Run};
 use crate::engine::{Deadlock, Trail, no_fair_run};
 use crate::logic::core::{Core, Hs};
 use crate::logic::{Claim, Fairness, Formula, Needs};
@@ -60,12 +60,15 @@ impl FairLasso {
         Ok(Self { tableau, translation, circuit: Arc::new(circuit), has_begun, lassos, search })
     }
 
-    /// The lasso, with the last position of the trace that it was to start with.
-    fn poll(&mut self, atoms: &[AtomId], end: Ticks) -> Poll<Result<Option<(Run, usize)>>> {
+    /// The lasso, with the last position of the trace that it was to start with. Fails if it meets a fault of `model`.
+    fn poll(&mut self, model: &Translation, end: Ticks) -> Poll<Result<Option<(Run, usize)>>> {
         let Some(hit) = ready!(self.search.poll(end)?) else { return Poll::Ready(Ok(None)) };
         let (trace, loop_start) = self.lassos.read(&hit.trace);
         let hit = hit.retraced(&self.circuit, trace);
-        let states = self.translation.trail(&hit, atoms, Steps::Throughout)?.states;
+        if self.translation.meets_fault(&hit, &[], Steps::Throughout)? {
+            return Poll::Ready(Err(model.nearest_fault(&[])?));
+        }
+        let states = self.translation.states(&hit)?;
         let run = self.tableau.project(Run { loop_start: Some(loop_start), ..states.into() })?;
         Poll::Ready(Ok(Some((run, hit.frames_with(self.has_begun)?.first().copied().unwrap_or_default()))))
     }
@@ -78,6 +81,30 @@ pub struct Premises {
     fair_run: Option<FairLasso>,
 }
 
+/// The runs that refute a claim, or for `possible` show it.
+enum Sought {
+    /// Those on which a formula of LTL is false.
+    Refuting(Formula),
+    /// Those that begin with one of some traces. A search for these comes first, as it needs no loop.
+    Beginning(Box<Core>, Hs, Reachability),
+}
+
+impl Sought {
+    fn new(translation: &Translation, claim: &Claim, strict: bool, method: Method) -> Result<Self> {
+        let mut core = Core::new(strict);
+        let traces = match linear(claim) {
+            None => core.sought(claim)?,
+            Some(formula) => match core.refutations(&formula)? {
+                Some(traces) => traces,
+                None => return Ok(Self::Refuting(formula)),
+            },
+        };
+        let mut wiring = translation.wiring(core, Steps::Between);
+        let target = wiring.on_run(traces)?;
+        Ok(Self::Beginning(Box::new(wiring.core), traces, Reachability::new(wiring.circuit, target, &[method])))
+    }
+}
+
 /// The work on one claim.
 pub struct Infinite<'a> {
     problem: &'a Problem<'a>,
@@ -87,10 +114,7 @@ pub struct Infinite<'a> {
     /// Of the claim and the fairness constraints.
     needs: Needs,
     method: Method,
-    /// Where every run that is sought starts with one of some finite traces: those, and the search for one.
-    traces: Option<(Core, Hs, Reachability)>,
-    /// Otherwise, the formula of LTL that the run is to refute.
-    linear: Option<Formula>,
+    sought: Sought,
     lasso: Option<FairLasso>,
 }
 
@@ -111,17 +135,10 @@ impl<'a> Infinite<'a> {
         query: &Query,
         method: Method,
     ) -> Result<Self> {
-        let mut wiring = translation.wiring(Core::new(problem.method.strict), Steps::Between);
-        let (claim, linear) = (&query.claim, linear(&query.claim));
-        let traces = match &linear {
-            Some(formula) => wiring.core.refutations(formula)?,
-            None => Some(wiring.core.sought(claim)?),
-        };
-        let traces = traces.map(|traces| wiring.on_run(traces).map(|target| (traces, target))).transpose()?;
-        let traces =
-            traces.map(|(traces, target)| (wiring.core, traces, Reachability::new(wiring.circuit, target, &[method])));
-        let needs = Needs::of_formulas(problem.fairness.tests().chain(claim.formulas()), problem.method.semantics);
-        Ok(Self { problem, translation, premises, query: query.clone(), needs, method, traces, linear, lasso: None })
+        let sought = Sought::new(translation, &query.claim, problem.method.strict, method)?;
+        let needs =
+            Needs::of_formulas(problem.fairness.tests().chain(query.claim.formulas()), problem.method.semantics);
+        Ok(Self { problem, translation, premises, query: query.clone(), needs, method, sought, lasso: None })
     }
 
     /// Whether a dead end has been found that runs are to stay in. Fails where it is an error.
@@ -145,7 +162,7 @@ impl<'a> Infinite<'a> {
     }
 
     /// That no run is as sought, unless that is because there is no fair run at all, which is an error.
-    fn none(&self, method: Method, end: Ticks) -> Poll<Result<Solution>> {
+    fn none(&self, end: Ticks) -> Poll<Result<Solution>> {
         let search = |fairness: &Fairness| FairLasso::new(self.translation, fairness, Demand::Nothing, BOTH);
         if !self.all_go_on() {
             let fair_run = match &mut lock(self.premises).fair_run {
@@ -158,7 +175,7 @@ impl<'a> Infinite<'a> {
                 return Poll::Ready(Err(no_fair_run(self.problem.fairness, has_run)?));
             }
         }
-        solved(Finding::Proved, method)
+        solved(Finding::Proved, self.method)
     }
 }
 
@@ -167,26 +184,25 @@ impl Task for Infinite<'_> {
         if ready!(self.must_stay(end)?) {
             return solved(Finding::Undecided(STAYS.into(), Known::default()), self.method);
         }
-        let (all_go_on, atoms, wants_run) = (self.all_go_on(), self.needs.atoms(), self.query.wants_run);
-        let (demand, methods) = match (&mut self.traces, &self.linear) {
-            (Some((core, traces, search)), _) => match ready!(search.poll(end)?) {
-                None => return self.none(self.method, end),
+        let (all_go_on, wants_run) = (self.all_go_on(), self.query.wants_run);
+        let demand = match &mut self.sought {
+            Sought::Refuting(formula) => Demand::Refute(formula),
+            Sought::Beginning(core, traces, search) => match ready!(search.poll(end)?) {
+                None => return self.none(end),
                 Some(hit) if all_go_on && (!wants_run || matches!(self.query.claim, Claim::Ctl(_))) => {
-                    let trail = self.translation.trail(&hit, &atoms, Steps::Between)?;
+                    let trail = self.translation.trail(&hit, &self.needs.atoms(), Steps::Between)?;
                     return solved(Finding::Found(wants_run.then_some(trail)), self.method);
                 }
-                Some(_) => (Demand::BeginWith(core, *traces), &[self.method][..]),
+                Some(_) => Demand::BeginWith(core, *traces),
             },
-            (None, Some(formula)) => (Demand::Refute(formula), &[self.method][..]),
-            (None, None) => return Poll::Ready(Err(Error::internal("a claim has neither traces nor a tableau"))),
         };
         let lasso = match &mut self.lasso {
             Some(lasso) => lasso,
-            none => none.insert(FairLasso::new(self.translation, self.problem.fairness, demand, methods)?),
+            none => none.insert(FairLasso::new(self.translation, self.problem.fairness, demand, &[self.method])?),
         };
-        let Some((run, last)) = ready!(lasso.poll(&atoms, end)?) else { return self.none(self.method, end) };
+        let Some((run, last)) = ready!(lasso.poll(self.translation, end)?) else { return self.none(end) };
         let trail = Trail::of_run(self.problem.model, run, &self.needs.step_atoms)?;
-        let trail = Trail { interval: self.linear.is_none().then_some((0, last)), ..trail };
+        let trail = Trail { interval: self.query.claim.is_about_intervals().then_some((0, last)), ..trail };
         solved(Finding::Found(wants_run.then_some(trail)), self.method)
     }
 }

@@ -14,12 +14,13 @@ use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result, Stop};
 use crate::logic::{Claim, Needs};
 use crate::model::Form;
-use crate::model::system::System;
+use crate::model::system::{NodeId, System};
 use crate::procedure::interface::{Attempt, Procedure, Progress, Stage};
 use crate::procedure::known::Known;
 use crate::procedure::problem::{Backend, Problem};
 use crate::procedure::question::{Finding, Goal, Query, Question, Solution};
 use crate::procedure::shares::Role;
+use crate::solver::aig::Signal;
 use crate::solver::circuit::Method;
 
 /// The procedure that puts questions about a system to one engine for circuits.
@@ -34,7 +35,9 @@ pub struct Sat<'p> {
 pub fn system_of(problem: &Problem) -> Result<Arc<System>> {
     match problem.model.form() {
         Some(Form::System(system)) => {
-            problem.model.refuse_faults(None)?;
+            if system.initial.iter().any(|rule| rule.test.fails != NodeId::FALSE) {
+                problem.model.refuse_faults(None)?;
+            }
             // Assignments always have a value to give.
             if system.initial.iter().any(|rule| rule.assigns.is_none()) {
                 problem.model.random_successor(None, &mut fastrand::Rng::with_seed(0))?;
@@ -108,9 +111,13 @@ impl<'p> Sat<'p> {
         };
         let fairness = problem.fairness.tests().filter(|_| is_fair);
         let needs = Needs::of_formulas(claim.formulas().into_iter().chain(fairness), semantics);
-        let (atoms, may_wait) = (needs.atoms(), !is_fair && needs.step_atoms.is_empty());
+        let mut atoms = needs.atoms();
+        atoms.retain(|atom| translation.signals.fails[atom.index()] != Signal::FALSE);
+        if atoms.is_empty() {
+            return Ok(task);
+        }
         let faults = Faults { translation, search: translation.faults(&atoms, false, BOTH), atoms };
-        Ok(Box::new(Verified { task, solution: None, faults, may_wait }))
+        Ok(Box::new(Verified { task, faults, is_surveyed: !is_fair && needs.step_atoms.is_empty() }))
     }
 }
 
@@ -186,21 +193,19 @@ impl Task for (&Translation, DeadEnds) {
 /// A task whose solution counts only when none of its atoms can go wrong.
 struct Verified<'a> {
     task: Box<dyn Task + 'a>,
-    solution: Option<Solution>,
     faults: Faults<'a>,
-    /// Whether a run that is found counts at once, since the survey of the model asks about these atoms.
-    may_wait: bool,
+    /// Whether the survey of the model asks about these atoms, so that a run that is found need not wait for that.
+    is_surveyed: bool,
 }
 
 impl Task for Verified<'_> {
     fn poll(&mut self, end: Ticks) -> Poll<Result<Solution>> {
-        let solution = match self.solution.take() {
-            Some(solution) => solution,
-            None => ready!(self.task.poll(end)?),
-        };
-        if !(self.may_wait && matches!(solution.finding, Finding::Found(_))) && self.faults.poll(end)?.is_pending() {
-            self.solution = Some(solution);
-            return Poll::Pending;
+        if !self.is_surveyed {
+            ready!(self.faults.poll(end)?);
+        }
+        let solution = ready!(self.task.poll(end)?);
+        if !matches!(solution.finding, Finding::Found(_)) {
+            ready!(self.faults.poll(end)?);
         }
         Poll::Ready(Ok(solution))
     }

@@ -11,7 +11,7 @@ use crate::procedure::question::{Finding, Solution};
 use crate::solver::circuit::Method;
 
 pub trait Task: Send {
-    /// The solution, which is pending if the clock has passed `end` before it is found.
+    /// The solution, which is pending if the clock has passed `end` before it is found. It can be asked for again.
     fn poll(&mut self, end: Ticks) -> Poll<Result<Solution>>;
 
     /// What it has found out while it was pending.

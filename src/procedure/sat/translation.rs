@@ -75,25 +75,36 @@ impl Translation {
         Ok(hit.values(&self.signals.current.concat())?.iter().map(|digits| self.signals.state(digits)).collect())
     }
 
+    /// Whether a step or one of `atoms` goes wrong on the way of `hit`.
+    pub fn meets_fault(&self, hit: &Hit, atoms: &[AtomId], steps: Steps) -> Result<bool> {
+        let (on_step, in_state): (Vec<AtomId>, _) = atoms.iter().partition(|&&atom| self.system.atom(atom).on_step);
+        let fails = |atoms: Vec<AtomId>| atoms.into_iter().map(|atom| self.signals.fails[atom.index()]);
+        let mut failures = hit.values(&Vec::from_iter(fails(on_step).chain([self.signals.faulty])))?;
+        failures.pop_if(|_| steps == Steps::Between);
+        failures.extend(hit.values(&Vec::from_iter(fails(in_state)))?);
+        Ok(failures.iter().any(|frame| frame.contains(&true)))
+    }
+
+    /// The error of the nearest fault among the steps and `atoms`, once one has been met.
+    pub fn nearest_fault(&self, atoms: &[AtomId]) -> Result<Error> {
+        match self.faults(atoms, true, &[Method::Bmc]).poll(Ticks::MAX)? {
+            Poll::Ready(Some(nearest)) => self.fault(&nearest, atoms),
+            _ => Err(Error::internal("a fault on a run cannot be found again")),
+        }
+    }
+
     /// `hit` as a run of the system, with the values that those of `atoms` that speak of steps have on it.
-    /// If a step or one of the atoms goes wrong on the way, the error is that of the nearest fault.
+    /// Fails if it meets a fault.
     pub fn trail(&self, hit: &Hit, atoms: &[AtomId], steps: Steps) -> Result<Trail<State>> {
-        let (on_step, in_state): (Vec<_>, Vec<_>) = atoms.iter().partition(|&&atom| self.system.atom(atom).on_step);
-        let signals = |all: &[Signal], atoms: &[AtomId]| Vec::from_iter(atoms.iter().map(|atom| all[atom.index()]));
-        let count = hit.trace.inputs.len() - usize::from(steps == Steps::Between);
-        let step_failures =
-            hit.values(&[signals(&self.signals.fails, &on_step), vec![self.signals.faulty]].concat())?;
-        let state_failures = hit.values(&signals(&self.signals.fails, &in_state))?;
-        if step_failures[..count].iter().chain(&state_failures).any(|frame| frame.contains(&true)) {
-            return match self.faults(atoms, true, &[Method::Bmc]).poll(Ticks::MAX)? {
-                Poll::Ready(Some(nearest)) => Err(self.fault(&nearest, atoms)?),
-                _ => Err(Error::internal("a fault on a run cannot be found again")),
-            };
+        if self.meets_fault(hit, atoms, steps)? {
+            return Err(self.nearest_fault(atoms)?);
         }
         let mut trail = Trail { may_be_longer: !hit.is_shortest, ..self.states(hit)?.into() };
+        let on_step = Vec::from_iter(atoms.iter().copied().filter(|&atom| self.system.atom(atom).on_step));
         if !on_step.is_empty() {
-            let values = hit.values(&signals(&self.signals.holds, &on_step))?.into_iter().take(count);
-            trail.steps = values.map(|values| on_step.iter().copied().zip(values).collect()).collect();
+            let values = hit.values(&Vec::from_iter(on_step.iter().map(|atom| self.signals.holds[atom.index()])))?;
+            trail.steps = values.into_iter().map(|values| on_step.iter().copied().zip(values).collect()).collect();
+            trail.steps.pop_if(|_| steps == Steps::Between);
         }
         Ok(trail)
     }
