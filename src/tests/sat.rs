@@ -184,6 +184,8 @@ fn what_needs_sets_is_unknown_with_the_reason() {
         let outcome = &Case::new(WIDE, property).report(&on_circuits()).unwrap().outcomes[0];
         assert!(matches!(&outcome.answer, Answer::Unknown(why) if why.contains(reason)), "{property} {outcome:?}");
     }
+    let error = checker::info(&Case::new(WIDE, "").model, &on_circuits()).unwrap_err();
+    assert!(error.to_string().contains("the SAT backend does not find"), "{error}");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::model::system::{NodeId, System};
 use crate::procedure::interface::{Attempt, Procedure, Progress, Stage};
 use crate::procedure::known::Known;
 use crate::procedure::problem::{Backend, Problem};
-use crate::procedure::question::{Finding, Goal, Query, Question, Solution};
+use crate::procedure::question::{Finding, Goal, Query, Question, Solution, Survey};
 use crate::procedure::shares::Role;
 use crate::solver::aig::Signal;
 use crate::solver::circuit::Method;
@@ -129,7 +129,9 @@ impl Procedure for Sat<'_> {
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         let claim = question.query().map(|query| &query.claim);
         if let Some(obstacle) = claim.and_then(|claim| obstacle(self.problem, claim)) {
-            return self.explains().then(|| Box::new(Declined(obstacle)) as _);
+            return self.explains().then(|| Box::new(Declined::Claim(obstacle)) as _);
+        } else if let Question::Survey(Survey::Size | Survey::Surroundings(_)) = question {
+            return self.explains().then(|| Box::new(Declined::Survey) as _);
         }
         let is_taken = match (claim, self.method) {
             (Some(Claim::Bound { extremum, objective, .. }), Method::Bmc) => {
@@ -149,11 +151,18 @@ impl Procedure for Sat<'_> {
 }
 
 /// The attempt at what the SAT backend does not decide, when no other may.
-struct Declined(&'static str);
+enum Declined {
+    /// With what stands in the way.
+    Claim(&'static str),
+    Survey,
+}
 
 impl Attempt for Declined {
     fn advance(&mut self, _: Ticks) -> Result<Progress> {
-        let reason = format!("the SAT backend does not decide {}", self.0);
+        let Self::Claim(obstacle) = self else {
+            return Err(Error::input("this needs the model's states, which the SAT backend does not find"));
+        };
+        let reason = format!("the SAT backend does not decide {obstacle}");
         Ok(Progress::Solved(Finding::Undecided(reason, Known::default()).into()))
     }
 }
