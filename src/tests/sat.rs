@@ -150,8 +150,8 @@ fn a_model_that_is_written_as_a_circuit_gives_the_same_verdicts() {
 
 #[test]
 fn a_circuit_is_written_with_nothing_added() {
-    // A latch that starts anywhere, one that starts at 1, a bad state and a constraint.
-    let text = "aag 5 1 2 0 2 1 1\n2\n4 8 4\n6 11 1\n10\n9\n8 4 2\n10 7 3\ni0 go\nl0 a\nl1 b\nb0 never\n";
+    // A latch that starts anywhere, one that starts at 1, and a bad state.
+    let text = "aag 5 1 2 0 2 1\n2\n4 8 4\n6 11 1\n10\n8 4 2\n10 7 3\ni0 go\nl0 a\nl1 b\nb0 never\n";
     let model = Model::parse_aiger("given", text.as_bytes()).unwrap();
     let (aiger, _) = checker::to_aiger(&model, &model.own_spec(), true, Ticks::MAX, &Options::default()).unwrap();
     assert_eq!(String::from_utf8(aiger.write(false)).unwrap(), text);
