@@ -85,7 +85,7 @@ pub use logic::{
 };
 pub use model::counters::{Class, Reversals};
 pub use model::smv::Setting;
-pub use model::{Builder, Description, Format, Kripke, LogFormat, LogOptions, Model, Value};
+pub use model::{Builder, Counters, Description, FastOptions, Format, Kripke, LogFormat, LogOptions, Model, Value};
 #[doc(no_inline)]
 pub use num_bigint::BigUint;
 

@@ -97,3 +97,13 @@ pub fn log(bytes: &[u8], format: LogFormat, reading: &LogOptions, properties: &s
         hscheck::check(&model, &spec, &options, |_| ())?.error.map_or(Ok(()), Err)
     });
 }
+
+/// Reads a counter system with any properties in XML, and checks it, so that each run and invariant is confirmed.
+pub fn counters(text: &str, format: Format, contest: Option<&str>) {
+    _ = attempt(|| {
+        let mut model = Model::parse(Source::new("model", text), format)?;
+        let mut spec = model.own_spec();
+        contest.iter().try_for_each(|text| model.read_contest(&Source::new("properties", *text), &mut spec))?;
+        hscheck::check(&model, &spec, &hscheck::Options::default(), |_| ())?.error.map_or(Ok(()), Err)
+    });
+}

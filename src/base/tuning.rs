@@ -228,6 +228,17 @@ pub struct Tuning {
     /// What it may take besides, for each state of its run.
     pub explanation_per_state: u64,
 
+    /// The work that the reasoning about a counter system gets before any thread is started, and then before the other
+    /// procedures join. Most questions take less than the first, and few that take more than the second suit it.
+    pub first_trial: u64,
+    /// That second number.
+    pub reasoning_lead: u64,
+    /// The unit of the work that a method gets on its own, before the methods for a counter program race.
+    pub method_trial: u64,
+    /// The work on listing a counter system's locations, after which PDR also tries without them.
+    pub listing_locations: u64,
+    /// With no time limit, the work on counting the states of a counter system that are known to be finitely many.
+    pub counting_work: u64,
     /// When the methods that are less likely to decide a counter program join. Most programs are decided by then.
     pub second_methods: u64,
     /// When the least likely do.
@@ -428,6 +439,11 @@ impl Tuning {
         missed_start_work: 9 * MILLISECOND,
         explanation_work: 10 * MILLISECOND,
         explanation_per_state: 500,
+        first_trial: 10 * MILLISECOND,
+        reasoning_lead: 50 * MILLISECOND,
+        method_trial: MILLISECOND / 2,
+        listing_locations: 30 * MILLISECOND,
+        counting_work: 3000 * MILLISECOND,
         second_methods: MILLISECOND / 2,
         last_methods: 10 * MILLISECOND,
         few_counters: 10,
@@ -514,6 +530,9 @@ impl Tuning {
         checkpoints: 2,
         frontier_bytes: 0.0,
         irregular_work: 2 * MILLISECOND,
+        first_trial: 100,
+        reasoning_lead: 0,
+        method_trial: 0,
         second_methods: 0,
         last_methods: 0,
         unfolded_count: 1,

@@ -12,7 +12,7 @@ use crate::base::{Error, Result, State, Stop, Warning};
 use crate::engine::{Answer, Deadlock, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Needs, Property, Semantics, Spec};
-use crate::model::Model;
+use crate::model::{Form, Model};
 use crate::procedure::{self, Backend, Finding, Inquiry, Notebook, Problem, Query, Question, Reply, Sighting, Solved};
 use crate::reduce::reduce;
 
@@ -41,6 +41,9 @@ pub(super) fn check_all(
         );
     }
     model.confirm_own(spec)?;
+    if options.certificates {
+        refuse_uncertifiable(model, spec, options)?;
+    }
     let spec = &match model.log() {
         Some(_) if options.depth.is_some() => {
             return Err(Error::input("a log is checked in one pass to its end, so it has no depth to search to"));
@@ -82,6 +85,30 @@ pub(super) fn check_all(
                 .push("a search that may never end stops after a minute; --timeout gives it longer".into());
         }
         Ok((results.report, results.has_result))
+    })
+}
+
+/// Fails unless an inductive invariant can prove each property.
+fn refuse_uncertifiable(model: &Model, spec: &Spec, options: &Options) -> Result<()> {
+    if !matches!(model.dynamics().form(), Some(Form::Counters(_)))
+        || options.depth.is_some()
+        || options.reversals.is_some()
+    {
+        return Err(Error::input("only a full check of a model with unbounded numbers gives a certificate"));
+    }
+    if options.backend != Backend::Auto {
+        return Err(
+            Error::input("the backends for finite models give no certificate").with_help("leave out `--backend`")
+        );
+    }
+    let is_certifiable = |claim: &Claim| {
+        let needs = Needs::of(claim, options.semantics);
+        let is_local = needs.stays_inside() && !needs.infinite_runs && !needs.binds;
+        is_local && matches!(claim, Claim::Invariant(_) | Claim::Hs(_) | Claim::Possible(_))
+    };
+    spec.properties.iter().find(|property| !is_certifiable(&property.claim)).map_or(Ok(()), |property| {
+        Err(Error::at(&property.span, format!("no inductive invariant proves `{}`", property.name))
+            .with_help("invariants have certificates, and so has HS over `B`, `E`, `D` and regexes with no quantifier"))
     })
 }
 
@@ -298,6 +325,7 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     let mut outcome = Outcome {
         evidence,
         needed,
+        certificate: if job.options.certificates { solved.attempt.certificate()? } else { None },
         engine: solved.solution.plan.into(),
         symmetry: solved.attempt.swapped(),
         monitor_states: solved.solution.monitor_states,

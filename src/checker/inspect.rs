@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::options::Options;
-use crate::base::{Error, Result, budget, with_deep_stack};
+use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{Error, Result, with_deep_stack};
 use crate::engine::plan;
 use crate::logic::{Claim, Fairness};
 use crate::model::counters::Class;
@@ -12,6 +13,7 @@ use crate::procedure::{self, Backend, Counting, Finding, Info, Question, Survey}
 
 /// The size and shape of `model`.
 pub fn info(model: &Model, options: &Options) -> Result<Info> {
+    let counting_work = options.limits.timeout.map_or(tuning().counting_work, |_| Ticks::MAX);
     let (fairness, options) = (model.fairness(), &options.for_model(model));
     let problem = options.problem(model.dynamics(), &fairness);
     options.enforce_untimed(|| {
@@ -25,7 +27,12 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
             _ => Err(Error::internal("a model was not counted")),
         };
         let Some(Form::Counters(machine)) = model.dynamics().form() else { return count() };
-        let mut info = budget::stopped(count())?.unwrap_or_else(|_| Info::uncounted(None));
+        let is_bounded = || budget::within(tuning().side_question, || procedure::counters::is_bounded(machine));
+        let is_bounded = budget::stopped(options.timed(is_bounded))?.ok().flatten();
+        let work = is_bounded.map_or(Ticks::MAX, |_| counting_work);
+        let counted = (is_bounded != Some(false)).then(|| budget::stopped(budget::within(work, count))).transpose()?;
+        let mut info =
+            counted.and_then(|counted| counted.ok().flatten()).unwrap_or_else(|| Info::uncounted(is_bounded));
         let counting =
             info.counting.get_or_insert(Counting { is_counted: true, is_bounded: Some(true), classes: Vec::new() });
         counting.classes.extend((counting.is_bounded == Some(true)).then_some(Class::Finite));

@@ -60,6 +60,9 @@ pub struct Options {
     pub full_vacuity: bool,
     /// Whether the evidence from a log lists every violation.
     pub all_violations: bool,
+    /// Whether each proof comes with its [`Outcome::certificate`](crate::Outcome::certificate). It is an error if the
+    /// model is no counter system, or a property is not one that an invariant proves.
+    pub certificates: bool,
     /// The text of a NuSMV variable order file, for the symbolic backend.
     pub variable_order: Option<Source>,
     /// Where another thread can see how a check is going.
@@ -108,6 +111,7 @@ impl Options {
         Problem {
             adds_up: false,
             symmetry: self.symmetry == Symmetry::Auto,
+            wants_certificate: self.certificates,
             model,
             fairness,
             method: self.method(),

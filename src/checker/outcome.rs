@@ -41,6 +41,8 @@ pub struct Outcome {
     /// The counterexample if it fails; the witness of `possible`, of a bound or of `COMPUTE`. For a bound that is
     /// unknown, the best run that was seen.
     pub evidence: Option<Evidence>,
+    /// If it was asked for, an SMT-LIB script with the inductive invariant that rules out a counterexample or a witness.
+    pub certificate: Option<String>,
     /// The semantics that it was checked under.
     pub semantics: Semantics,
     /// The plan that decided it.
@@ -119,6 +121,7 @@ impl Outcome {
             property: property.clone(),
             answer,
             evidence: None,
+            certificate: None,
             semantics: options.semantics,
             engine: "none".into(),
             backend,

@@ -15,7 +15,7 @@ use crate::base::{Error, Limits, Result, Source, WarningKind};
 use crate::checker::{Backend, Deadlock, Engine, Options, Symmetry};
 use crate::logic::{Property, Spec, SpecReader, Vocabulary};
 use crate::model::smv::Setting;
-use crate::model::{Format, Log, LogFormat, LogOptions, Model, Scope};
+use crate::model::{Counters, FastOptions, Format, Log, LogFormat, LogOptions, Model, Scope};
 
 /// A parser for an option whose values are listed, each with its word and its line of help.
 pub(super) fn choice<T: Clone + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
@@ -34,11 +34,19 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("dot", AnyFormat::Model(Format::Dot), "A Graphviz digraph"),
     ("json", AnyFormat::Model(Format::Json), "A Kripke structure as JSON"),
     ("aiger", AnyFormat::Model(Format::Aiger), "A circuit, as text or in binary"),
+    ("spec", AnyFormat::Model(Format::Mist), "Rules over natural counters, as mist reads them"),
+    ("fst", AnyFormat::Model(Format::Fast), "A counter automaton, as FAST and ASPIC read it"),
+    ("pnml", AnyFormat::Model(Format::Pnml), "A place/transition net"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
     ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
     ("ndjson", AnyFormat::Log(LogFormat::JsonLines), "The same"),
     ("ftrace", AnyFormat::Log(LogFormat::Ftrace), "A Linux scheduler trace, as text"),
+];
+
+const COUNTERS: &[(&str, Counters, &str)] = &[
+    ("natural", Counters::Natural, "A step to a negative value is disabled, as in FAST"),
+    ("integer", Counters::Integer, "They may be negative, as in ASPIC"),
 ];
 
 #[derive(Clone, Copy)]
@@ -59,7 +67,7 @@ pub(super) enum ModelFile {
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig or .aag file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst or .pnml file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -78,9 +86,15 @@ pub(super) struct ReadingArgs {
     /// The model's format, whatever its extension
     #[arg(long, value_parser = choice(FORMATS), help_heading = "Model")]
     format: Option<AnyFormat>,
-    /// Start in this state instead of the model's initial states; may be repeated
+    /// Start in this state instead of the model's initial states; may be repeated. In a .fst file, a region
     #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
     init: Vec<String>,
+    /// Take this region of a .fst file as a bad one, instead of `bad` and each `bad_X`; may be repeated
+    #[arg(long, value_name = "REGION", help_heading = "Model")]
+    bad: Vec<String>,
+    /// The values of the counters of a .fst file; by default natural if its strategy has post* or pre*
+    #[arg(long, value_parser = choice(COUNTERS), help_heading = "Model")]
+    counters: Option<Counters>,
     /// Give a constant of an SMV model another value; `check` also takes N=2..8 and Q=1,2,4; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = sweep::Range::parse, help_heading = "Model")]
     pub set: Vec<sweep::Range>,
@@ -111,8 +125,8 @@ impl ReadingArgs {
         let by_name = || Format::of_path(path).map(AnyFormat::Model).or(LogFormat::of_path(path).map(AnyFormat::Log));
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
-                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig or .aag, or \
-                 as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
+                "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, \
+                 .fst or .pnml, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }
@@ -128,12 +142,18 @@ impl ReadingArgs {
 
     pub fn read(&self, path: &Path, log: &LogArgs, limits: &Limits) -> Result<ModelFile> {
         self.log_format(path)?;
+        let is_fast = matches!(self.format(path)?, AnyFormat::Model(Format::Fast));
+        if !is_fast && (self.counters.is_some() || !self.bad.is_empty()) {
+            return Err(Error::input("only a .fst file takes --counters and --bad"));
+        }
         limits.enforce(|| match self.format(path)? {
             AnyFormat::Log(format) => {
                 Ok(ModelFile::Log(files::name(path), LogFile::open(path)?, format, log.options(self.tick)))
             }
             _ if log.is_given() => Err(Error::input("only a log takes --time, --by and --hold")),
-            AnyFormat::Model(Format::Smv) => Ok(ModelFile::Text(files::read_smv(path)?, Format::Smv)),
+            AnyFormat::Model(format @ (Format::Smv | Format::Mist | Format::Fast | Format::Pnml)) => {
+                Ok(ModelFile::Text(files::read_leniently(path)?, format))
+            }
             AnyFormat::Model(Format::Aiger) => Ok(ModelFile::Circuit(files::name(path), files::bytes(path)?)),
             AnyFormat::Model(format) => Ok(ModelFile::Text(files::read(path)?, format)),
         })
@@ -152,6 +172,13 @@ impl ReadingArgs {
                 Err(Error::input("a circuit has no states for --init, and no constants for --set"))
             }
             ModelFile::Text(source, Format::Smv) if self.init.is_empty() => Model::parse_smv_with(source, set),
+            ModelFile::Text(_, Format::Fast) if self.init.len() > 1 => {
+                Err(Error::input("a .fst file has one region for --init"))
+            }
+            ModelFile::Text(source, Format::Fast) if set.is_empty() => {
+                let (init, bad) = (self.init.first().cloned(), self.bad.clone());
+                Model::parse_fast_with(source, &FastOptions { counters: self.counters, init, bad })
+            }
             ModelFile::Text(source, format) if set.is_empty() || *format == Format::Smv => {
                 Model::parse_starting_at(source.clone(), *format, &self.init)
             }
@@ -176,7 +203,14 @@ impl PairArgs {
         if paths.into_iter().all(files::is_standard) {
             return Err(Error::input("only one of the models can be read from standard input"));
         }
-        let reading = ReadingArgs { format: self.format, init: Vec::new(), set: Vec::new(), tick: None };
+        let reading = ReadingArgs {
+            bad: Vec::new(),
+            counters: None,
+            format: self.format,
+            init: Vec::new(),
+            set: Vec::new(),
+            tick: None,
+        };
         let (set, mut files) = (sweep::only_size(&self.set)?, Vec::new());
         for path in paths {
             reading.refuse_log(path)?;
@@ -200,10 +234,15 @@ pub(super) fn using<T>(mut model: Model, job: impl FnOnce(&mut Model) -> Result<
     job(&mut model).map_err(|error| Failure { error, model: Some(Box::new(model)) })
 }
 
+/// Whether a file of properties is one of the Model Checking Contest.
+fn is_xml(path: &Path) -> bool {
+    files::has_extension(path, "xml")
+}
+
 /// The properties to work on.
 #[derive(clap::Args, Default)]
 pub(super) struct PropertyArgs {
-    /// Files of properties
+    /// Files of properties, or for a net the Model Checking Contest's .xml
     #[arg(value_name = "PROPERTIES.itl")]
     pub files: Vec<PathBuf>,
     /// An HS formula, any property after its keyword and a colon, as in 'ltl: G F p', or a `for`; may be repeated
@@ -225,7 +264,10 @@ impl PropertyArgs {
 
     /// The texts of the files. A pipe gives its own only once.
     pub fn texts(&self) -> Result<Vec<Source>> {
-        self.files.iter().map(|path| files::read(path)).collect()
+        self.files
+            .iter()
+            .map(|path| if is_xml(path) { files::read_leniently(path) } else { files::read(path) })
+            .collect()
     }
 
     /// As [`Self::read_for`], from the [`Self::texts`].
@@ -240,7 +282,11 @@ impl PropertyArgs {
         if self.leaves_out_own() {
             own.clear_properties();
         }
-        limits.enforce(|| self.parse(texts, model.vocabulary(), tick, own))
+        limits.enforce(|| {
+            let mut contests = self.files.iter().zip(texts).filter(|(path, _)| is_xml(path));
+            contests.try_for_each(|(_, text)| model.read_contest(text, &mut own))?;
+            self.parse_others(texts, model.vocabulary(), tick, own)
+        })
     }
 
     /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.
@@ -265,10 +311,26 @@ impl PropertyArgs {
         tick: Option<Duration>,
         own: Spec,
     ) -> Result<Spec> {
+        match self.files.iter().find(|path| is_xml(path)) {
+            Some(path) => {
+                Err(Error::input(format!("the properties in `{}` can only be read with their net", files::name(path))))
+            }
+            None => self.parse_others(texts, vocabulary, tick, own),
+        }
+    }
+
+    /// All but those in XML, which are in `own`.
+    fn parse_others(
+        &self,
+        texts: &[Source],
+        vocabulary: &mut dyn Vocabulary,
+        tick: Option<Duration>,
+        own: Spec,
+    ) -> Result<Spec> {
         let is_smv = vocabulary.is_smv() && !vocabulary.counts_far();
         let mut reader = tick.into_iter().fold(SpecReader::new(vocabulary, own), SpecReader::with_tick);
         let mut includes = Includes::default();
-        for (path, text) in self.files.iter().zip(texts) {
+        for (path, text) in self.files.iter().zip(texts).filter(|(path, _)| !is_xml(path)) {
             includes.read(&mut reader, path, text)?;
         }
         for formula in &self.formulas {

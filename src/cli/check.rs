@@ -99,6 +99,7 @@ impl Args {
         let semantics = self.semantics.unwrap_or_default();
         let (full_vacuity, list_intervals) = (self.vacuity || self.deny_warnings, self.reports.report.is_some());
         let (all_violations, depth) = (self.all, self.depth.map(usize::from));
+        let certificates = self.reports.certificate.is_some();
         let options = Options {
             semantics,
             full_vacuity,
@@ -106,11 +107,15 @@ impl Args {
             all_violations,
             depth,
             reversals: self.restriction.reversals,
+            certificates,
             ..self.decision.options()?
         };
         let (ranges, notation) = (&self.model.reading.set, self.table.notation(console)?);
         let (sizes, across) = (sweep::sizes(ranges)?, self.reports.plot.as_ref().map(|_| sweep::across(ranges)));
         let (across, limits) = (across.transpose()?, &options.limits);
+        if certificates && (sizes.len() > 1 || self.semantics.is_none()) {
+            return Err(Error::input("--certificate is for one size of a model, under one semantics").into());
+        }
         let read = || {
             Ok((
                 self.model.reading.read(&self.model.path, &self.log, limits)?,
@@ -161,6 +166,10 @@ impl Args {
             let (model, properties) = texts.as_ref().map_err(|&stop| stop)?;
             let mut model = self.model.reading.parse(model, set, scope, &options.limits)?;
             let spec = self.properties.parse_for(&mut model, properties, self.model.reading.tick, &options.limits)?;
+            if options.certificates && spec.properties.len() > 1 {
+                let message = format!("--certificate is for one property, and there are {}", spec.properties.len());
+                return Err(Error::input(message).with_help("pick one with --only"));
+            }
             options.limits.enforce(|| self.watch.apply(&mut model))?;
             Ok((model, spec))
         };

@@ -27,8 +27,8 @@ pub(super) fn read(path: &Path) -> Result<Source> {
     })
 }
 
-/// The text of an SMV file. NuSMV takes any bytes in a comment, and elsewhere their replacement is a syntax error.
-pub(super) fn read_smv(path: &Path) -> Result<Source> {
+/// The text of a file whose own tools take any bytes in a comment or a label. Elsewhere their replacement is an error.
+pub(super) fn read_leniently(path: &Path) -> Result<Source> {
     match bytes(path)? {
         bytes if bytes.contains(&0) => Err(Error::input(format!("`{}` is not UTF-8 text", name(path)))),
         bytes => Ok(Source::new(name(path), String::from_utf8_lossy(&bytes))),

@@ -27,6 +27,9 @@ pub(super) struct ReportArgs {
     /// Draw each bound against the constant that --set sweeps
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub plot: Option<PathBuf>,
+    /// Write the inductive invariant that proves one property of a counter system, in SMT-LIB
+    #[arg(long, value_name = "FILE.smt2", help_heading = "Output")]
+    pub certificate: Option<PathBuf>,
 }
 
 /// The reports that are still to be written.
@@ -40,6 +43,7 @@ pub(super) struct Reports<'a> {
     /// One stream for all counterexamples, or a file for each.
     itf: Vec<Output>,
     plot: Option<Output>,
+    certificate: Option<Output>,
 }
 
 impl ReportArgs {
@@ -50,12 +54,15 @@ impl ReportArgs {
             let joined = |argument: &OsString| Some(argument.to_str()?.strip_prefix(option)?.strip_prefix('=')?.into());
             apart.or_else(|| arguments.iter().find_map(joined))
         };
-        Self { report: value("--report"), junit: value("--junit"), itf: value("--itf"), plot: None }
+        Self { report: value("--report"), junit: value("--junit"), itf: value("--itf"), plot: None, certificate: None }
     }
 
     /// Whether a report is to have standard output to itself.
     pub fn takes_stdout(&self) -> bool {
-        [&self.report, &self.junit, &self.itf, &self.plot].into_iter().flatten().any(|path| files::is_standard(path))
+        [&self.report, &self.junit, &self.itf, &self.plot, &self.certificate]
+            .into_iter()
+            .flatten()
+            .any(|path| files::is_standard(path))
     }
 
     /// Claims the files. Until they are written, they say that the check did not finish, since it may be killed.
@@ -66,6 +73,8 @@ impl ReportArgs {
         };
         let (html, junit) = (claim("--report", &self.report, None)?, claim("--junit", &self.junit, None)?);
         let itf = Vec::from_iter(claim("--itf", &self.itf, Some(Format::Json))?);
+        let certificate = claim("--certificate", &self.certificate, None)?;
+        certificate.iter().try_for_each(Output::clear)?;
         let plot = self.plot.as_ref().map(|path| outputs.claim_plot(path)).transpose();
         let plot = plot.inspect_err(|error| self.refuse(error))?;
         for first in &itf {
@@ -74,7 +83,7 @@ impl ReportArgs {
         }
         let [html_file, junit_file] = [&html, &junit].map(|output| output.clone().filter(|it| it.file().is_some()));
         write_error(html_file, junit_file, &Error::input("the check did not finish"), None, &title)?;
-        Ok(Reports { outputs, title, deny_warnings, html, junit, itf, plot })
+        Ok(Reports { outputs, title, deny_warnings, html, junit, itf, plot, certificate })
     }
 
     /// Puts `error` in the place of earlier reports. The call is wrong, so no file that is not one of those is touched.
@@ -112,8 +121,8 @@ impl Reports<'_> {
 
     /// Writes all the others, and adds a note on where the counterexamples are.
     pub fn write(&mut self, sizes: &mut [Checked]) -> Result<()> {
-        let note = self.write_traces(sizes)?;
-        sizes[sizes.len() - 1].report.notes.extend(note);
+        let notes = [self.write_traces(sizes)?, self.write_certificate(sizes)?];
+        sizes[sizes.len() - 1].report.notes.extend(notes.into_iter().flatten());
         if let Some(output) = self.html.take() {
             output.write(html::page(sizes, &self.title))?;
         }
@@ -126,6 +135,15 @@ impl Reports<'_> {
     pub fn fail(self, error: &Error, model: Option<&Model>) {
         // The error that is being reported matters more than any here.
         _ = write_error(self.html, self.junit, error, model, &self.title);
+    }
+
+    /// Gives a note if there is none to write.
+    fn write_certificate(&self, sizes: &[Checked]) -> Result<Option<String>> {
+        let Some(output) = &self.certificate else { return Ok(None) };
+        match checked::outcomes(sizes).find_map(|outcome| outcome.certificate.as_ref()) {
+            Some(script) => output.write(script).map(|()| None),
+            None => Ok(Some(format!("no invariant was found, so `{}` was not written", output.path.display()))),
+        }
     }
 
     /// An ITF file holds one trace, and a stream gets one on each line. Gives a note unless that needs no saying.

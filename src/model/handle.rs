@@ -9,8 +9,9 @@ use super::formats::{self, Format};
 use super::front_end::FrontEnd;
 use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
+use super::nets::fast::FastOptions;
 use super::watch::{Gauge, Watch, with_owners};
-use super::{aiger, smv};
+use super::{aiger, nets, smv};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
@@ -36,6 +37,12 @@ impl Model {
             Format::Smv => Err(Error::input("the states of an SMV model have no names to start at")),
             Format::Aiger if start.is_empty() => Self::parse_aiger(source.name(), source.text().as_bytes()),
             Format::Aiger => Err(Error::input("the states of a circuit have no names to start at")),
+            Format::Mist if start.is_empty() => nets::spec::read(&source).map(Self::of),
+            Format::Pnml if start.is_empty() => nets::pnml::read(&source).map(Self::of),
+            Format::Fast if start.is_empty() => Self::parse_fast_with(&source, &FastOptions::default()),
+            Format::Mist | Format::Pnml | Format::Fast => {
+                Err(Error::input("the states of a counter system have no names to start at"))
+            }
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }
@@ -44,6 +51,17 @@ impl Model {
     pub fn parse_smv_with(source: &Source, settings: &[smv::Setting]) -> Result<Self> {
         budget::poll()?;
         Ok(Self::of(smv::Model::parse_with(source, settings)?))
+    }
+
+    /// Reads a `.fst` file, with what such a file does not say.
+    pub fn parse_fast_with(source: &Source, options: &FastOptions) -> Result<Self> {
+        budget::poll()?;
+        nets::fast::read(source, options).map(Self::of)
+    }
+
+    /// Adds to `spec` the reachability properties of a net, from the XML of the Model Checking Contest.
+    pub fn read_contest(&mut self, source: &Source, spec: &mut Spec) -> Result<()> {
+        nets::contest::read(source, &mut *self.0, spec)
     }
 
     /// Reads a circuit in AIGER, whose binary form is no text. `name` appears in messages.

@@ -52,6 +52,9 @@ impl<'p> Portfolio<'p> {
         let suits =
             |&index: &usize| questions.iter().any(|it| self.members[index].procedure.start(&it.question).is_some());
         let mut heats = vec![Vec::from_iter((0..self.members.len()).filter(suits))];
+        let first = heats[0].iter().copied().find(|&lane| self.members[lane].role == Role::First);
+        heats.extend(first.filter(|_| heats[0].len() > 1).map(|lane| vec![lane]));
+        let mut is_trial = heats.len() > 1;
         let mut replies = Vec::from_iter(questions.iter().map(|_| Reply::Unsolved(Unsolved::default())));
         let open = |replies: &[Reply]| {
             Vec::from_iter((0..replies.len()).filter(|&it| matches!(replies[it], Reply::Unsolved(_))))
@@ -61,7 +64,13 @@ impl<'p> Portfolio<'p> {
             let inquiries = Vec::from_iter(open.iter().map(|&it| questions[it]));
             let (roles, asked) = (members.iter().map(|it| it.role), inquiries.iter().map(|it| &it.question));
             let referee = referee(roles.collect(), &Vec::from_iter(asked), self.census.clone());
-            let standings = Contest::run(&members, &inquiries, referee, self.timeout)?;
+            let was_trial = std::mem::take(&mut is_trial);
+            let work = if was_trial { tuning().first_trial } else { Ticks::MAX };
+            let contest = || Contest::run(&members, &inquiries, referee, self.timeout);
+            let Some(standings) = budget::within(work, contest)? else { continue };
+            if was_trial && budget::poll().is_err() {
+                heats.clear();
+            }
             for (&question, reply) in open.iter().zip(standings.replies) {
                 match (&mut replies[question], reply) {
                     (Reply::Unsolved(before), Reply::Unsolved(more)) => before.merge(more),

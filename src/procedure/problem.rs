@@ -47,6 +47,8 @@ pub struct Problem<'a> {
     pub timeout: Option<Duration>,
     /// Whether some property adds up counts or sums. Sets of states that differ by those make large BDDs.
     pub adds_up: bool,
+    /// Whether a proof must come with an invariant that can be written out.
+    pub wants_certificate: bool,
 }
 
 impl Problem<'_> {

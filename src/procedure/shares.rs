@@ -15,6 +15,8 @@ use crate::base::budget::{FULL_PACE, Moment, Pace, Referee, Ticks, tuning};
 pub enum Role {
     /// It starts at once, and goes at full pace.
     Main,
+    /// The same, after a short try on its own. That saves starting a thread for each of the others.
+    First,
     /// It lists the states.
     Listing,
     /// It finds the states as BDDs.
@@ -27,7 +29,7 @@ impl Role {
     /// The work that others do before it joins.
     pub fn delay(self) -> Ticks {
         match self {
-            Self::Main | Self::Listing => 0,
+            Self::Main | Self::First | Self::Listing => 0,
             Self::Diagrams => tuning().symbolic_delay,
             Self::Aside { delay, .. } => delay,
         }
@@ -72,7 +74,7 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
             (tuning.trailing_listing, FULL_PACE, (2 * FULL_PACE).saturating_sub(tuning.least_aside))
         };
         let own = |role| match role {
-            Role::Main => (FULL_PACE, 0),
+            Role::Main | Role::First => (FULL_PACE, 0),
             Role::Listing => (listing, 0),
             Role::Diagrams => (diagrams, 0),
             Role::Aside { weight, .. } => (0, weight),

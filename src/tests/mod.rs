@@ -3,6 +3,8 @@
 mod aiger;
 mod breadth_first;
 mod case;
+mod counter_formats;
+mod counter_reasoning;
 mod cross_check;
 mod definitions;
 mod examples;

@@ -84,6 +84,11 @@ impl Machine {
         sources.collect::<Result<Vec<_>>>().map(Formula::any)
     }
 
+    /// The states that have a step by that rule.
+    pub fn enabled(&self, rule: usize) -> Result<Formula> {
+        self.sources(self.firing(rule, &Formula::constant(true)))
+    }
+
     /// The states with no step.
     pub fn dead_ends(&self) -> Result<Formula> {
         Ok(!self.enabling(&Formula::constant(true))?)

@@ -21,6 +21,12 @@ pub enum Format {
     Json,
     /// A circuit in AIGER 1.9.
     Aiger,
+    /// The rules over natural counters that mist reads.
+    Mist,
+    /// The counter automata of FAST and ASPIC.
+    Fast,
+    /// A place/transition net in the Petri Net Markup Language.
+    Pnml,
 }
 
 impl Format {
@@ -34,6 +40,9 @@ impl Format {
             "dot" | "gv" => Self::Dot,
             "json" => Self::Json,
             "aig" | "aag" => Self::Aiger,
+            "spec" => Self::Mist,
+            "fst" => Self::Fast,
+            "pnml" => Self::Pnml,
             _ => return None,
         })
     }
@@ -49,6 +58,9 @@ impl fmt::Display for Format {
             Self::Dot => "DOT",
             Self::Json => "JSON",
             Self::Aiger => "AIGER",
+            Self::Mist => "the .spec format",
+            Self::Fast => "the .fst format",
+            Self::Pnml => "PNML",
         })
     }
 }

@@ -26,6 +26,8 @@ pub(super) fn read(source: &Source, format: Format, start: &[String]) -> Result<
         Format::Aut => aut::read(source, start),
         Format::Dot => dot::read(source, start),
         Format::Json => json::read(source, start),
-        Format::Smv | Format::Aiger => Err(Error::input(format!("a model in {format} does not list its states"))),
+        Format::Smv | Format::Aiger | Format::Mist | Format::Fast | Format::Pnml => {
+            Err(Error::input(format!("a model in {format} does not list its states")))
+        }
     }
 }

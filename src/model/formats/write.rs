@@ -21,7 +21,9 @@ impl Kripke {
             Format::Hoa => write_hoa,
             Format::Kripke => write_native,
             Format::Dot => write_dot,
-            Format::Smv | Format::Aut | Format::Aiger => return refuse(format!("{format} is read, but not written")),
+            Format::Smv | Format::Aut | Format::Aiger | Format::Mist | Format::Fast | Format::Pnml => {
+                return refuse(format!("{format} is read, but not written"));
+            }
         };
         if matches!(format, Format::Kripke | Format::Dot) && !self.fair_sets().is_empty() {
             let error = Error::input(format!("{format} has no place for the model's fairness constraints"));

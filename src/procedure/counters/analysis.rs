@@ -7,7 +7,7 @@ use super::cubes::cubes;
 use crate::base::budget::{self, tuning};
 use crate::base::{Interner, Result};
 use crate::model::counters::{Move, Program};
-use crate::solver::arithmetic::{Formula, Generators, Int, Lattice, Linear, Polyhedron, Solver};
+use crate::solver::arithmetic::{Formula, Generators, Int, Lattice, Linear, Polyhedron, Solver, Variable};
 
 /// Whether `formulas`, one for each location, leave out the goal.
 pub fn excludes_goal(program: &Program, formulas: &[Formula]) -> Result<bool> {
@@ -61,9 +61,7 @@ pub fn polyhedra(program: &Program, delay: usize) -> Result<Vec<Formula>> {
     order.iter().enumerate().for_each(|(at, &location)| rank[location] = at);
     // A counter that bears on nothing has any value, which costs the least.
     let idle = program.variables().filter(|it| !relevant[it.index()]);
-    let forget = Vec::from_iter(
-        idle.enumerate().map(|(at, it)| (it, crate::solver::arithmetic::Variable::new(size + at).into())),
-    );
+    let forget = Vec::from_iter(idle.enumerate().map(|(at, it)| (it, Variable::new(size + at).into())));
     let kept = |edge: &Move| Vec::from_iter(edge.updates.iter().filter(|update| relevant[update.0.index()]).cloned());
     let edges = Vec::from_iter(program.edges.iter().map(|edge| Move { updates: kept(edge), ..edge.clone() }));
     budget::tick(size * size * program.locations.len())?;

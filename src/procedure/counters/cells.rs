@@ -1,9 +1,9 @@
 //! Splits the locations of a program by the truth of some predicates, so that convex sets can tell more apart.
 
 use crate::base::budget::{self, tuning};
-use crate::base::{Interner, Result, Stop};
+use crate::base::{Error, Interner, Result, Stop};
 use crate::model::counters::{Move, Program};
-use crate::solver::arithmetic::{Formula, Node, Solver};
+use crate::solver::arithmetic::{Formula, Int, Node, Ranges, Solver, Variable};
 
 /// A program with the same runs as another. The origin of each of its edges is an edge of that one.
 pub struct Cells {
@@ -62,7 +62,24 @@ impl Cells {
         (!flags.values().is_empty()).then(|| Self::new(program, &predicates)).transpose()
     }
 
-    /// By those, and by all that each location asks.
+    /// By each value on the way to a small one that the goal asks of a counter which only counts up.
+    pub fn by_milestones(program: &Program) -> Result<Self> {
+        let asked =
+            program.locations.iter().flat_map(|site| site.goal.disjuncts()).flat_map(|it| Ranges::of(it).lowers);
+        let is_small = |least: &Int| least.to_usize().is_some_and(|least| least <= tuning().unfolded_count as usize);
+        let only_rises = |counter: Variable| {
+            let mut changes = program.edges.iter().map(|edge| edge.change(&counter.into()));
+            changes.all(|change| change.as_constant().is_some_and(|it| !it.is_negative()))
+        };
+        let asked =
+            Interner::from_iter(asked.filter(|(counter, least)| program.is_natural(*counter) && is_small(least)));
+        budget::tick(10 * asked.values().len() * program.edges.len())?;
+        let (counter, least) = asked.values().iter().rfind(|it| only_rises(it.0)).ok_or(Stop::GaveUp)?;
+        let milestones = (1..=least.to_usize().unwrap_or(0)).map(|value| Formula::at_least(*counter, value));
+        Self::new(program, &vec![Vec::from_iter(milestones.chain(of_flags(program))); program.locations.len()])
+    }
+
+    /// By the predicates about flags, and by all that each location asks.
     pub fn by_guards(program: &Program) -> Result<Self> {
         let flags = of_flags(program);
         let own =
@@ -89,7 +106,7 @@ impl Cells {
                     return Err(Stop::GaveUp.into());
                 }
             }
-            Ok::<_, crate::base::Error>(cells)
+            Ok::<_, Error>(cells)
         };
         for (location, site) in program.starts() {
             for (cell, _) in cases(site.initial.clone(), location, None)? {

@@ -3,10 +3,12 @@
 //! The arcs that a run takes infinitely often lie in one component, and make up a circulation whose effect on whatever is
 //! bounded below is not negative. So arcs that no such circulation has are dropped, and the rest is split again.
 
+use std::collections::BTreeMap;
+
 use fixedbitset::FixedBitSet;
 
 use super::fair_product::Marks;
-use crate::base::{Graph, Interner, Result, StateId, budget};
+use crate::base::{Graph, HashMap, Interner, Result, StateId, budget};
 use crate::solver::arithmetic::{Int, Linear, Simplex};
 
 /// From a node, by an edge of a program, to a node.
@@ -56,7 +58,7 @@ pub fn fair_circulation(arcs: &[Arc], marks: &[Marks], effects: &mut Effects) ->
 
 /// A small circulation that has every arc that any has.
 fn widest(arcs: &[Arc], effects: &[Vec<Int>]) -> Result<Vec<Int>> {
-    let (mut simplex, mut balances) = (Simplex::new(), std::collections::BTreeMap::<_, Vec<_>>::new());
+    let (mut simplex, mut balances) = (Simplex::new(), BTreeMap::<_, Vec<_>>::new());
     let flows = Vec::from_iter(arcs.iter().map(|_| simplex.variable()));
     for (&flow, arc) in flows.iter().zip(arcs) {
         simplex.set_lower(flow, Some(Int::ZERO));
@@ -88,7 +90,7 @@ fn widest(arcs: &[Arc], effects: &[Vec<Int>]) -> Result<Vec<Int>> {
 /// `most`.
 pub fn tour(flows: &[(Arc, Int)], most: usize) -> Option<Vec<usize>> {
     flows.iter().map(|flow| flow.1.clone()).sum::<Int>().to_usize().filter(|&length| length <= most)?;
-    let mut unused = crate::base::HashMap::<usize, Vec<Arc>>::default();
+    let mut unused = HashMap::<usize, Vec<Arc>>::default();
     for (arc, count) in flows {
         unused.entry(arc.0).or_default().extend(std::iter::repeat_n(*arc, count.to_usize()?));
     }

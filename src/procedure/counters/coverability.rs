@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use super::forward;
 use super::inequation::Inequation;
-use super::net::Net;
+use super::net::{MOST_TOKENS, Net};
 use super::verdict::Verdict;
 use crate::base::{Marking, Markings, Result, Stop, budget};
 use crate::evidence::Invariant;
@@ -181,5 +181,6 @@ pub fn from_plenty(net: &Net) -> Result<Verdict> {
             }
         }
     }
-    Ok(Verdict::Reached { path, is_shortest: false })
+    // No run this short needs more than plenty.
+    Ok(Verdict::Reached { path, is_shortest: edges.len() < (u32::MAX / MOST_TOKENS) as usize })
 }

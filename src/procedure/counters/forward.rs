@@ -4,7 +4,7 @@
 use super::choices::Choices;
 use super::verdict::Verdict;
 use crate::base::budget::{self, tuning};
-use crate::base::{Interner, Result};
+use crate::base::{HashMap, Interner, Result};
 use crate::evidence::Invariant;
 use crate::model::counters::{Path, Program, Step};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Variable};
@@ -53,7 +53,7 @@ impl Sieve {
                 _ => None,
             })
         };
-        let (mut sieve, mut uses) = (Self::default(), crate::base::HashMap::<_, usize>::default());
+        let (mut sieve, mut uses) = (Self::default(), HashMap::<_, usize>::default());
         formulas.clone().flat_map(|it| needed(it.1)).for_each(|counter| *uses.entry(counter).or_default() += 1);
         for (number, formula) in formulas {
             match needed(formula).min_by_key(|counter| uses[counter]) {
@@ -83,6 +83,8 @@ pub struct Stepper<'a> {
     sieves: Vec<[Sieve; 2]>,
     /// For each edge, the conjuncts of its guard that are about counters alone, and what it chooses.
     edges: Vec<(Formula, Option<Choices>)>,
+    /// What each adds to the relevant counters, if those are constants.
+    effects: Vec<Option<Linear>>,
 }
 
 /// Whether `formula` holds. This is quicker than asking it for a conjunction of comparisons.
@@ -113,7 +115,10 @@ impl<'a> Stepper<'a> {
                 )
             }
         });
-        Ok(Self { program, relevant: program.relevant()?, sieves: sieves.collect(), edges: edges.collect() })
+        let relevant = program.relevant()?;
+        let on_relevant = |all: Linear| Linear::new(all.terms().iter().filter(|it| relevant[it.0.index()]).cloned(), 0);
+        let effects = program.edges.iter().map(|edge| edge.effect().map(on_relevant)).collect();
+        Ok(Self { program, relevant, sieves: sieves.collect(), edges: edges.collect(), effects })
     }
 
     /// Visits some solutions of `initial`, and at least one if it has any. Says whether those are all.
@@ -171,6 +176,9 @@ impl<'a> Stepper<'a> {
 
     /// The same after `edge`, from those before it.
     fn after(&self, edge: usize, values: &Linear, point: &Point) -> Linear {
+        if let Some(effect) = &self.effects[edge] {
+            return values + effect;
+        }
         let updates = self.program.edges[edge].updates.iter().filter(|update| self.relevant[update.0.index()]);
         values + &Linear::new(updates.map(|(counter, new)| (*counter, new.value(point) - &point[*counter])), 0)
     }
@@ -180,7 +188,7 @@ impl<'a> Stepper<'a> {
         let value = |counter| values.coefficient(counter).cloned().unwrap_or_default();
         for at in self.sieves[location][1].candidates(values) {
             budget::tick(4)?;
-            if goals[at].holds_by(&value) {
+            if goals[at].conjuncts().iter().all(|part| part.holds_by(&value)) {
                 return Ok(true);
             }
         }

@@ -1,6 +1,8 @@
 //! The state inequation of a net: a marking can only be covered if some numbers of firings, be they fractions, add up
 //! to it. Their least sum is a bound on the distance, and where there are none, weights on the places prove that.
 
+use std::collections::BTreeMap;
+
 use super::net::{Net, Transition, tokens};
 use crate::base::{HashMap, Result, budget};
 use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Simplex, Variable};
@@ -19,12 +21,12 @@ pub struct Inequation {
     limits: Vec<Int>,
 }
 
-/// What a transition adds to the places: when it is just enabled, and then for each further token that it moves.
-pub fn effects(transition: &Transition) -> Vec<Vec<(usize, i64)>> {
+/// What a transition adds to each row: when it is just enabled, and then for each further token that it moves.
+pub fn effects(transition: &Transition, places: usize) -> Vec<Vec<(usize, i64)>> {
     let least = &transition.guard.least;
     let at_least =
         transition.updates.iter().map(|(it, new)| (*it as usize, new.value(least) - i64::from(tokens(least, *it))));
-    let mut moved = std::collections::BTreeMap::<u32, Vec<_>>::new();
+    let mut moved = BTreeMap::<u32, Vec<_>>::new();
     for (place, new) in transition.updates.iter().filter(|update| transition.adds(update.0).is_none()) {
         moved.entry(*place).or_default().push((*place as usize, -1));
         new.weights
@@ -32,7 +34,8 @@ pub fn effects(transition: &Transition) -> Vec<Vec<(usize, i64)>> {
             .for_each(|&(source, weight)| moved.entry(source).or_default().push((*place as usize, weight.into())));
     }
     moved.retain(|&source, _| !transition.guard.most.contains(&(source, tokens(least, source))));
-    [at_least.collect()].into_iter().chain(moved.into_values()).collect()
+    let control = [(places + transition.from, -1), (places + transition.to, 1)];
+    [at_least.chain(control).collect()].into_iter().chain(moved.into_values()).collect()
 }
 
 impl Inequation {
@@ -49,8 +52,7 @@ impl Inequation {
             Vec::from_iter(net.starts.iter().map(|start| (vec![(source, -1), (places + start.0, 1)], false)));
         for transition in &net.transitions {
             budget::tick(30)?;
-            let mut effects = effects(transition);
-            effects[0].extend([(places + transition.from, -1), (places + transition.to, 1)]);
+            let effects = effects(transition, places);
             columns.extend(effects.into_iter().enumerate().map(|(at, effect)| (effect, at == 0)));
         }
         let normal = |(effect, is_step): (Vec<(usize, i64)>, bool)| {
@@ -72,7 +74,7 @@ impl Inequation {
         for (row, (sum, most)) in sums.into_iter().zip(most).enumerate() {
             let most = most.filter(|_| !sum.is_empty() || net.is_markable.get(row) != Some(&false));
             let added = most.map(|_| simplex.define(&Linear::new(sum, 0))).transpose()?;
-            for (added, most) in added.zip(most) {
+            if let Some((added, most)) = added.zip(most) {
                 simplex.set_lower(added, Some(-Int::from(most)));
                 row_of.insert(added, row);
             }

@@ -1,7 +1,7 @@
 //! The coverability graph of a net that only adds constants (Karp and Miller 1969). Where a run comes back to a location
 //! with more tokens, those places can have any number. The graph is finite, and covers just what the net can.
 
-use super::net::{Demand, Net};
+use super::net::{Demand, Net, Sum, count};
 use crate::base::{Interner, Result, Stop, budget};
 
 /// Any number of tokens.
@@ -33,7 +33,7 @@ fn is_below(lower: &[u32], upper: &[u32]) -> bool {
 
 /// Whether a node with `tokens` covers a marking that meets `demand`.
 pub fn meets(tokens: &[u32], demand: &Demand) -> bool {
-    let total = |sum: &super::net::Sum| {
+    let total = |sum: &Sum| {
         let products = sum.weights.iter().map(|&(place, weight)| i64::from(weight) * i64::from(tokens[place as usize]));
         products.fold(sum.constant, i64::saturating_add)
     };
@@ -76,7 +76,7 @@ impl Cover {
                 }
                 let mut next = tokens.clone();
                 for (place, new) in transition.updates.iter().filter(|update| tokens[update.0 as usize] != OMEGA) {
-                    next[*place as usize] = super::net::count(i64::from(tokens[*place as usize]) + new.constant)?;
+                    next[*place as usize] = count(i64::from(tokens[*place as usize]) + new.constant)?;
                 }
                 let target = cover.add(node, (transition.to, next), &mut open)?;
                 cover.arcs.extend((extent == Extent::Arcs).then_some((node, transition.edge, target)));

@@ -64,7 +64,7 @@ impl Lassos {
         }
         legs.extend(std::iter::repeat_n(Leg { steps: turn, turns: Int::ONE }, 2));
         let start = Point(path.start.0[..self.counters].to_vec());
-        Some(Pump { path: Path { location: path.location, start, legs } })
+        Some(Pump { path: Path { location: path.location, start, legs }, exit: Vec::new() })
     }
 }
 

@@ -19,7 +19,7 @@ use super::verdict::Verdict;
 use crate::base::budget::{self, tuning};
 use crate::base::{Error, HashSet, Interner, Result, Stop, first_answer};
 use crate::model::counters::{Leg, Program, Step};
-use crate::solver::arithmetic::{Formula, Int, Linear, Node, Optimum, Point, Solver};
+use crate::solver::arithmetic::{Formula, Int, Linear, Node, Optimum, Point, Ranges, Solver};
 
 pub enum Recurrence {
     None,
@@ -62,7 +62,7 @@ fn by_cover(program: &Program, marks: &[Marks]) -> Result<Recurrence> {
     let (mut covering, mut enough) = (program.clone(), Formula::constant(true));
     for edge in cycle.iter().rev().map(|&at| &program.edges[at]) {
         budget::tick(50 * enough.size())?;
-        let ranges = crate::solver::arithmetic::Ranges::of(&(edge.before(&enough) & &edge.guard));
+        let ranges = Ranges::of(&(edge.before(&enough) & &edge.guard));
         enough = Formula::all(
             ranges.lowers.into_iter().map(|(place, least)| Formula::at_least(place, least)).chain(ranges.others),
         );
@@ -74,7 +74,7 @@ fn by_cover(program: &Program, marks: &[Marks]) -> Result<Recurrence> {
     let turn =
         Leg { steps: cycle.into_iter().map(|edge| Step { edge, chosen: Vec::new() }).collect(), turns: Int::ONE };
     path.legs.extend([turn.clone(), turn]);
-    Ok(Recurrence::Fair(Some(Pump { path })))
+    Ok(Recurrence::Fair(Some(Pump { path, exit: Vec::new() })))
 }
 
 /// The graph is that of the cells, less the edges that their invariants rule out.

@@ -2,6 +2,7 @@
 
 mod acceleration;
 mod analysis;
+mod boundedness;
 mod cells;
 mod certificate;
 mod choices;
@@ -30,11 +31,14 @@ mod reasoning;
 mod safety;
 mod schema;
 mod state_equation;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod walk;
 
 use std::sync::Arc;
 
+pub use boundedness::is_bounded;
 pub use certificate::smtlib_definition;
 pub use walk::Walk;
 
@@ -64,13 +68,14 @@ pub(super) fn procedures<'p>(
         add_finite(problem, machine, &mut members);
         return Ok(members);
     }
-    members.push((Role::Main, Box::new(reasoning::Reasoning::new(problem, machine))));
+    members.push((Role::First, Box::new(reasoning::Reasoning::new(problem, machine))));
     members.push((Role::Main, Box::new(ctl::Ctl(reasoning::Reasoning::new(problem, machine)))));
-    // The others follow the machine's own steps, of which a limit on reversals cuts some off.
-    if problem.reversals.is_some() {
+    // The others follow the machine's own steps, of which a limit on reversals cuts some off, and give no certificate.
+    if problem.reversals.is_some() || problem.wants_certificate {
         return Ok(members);
     }
-    members.push((Role::Main, Box::new(flat::Flat::new(problem, machine, false))));
+    let second = Role::Aside { delay: tuning().reasoning_lead, weight: 16 };
+    members.push((second, Box::new(flat::Flat::new(problem, machine, false))));
     let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
     members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));
     add_finite(problem, machine, &mut members);
@@ -84,7 +89,9 @@ fn add_finite<'p>(
     members: &mut Vec<(Role, Box<dyn Procedure + 'p>)>,
 ) {
     let (backend, is_racing) = (problem.backend, problem.backend == Backend::Auto);
-    let role = |delay, weight| if is_racing { Role::Aside { delay, weight } } else { Role::Main };
+    let role = |delay: u64, weight| {
+        if is_racing { Role::Aside { delay: delay + tuning().reasoning_lead, weight } } else { Role::Main }
+    };
     if is_racing || backend == Backend::Explicit {
         members.push((role(0, 4), Box::new(Exact::new(problem, finite::AllListed::new(machine)))));
         members.push((role(0, 2), Box::new(finite::AmongListed(problem, machine))));

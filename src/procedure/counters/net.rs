@@ -59,9 +59,12 @@ pub fn raise(marking: &mut Marking, place: u32, least: u32) {
     }
 }
 
-/// A number of tokens. The methods for nets give up on one so large that sums of products could overflow.
+/// The methods for nets give up on a larger number, as sums of products could then overflow.
+pub const MOST_TOKENS: u32 = 1 << 24;
+
+/// A number of tokens, with none for a negative one.
 pub fn count(tokens: i64) -> Result<u32> {
-    Ok(if tokens < 1 << 24 { tokens.max(0) as u32 } else { Err(Stop::GaveUp)? })
+    Ok(if tokens <= MOST_TOKENS.into() { tokens.max(0) as u32 } else { Err(Stop::GaveUp)? })
 }
 
 fn small(number: &Int) -> Result<i64> {

@@ -12,7 +12,7 @@ use super::safety::reach;
 use super::schema::{self, Pump};
 use super::verdict::Verdict;
 use crate::base::budget::{self, tuning};
-use crate::base::{Error, Result, Stop, first_answer};
+use crate::base::{Error, HashSet, Result, Stop, first_answer};
 use crate::model::counters::{Path, Program};
 use crate::procedure::session::lock;
 use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Solver, Variable};
@@ -24,8 +24,8 @@ pub enum Greatest {
     /// No run reaches the goal.
     None,
     Value(Attained),
-    /// With a run that shows it, and the edges that lead from its loop to the goal.
-    Unbounded(Option<(Pump, Vec<usize>)>),
+    /// With a run that shows it, if one does.
+    Unbounded(Option<Pump>),
 }
 
 /// `objective` has a term for each location. The best run so far is kept in `best`, and it goes on from there.
@@ -98,22 +98,22 @@ fn climb(program: &Program, objective: &[Linear], best: &Mutex<Option<Attained>>
     }
 }
 
-/// A loop in `path` that raises `term` for ever, with the edges that follow it. Short and late loops are tried first.
-fn pumped(program: &Program, path: &Path, term: &Linear) -> Result<Option<(Pump, Vec<usize>)>> {
+/// A loop in `path` that raises `term` for ever. Short and late loops are tried first.
+fn pumped(program: &Program, path: &Path, term: &Linear) -> Result<Option<Pump>> {
     let (states, edges) = (schema::states(program, path), Vec::from_iter(path.steps().map(|step| step.edge)));
     let lengths = 1..=edges.len().min(tuning().longest_loop);
     let stretches = lengths.flat_map(|length| (length..states.len()).rev().map(move |end| (end - length, end)));
     // A loop that lowers a natural counter runs it out.
     let falls = |from: usize, to: usize, it: Variable| program.is_natural(it) && states[to].1[it] < states[from].1[it];
     let loops = stretches.filter(|&(from, to)| states[from].0 == states[to].0 && states[from].1 != states[to].1);
-    let mut tried = crate::base::HashSet::default();
+    let mut tried = HashSet::default();
     let loops = loops
         .filter(|&(from, to)| !program.variables().any(|it| falls(from, to, it)) && tried.insert(&edges[from..to]));
     for (from, to) in loops.take(tuning().pumps_tried) {
         if let Some(pump) =
             schema::pump(program, path.location, [&edges[..from], &edges[from..to]], Some((&edges[to..], term)))?
         {
-            return Ok(Some((pump, edges[to..].to_vec())));
+            return Ok(Some(pump));
         }
     }
     Ok(None)

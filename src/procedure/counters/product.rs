@@ -8,11 +8,12 @@ use std::sync::Arc;
 use super::cubes::cubes;
 use super::intervals::{Intervals, Reading, Tally};
 use super::lowering::Lowering;
+use super::schema::Pump;
 use crate::base::budget::{self, tuning};
 use crate::base::{AtomId, Error, HashMap, Interner, Result, State, Stop};
 use crate::engine::Trail;
 use crate::logic::core::{Core, Test, TestNode};
-use crate::model::counters::{Control, Machine, Move, Path, Program};
+use crate::model::counters::{Control, Edge, Location, Machine, Move, Path, Program};
 use crate::monitor::{Observer, Term};
 use crate::solver::arithmetic::{Formula, Linear, Variable};
 
@@ -87,6 +88,27 @@ impl<'a> Product<'a> {
         })
     }
 
+    /// The same with one location and one edge, for a machine that has too many to list. Every variable is a counter,
+    /// and so is the last value of each input.
+    pub fn unsplit(machine: &'a Machine, set: &Formula) -> Result<Self> {
+        let (variables, size) = (machine.variables.len(), machine.variables.len() + machine.inputs.len());
+        let own =
+            Edge { from: 0, to: 0, rule: 0, guard: Formula::constant(true), updates: Vec::new(), atoms: Vec::new() };
+        let locations = vec![Location { values: Vec::new(), initial: machine.initial_states(), edges: 0..1 }];
+        let control = Arc::new(Control { locations, edges: vec![own], atoms: Vec::new() });
+        let lowering = Lowering { machine, control, counters: machine.current().collect(), size };
+        let chosen =
+            |it: Variable| if machine.is_current(it) { it } else { Variable::new(it.index() - variables + size) };
+        let guard = (machine.step_formula() & machine.domain()).rename(chosen);
+        budget::tick(30 * guard.size())?;
+        let updates = (0..size).map(|at| (Variable::new(at), Variable::new(size + at).into())).collect();
+        let edges = vec![Move { from: 0, to: 0, guard, updates, origin: Some(0) }];
+        let program =
+            Program::new(lowering.natural(), vec![(machine.initial_states(), set & machine.domain())], edges)?;
+        let positions = vec![(0, Phase::Waiting, Vec::new())];
+        Ok(Self { lowering, program, positions, sought: Some(set.clone()), monitor_states: 0 })
+    }
+
     /// The runs that end with one of `intervals`. `control` tells the atoms that those remember.
     pub fn to_intervals(machine: &'a Machine, control: Arc<Control>, intervals: &Intervals) -> Result<Self> {
         if intervals.is_irregular() {
@@ -133,6 +155,23 @@ impl<'a> Product<'a> {
             |edge: &Move, index| start = start.or((is_outside(edge.from) && !is_outside(edge.to)).then_some(index));
         let walk = self.lowering.walk(&self.program, self.positions[path.location].0, path, note)?;
         Ok((walk.finish(), start))
+    }
+
+    /// The run that shows a bound to grow with each turn of `pump`, where a report can show that: a value that grows
+    /// for ever, or a measure of a loop of the machine. `has_term` says whether the claim has an unbounded term.
+    pub fn pumping(&self, Pump { path, exit }: &Pump, has_term: bool) -> Result<Option<Trail<State>>> {
+        let (entry, length) = (path.legs[0].steps.len(), path.legs[1].steps.len());
+        if self.sought.is_some() && exit.is_empty() {
+            let walk = self.lowering.walk(&self.program, self.positions[path.location].0, path, |_, _| ())?;
+            return Ok(Some(Trail { interval: Some((entry, entry)), ..walk.forever_alike(length) }));
+        }
+        let once = path.legs[..2].iter().flat_map(|leg| &leg.steps).chain(exit).cloned();
+        let (mut trail, start) = self.trail(&Path::new(path.location, path.start.clone(), once.collect()))?;
+        let is_loop = !has_term && trail.states[entry] == trail.states[entry + length];
+        Ok(start.filter(|&start| is_loop && start <= entry).map(|start| {
+            let exit = trail.states.split_off(entry + length).split_off(1);
+            Trail { loop_start: Some(entry), interval: Some((start, entry + length - 1)), exit, ..trail }
+        }))
     }
 }
 

@@ -11,9 +11,9 @@ use super::optimum::{self, Attained, Greatest};
 use super::product::Product;
 use super::safety::reach;
 use super::verdict::Verdict;
-use super::{certificate, forward};
+use super::{certificate, forward, pdr};
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{AtomId, Error, HashMap, Result, State, Stop};
+use crate::base::{AtomId, Error, HashMap, Result, State, Stop, first_answer};
 use crate::engine::{Answer, Deadlock, Trail, no_fair_run};
 use crate::evidence::Invariant;
 use crate::logic::core::{Core, Test};
@@ -47,6 +47,14 @@ struct Reasoner<'a> {
     proof: Option<Invariant>,
 }
 
+/// A product, the verdict on its program, and the name of the method that gave that.
+type Decided<'a> = (Product<'a>, Verdict, &'static str);
+
+fn decided(product: Product) -> Result<Decided> {
+    let (verdict, method) = reach(&product.program)?;
+    Ok((product, verdict, method))
+}
+
 impl<'p> Reasoning<'p> {
     pub fn new(problem: &'p Problem<'p>, machine: &'p Arc<Machine>) -> Self {
         Self { problem, machine, compared: Vec::new(), controls: Mutex::default() }
@@ -61,10 +69,6 @@ impl<'p> Reasoning<'p> {
             Some(limit) => limit.restrict(self.machine, &control, &self.compared)?.0,
             None => control,
         });
-        if control.locations.is_empty() {
-            self.problem.model.refuse_faults(None)?;
-            return Err(Error::input("the model has no initial state"));
-        }
         lock(&self.controls).insert(atoms.to_vec(), control.clone());
         Ok(control)
     }
@@ -93,18 +97,38 @@ impl<'p> Reasoning<'p> {
         Ok((Product::to_intervals(self.machine, self.control(&remembered)?, &intervals)?, intervals.reading))
     }
 
-    /// The runs that refute `claim`, or for `possible` show it.
-    fn traces(&self, claim: &Claim) -> Result<Product<'p>> {
+    /// The states that refute `claim`, or for `possible` show it, if it is about single states.
+    fn sought(&self, claim: &Claim) -> Result<Option<exact::Formula>> {
         match claim {
-            Claim::Invariant(test) if !test.is_on_step() => self.runs_to(&self.states(test, false)?),
+            Claim::Invariant(test) if !test.is_on_step() => self.states(test, false).map(Some),
             Claim::Possible(formula)
                 if let Kind::States(Which::Last, test) = formula.kind()
                     && !self.problem.method.strict =>
             {
-                self.runs_to(&self.states(test, true)?)
+                self.states(test, true).map(Some)
             }
-            _ => Ok(self.intervals(claim)?.0),
+            _ => Ok(None),
         }
+    }
+
+    /// Whether a run leads into `set`. Where the locations take long to list, PDR tries without them.
+    fn reach_states(&self, set: &exact::Formula) -> Result<Decided<'p>> {
+        let by_location = || self.runs_to(set).and_then(decided);
+        if self.machine.names_rules
+            || self.problem.reversals.is_some()
+            || budget::within(tuning().listing_locations, || self.control(&[]))?.is_some()
+        {
+            return by_location();
+        }
+        let unsplit = || {
+            let product = Product::unsplit(self.machine, set)?;
+            let verdict = pdr::decide(&product.program, &[exact::Formula::constant(true)])?;
+            if let Verdict::Unreachable(invariant) = &verdict {
+                invariant.confirm(&product.program)?;
+            }
+            Ok((product, verdict, "invariants"))
+        };
+        first_answer(vec![(0, true), (0, false)], |is_unsplit| if is_unsplit { unsplit() } else { by_location() })
     }
 
     /// A fair run on which `refuted`, if it is given, fails.
@@ -222,7 +246,7 @@ struct Scale {
 impl Reasoner<'_> {
     fn solve(&mut self) -> Result<Solution> {
         let (shared, machine) = (self.shared, self.shared.machine);
-        let product = match (&self.question, self.question.query().map(|query| &query.claim)) {
+        let (product, mut verdict, plan) = match (&self.question, self.question.query().map(|query| &query.claim)) {
             (_, Some(Claim::Ltl(formula))) => {
                 let mut solution = shared.for_ltl(formula, |own, plain| own.ltl(plain))?;
                 if let Finding::Found(Some(trail)) = &mut solution.finding {
@@ -234,26 +258,26 @@ impl Reasoner<'_> {
                 return shared.for_ltl(formula, |own, _| own.cut_off());
             }
             (Question::Survey(Survey::CutOff(_)), _) => return shared.cut_off(),
-            (_, Some(claim)) => shared.traces(claim)?,
-            (Question::Reach(Goal::Fault(atoms)), _) => {
-                shared.problem.model.refuse_faults(None)?;
-                match machine.faulty_states(atoms)? {
-                    faulty if faulty.as_constant() == Some(false) => return Ok(Finding::Proved.into()),
-                    faulty => shared.runs_to(&faulty)?,
-                }
-            }
+            (_, Some(claim)) => match shared.sought(claim)? {
+                Some(set) => shared.reach_states(&set)?,
+                None => decided(shared.intervals(claim)?.0)?,
+            },
+            (Question::Reach(Goal::Fault(atoms)), _) => match machine.faulty_states(atoms)? {
+                faulty if faulty.as_constant() == Some(false) => return Ok(Finding::Proved.into()),
+                faulty => shared.reach_states(&faulty)?,
+            },
             (Question::Reach(Goal::State(state)), _) => {
                 let point = machine.point(state);
-                shared
-                    .runs_to(&exact::Formula::all(machine.current().map(|it| exact::Formula::equal(it, &point[it]))))?
+                shared.reach_states(&exact::Formula::all(
+                    machine.current().map(|it| exact::Formula::equal(it, &point[it])),
+                ))?
             }
             (Question::Survey(_), _) => {
                 let Product { program, lowering, .. } = shared.runs_to(&exact::Formula::constant(true))?;
                 return Ok(Finding::States(lowering.states(&reachable(&program)?)).into());
             }
-            _ => shared.runs_to(&machine.dead_ends()?)?,
+            _ => shared.reach_states(&machine.dead_ends()?)?,
         };
-        let (mut verdict, plan) = reach(&product.program)?;
         // No search of the machine itself keeps to the limit, so the run is shortened here.
         if shared.problem.reversals.is_some() && matches!(verdict, Verdict::Reached { is_shortest: false, .. }) {
             verdict = budget::within(tuning().side_question, || forward::search(&product.program))?.unwrap_or(verdict);
@@ -329,7 +353,10 @@ impl Reasoner<'_> {
             Greatest::Value(attained) => {
                 witness(&attained).map(|(answer, trail)| Finding::Measured(answer, Some(trail)))?
             }
-            Greatest::Unbounded(_) => Finding::Measured(Answer::Unbounded, None),
+            Greatest::Unbounded(pump) => {
+                let trail = pump.map(|pump| product.pumping(&pump, claim.numbers().iter().any(|it| it.is_unbounded)));
+                Finding::Measured(Answer::Unbounded, trail.transpose()?.flatten())
+            }
         };
         Ok(Progress::Solved(Solution { finding, plan, monitor_states: product.monitor_states }))
     }

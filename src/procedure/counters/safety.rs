@@ -12,8 +12,16 @@ use crate::base::{Result, Stop, first_answer};
 use crate::model::counters::{Move, Program};
 use crate::solver::arithmetic::Formula;
 
-/// A method, with what results call it. It gives up if it does not suit the program, or cannot decide it.
-type Method<'a> = (&'static str, Box<dyn FnOnce() -> Result<Verdict> + Send + 'a>);
+/// A way to decide a program. It gives up if it does not suit that, or cannot decide it.
+struct Method<'a> {
+    /// What results call it.
+    name: &'static str,
+    /// The work that it gets on its own before any race, which most programs are too easy for.
+    trial: Ticks,
+    /// The work that the others do in the race before it joins.
+    delay: Ticks,
+    run: Box<dyn Fn() -> Result<Verdict> + Send + Sync + 'a>,
+}
 
 /// The verdict, and the name of the method that gave it. An invariant has been confirmed.
 pub fn reach(whole: &Program) -> Result<(Verdict, &'static str)> {
@@ -24,7 +32,7 @@ pub fn reach(whole: &Program) -> Result<(Verdict, &'static str)> {
         (Verdict::Unreachable(vec![Formula::constant(false); useful.len()].into()), "locations")
     } else {
         let net = budget::within(Ticks::MAX, || Net::new(program))?;
-        first_answer(methods(program, net.as_ref()), |(name, method)| Ok((method()?, name)))?
+        decide(methods(program, net.as_ref()))?
     };
     match &mut verdict {
         Verdict::Reached { path, .. } if trimmed.is_some() => {
@@ -51,31 +59,52 @@ fn trimmed(program: &Program, useful: &[bool]) -> Result<Program> {
     Program::new(program.natural.clone(), sites.collect(), edges.collect())
 }
 
-/// The methods that suit `program`, each with the work that the others do before it joins.
-fn methods<'a>(program: &'a Program, net: Option<&'a Net>) -> Vec<(Ticks, Method<'a>)> {
-    let (soon, later) = (tuning().second_methods, tuning().last_methods);
-    let mut methods = Vec::<(_, Method)>::new();
+fn decide(methods: Vec<Method>) -> Result<(Verdict, &'static str)> {
+    let mut entrants = Vec::new();
+    for method in methods {
+        let start = budget::clock();
+        match (method.trial > 0).then(|| budget::within(method.trial, &method.run)).transpose()? {
+            Some(Some(verdict)) => return Ok((verdict, method.name)),
+            Some(None) if budget::clock() - start < method.trial => {}
+            _ => entrants.push((method.delay, method)),
+        }
+    }
+    first_answer(entrants, |method| Ok(((method.run)()?, method.name)))
+}
+
+/// The methods that suit `program`, in the order of their trials.
+fn methods<'a>(program: &'a Program, net: Option<&'a Net>) -> Vec<Method<'a>> {
+    let (trial, soon, later) = (tuning().method_trial, tuning().second_methods, tuning().last_methods);
+    let (is_exact, is_small) = (net.is_some_and(|net| net.is_exact), program.counters <= tuning().few_counters);
+    let mut methods = Vec::new();
+    let mut add = |name, trial, delay, run| methods.push(Method { name, trial, delay, run });
     if let Some(net) = net {
-        methods.push((0, ("coverability", Box::new(|| coverability::backward(net, Order::Smallest)))));
+        add(
+            "coverability",
+            if is_exact { 4 * trial } else { trial },
+            0,
+            Box::new(|| coverability::backward(net, Order::Nearest)),
+        );
+        add("coverability", 0, 0, Box::new(|| coverability::backward(net, Order::Smallest)));
     }
-    match net.filter(|net| net.is_exact) {
-        Some(net) => {
-            methods.push((0, ("coverability", Box::new(|| coverability::backward(net, Order::Nearest)))));
-            if net.starts.iter().flat_map(|start| &start.1).any(|range| range.1.is_none()) {
-                methods.push((soon, ("forward", Box::new(|| coverability::from_plenty(net)))));
-            } else {
-                methods.push((soon, ("forward", Box::new(|| forward::search(program)))));
-            }
-        }
-        None => {
-            let (few, many) = if program.counters <= tuning().few_counters { (0, soon) } else { (later, 0) };
-            methods.push((0, ("forward", Box::new(|| forward::search(program)))));
-            methods.push((few, ("invariants", Box::new(|| by_invariants(program)))));
-            methods.push((many, ("state-equation", Box::new(|| state_equation::refute(program)))));
-        }
+    match net.filter(|net| is_exact && net.starts.iter().flat_map(|start| &start.1).any(|range| range.1.is_none())) {
+        Some(net) => add("forward", 0, 0, Box::new(|| coverability::from_plenty(net))),
+        None => add("forward", trial / 4, 0, Box::new(|| forward::search(program))),
     }
-    let delay = if program.counters <= tuning().few_counters { soon } else { later };
-    methods.push((delay, ("acceleration", Box::new(|| accelerate(program)))));
+    if !is_exact {
+        let (polyhedra, equation) = if is_small { ((4 * trial, 0), (0, soon)) } else { ((0, later), (4 * trial, 0)) };
+        add("invariants", polyhedra.0, polyhedra.1, Box::new(|| by_invariants(program)));
+        add("state-equation", equation.0, equation.1, Box::new(|| state_equation::refute(program)));
+    }
+    // On a large net it is only of use where a run is very long.
+    let delay = if is_small {
+        soon
+    } else if is_exact {
+        50 * later
+    } else {
+        later
+    };
+    add("acceleration", 0, delay, Box::new(|| accelerate(program)));
     methods
 }
 
@@ -100,8 +129,13 @@ fn by_invariants(program: &Program) -> Result<Verdict> {
         None => vec![Formula::constant(true); program.locations.len()],
     };
     let finer = || {
-        let cells = budget::within(Ticks::MAX, || Cells::by_guards(program))?;
-        for delay in [1, 3].map(|factor| factor * tuning().widening_delay) {
+        for (split, factor) in
+            [(Cells::by_milestones as fn(&Program) -> _, 1), (Cells::by_guards, 1), (Cells::by_guards, 3)]
+        {
+            let (cells, delay) = (budget::within(Ticks::MAX, || split(program))?, factor * tuning().widening_delay);
+            if cells.is_none() && factor == 1 {
+                continue;
+            }
             if let (formulas, true) = invariants(program, cells.as_ref(), delay)? {
                 return Ok(Verdict::Unreachable(formulas.into()));
             }

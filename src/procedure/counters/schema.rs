@@ -98,10 +98,12 @@ impl<'a> Schema<'a> {
     }
 }
 
-/// A run that can go on for ever. Its path has three legs: a prefix, and the first two turns of a loop, which differ as
+/// A run that can go on for ever. The last legs of its path are the first two turns of a loop, which differ as
 /// any two turns in a row do.
 pub struct Pump {
     pub path: Path,
+    /// For a bound, the steps that lead to the goal after the first turn.
+    pub exit: Vec<Step>,
 }
 
 /// A pump from `location` along `prefix` and then `cycle`. With an exit, there is a way along its edges to the goal
@@ -119,14 +121,14 @@ pub fn pump(
     let mut direction = gain.clone();
     let rates = schema.carry(cycle, &mut direction);
     schema.constraints.extend(direction.iter().zip(&gain).map(|(after, before)| Formula::equal(after, before)));
+    let mut after = Vec::new();
     if let Some((exit, objective)) = exit {
-        schema.follow(exit)?;
+        after = schema.follow(exit)?;
         schema.carry(exit, &mut direction);
-        let goal = exit.last().or(cycle.last()).map(|&at| &program.locations[program.edges[at].to].goal);
-        for goal in goal {
-            schema.require(goal, &schema.state.clone());
-            schema.constraints.push(stays_true(goal, |term| rate(term, &direction)));
-        }
+        let goal =
+            &program.locations[exit.iter().fold(program.edges[cycle[0]].from, |_, &at| program.edges[at].to)].goal;
+        schema.require(goal, &schema.state.clone());
+        schema.constraints.push(stays_true(goal, |term| rate(term, &direction)));
         schema.constraints.push(Formula::greater(rate(objective, &direction), 0));
     }
     let moved = |((edge, chosen), rates): (&Choice, &Vec<Linear>)| {
@@ -134,8 +136,11 @@ pub fn pump(
     };
     let second = first.iter().zip(&rates).map(moved).collect();
     let (legs, formula) =
-        ([before, first, second].map(|leg| (leg, Linear::from(1))), Formula::all(schema.constraints.clone()));
-    Ok(formula.sample()?.map(|solution| Pump { path: schema.path(location, &legs, &solution) }))
+        ([before, first, second, after].map(|leg| (leg, Linear::from(1))), Formula::all(schema.constraints.clone()));
+    Ok(formula.sample()?.map(|solution| {
+        let mut path = schema.path(location, &legs, &solution);
+        Pump { exit: path.legs.pop().map(|leg| leg.steps).unwrap_or_default(), path }
+    }))
 }
 
 /// What the variables of `edge` gain with each turn, if the counters gain `gain` before it and after it.

@@ -5,8 +5,10 @@
 //! false, they have not been taken. Each state at the goal picks such a case, and if the equation has no solution there,
 //! Farkas' lemma gives a clause that each step keeps: one of those guards is true, or some sum is within its first bound.
 
+use std::collections::BTreeMap;
+
 use super::verdict::Verdict;
-use crate::base::{HashMap, Interner, Result, Stop, budget};
+use crate::base::{HashMap, HashSet, Interner, Result, Stop, budget};
 use crate::model::counters::{Move, Program};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Ranges, Simplex, Solver, Variable};
 
@@ -122,13 +124,13 @@ impl Equation {
             simplex.set_lower(variable, least.clone());
             first.extend(least.map(|least| (variable, least)));
         }
-        let (mut columns, mut seen) = (Vec::new(), crate::base::HashSet::default());
+        let (mut columns, mut seen) = (Vec::new(), HashSet::default());
         for edge in &program.edges {
             budget::tick(40 + 4 * stable.len())?;
             let witnesses =
                 Vec::from_iter((0..stable.len()).filter(|&at| edge.guard.conjuncts().contains(&stable[at])));
             let place = |location| Variable::new(counters + location);
-            let mut effects = std::collections::BTreeMap::new();
+            let mut effects = BTreeMap::new();
             effects.insert(None, vec![(place(edge.from), -Int::ONE), (place(edge.to), Int::ONE)]);
             for (counter, new) in &edge.updates {
                 let change = new - &Linear::from(*counter);
@@ -176,7 +178,7 @@ impl Equation {
     fn refute(&mut self, location: usize, end: &Formula, holding: &[bool]) -> Result<Option<Lemma>> {
         let places = self.counters..self.ends.len();
         let places = places.map(|at| Linear::from(Variable::new(at)).plus(-i64::from(at == self.counters + location)));
-        let (mut asked, mut bounds) = (HashMap::default(), std::collections::BTreeMap::new());
+        let (mut asked, mut bounds) = (HashMap::default(), BTreeMap::new());
         for term in inequalities(end).chain(places) {
             budget::tick(20)?;
             let sum = term.clone().with_constant(0);

@@ -21,6 +21,7 @@ struct Entry {
 pub struct Order {
     variables: Vec<Entry>,
     increment: f32,
+    /// Up to the highest that has been used. Most small problems have no conflict, and so only the first.
     buckets: Vec<Vec<u32>>,
     /// A bit for each bucket that may have a variable.
     occupied: [u64; BUCKETS / 64],
@@ -28,7 +29,7 @@ pub struct Order {
 
 impl Default for Order {
     fn default() -> Self {
-        Self { variables: Vec::new(), increment: 1.0, buckets: vec![Vec::new(); BUCKETS], occupied: [0; _] }
+        Self { variables: Vec::new(), increment: 1.0, buckets: Vec::new(), occupied: [0; _] }
     }
 }
 
@@ -62,6 +63,9 @@ impl Order {
         let bucket = entry.activity.to_bits() >> BUCKET_SHIFT;
         if entry.bucket != bucket {
             entry.bucket = bucket;
+            if self.buckets.len() <= bucket as usize {
+                self.buckets.resize(bucket as usize + 1, Vec::new());
+            }
             self.buckets[bucket as usize].push(variable as u32);
             self.occupied[bucket as usize / 64] |= 1 << (bucket % 64);
         }
