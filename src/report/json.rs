@@ -13,7 +13,7 @@ use crate::checker::{Answer, Counting, Info, Known, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
 use crate::model::smv::Setting;
-use crate::model::{Description, Model, Value};
+use crate::model::{Description, Form, Model, Value};
 
 /// The version of the layout. Keys may be added without a new one.
 const FORMAT: u32 = 1;
@@ -287,7 +287,9 @@ impl<'a> ResultJson<'a> {
             symmetry: &outcome.symmetry,
             effort: timed
                 .then_some(Cost { monitor_states: outcome.monitor_states, seconds: outcome.time.as_secs_f64() }),
-            evidence: evidence.map(|(model, evidence)| Object(vec![(key, EvidenceJson::new(model, evidence))])),
+            evidence: evidence.map(|(model, evidence)| {
+                Object(vec![(key, EvidenceJson::new(model, &property.claim, evidence, key != "trace"))])
+            }),
             recorded: RecordedJson::keys(outcome, key),
             explanation: evidence.map(|(model, evidence)| ReasonJson::list(model, evidence)).unwrap_or_default(),
         }
@@ -396,13 +398,18 @@ impl Serialize for Values<'_> {
 }
 
 impl<'a> EvidenceJson<'a> {
-    fn new(model: &'a Model, evidence: &'a Evidence) -> Self {
+    fn new(model: &'a Model, claim: &Claim, evidence: &'a Evidence, is_sought: bool) -> Self {
+        // Only on a finite model does it go without saying.
+        let is_worth_saying = is_sought
+            && matches!(model.dynamics().form(), Some(Form::Counters(_)))
+            && matches!(claim, Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_))
+            && !evidence.run.is_infinite();
         Self {
             run: RunJson::new(model, &evidence.run),
             interval: evidence.interval.map(|(start, end)| [start, end].map(|it| count(&evidence.run.time(it)))),
             exit: (!evidence.exit.is_empty()).then_some(States(model, &evidence.exit)),
             rows: RowJson::list(model, &evidence.run, &evidence.rows),
-            shortest: evidence.may_be_longer.then_some(false),
+            shortest: Some(!evidence.may_be_longer).filter(|&is_shortest| !is_shortest || is_worth_saying),
         }
     }
 }

@@ -13,6 +13,7 @@ mod formats;
 mod lassos;
 mod layers;
 mod logs;
+mod machines;
 mod measure_syntax;
 mod measures;
 mod one_counter;

@@ -2,6 +2,7 @@
 
 mod abc;
 mod command_line;
+mod counters;
 mod includes;
 mod library;
 mod limits;

@@ -124,7 +124,7 @@ fn complaints_point_at_the_cause() {
         ("VAR a[1] : boolean; a : array 0..1 of boolean;", "a[1]", "declared twice"),
         ("VAR m : 0..n;", "n", "must be a constant"),
         ("LTLSPEC n = 0 V[1,2] n = 1", "[", "takes no bounds"),
-        ("VAR i : integer;", "integer", "infinite type"),
+        ("VAR i : real;", "real", "is not supported"),
         ("VAR a : array 0..1 of main;", "main", "contains itself"),
         ("VAR me : main;", "main", "contains itself"),
         ("VAR w : word[65];", "65", "from 1 to 64 bits"),
