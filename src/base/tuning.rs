@@ -317,8 +317,8 @@ pub struct Tuning {
     pub familiar_location_work: u64,
     /// The most steps that further turns of a loop are written out for. More are too many to read.
     pub unfolded_steps: usize,
-    /// The work before BDDs and SAT join in on a counter system, if it has bounds. Most are decided sooner than those
-    /// are found.
+    /// The work before BDDs, SAT and induction on the whole step join in on a counter system. Most are decided sooner
+    /// than those get going.
     pub bounded_delay: u64,
     /// How many numbers the listed states of a counter system may hold: half a gigabyte. Most that come so far never end.
     pub listed_numbers: usize,

@@ -118,3 +118,31 @@ fn a_simulation_is_read_back() {
         sandbox.text("hscheck eval kripke/token_bucket.smv --trace run.json -f 'len = 10 & all(size >= 1)'");
     assert_eq!(status, 0, "{text}");
 }
+
+#[test]
+fn an_invariant_is_proved_among_more_locations_than_can_be_listed() {
+    let body = "VAR wish : array 0..29 of boolean; calm : boolean; a : integer; b : integer;
+        DEFINE moves := count(i in 0..29 : wish[i]) = 15 & a > 0;
+        ASSIGN init(calm) := TRUE; next(calm) := calm & !wish[0];
+        init(a) := 5; next(a) := moves ? a - 1 : a;
+        init(b) := 0; next(b) := moves ? b + 1 : wish[0] ? 7 : b;";
+    assert_eq!(result(body, "invariant: calm -> b <= 5")["verdict"], "holds");
+}
+
+#[test]
+fn a_bounded_net_gets_the_same_answers_from_each_backend() {
+    let sandbox = Sandbox::new();
+    let rules = "free >= 1, idle >= 1 -> free' = free - 1, idle' = idle - 1, busy' = busy + 1;
+        busy >= 1 -> busy' = busy - 1, idle' = idle + 1, free' = free + 1;";
+    sandbox.write(
+        "n.spec",
+        format!("vars idle busy free rules {rules} init idle = 5, busy = 0, free = 3 target busy >= 4"),
+    );
+    sandbox.write("p.itl", "invariant: busy < 4; hs: count(busy = 3) < 2; ltl: G F busy = 0;");
+    for backend in ["explicit", "symbolic", "sat"] {
+        let (_, report) = sandbox.json(&format!("hscheck check n.spec p.itl --backend {backend}"));
+        let results = report["results"].as_array().unwrap_or_else(|| panic!("{report}"));
+        let verdicts = Vec::from_iter(results.iter().rev().take(3).map(|result| &result["verdict"]));
+        assert_eq!(verdicts, ["fails", "fails", "holds"], "{backend}");
+    }
+}

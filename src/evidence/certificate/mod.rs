@@ -4,5 +4,7 @@
 mod confirm;
 mod facts;
 mod invariant;
+mod states;
 
 pub use invariant::Invariant;
+pub use states::confirm_inductive;

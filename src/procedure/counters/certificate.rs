@@ -23,10 +23,13 @@ struct Claim {
 pub fn script(product: &Product, invariant: &Invariant) -> Result<String> {
     let formulas = invariant.written_out(&product.program)?;
     budget::tick(100 * product.program.edges.len() * (1 + product.program.counters))?;
-    let claim = match &product.sought {
-        Some(bad) => of_machine(product, bad, &formulas),
-        None => of_product(product, &formulas),
-    };
+    Ok(match &product.sought {
+        Some(bad) => of_states(product.lowering.machine, bad, product.lowering.states(&formulas)),
+        None => written(of_product(product, &formulas)),
+    })
+}
+
+fn written(claim: Claim) -> String {
     let list = |symbols: &[Symbol], show: fn(&Symbol) -> String| Vec::from_iter(symbols.iter().map(show)).join(" ");
     let (now, next) = (&claim.symbols[..claim.size], &claim.symbols[claim.size..2 * claim.size]);
     let mut text = String::from("; The property holds if each of the three checks is unsat.\n(set-logic ALL)\n");
@@ -54,7 +57,7 @@ pub fn script(product: &Product, invariant: &Invariant) -> Result<String> {
     ] {
         _ = writeln!(text, "; {purpose}\n(push 1)\n(assert (and {breach}))\n(check-sat)\n(pop 1)");
     }
-    Ok(text)
+    text
 }
 
 /// Each name starts with a number, so none is one of SMT-LIB's own or that of another.
@@ -88,16 +91,16 @@ pub fn smtlib_definition(name: &str, machine: &Machine, states: &Formula) -> Str
     definition(name, &symbols_of(machine), machine.variables.len(), states)
 }
 
-fn of_machine(product: &Product, bad: &Formula, formulas: &[Formula]) -> Claim {
-    let (machine, lowering): (&Machine, _) = (product.lowering.machine, &product.lowering);
-    Claim {
+/// The script for an `invariant` of `machine` that leaves out its `bad` states.
+pub fn of_states(machine: &Machine, bad: &Formula, invariant: Formula) -> String {
+    written(Claim {
         symbols: symbols_of(machine),
         size: machine.variables.len(),
         initial: machine.initial_states(),
         step: machine.step_formula() & machine.domain(),
         bad: bad & machine.domain(),
-        invariant: lowering.states(formulas),
-    }
+        invariant,
+    })
 }
 
 fn of_product(product: &Product, formulas: &[Formula]) -> Claim {

@@ -9,6 +9,7 @@ use crate::base::{AtomId, Error, Instant, Result, Stop};
 use crate::engine::{Answer, Deadlock, Decider};
 use crate::evidence::Beyond;
 use crate::logic::{Atom, Claim, Extremum, Formula, Kind, Needs, Number, Objective, Semantics};
+use crate::model::Listing;
 use crate::model::counters::{Lister, Machine};
 use crate::procedure::growth::{Forwards, Growth};
 use crate::procedure::interface::{Attempt, Procedure, Progress, Stage};
@@ -57,11 +58,6 @@ impl Growth for AllListed<'_> {
         self.lister.get_or_insert_with(|| Lister::new(self.machine)).grow(work)?;
         let whole = self.lister.take_if(|lister| lister.is_complete());
         Ok(whole.map(|lister| (Explicit::new(Arc::new(lister.snapshot())), stage_of(self.machine, Stage::Unrivalled))))
-    }
-
-    fn part(&self) -> Option<(Explicit, usize)> {
-        let lister = self.lister.as_ref().filter(|lister| lister.listed().horizon() > 0)?;
-        Some((Explicit::new(Arc::new(lister.snapshot())), lister.listed().horizon()))
     }
 
     fn forget(&mut self) {
@@ -113,7 +109,7 @@ impl Growth for Bounded<'_> {
     }
 }
 
-/// What listed states tell beyond [`AllListed`]: a lasso among those so far, that they have no end, and the extremes of
+/// What listed states tell beyond [`AllListed`]: a run among those so far, that they have no end, and the extremes of
 /// an unbounded term.
 pub struct AmongListed<'p>(pub &'p Problem<'p>, pub &'p Arc<Machine>);
 
@@ -134,6 +130,11 @@ impl Procedure for AmongListed<'_> {
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         let suits = match question.query().map(|query| &query.claim) {
+            Some(claim) if matches!(question, Question::Reach(_)) => {
+                let needs = Needs::of(claim, self.0.method.semantics);
+                // A breadth-first search has the others.
+                is_finite(question) && !(needs.stays_inside() && needs.is_about_states() && !needs.is_irregular)
+            }
             Some(Claim::Ltl(_)) => is_finite(question),
             Some(Claim::Bound { objective: Objective::Value(number), when, .. }) => {
                 number.is_unbounded && is_finite(&Question::of(&Claim::Hs(when.clone()), Semantics::State, false))
@@ -165,7 +166,8 @@ impl Attempt for Inspection<'_> {
                 self.extreme(&query, *extremum, number, when)
             }
             _ if self.lister.is_complete() => Ok(Progress::Retired),
-            claim => self.lasso(claim),
+            claim @ Claim::Ltl(_) => self.lasso(claim),
+            _ => self.trace(),
         }
     }
 
@@ -175,6 +177,22 @@ impl Attempt for Inspection<'_> {
 }
 
 impl Inspection<'_> {
+    fn trace(&mut self) -> Result<Progress> {
+        let (horizon, mut decider) = (self.lister.listed().horizon(), None);
+        let session = Session::new(self.problem, Explicit::new(Arc::new(self.lister.snapshot())), Some(horizon));
+        let Some(solution) = budget::within(self.slice, || session.solve(&self.question, &mut decider))? else {
+            return Ok(Progress::Open(Known::default()));
+        };
+        match &solution.finding {
+            // A longer one may not be a shortest.
+            Finding::Found(trail) if trail.as_ref().is_none_or(|trail| trail.states.len() <= horizon + 1) => {}
+            Finding::Found(_) | Finding::Proved => return Ok(Progress::Open(Known::clear_to(horizon))),
+            _ => return Ok(Progress::Open(Known::default())),
+        }
+        self.decider = decider;
+        Ok(Progress::Solved(solution))
+    }
+
     fn lasso(&self, claim: &Claim) -> Result<Progress> {
         let formulas = claim.formulas().into_iter().chain(self.problem.fairness.tests());
         let has_steps = !Needs::of_formulas(formulas, self.problem.method.semantics).step_atoms.is_empty();
@@ -200,7 +218,8 @@ impl Inspection<'_> {
             return Ok(Progress::Retired);
         };
         let mut listed = self.lister.snapshot();
-        crate::model::Listing::states_with(&listed, own.id)?;
+        // The one bit of the number goes wrong where the number does.
+        listed.states_with(own.id)?;
         let values = listed.states().iter().map(|state| machine.number_at(term, Instant { state, step: None }));
         let values = values.collect::<Result<Vec<_>>>()?;
         let mut ranked = values.clone();

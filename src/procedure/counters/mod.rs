@@ -14,6 +14,7 @@ mod fair_product;
 mod finite;
 mod flat;
 mod forward;
+mod induction;
 mod inequation;
 mod intervals;
 mod karp_miller;
@@ -78,6 +79,10 @@ pub(super) fn procedures<'p>(
     members.push((second, Box::new(flat::Flat::new(problem, machine, false))));
     let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
     members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));
+    members.push((
+        Role::Aside { delay: tuning().bounded_delay, weight: 8 },
+        Box::new(induction::Induction(problem, machine)),
+    ));
     add_finite(problem, machine, &mut members);
     Ok(members)
 }
