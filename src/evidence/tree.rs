@@ -181,7 +181,10 @@ impl Grower<'_> {
         let (parts, all_needed): (Vec<_>, _) = match formula.kind() {
             Kind::Const(_) => return Ok(Grounds::default()),
             Kind::Not(part) => (vec![(part, !holds)], true),
-            Kind::Macro(_, body) => (vec![(body, holds)], true),
+            Kind::Macro(_, body) => match body.kind() {
+                Kind::Or(only) if only.len() == 1 => (vec![(&only[0], holds)], true),
+                _ => (vec![(body, holds)], true),
+            },
             Kind::And(parts) => (parts.iter().map(|part| (part, holds)).collect(), holds),
             Kind::Or(parts) => (parts.iter().map(|part| (part, holds)).collect(), !holds),
             Kind::Implies(premise, conclusion) => (vec![(premise, !holds), (conclusion, holds)], !holds),

@@ -11,7 +11,7 @@ use crate::syntax::smv::{Expr, Function, Infix, Op};
 pub(super) const NO_INTEGERS: &str =
     "only SMV models and counter systems have quantifiers over the integers and `freeze`";
 
-/// How many cases the Booleans and symbols beside a nested `next` may come to.
+/// How many cases the terms with few values beside a nested `next` may come to.
 const MOST_CASES: usize = 10_000;
 
 impl Bound {
@@ -42,6 +42,18 @@ impl Formula {
 pub fn equation(left: Expr, right: Expr) -> Expr {
     let span = right.span().clone();
     Expr::new(Op::Infix(Infix::Equal), vec![left, right], span)
+}
+
+/// A conjunction of `cases` as a choice of one, so that the search for vacuity takes none for a requirement of its own.
+pub(super) fn in_each_case(cases: Formula) -> Formula {
+    let span = cases.span().clone();
+    Formula::new(Kind::Or(vec![cases]), span)
+}
+
+/// What a frozen term with few values comes to. Each of `cases` is the test for a value, and what must hold with it.
+pub fn by_cases(cases: Vec<(Formula, Formula)>, span: &Span) -> Formula {
+    let make = |kind| Formula::new(kind, span.clone());
+    in_each_case(make(Kind::And(cases.into_iter().map(|(test, body)| make(Kind::Implies(test, body))).collect())))
 }
 
 /// How deep `next` nests in `expr`.
@@ -87,9 +99,9 @@ impl Stepper<'_> {
         }
         let case = |value: Expr| {
             let body = self.formula(&with_present(expr, &part.to_string(), &value))?;
-            Ok(make(Kind::And(vec![self.formula(&equation(part.clone(), value))?, body])))
+            Ok((self.formula(&equation(part.clone(), value))?, body))
         };
-        Ok(make(Kind::Or(values.into_iter().map(case).collect::<Result<_>>()?)))
+        Ok(by_cases(values.into_iter().map(case).collect::<Result<_>>()?, expr.span()))
     }
 
     /// The first largest part of `expr` that has a single value, which the present state gives.

@@ -7,13 +7,14 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::formula::{Atom, Bound, Formula, Kind, Quantifier};
+use super::bound::in_each_case;
+use super::formula::{Atom, Bound, Formula, Kind, Quantifier, Which};
 use crate::base::{Error, HashMap, HashSet, Result, Span, budget, with_deep_stack};
 use crate::solver::arithmetic::{Formula as Literal, Int, Linear, Node, Variable};
 use crate::syntax::names::is_word_char;
 
 /// How many times the bodies of the quantifiers in one formula may be written out.
-pub const MAX_INSTANCES: usize = 100_000;
+const MAX_INSTANCES: usize = 100_000;
 
 /// The atoms of a finite model. In their literals, a bound variable has the number of its level.
 pub trait OpenAtoms {
@@ -22,6 +23,20 @@ pub trait OpenAtoms {
 
     /// `atom` with the bound variables at those `values`, to be shown as `text`.
     fn instance(&mut self, atom: &Atom, values: &[Int], text: String) -> Result<Kind>;
+}
+
+/// What `literal`, which was written at `span`, comes to where its term is `own` plus one of each of the `summands`.
+pub fn for_each_sum(literal: &Literal, own: &Linear, summands: &[Vec<Int>], span: &Span) -> Result<Vec<Literal>> {
+    let divisor = if let Node::Divides(divisor, _) = literal.node() { Some(divisor) } else { None };
+    let mut sums = BTreeSet::from([Int::ZERO]);
+    for values in summands {
+        for sum in std::mem::take(&mut sums) {
+            budget::tick(10 * values.len())?;
+            sums.extend(values.iter().map(|value| divisor.into_iter().fold(&sum + value, |sum, by| sum.mod_floor(by))));
+            refuse_more_than(sums.len().into(), span)?;
+        }
+    }
+    Ok(sums.into_iter().map(|sum| literal.with_term(own.clone().plus(sum))).collect())
 }
 
 /// `formula` with each quantifier and `freeze` written out. Each is shown as before.
@@ -82,14 +97,14 @@ impl Writer<'_> {
         let make = |kind| Formula::new(kind, formula.span().clone());
         let written = with_deep_stack(|| match formula.kind() {
             Kind::Atom(atom) => self.atoms.instance(atom, &self.values, self.filled_in(&atom.text)).map(make),
-            Kind::Macro(call, body) => Ok(make(Kind::Macro(self.filled_in(call), self.formula(body)?))),
+            Kind::Macro(call, body) => Ok(folded(make(Kind::Macro(self.filled_in(call), self.formula(body)?)))),
             Kind::Quantified(_, bound, _) | Kind::Freeze(bound, ..) => {
                 Ok(make(Kind::Macro(self.filled_in(&formula.to_string()), self.cases(formula, bound)?)))
             }
             _ => {
                 let parts = formula.parts().into_iter().map(|part| self.formula(part)).collect::<Result<Vec<_>>>()?;
                 let mut parts = parts.into_iter();
-                Ok(formula.map_parts(|part| parts.next().unwrap_or_else(|| part.clone())))
+                Ok(folded(formula.map_parts(|part| parts.next().unwrap_or_else(|| part.clone()))))
             }
         })?;
         Ok(self.done.entry(formula.id()).or_insert(written).clone())
@@ -112,16 +127,19 @@ impl Writer<'_> {
                 self.instances += 1;
                 refuse_more_than(self.instances.into(), formula.span())?;
                 let body = self.formula(formula.parts()[0])?;
-                cases.push(equation.into_iter().fold(body, |body, equation| make(Kind::And(vec![equation, body]))));
+                cases.push(
+                    equation.into_iter().fold(body, |body, equation| folded(make(Kind::Implies(equation, body)))),
+                );
             }
             self.values.pop();
             self.done.clear();
         }
         self.names.pop();
         self.done = outside;
-        // As a choice of one, so that no case is taken for a requirement of its own, whose premise ought to be met.
-        let is_forall = matches!(formula.kind(), Kind::Quantified(Quantifier::Forall, ..));
-        Ok(make(Kind::Or(if is_forall { vec![make(Kind::And(cases))] } else { cases })))
+        Ok(match formula.kind() {
+            Kind::Quantified(Quantifier::Exists, ..) => folded(make(Kind::Or(cases))),
+            _ => in_each_case(folded(make(Kind::And(cases)))),
+        })
     }
 
     /// `text` with the value of each bound variable in the place of its name.
@@ -145,7 +163,34 @@ impl Writer<'_> {
     }
 }
 
-fn refuse_more_than(cases: Int, span: &Span) -> Result<usize> {
+/// `formula` without the constants that the values have left among its parts, where it can do without them.
+fn folded(formula: Formula) -> Formula {
+    let make = |kind| Formula::new(kind, formula.span().clone());
+    let constant = |part: &Formula| if let Kind::Const(value) = *part.kind() { Some(value) } else { None };
+    let values = Vec::from_iter(formula.parts().into_iter().map(constant));
+    match (formula.kind(), &values[..]) {
+        (Kind::And(parts) | Kind::Or(parts), _) => {
+            let neutral = matches!(formula.kind(), Kind::And(_));
+            let mut rest = Vec::from_iter(parts.iter().filter(|part| constant(part).is_none()).cloned());
+            match rest.len() {
+                _ if values.contains(&Some(!neutral)) => make(Kind::Const(!neutral)),
+                0 => make(Kind::Const(neutral)),
+                1 => rest.swap_remove(0),
+                _ => make(if neutral { Kind::And(rest) } else { Kind::Or(rest) }),
+            }
+        }
+        (Kind::Not(_), &[Some(value)]) => make(Kind::Const(!value)),
+        (Kind::Macro(..) | Kind::Everywhere(_) | Kind::States(Which::First | Which::Last, _), &[Some(value)]) => {
+            make(Kind::Const(value))
+        }
+        (Kind::Implies(..), [Some(false), _] | [_, Some(true)]) => make(Kind::Const(true)),
+        (Kind::Implies(_, conclusion), [Some(true), _]) => conclusion.clone(),
+        _ => formula.clone(),
+    }
+}
+
+/// `cases`, unless they are too many.
+pub fn refuse_more_than(cases: Int, span: &Span) -> Result<usize> {
     let too_many =
         || Error::at(span, format!("on this model, the quantifiers come to more than {MAX_INSTANCES} cases"));
     cases.to_usize().filter(|&cases| cases <= MAX_INSTANCES).ok_or_else(too_many)
@@ -197,14 +242,11 @@ fn without(variable: Variable, literals: &[Literal], span: &Span) -> Result<Vec<
 
 /// `literal` where `variable` is `multiple` over the positive `factor`.
 fn at_fraction(literal: &Literal, variable: Variable, multiple: &Linear, factor: &Int) -> Literal {
-    let scaled = |term: &Linear| {
-        term.without(variable).combine(factor, multiple, term.coefficient(variable).unwrap_or(&Int::ZERO))
-    };
+    let Some(term) = literal.node().term() else { return literal.clone() };
+    let scaled = term.without(variable).combine(factor, multiple, term.coefficient(variable).unwrap_or(&Int::ZERO));
     match literal.node() {
-        Node::NonNegative(term) => Literal::non_negative(scaled(term)),
-        Node::Zero(term) => Literal::zero(scaled(term)),
-        Node::Divides(divisor, term) => Literal::divides(divisor * factor, scaled(term)),
-        _ => literal.clone(),
+        Node::Divides(divisor, _) => Literal::divides(divisor * factor, scaled),
+        _ => literal.with_term(scaled),
     }
 }
 

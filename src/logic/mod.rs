@@ -16,7 +16,7 @@ mod print;
 mod property;
 mod vocabulary;
 
-pub(crate) use bound::{equation, step_by_step, steps_ahead};
+pub(crate) use bound::{by_cases, equation, step_by_step, steps_ahead};
 #[cfg(test)]
 pub use bounded::MAX_BOUND;
 pub(crate) use bounded::unroll;
@@ -30,7 +30,7 @@ pub use formula::{
     Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
     Unary, Which,
 };
-pub(crate) use instances::{MAX_INSTANCES, OpenAtoms, written_out};
+pub(crate) use instances::{OpenAtoms, for_each_sum, refuse_more_than, written_out};
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};

@@ -31,7 +31,7 @@ pub enum Values {
     Fixed,
     /// Integers.
     Integers,
-    /// These Booleans or symbols.
+    /// These few constants.
     Listed(Vec<Expr>),
 }
 

@@ -24,6 +24,8 @@ mod walks;
 use std::sync::Arc;
 
 pub use breadth_first::shortened;
+#[cfg(test)]
+pub use counters::by_schemas;
 pub use counters::smtlib_definition;
 pub use effort::{Inquiry, Reply, Solved};
 pub use fold::LiveFold;

@@ -232,6 +232,9 @@ impl Binder<'_> {
         let (text, what) = (ast.span.text(), if wanted == Wanted::Measure { " or a measure" } else { "" });
         let help = match self.dialect {
             _ if is_call(ast, "value") => Some("`value(e)` stands by itself after `max` or `min`"),
+            _ if matches!(&ast.form, Form::Smv(expr) if expr.free_level() > 0) => {
+                Some("a bound variable stands in state tests, and not in measures")
+            }
             _ if is_unknown && text.contains('-') => {
                 Some("a name may have `-` in it, so a difference needs spaces: `N - 1`")
             }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::binder::{Binder, Context};
 use super::macros::{Argument, Binding as Parameter, Environment};
-use crate::base::{BoundId, Error, Result};
-use crate::logic::bound::{NO_INTEGERS, equation};
+use crate::base::{BoundId, Error, Result, Span};
+use crate::logic::bound::{NO_INTEGERS, by_cases, equation};
 use crate::logic::{Bound, Formula, Kind, Quantifier, Values};
 use crate::syntax::property::{Ast, Form};
 use crate::syntax::smv::{Binding, Expr, Op};
@@ -27,13 +27,13 @@ impl Binder<'_> {
         if let Some(value) = &value
             && let Values::Listed(values) = self.vocabulary.values(value)?
         {
-            return self.by_cases(value, &values, ast, env, context);
+            return self.frozen(value, &values, ast, env, context);
         }
         if matches!(context, Context::State | Context::Step) {
             return self.atom(ast, env, context);
         }
         let bound = Bound { id: BoundId::new(self.bound.len()), name: self.unused_name(ast) };
-        let variable = bound.as_expr(&ast.span);
+        let variable = bound.as_expr(variable_of(ast));
         let body = self.with_variable(ast, env, &variable, |it, body, env| it.formula(body, env, context))?;
         Ok(match value {
             _ if context != Context::Interval && body.is_state_test() => self.atom(ast, env, context)?,
@@ -52,15 +52,14 @@ impl Binder<'_> {
         Ok(Expr::new(Op::Bind(binding, name), value.into_iter().chain([body]).collect(), ast.span.clone()))
     }
 
-    /// `freeze` of a Boolean or a symbol, as a disjunction over its `values`.
-    fn by_cases(&mut self, of: &Expr, values: &[Expr], ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
-        let make = |kind| Formula::new(kind, ast.span.clone());
+    /// `freeze` of a term that has only these `values`.
+    fn frozen(&mut self, of: &Expr, values: &[Expr], ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
         let case = |value: &Expr| {
             let body = self.with_variable(ast, env, value, |it, body, env| it.formula(body, env, context))?;
-            Ok(make(Kind::And(vec![self.equation(of.clone(), value.clone(), context)?, body])))
+            Ok((self.equation(of.clone(), value.clone(), context)?, body))
         };
         let cases = values.iter().map(case).collect::<Result<_>>()?;
-        Ok(Kind::Macro(self.argument(ast, env)?.shown, make(Kind::Or(cases))))
+        Ok(Kind::Macro(self.argument(ast, env)?.shown, by_cases(cases, &ast.span)))
     }
 
     fn equation(&mut self, left: Expr, right: Expr, context: Context) -> Result<Formula> {
@@ -79,7 +78,7 @@ impl Binder<'_> {
     ) -> Result<T> {
         let leaf = Ast { form: Form::of_expr(meaning.clone()), parts: Vec::new(), span: meaning.span().clone() };
         let argument = Argument { ast: &leaf, env: &Environment::default(), shown: meaning.to_string() };
-        let bindings = vec![Parameter { name: variable_of(ast), argument: &argument }];
+        let bindings = vec![Parameter { name: variable_of(ast).text(), argument: &argument }];
         // Calls are told apart by their text, which means something else inside.
         let calls = std::mem::take(&mut self.calls);
         let outside = self.bound.len();
@@ -93,7 +92,7 @@ impl Binder<'_> {
     }
 
     fn unused_name(&self, ast: &Ast) -> Arc<str> {
-        self.unlike_others(variable_of(ast))
+        self.unlike_others(variable_of(ast).text())
     }
 
     /// `name`, with a number if it would hide another name that the argument of a macro may bring in.
@@ -104,9 +103,9 @@ impl Binder<'_> {
     }
 }
 
-fn variable_of(ast: &Ast) -> &str {
+fn variable_of(ast: &Ast) -> &Span {
     let Form::Bind(_, variables) = &ast.form else { unreachable!("only a binding has one variable") };
-    variables.patterns[0][0].text()
+    &variables.patterns[0][0]
 }
 
 /// Fails if an HS `formula` has a quantifier anywhere but around the whole of it.

@@ -4,7 +4,7 @@ use super::flatten::{Flattener, Items, Placed, ScopeId};
 use crate::base::{BoundId, Error, HashSet, Result, Span, Warning, WarningKind};
 use crate::logic::{
     Atom, Binary, Bound, Claim, Compared, Doubts, Extremum, Fairness, Formula, Kind, Number, Property, Quantifier,
-    Spec, SpecReader, Unary, Values, Vocabulary, equation, step_by_step, steps_ahead, unroll,
+    Spec, SpecReader, Unary, Values, Vocabulary, by_cases, equation, step_by_step, steps_ahead, unroll,
 };
 use crate::syntax::smv::{Aggregate, Binding, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
@@ -188,11 +188,10 @@ impl InstanceNames<'_> {
             Binding::Freeze if let Values::Listed(values) = self.values(value)? => {
                 let case = |own: Expr| {
                     let body = body(self, &own, inside - 1)?;
-                    let is_it = self.formula(&equation(value.clone(), own), section, inside - 1)?;
-                    Ok(Formula::new(Kind::And(vec![is_it, body]), span.clone()))
+                    Ok((self.formula(&equation(value.clone(), own), section, inside - 1)?, body))
                 };
-                let cases = Kind::Or(values.into_iter().map(case).collect::<Result<_>>()?);
-                Kind::Macro(self.0.qualified(expr, self.1)?.to_string(), Formula::new(cases, span.clone()))
+                let cases = by_cases(values.into_iter().map(case).collect::<Result<_>>()?, span);
+                Kind::Macro(self.0.qualified(expr, self.1)?.to_string(), cases)
             }
             Binding::Freeze => {
                 let is_it = self.formula(&equation(variable.clone(), value.clone()), section, inside)?;

@@ -41,6 +41,8 @@ use std::sync::Arc;
 
 pub use boundedness::is_bounded;
 pub use certificate::smtlib_definition;
+#[cfg(test)]
+pub use flat::by_schemas;
 pub use walk::Walk;
 
 use super::breadth_first::BreadthFirst;

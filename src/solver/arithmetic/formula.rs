@@ -281,7 +281,7 @@ impl Formula {
     }
 
     /// The same atom about another term.
-    pub(super) fn with_term(&self, term: Linear) -> Self {
+    pub fn with_term(&self, term: Linear) -> Self {
         match self.node() {
             Node::NonNegative(_) => Self::non_negative(term),
             Node::Divides(divisor, _) => Self::divides(divisor, term),

@@ -6,8 +6,8 @@ use super::flattener::Flattener;
 use super::limits::{MAX_FROZEN_CASES, MAX_LISTED_FOR_CASES, MAX_UNLISTED_CASES};
 use super::meaning::{ScopeId, Sort, Typed};
 use super::skeleton::Skeleton;
-use crate::base::{AtomId, BoundId, Error, HashSet, Instant, Interner, Result, Span, Stamp, State};
-use crate::logic::{Atom, Formula, Kind, MAX_INSTANCES, OpenAtoms, Values, written_out};
+use crate::base::{AtomId, BoundId, Error, Instant, Interner, Result, Span, Stamp, State};
+use crate::logic::{Atom, Formula, Kind, OpenAtoms, Values, for_each_sum, refuse_more_than, written_out};
 use crate::model::system::{AtomDefinition, NodeId, Op, Test, Type};
 use crate::model::{Dynamics, Value};
 use crate::solver::arithmetic::{self, Int, Linear, Node, Variable};
@@ -140,9 +140,13 @@ impl Instances<'_> {
     }
 
     /// Some values of `term`, with all that it takes in reachable states; with a `period`, up to multiples of that.
-    fn values(&mut self, term: NodeId, period: Option<&Int>) -> Result<Option<Vec<i64>>> {
+    fn values(&mut self, term: NodeId, period: Option<&Int>, span: &Span) -> Result<Vec<i64>> {
         let nodes = &mut self.flattener.nodes;
-        let (low, high) = if let Type::Scalar(low, high) = nodes.node(term).ty { (low, high) } else { (0, 1) };
+        let (low, high) = match nodes.node(term).ty {
+            Type::Bool => (0, 1),
+            Type::Scalar(low, high) => (low, high),
+            _ => return Err(Error::at(span, "a bound variable cannot be compared with so wide a word")),
+        };
         let high = period.and_then(Int::to_i64).map_or(high, |period| high.min(low.saturating_add(period - 1)));
         let term = if let Op::Next(it) = nodes.node(term).op { nodes.variable(Op::Current(it)) } else { term };
         let system = nodes.system.clone();
@@ -152,38 +156,30 @@ impl Instances<'_> {
         {
             let values =
                 states.iter().filter_map(|state| system.value_at(term, NodeId::FALSE, Instant { state, step: None }));
-            return Ok(Some(Interner::from_iter(values).values().to_vec()));
+            return Ok(Interner::from_iter(values).values().to_vec());
         }
-        Ok((high - low < MAX_INSTANCES as i64).then(|| (low..=high).collect()))
+        refuse_more_than((high - low).into(), span).map(|_| (low..=high).collect())
     }
 }
 
 impl OpenAtoms for Instances<'_> {
     fn literals(&mut self, atom: &Atom) -> Result<Option<Vec<arithmetic::Formula>>> {
         let Some(skeleton) = self.flattener.open_atoms.get(&atom.id).cloned() else { return Ok(None) };
-        let too_many =
-            || Error::at(&skeleton.span, format!("a bound variable is compared with more than {MAX_INSTANCES} values"));
         let mut found = Vec::new();
         for literal in skeleton.holds.atoms().chain(skeleton.fails.atoms()) {
-            let variables = literal.variables();
-            let period = if let Node::Divides(divisor, _) = literal.node() { Some(divisor) } else { None };
-            let mut cases =
-                Vec::from_iter(variables.first().filter(|&&it| skeleton.term(it).is_none()).map(|_| literal.clone()));
-            for (variable, term) in variables.iter().filter_map(|&it| Some((it, skeleton.term(it)?))) {
-                let values =
-                    if cases.is_empty() { Vec::new() } else { self.values(term, period)?.ok_or_else(too_many)? };
-                let mut seen = HashSet::default();
-                for case in std::mem::take(&mut cases) {
-                    crate::base::budget::tick(30 * values.len())?;
-                    let filled =
-                        values.iter().map(|&value| case.substitute(|it| (it == variable).then(|| value.into())));
-                    cases.extend(filled.filter(|case| seen.insert(case.clone())));
-                    if cases.len() > MAX_INSTANCES {
-                        return Err(too_many());
-                    }
-                }
+            let Some(whole) = literal.node().term() else { continue };
+            let own = whole.substitute(|it| skeleton.term(it).map(|_| Linear::default()));
+            if own.as_constant().is_some() {
+                continue;
             }
-            found.append(&mut cases);
+            let period = if let Node::Divides(divisor, _) = literal.node() { Some(divisor) } else { None };
+            let mut summands = Vec::new();
+            for (term, factor) in whole.terms().iter().filter_map(|(it, factor)| Some((skeleton.term(*it)?, factor))) {
+                summands.push(
+                    self.values(term, period, &skeleton.span)?.into_iter().map(|it| factor * Int::from(it)).collect(),
+                );
+            }
+            found.extend(for_each_sum(literal, &own, &summands, &skeleton.span)?);
         }
         Ok(Some(found))
     }

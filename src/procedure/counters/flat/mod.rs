@@ -86,3 +86,15 @@ impl Attempt for Sentence<'_, '_> {
         })
     }
 }
+
+/// What path schemas alone find, on a machine that must be flat.
+#[cfg(test)]
+pub fn by_schemas(
+    problem: &Problem,
+    machine: &Arc<Machine>,
+    question: &Question,
+) -> Result<super::super::question::Finding> {
+    let control = Control::new(machine, &[])?;
+    assert!(control.is(machine, Class::Flat)?);
+    Decider { problem, machine, graph: Graph::new(machine, &control.joined())? }.answer(question)
+}
