@@ -93,6 +93,11 @@ impl Listed {
         self.states.values()
     }
 
+    /// The same states, of a copy of their machine that has more atoms.
+    pub fn with_atoms_of(self, machine: Arc<Machine>) -> Self {
+        Self { machine, ..self }
+    }
+
     /// A shortest run to `state`.
     pub fn run_to(&self, state: Option<StateId>) -> Run {
         let path = Vec::from_iter(std::iter::successors(state, |state| self.parents[state.index()]));

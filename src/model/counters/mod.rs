@@ -22,7 +22,7 @@ mod turns;
 pub use cases::positive;
 pub use classes::Class;
 pub use control::{Control, Edge, Location};
-pub use listing::Lister;
+pub use listing::{Listed, Lister};
 pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
 pub use program::{Leg, Move, Path, Program, Step};
 pub use reversals::Reversals;

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use super::instances::without_quantifiers;
 use crate::base::budget::{self, Ticks};
 use crate::base::{AtomId, Error, Instant, Result, Stop};
 use crate::engine::{Answer, Deadlock, Decider};
 use crate::evidence::Beyond;
 use crate::logic::{Atom, Claim, Extremum, Formula, Kind, Needs, Number, Objective, Semantics};
 use crate::model::Listing;
-use crate::model::counters::{Lister, Machine};
+use crate::model::counters::{Listed, Lister, Machine};
 use crate::procedure::growth::{Forwards, Growth};
 use crate::procedure::interface::{Attempt, Procedure, Progress, Stage};
 use crate::procedure::known::Known;
 use crate::procedure::problem::{Backend, Problem};
-use crate::procedure::question::{Finding, Info, Query, Question, Survey};
+use crate::procedure::question::{Finding, Info, Query, Question, Solution, Survey};
 use crate::procedure::session::Session;
 use crate::procedure::shares::Census;
 use crate::search::explicit::Explicit;
@@ -109,8 +110,8 @@ impl Growth for Bounded<'_> {
     }
 }
 
-/// What listed states tell beyond [`AllListed`]: a run among those so far, that they have no end, and the extremes of
-/// an unbounded term.
+/// What listed states tell beyond [`AllListed`]: a run among those so far, that they have no end, the extremes of
+/// an unbounded term, and claims with quantifiers.
 pub struct AmongListed<'p>(pub &'p Problem<'p>, pub &'p Arc<Machine>);
 
 struct Inspection<'p> {
@@ -130,6 +131,9 @@ impl Procedure for AmongListed<'_> {
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         let suits = match question.query().map(|query| &query.claim) {
+            Some(claim) if Needs::of(claim, Semantics::State).binds => {
+                claim.numbers().iter().all(|it| !it.is_unbounded)
+            }
             Some(claim) if matches!(question, Question::Reach(_)) => {
                 let needs = Needs::of(claim, self.0.method.semantics);
                 // A breadth-first search has the others.
@@ -162,11 +166,12 @@ impl Attempt for Inspection<'_> {
         };
         grown?;
         match &query.claim {
+            claim if Needs::of(claim, Semantics::State).binds => self.quantified(&query),
             Claim::Bound { extremum, objective: Objective::Value(number), when } => {
                 self.extreme(&query, *extremum, number, when)
             }
             _ if self.lister.is_complete() => Ok(Progress::Retired),
-            claim @ Claim::Ltl(_) => self.lasso(claim),
+            Claim::Ltl(_) => self.run_among(&self.question, self.lister.snapshot()),
             _ => self.trace(),
         }
     }
@@ -193,22 +198,62 @@ impl Inspection<'_> {
         Ok(Progress::Solved(solution))
     }
 
-    fn lasso(&self, claim: &Claim) -> Result<Progress> {
-        let formulas = claim.formulas().into_iter().chain(self.problem.fairness.tests());
+    /// The run that `question` asks for, if it stays among the states `so_far`.
+    fn run_among(&self, question: &Question, so_far: Listed) -> Result<Progress> {
+        let formulas =
+            question.query().into_iter().flat_map(|it| it.claim.formulas()).chain(self.problem.fairness.tests());
         let has_steps = !Needs::of_formulas(formulas, self.problem.method.semantics).step_atoms.is_empty();
         let listed = self.lister.listed();
-        if let Some((error, dead_end)) = self.problem.deadlock.refusal(has_steps).zip(listed.dead_end()) {
+        if let Question::FairCycle(_) = question
+            && let Some((error, dead_end)) = self.problem.deadlock.refusal(has_steps).zip(listed.dead_end())
+        {
             return Err(error.with_run(listed.run_to(Some(dead_end))));
         }
         // The states that have no edges yet are no dead ends.
         let problem = Problem { deadlock: Deadlock::Prune, ..*self.problem };
-        let session = Session::new(&problem, Explicit::new(Arc::new(self.lister.snapshot())), None);
-        match budget::within(self.slice, || session.solve(&self.question, &mut None)) {
+        let session = Session::new(&problem, Explicit::new(Arc::new(so_far)), None);
+        match budget::within(self.slice, || session.solve(question, &mut None)) {
             Ok(Some(solution)) if matches!(solution.finding, Finding::Found(_)) => Ok(Progress::Solved(solution)),
             // That they have no fair run says nothing of the rest, and a fault is the survey's to find.
             Ok(_) | Err(Error::Input(_)) => Ok(Progress::Open(Known::default())),
             Err(error) => Err(error),
         }
+    }
+
+    /// Decides a claim with quantifiers once all the states are listed, and until then looks for a run among them.
+    fn quantified(&self, query: &Query) -> Result<Progress> {
+        let written_out = || {
+            let formula = query.claim.formula().ok_or(Stop::GaveUp)?;
+            let (formula, listed) = without_quantifiers(formula, self.machine, self.lister.snapshot())?;
+            let query = Query { claim: query.claim.with_formula(formula), ..query.clone() };
+            Ok::<_, Error>((Question::new(query, self.problem.method.semantics), listed))
+        };
+        let is_about_one_run = matches!(self.question, Question::Reach(_)) || matches!(query.claim, Claim::Ltl(_));
+        let mut progress = if self.lister.is_complete() {
+            // Another procedure may need no cases.
+            let (question, listed) =
+                written_out().map_err(|it| if let Error::Input(_) = it { Stop::GaveUp.into() } else { it })?;
+            Progress::Solved(
+                Session::new(self.problem, Explicit::new(Arc::new(listed)), None).solve(&question, &mut None)?,
+            )
+        } else if !is_about_one_run {
+            Progress::Open(Known::default())
+        } else {
+            match budget::within(self.slice, written_out) {
+                Ok(Some((question, listed))) => self.run_among(&question, listed)?,
+                Ok(_) | Err(Error::Input(_)) => Progress::Open(Known::default()),
+                Err(error) => return Err(error),
+            }
+        };
+        if let Progress::Solved(Solution {
+            finding: Finding::Found(Some(trail)) | Finding::Measured(_, Some(trail)),
+            ..
+        }) = &mut progress
+        {
+            trail.may_be_longer |= !self.lister.is_complete() && trail.states.len() > self.lister.listed().horizon();
+            trail.steps.iter_mut().for_each(|step| step.retain(|(atom, _)| atom.index() < self.machine.atoms.len()));
+        }
+        Ok(progress)
     }
 
     /// The finite engines find the extreme rank of a value among all that the states have.

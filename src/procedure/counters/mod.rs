@@ -16,6 +16,7 @@ mod flat;
 mod forward;
 mod induction;
 mod inequation;
+mod instances;
 mod intervals;
 mod karp_miller;
 mod labelling;
