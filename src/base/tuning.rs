@@ -460,7 +460,7 @@ impl Tuning {
         fewest_turns: 4,
         longest_period: 1024,
         nearest_loops: 3,
-        schemas_in_reserve: 1000 * MILLISECOND,
+        schemas_in_reserve: 200 * MILLISECOND,
         range_as_locations: 4,
         longest_loop: 32,
         pumps_tried: 8,

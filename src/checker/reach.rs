@@ -9,7 +9,7 @@ use crate::logic::Fairness;
 use crate::model::counters::{Declaration, Machine, Sort};
 use crate::model::{Dynamics, Model, Value};
 use crate::procedure::{self, Finding, Goal, Question, Survey};
-use crate::solver::arithmetic::{self, Formula, Symbol};
+use crate::solver::arithmetic::{self, Formula, Node, Optimum, Solver, Symbol};
 use crate::syntax::smv::{Expr, Op};
 
 /// The states that the runs of a model come to. What it says of values outside a variable's type means nothing.
@@ -52,10 +52,26 @@ pub fn reachable(model: &Model, options: &Options) -> Result<Reachable> {
         else {
             return Err(Error::internal("the reachable states were not given"));
         };
-        let states = options.timed(|| states.simplified_within(&machine.domain()))?;
+        let states = options.timed(|| tightened(&states.simplified_within(&machine.domain())?))?;
         let symbols = machine.variables.iter().map(|variable| symbol(model, variable)).collect();
         Ok(Reachable { states, machine, symbols })
     })
+}
+
+/// `cases` with each bound moved to a value that its case attains, which a congruence may keep it from.
+fn tightened(cases: &Formula) -> Result<Formula> {
+    let (mut solver, mut tight) = (Solver::new(), Vec::new());
+    for case in cases.disjuncts() {
+        let attained = |literal: &Formula| {
+            let Node::NonNegative(term) = literal.node() else { return Ok(literal.clone()) };
+            let Optimum::Finite(least) = solver.minimise(term, std::slice::from_ref(case))? else {
+                return Ok(literal.clone());
+            };
+            Ok(Formula::at_least(term, least))
+        };
+        tight.push(Formula::all(case.conjuncts().iter().map(attained).collect::<Result<Vec<_>>>()?));
+    }
+    Ok(Formula::any(tight))
 }
 
 /// `machine` with a counter for each variable that has many numbers as values, so that its loops can be accelerated.

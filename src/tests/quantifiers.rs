@@ -114,11 +114,11 @@ fn the_values_that_are_tried_stand_for_all() {
     let model = "MODULE main\nVAR x : 0..3;\nASSIGN init(x) := 0; next(x) := x < 2 ? {x + 1, 3} : 1;\n";
     let tests = ["(x = u)", "(2 * v = u + x)", "(v > u + x)", "(v <= x)", "((u + v + x) mod 2 = 0)", "(u - v != 1)"];
     let test = || select(tests.to_vec()).prop_map(String::from).boxed();
-    let body = random::filled(&["F $f & G $g", "$f U X $g", "G ($f -> X $g)", "F G $f | $g"], test(), test());
+    let body = random::filled(&["EF $f & AG $g", "E[$f U AX $g]", "AG ($f -> EX $g)", "EG $f | $g"], test(), test());
     let (word, mut holding) = (|| select(&["exists", "forall"]), 0);
     let tried = for_all(30, (word(), word(), body), |(outer, inner, body)| {
-        let is_true = holds(model, &format!("ltl: {outer}(u : X {inner}(v : {body}));"));
-        let listed = format!("ltl: {outer}(u in -9..12 : X {inner}(v in -14..19 : {body}));");
+        let is_true = holds(model, &format!("ctl: {outer}(u : EX {inner}(v : {body}));"));
+        let listed = format!("ctl: {outer}(u in -9..12 : EX {inner}(v in -14..19 : {body}));");
         assert_eq!(is_true, holds(model, &listed), "{listed}");
         holding += usize::from(is_true);
     });

@@ -25,6 +25,9 @@ use crate::search::symbolic::Symbolic;
 /// Whether the finite engines can read `question`.
 fn is_finite(question: &Question) -> bool {
     let claim = if let Question::Survey(Survey::Surroundings(it)) = question { Some(it) } else { None };
+    if let Question::Survey(Survey::Reachable | Survey::CutOff(_)) = question {
+        return false;
+    }
     claim.or(question.query().map(|query| &query.claim)).is_none_or(|claim| {
         !Needs::of(claim, Semantics::State).binds && claim.numbers().iter().all(|number| !number.is_unbounded)
     })

@@ -60,7 +60,8 @@ impl Cycle {
             steps.push((number, values.split_off(program.counters)));
         }
         let (guard, after) = (Formula::all(guards), |it: Variable| values.get(it.index()).cloned());
-        let Some(sample) = (from & &guard & guard.substitute(after)).sample()? else { return Ok(None) };
+        let leads_on = from & &guard & (&guard & !from).substitute(after);
+        let Some(sample) = leads_on.sample()? else { return Ok(None) };
 
         // The second turn shows what each later one adds.
         let gain = |value: &Linear| value.substitute(after).value(&sample) - value.value(&sample);
