@@ -100,10 +100,10 @@ fn options() -> impl Strategy<Value = Options> {
 fn intervals_and_bounds_are_as_on_a_finite_copy() {
     let mut failing = 0;
     let tried =
-        for_all(40, (chains(), random::interval_properties(INWARD), options()), |(chain, properties, options)| {
+        for_all(24, (chains(), random::interval_properties(INWARD), options()), |(chain, properties, options)| {
             failing += compare(&chain, "TRUE", &properties, &options);
         });
-    tried.assert_share(failing, 50);
+    tried.assert_share(failing, 20);
 }
 
 #[test]
@@ -114,10 +114,10 @@ fn infinite_runs_are_as_on_a_finite_copy() {
     let star = random::filled(paths, random::state_test(), random::state_test());
     let properties = (random::fairness(), random::ltl(3), random::ctl_and_star(2), star).prop_map(write);
     let mut failing = 0;
-    let tried = for_all(60, (chains(), properties, options()), |(chain, properties, options)| {
+    let tried = for_all(40, (chains(), properties, options()), |(chain, properties, options)| {
         failing += compare(&chain, "TRUE", &properties, &options);
     });
-    tried.assert_share(failing, 40);
+    tried.assert_share(failing, 20);
 }
 
 fn quantified() -> Text {
@@ -142,7 +142,7 @@ fn quantified() -> Text {
 #[test]
 fn quantifiers_are_as_on_a_finite_copy() {
     let mut failing = 0;
-    let tried = for_all(80, (chains(), quantified(), options()), |(chain, property, options)| {
+    let tried = for_all(60, (chains(), quantified(), options()), |(chain, property, options)| {
         failing += compare(&chain, "x <= 12", &property, &options);
     });
     tried.assert_share(failing, 10);

@@ -129,7 +129,8 @@ impl Database {
             if old.glue(clause) != REMOVED && literals.iter().all(|&it| assignment.value(it) != Value::True) {
                 open.clear();
                 open.extend(literals.iter().filter(|&&it| assignment.value(it) != Value::False));
-                let moved = self.add(&open, old.glue(clause));
+                // A theory's clause may have come with all but one of its literals false for good.
+                let moved = self.add(if open.len() < 2 { literals } else { &open }, old.glue(clause));
                 self.words[moved as usize + 1].0 &= !USED;
                 renamed.extend(is_followed.then_some(moved));
             }
