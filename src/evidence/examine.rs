@@ -31,6 +31,7 @@ pub fn examine(
     let is_opaque = !run.folds.is_empty()
         || claim.numbers().iter().any(|number| number.is_unbounded)
         || Needs::of(claim, examiner.method.semantics).binds
+        || interval.is_none() && *answer == Answer::Unbounded && matches!(claim, Claim::Bound { .. })
         || beyond.is_none() && matches!(claim, Claim::Ctl(_) | Claim::CtlStar(_));
     let explained = match claim {
         _ if is_opaque && let Some(Form::Counters(machine)) = examiner.model.form() => {

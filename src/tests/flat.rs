@@ -190,3 +190,17 @@ fn loops_with_holes_resets_copies_and_choices_are_accelerated() {
         assert!(same.check(&Options::default())[0].is_ok(), "{step} reaches {found}");
     }
 }
+
+#[test]
+fn a_value_needs_no_interval_and_a_length_may_grow_on_a_plain_lasso() {
+    let chain =
+        Chain { blocks: vec![(vec![("TRUE", 0, 0)], Vec::new())], start: "x >= 1 & y = 0", tests: ["x < 5"; 3] };
+    let stuck = Chain { blocks: vec![(Vec::new(), Vec::new())], ..chain.clone() };
+    compare(&chain, "TRUE", "max: len when all(p);", &Options::default());
+    compare(
+        &stuck,
+        "TRUE",
+        "min: value(x); min: value(x) when last(p);",
+        &Options { strict: true, ..Options::default() },
+    );
+}

@@ -169,14 +169,31 @@ impl Decider<'_> {
         Ok(total.substitute(|it| (it == result).then(|| Linear::from(result) - Linear::from(constant))))
     }
 
+    /// As [`Self::starts`], with the `objective` as the result. Without a `when`, a value is that of any state.
+    fn measured_from(
+        &self,
+        schema: &Schema,
+        (objective, when): (&Objective, &logic::Formula),
+        end: &Position,
+    ) -> Result<Vec<(Formula, Position)>> {
+        let starts = match (objective, when.kind()) {
+            (Objective::Value(_), Kind::Const(true)) => vec![(Formula::constant(true), end.clone())],
+            _ => self.starts(schema, when, end)?,
+        };
+        let measured = |(qualifies, start): (Formula, Position)| {
+            Ok((qualifies & self.measured(schema, objective, [&start, end])?, start))
+        };
+        starts.into_iter().map(measured).collect()
+    }
+
     fn bound(&self, extremum: Extremum, objective: &Objective, when: &logic::Formula) -> Result<Finding> {
         let sign = Int::from(if extremum == Extremum::Max { 1 } else { -1 });
         let (merit, mut best) = (Linear::from(self.machine.result()) * &sign, None::<((Int, Int), Pick)>);
         let schemas = self.graph.initial_schemas(Ending::Anywhere)?;
         for schema in &schemas {
             let last = schema.last();
-            for (qualifies, start) in self.starts(schema, when, &last)? {
-                let runs = qualifies & &schema.constraint & self.measured(schema, objective, [&start, &last])?;
+            for (measured, start) in self.measured_from(schema, (objective, when), &last)? {
+                let runs = measured & &schema.constraint;
                 let most = match Solver::new().maximise(&merit, std::slice::from_ref(&runs))? {
                     Optimum::Infeasible => continue,
                     Optimum::Unbounded => {
@@ -204,12 +221,8 @@ impl Decider<'_> {
         let unbounded = |schema: &Schema| {
             let ends = schema.stretch_of(schema.sites.len() - 1).sites.clone();
             let passes = schema.somewhere(ends, (Unbounded, Unbounded), end, |end| {
-                let mut cases = Vec::new();
-                for (qualifies, start) in self.starts(schema, when, end)? {
-                    let passes = self.measured(schema, objective, [&start, end])? & Formula::greater(merit, limit);
-                    cases.push(Formula::exists([schema.turn, result], qualifies & passes));
-                }
-                Ok(Formula::any(cases))
+                let cases = self.measured_from(schema, (objective, when), end)?.into_iter().map(|case| case.0);
+                Ok(Formula::exists([schema.turn, result], Formula::any(cases) & Formula::greater(merit, limit)))
             })?;
             Ok(vec![(Formula::forall([limit], passes).eliminated()?, None)])
         };
