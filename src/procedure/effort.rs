@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::interface::{Attempt, Procedure, Progress};
-use super::known::{Known, Notebook, Sighting};
+use super::known::{Known, Sighting};
+use super::notebook::Notebook;
 use super::question::{Finding, Question, Solution};
 use crate::base::budget::{self, Ticks};
 use crate::base::{Error, Result, Stop};
