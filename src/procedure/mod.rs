@@ -69,7 +69,6 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Graph(_)) if backend == Backend::Sat => sat::both_methods(problem, [Role::Main; 2]),
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
-        Some(Form::Counters(machine)) => counters::procedures(problem, machine)?,
         _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),

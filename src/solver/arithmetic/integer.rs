@@ -57,7 +57,7 @@ type Ranges = BTreeMap<Linear, [Option<Fact>; 2]>;
 fn ranges(facts: Vec<Fact>) -> Result<Result<Ranges, FixedBitSet>, Stop> {
     let mut ranges = Ranges::new();
     for Fact { term, origins } in facts {
-        budget::tick(20 + 3 * term.cost())?;
+        budget::tick(30 + 4 * term.cost())?;
         match term.content() {
             common if !common.is_zero() => {
                 let term = term.mapped(|number| number.div_floor(&common));

@@ -60,7 +60,7 @@ impl Simplex {
     /// A new variable that equals `sum`, whose constant must be zero.
     pub fn define(&mut self, sum: &Linear) -> Result<Variable, Stop> {
         assert!(sum.constant().is_zero(), "a constant belongs in the bounds");
-        budget::tick(10 + 2 * sum.cost())?;
+        budget::tick(20 + 2 * sum.cost())?;
         Ok(self.add(Some(sum.substitute(|part| self.tableau.definition(part).cloned()))))
     }
 

@@ -67,7 +67,7 @@ impl Solver {
         let mut scope = self.scope.clone();
         self.extend(&mut scope, self.assumed.clone());
         self.sat.focus(&scope);
-        budget::tick(20 + scope.count_ones(..))?;
+        budget::tick(40 + scope.count_ones(..))?;
         while self.sat.solve_modulo(&self.assumed, &mut self.bounds)? {
             match self.whole_point()? {
                 Ok(point) => {
@@ -213,7 +213,7 @@ impl Solver {
 
     /// A literal that implies that `formula` has the value `truth`. No quantifier is under a negation.
     fn encode(&mut self, formula: &Formula, truth: bool) -> Result<Lit> {
-        budget::tick(4)?;
+        budget::tick(12)?;
         if let Some(&literal) = self.literals.get(&(formula.clone(), truth)) {
             return Ok(literal);
         }

@@ -50,7 +50,7 @@ impl Bounds {
 
     /// The literal that says that `term`, which is in its lowest terms, is at least zero.
     pub fn literal(&mut self, term: &Linear, sat: &mut sat::Solver) -> Result<Lit, Stop> {
-        budget::tick(20 + 2 * term.cost())?;
+        budget::tick(40 + 2 * term.cost())?;
         let (sum, is_upper) = term.direction();
         let key = (self.column(&sum)?, if is_upper { term.constant() + Int::ONE } else { -term.constant() });
         if let Some(&literal) = self.literals.get(&key) {
