@@ -1,7 +1,8 @@
-//! Solvers for Boolean and bit-vector constraints, on the budget's clock. Knows no model.
+//! Solvers for Boolean, bit-vector and linear constraints, on the budget's clock. Knows no model.
 //!
 //! [`expr`] has the expressions. `propagation` solves them as they are. `blast` turns them into bits over any `gates`,
-//! which are those of `bdd` or of `sat`; `clauses` solves them that way with the latter.
+//! which are those of `bdd` or of `sat`; `clauses` solves them that way with the latter. `arithmetic` is exact, on numbers
+//! of any size.
 
 pub(crate) mod aig;
 pub(crate) mod arithmetic;

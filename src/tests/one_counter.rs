@@ -214,6 +214,13 @@ fn large_constants_cost_nothing() {
 }
 
 #[test]
+fn ctl_sees_the_values_that_only_steps_outside_an_until_lead_to() {
+    let model = "MODULE main VAR falls : boolean; x : integer; INIT falls & x = 0
+        TRANS (next(falls) -> falls) & next(x) = x + (falls ? -1 : 1)";
+    assert_eq!(answer(model, "ctl: AG (!falls -> E[!falls U x >= 5] & EG !falls);", None), Some(Answer::Holds));
+}
+
+#[test]
 fn a_result_tells_whether_the_limit_cut_anything_off() {
     let model = "MODULE main VAR x : integer; falls : boolean; INIT x = 0 & !falls
         TRANS (falls -> next(falls)) & next(x) = x + (falls ? -1 : 1)";

@@ -71,7 +71,7 @@ impl Reversals {
         let effects = control.edges.iter().map(|edge| Some(Linear::new(edge.effect()?, 0))).collect::<Option<Vec<_>>>();
         let effects = effects
             .ok_or_else(|| Error::input("--reversals is for models that only add constants to their counters"))?;
-        let guards = machine.rules.iter().map(|rule| &rule.guard).chain(control.edges.iter().map(|edge| &edge.guard));
+        let guards = machine.rules.iter().map(|rule| &rule.guard);
         let mut sums = BTreeSet::from_iter(machine.counters().map(Linear::from));
         sums.extend(guards.chain(tests).flat_map(|formula| machine.compared_sums(formula)));
         let way = |sum: &Linear, effect: &Linear| {

@@ -5,7 +5,6 @@ use super::labelling::Labelling;
 use super::reasoning::{Reasoning, in_turn};
 use crate::base::Result;
 use crate::base::budget::{Ticks, tuning};
-use crate::engine::no_fair_run;
 use crate::evidence::Beyond;
 use crate::logic::{Claim, Fairness, Formula, Needs};
 use crate::procedure::interface::{Attempt, Procedure, Progress};
@@ -50,11 +49,7 @@ impl<'a> Labeller<'a> {
             Labelling::new(FairProduct::new(machine, control, None, fairness, &resting)?, is_total, self.needs().binds)
         };
         let labelling = under(problem.fairness)?;
-        if labelling.has_run()? {
-            Ok(labelling)
-        } else {
-            Err(no_fair_run(problem.fairness, |it| under(it)?.has_run())?)
-        }
+        if labelling.has_run()? { Ok(labelling) } else { Err(self.shared.no_fair_run(|it| under(it)?.has_run())?) }
     }
 
     fn solve(&mut self) -> Result<Solution> {

@@ -193,7 +193,8 @@ impl<'a> Labelling<'a> {
                 edges.extend(cubes(guard)?.into_iter().map(|guard| Move { guard, origin: Some(at), ..edge.clone() }));
             }
         }
-        let sites = self.program.locations.iter().zip(goal).map(|(site, goal)| (site.initial.clone(), goal.clone()));
+        // It starts anywhere, or a counter would seem natural that only the steps outside `hold` make negative.
+        let sites = goal.iter().map(|goal| (Formula::constant(true), goal.clone()));
         Program::new(self.program.natural.clone(), sites.collect(), edges)
     }
 

@@ -158,6 +158,12 @@ impl<'p> Reasoning<'p> {
         }
     }
 
+    /// The complaint that there is no fair run. `has_run` tells which constraints leave one.
+    pub fn no_fair_run(&self, has_run: impl Fn(&Fairness) -> Result<bool>) -> Result<Error> {
+        let help = self.problem.reversals.map(|limit| format!("only the runs with {limit} are kept"));
+        Ok(no_fair_run(self.problem.fairness, has_run)?.with_any_help(help))
+    }
+
     /// What `job` gives for an LTL formula that says the same as `formula` and binds nothing.
     fn for_ltl<T>(&self, formula: &Formula, job: impl FnOnce(&Reasoning, &Formula) -> Result<T>) -> Result<T> {
         let needs = |formula| Needs::of_formulas([formula], self.problem.method.semantics);
@@ -197,7 +203,7 @@ impl<'p> Reasoning<'p> {
             Ok(!solution.is_some_and(|solution| matches!(solution.finding, Finding::Proved)))
         };
         if matches!(solution.finding, Finding::Proved) && !has_run(fairness)? {
-            return Err(no_fair_run(fairness, has_run)?);
+            return Err(self.no_fair_run(has_run)?);
         }
         Ok(solution)
     }
