@@ -61,6 +61,14 @@ fn an_entrant_at_a_quarter_of_the_pace_needs_four_times_the_race() {
 }
 
 #[test]
+fn a_quick_entrant_that_is_yet_to_start_holds_no_slow_one_back() {
+    let referee = Arc::new(|_: &[bool], _| vec![FULL_PACE, FULL_PACE / 4, FULL_PACE / 2]);
+    let entrants = vec![(0, 900_000), (100_000, Ticks::MAX), (100_000, Ticks::MAX)];
+    let race = || paced_race(entrants, Some(referee), &Moment::default(), |it| toil(it, 0), Result::is_ok);
+    assert_eq!(timed(Some(Duration::from_secs(60)), race).winner.map(|(index, _)| index), Some(0));
+}
+
+#[test]
 fn a_race_inside_a_race_counts_as_its_winner() {
     let entrant = |is_nested: bool| match is_nested {
         true => winner(vec![(0, (Ticks::MAX, 0)), (0, (500_000, 200))]).map(drop).ok_or(Stop::GaveUp),

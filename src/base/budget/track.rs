@@ -94,7 +94,6 @@ impl Track {
             Vec::from_iter(round.entrants.iter().map(|it| it.clock < Ticks::MAX && it.gear.reading < round.end));
         for (entrant, pace) in round.entrants.iter_mut().zip(referee(&is_in, round.start - self.start)) {
             entrant.gear.shift(round.start, pace);
-            entrant.has_resumed = false;
         }
     }
 
@@ -140,6 +139,8 @@ impl Seat {
     fn wait(&self, now: Ticks, allowance: &Allowance) -> Result<Ticks, Stop> {
         let (track, mut round) = (&*self.track, self.track.lock());
         round.entrants[self.index].clock = round.entrants[self.index].clock.max(now);
+        // Only one that waits holds others back. One that is yet to start may need them to go on first.
+        round.entrants[self.index].has_resumed = false;
         loop {
             if let Some(due) = self.is_due(now, &round).filter(|due| due.is_err() || !round.holds_back(self.index)) {
                 return due;
