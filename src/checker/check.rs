@@ -190,8 +190,8 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let question = |(Property { claim, expect, .. }, notebook): (&Property, Notebook)| {
         let asked = || job.as_invariant(claim).unwrap_or_else(|| claim.clone());
         let query = || Query { claim: asked(), wants_run: true, listing: options.all_violations.then_some(*expect) };
-        let inquiry =
-            || Inquiry { question: Question::new(query(), options.semantics), depth: options.depth, notebook };
+        let (depth, unshown) = (options.depth, usize::from(job.ends_in_frame(claim)));
+        let inquiry = || Inquiry { question: Question::new(query(), options.semantics), depth, unshown, notebook };
         unasked(claim, options).is_none().then(inquiry)
     };
     let questions = Vec::from_iter(spec.properties.iter().zip(notebooks).map(question));

@@ -3,11 +3,12 @@
 use super::options::Options;
 use super::outcome::Outcome;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, Result, Run, State};
+use crate::base::{AtomId, Error, Result, Run, State};
 use crate::engine::{Answer, Deadlock, Trail};
 use crate::evidence::{Evidence, Examiner};
-use crate::logic::{Claim, Fairness, Property};
-use crate::model::Model;
+use crate::logic::{Claim, Fairness, Needs, Property};
+use crate::model::system::{Op, System};
+use crate::model::{Form, Model};
 use crate::procedure::{Backend, Portfolio};
 use crate::reduce::Reduction;
 
@@ -48,9 +49,25 @@ impl Job<'_> {
         }
     }
 
-    /// `evidence` for `claim`. A circuit's run ends with the frame that breaks an invariant, inputs and all.
+    /// Whether `claim` is an invariant about the steps of a circuit. Its counterexample ends with the failing frame,
+    /// inputs and all, and without the state that follows.
+    pub fn ends_in_frame(&self, claim: &Claim) -> bool {
+        // With `next`, the state that follows is a part of what fails.
+        let reads_next = |system: &System, atom: &AtomId| {
+            system
+                .support([system.atom(*atom).test.holds])
+                .is_ok_and(|it| it.iter().any(|op| matches!(op, Op::Next(_))))
+        };
+        let (Claim::Invariant(_), Some(Form::System(system))) = (claim, self.model.dynamics().form()) else {
+            return false;
+        };
+        let atoms = Needs::of(claim, self.options.semantics).step_atoms;
+        self.model.0.is_circuit() && !atoms.is_empty() && !atoms.iter().any(|atom| reads_next(system, atom))
+    }
+
+    /// `evidence` for `claim`, as it is shown.
     pub fn framed(&self, claim: &Claim, mut evidence: Evidence) -> Evidence {
-        if let (Claim::Invariant(_), Some((_, last)), true) = (claim, evidence.interval, self.model.0.is_circuit()) {
+        if let Some((_, last)) = evidence.interval.filter(|_| self.ends_in_frame(claim)) {
             evidence.run.states.truncate(last + 1);
             evidence.rows.iter_mut().for_each(|row| row.values.truncate(last + 1));
         }

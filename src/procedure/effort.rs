@@ -15,13 +15,15 @@ pub struct Inquiry {
     pub question: Question,
     /// If only runs of up to so many states are looked for, that number. Finding none then decides nothing.
     pub depth: Option<usize>,
+    /// How many states at the end of a run are not shown, and so do not count for that or in the notebook.
+    pub unshown: usize,
     /// What has been found out.
     pub notebook: Notebook,
 }
 
 impl From<Question> for Inquiry {
     fn from(question: Question) -> Self {
-        Self { question, depth: None, notebook: Notebook::default() }
+        Self { question, depth: None, unshown: 0, notebook: Notebook::default() }
     }
 }
 
@@ -29,6 +31,7 @@ impl Inquiry {
     /// What `progress` comes to in a search of runs of up to `depth` states.
     fn cut_at(&self, depth: usize, progress: Progress) -> Progress {
         let ended = |known| Finding::Undecided(format!("the search ended at depth {depth}"), known);
+        let depth = depth.saturating_add(self.unshown);
         let finding = match progress {
             Progress::Open(known) if known.none_up_to >= Some(depth) => {
                 ended(Known { none_up_to: Some(depth), ..known })
@@ -113,6 +116,7 @@ impl<'a> Effort<'a> {
                 | Progress::Solved(Solution { finding: Finding::Undecided(_, known), .. })) => {
                     // For a bound that is only how far the search has come.
                     let none_up_to = known.none_up_to.filter(|_| inquiry.question.extremum().is_none());
+                    let none_up_to = none_up_to.and_then(|states| states.checked_sub(inquiry.unshown));
                     inquiry.notebook.learn(Known { none_up_to, ..known });
                     return Ok(progress);
                 }

@@ -99,6 +99,14 @@ fn the_failing_frame_has_its_inputs_and_meets_the_constraints() {
     let model = Model::parse_aiger("m", b"aag 9 1 1 1 2\n2\n4 1\n18\n18 6 6\n6 2 4\n").unwrap();
     let run = outcomes(&model, &model.own_spec(), Backend::Auto).remove(0).evidence.unwrap().run;
     assert_eq!((run.states.len(), run.inputs.len(), &*run.inputs[1].0), (2, 2, &[1][..]));
+    let at_depth = |depth| {
+        let options = Options { depth: Some(depth), ..Options::default() };
+        let outcome = crate::check(&model, &model.own_spec(), &options, |_| ()).unwrap().outcomes.remove(0);
+        (outcome.answer == Answer::Fails, outcome.known.none_up_to)
+    };
+    assert_eq!([1, 2].map(at_depth), [(false, Some(1)), (true, None)]);
+    // With `next`, the state that follows is shown too.
+    assert_eq!(verdicts("aag 1 0 1 0 0\n2 3\n", "invariant a: next(l0);"), ["a 3"]);
     // The latch becomes 1 in the second frame. A constraint that fails there excuses that, and one that fails later not.
     assert_eq!(verdicts("aag 2 0 2 0 0 1 1\n2 1\n4 2\n2\n3\n", ""), ["b0 Holds"]);
     assert_eq!(verdicts("aag 2 0 2 0 0 1 1\n2 1\n4 2\n2\n5\n", ""), ["b0 2"]);
