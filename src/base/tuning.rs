@@ -143,7 +143,7 @@ pub struct Tuning {
     pub many_setbacks: usize,
     /// The work for showing two signals equal. Harder pairs are rare, and would cost that much in each round.
     pub equality_work: u64,
-    /// Showing that a trace of IC3 is shortest may take so many times the work of finding it.
+    /// Showing that a trace of IC3 is shortest is given up if it is likely to take so many times the work of finding it.
     pub shortening_factor: u64,
     /// It may always take this much, which nobody minds waiting for.
     pub least_shortening: u64,
@@ -401,8 +401,8 @@ impl Tuning {
         worthwhile_merging: 20,
         many_setbacks: 10,
         equality_work: 10 * MILLISECOND,
-        shortening_factor: 4,
-        least_shortening: 700 * MILLISECOND,
+        shortening_factor: 10,
+        least_shortening: 500 * MILLISECOND,
         ic3_delay: 5 * MILLISECOND,
         bmc_delay: 10 * MILLISECOND,
         shortest_turn: MILLISECOND / 2,

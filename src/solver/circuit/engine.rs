@@ -21,11 +21,11 @@ pub enum Method {
 pub enum Engine {
     Bmc(Bmc),
     Ic3(Ic3),
-    /// IC3 has found `trace`, and BMC looks for a shorter one until the work of the search is `limit`.
+    /// IC3 has found `trace`, and BMC looks for a shorter one. The search had spent `found_at` by then.
     Shortening {
         bmc: Bmc,
         trace: Trace,
-        limit: Ticks,
+        found_at: Ticks,
     },
 }
 
@@ -70,17 +70,20 @@ impl Engine {
                 None => None,
                 Some(Answer::Proved(cubes)) => Some(Finding::Proved(cubes)),
                 Some(Answer::Reached(trace)) => {
-                    let limit = spent + tuning().least_shortening.max(spent * tuning().shortening_factor);
-                    *self = Self::Shortening { bmc: ic3.as_bmc(), trace, limit };
+                    *self = Self::Shortening { bmc: ic3.as_bmc(), trace, found_at: spent };
                     None
                 }
             },
-            Self::Shortening { bmc, trace, limit } => {
+            Self::Shortening { bmc, trace, found_at } => {
                 if let Some(shorter) = bmc.advance(trace.inputs.len() - 1, deadline)? {
                     *trace = shorter;
                 }
-                let is_shortest = bmc.clear + 1 == trace.inputs.len();
-                (is_shortest || spent >= *limit).then(|| Finding::Reached { trace: trace.clone(), is_shortest })
+                let (lengths_left, so_far) = ((trace.inputs.len() - 1 - bmc.clear) as Ticks, spent - *found_at);
+                // Once it is slow, a length takes about as long as all before it.
+                let is_hopeless = so_far >= tuning().least_shortening
+                    && so_far * lengths_left >= *found_at * tuning().shortening_factor;
+                let is_shortest = lengths_left == 0;
+                (is_shortest || is_hopeless).then(|| Finding::Reached { trace: trace.clone(), is_shortest })
             }
         })
     }
