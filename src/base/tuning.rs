@@ -85,8 +85,9 @@ pub struct Tuning {
     /// The most states to which the loop of an abstract run is unrolled. If the model allows that many and has not
     /// closed it, whatever keeps it open is brought back.
     pub unrolled_loop: usize,
-    /// By how many states the witness of a bound is put off, where the model does not have it as soon as an abstraction.
-    pub witness_delays: [usize; 3],
+    /// The most states by which the witness of a bound is put off, where the model does not have it as soon as an
+    /// abstraction: enough for a model to warm up, and few enough for one call of the solver.
+    pub witness_delay: usize,
 
     /// From this many edges, one search of a space takes long enough to be worth a thread.
     pub large_space: usize,
@@ -374,7 +375,7 @@ impl Tuning {
         refinement_work: 10 * MILLISECOND,
         visible_percent: 80,
         unrolled_loop: 256,
-        witness_delays: [3, 16, 63],
+        witness_delay: 48,
         large_space: 100_000,
         sharing_passes: 200,
         sharing_work: 1000 * MILLISECOND,
@@ -512,7 +513,7 @@ impl Tuning {
         refinement_work: 2000,
         visible_percent: 100,
         unrolled_loop: 8,
-        witness_delays: [1, 2, 5],
+        witness_delay: 3,
         large_space: 0,
         plan_passes: 0,
         plan_delays: [0; 3],

@@ -307,7 +307,8 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     let (claim, started, mut notes) = (&property.claim, Instant::now(), Vec::new());
     let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
-    let needed = solved.attempt.visible().filter(|_| !matches!(finding, Finding::Found(_)));
+    let is_shown_by_run = matches!(finding, Finding::Found(_) | Finding::Measured(Answer::Unbounded, _));
+    let needed = solved.attempt.visible().filter(|_| !is_shown_by_run);
     let (answer, trail) = finding.answer(claim)?;
     let problem = job.options.problem(job.model.dynamics(), job.fairness);
     let trail = trail.map(|trail| procedure::shortened(&problem, claim, trail)).transpose()?;

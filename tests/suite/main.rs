@@ -13,6 +13,7 @@ mod mona;
 mod monitor;
 mod program;
 mod reading;
+mod refines;
 mod sweeps;
 mod theory;
 mod watch;

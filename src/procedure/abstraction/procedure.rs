@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::refinement::{Refinement, Setting, Underneath};
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{AtomId, Error, HashSet, Result, Run, Source, State};
+use crate::base::{AtomId, Error, HashSet, Result, Run, Source, State, Stop};
 use crate::engine::Trail;
 use crate::logic::{Atom, Claim, Formula, Kind, Needs, Semantics};
 use crate::model::system::{NodeId, System};
@@ -171,11 +171,11 @@ impl Cegar<'_, '_> {
                 let is_open = matches!(attempt.advance(tuning().refinement_work)?, Progress::Open(_));
                 Error::confirm(is_open, "a fault on a run cannot be found again")?;
             }
-            (Phase::Premises(attempt, finding), ..) => {
-                if let Progress::Solved(_) = attempt.advance(tuning().refinement_work)? {
-                    return Ok(finding.take());
-                }
-            }
+            (Phase::Premises(attempt, finding), ..) => match attempt.advance(tuning().refinement_work)? {
+                Progress::Open(_) => {}
+                Progress::Solved(Solution { finding: Finding::Found(_), .. }) => return Ok(finding.take()),
+                _ => return Err(Stop::GaveUp.into()),
+            },
         }
         Ok(None)
     }

@@ -95,25 +95,23 @@ impl<'a> Search<'a> {
     }
 
     fn path(&mut self, word: &Word) -> Result<Replayed> {
-        let after = |search: &mut Self, delay: usize| {
-            let any = Letter::new();
-            let spelt = search.spell(&Vec::from_iter(std::iter::repeat_n(&any, delay).chain(&word.letters)))?;
-            if search.solve(spelt, &search.hidden())? { search.real(None) } else { search.blame(spelt) }
-        };
-        let mut replayed = after(self, 0)?;
+        let replayed = self.path_within(word, 0)?;
+        if !word.may_come_later || matches!(replayed, Replayed::Real { .. }) {
+            return Ok(replayed);
+        }
         // What only delays the word is not worth bringing back.
         let work = tuning().refinement_work + 4 * (budget::clock() - self.start);
-        for delay in tuning().witness_delays.into_iter().filter(|_| word.may_come_later) {
-            if let Replayed::Real { .. } = replayed {
-                break;
-            }
-            match budget::within(work, || after(self, delay))? {
-                Some(Replayed::Spurious(blamed)) if blamed.is_empty() => {}
-                Some(later) => replayed = later,
-                None => break,
-            }
+        Ok(budget::within(work, || self.path_within(word, tuning().witness_delay))?.unwrap_or(replayed))
+    }
+
+    /// Looks for a run that spells `word` after at most `delay` states.
+    fn path_within(&mut self, Word { letters, .. }: &Word, delay: usize) -> Result<Replayed> {
+        let spelt = (0..=delay).map(|first| self.spell(first, letters)).collect::<Result<Vec<_>>>()?;
+        let any = self.any_of(&spelt);
+        if !self.solve(any, &self.hidden())? {
+            return self.blame(any);
         }
-        Ok(replayed)
+        self.real(self.first_true(&spelt) + letters.len(), None)
     }
 
     fn lasso(&mut self, word: &Word, start: usize) -> Result<Replayed> {
@@ -123,20 +121,16 @@ impl<'a> Search<'a> {
             let end = start + turns * period;
             let letter = |position| &word.letters[index_at(word.letters.len(), word.loop_start, position)];
             let (last, exit) = (Letter::new(), &word.exit);
-            let letters = (0..end).map(letter).chain(exit).chain(exit.is_empty().then_some(&last));
-            let spelt = self.spell(&Vec::from_iter(letters))?;
+            let spelt = self.spell(0, (0..end).map(letter).chain(exit).chain(exit.is_empty().then_some(&last)))?;
             if !self.solve(spelt, &self.hidden())? {
                 return self.blame(spelt);
             }
-            let returns = (start..end).step_by(period).map(|earlier| Ok((earlier, self.repeats(earlier, end)?)));
+            let returns = (start..end).step_by(period).map(|earlier| self.repeats(earlier, end));
             let returns = returns.collect::<Result<Vec<_>>>()?;
-            let solver = &mut self.unrolling.solver;
-            let closed = solver.variable();
-            solver.require([!closed, spelt]);
-            solver.require(returns.iter().map(|&(_, repeats)| repeats).chain([!closed]));
+            let closed = self.any_of(&returns);
+            self.unrolling.solver.require([!closed, spelt]);
             if self.solve(closed, &self.hidden())? {
-                let first = returns.iter().find(|&&(_, repeats)| self.unrolling.solver.is_true(repeats));
-                return self.real(first.map(|&(earlier, _)| (earlier, end)));
+                return self.real(self.length, Some((start + period * self.first_true(&returns), end)));
             }
             turns *= 4;
             if turns > 4 && turns * period > tuning().unrolled_loop {
@@ -152,24 +146,44 @@ impl<'a> Search<'a> {
         hidden
     }
 
-    /// A literal that makes the run spell `letters`, which are no fewer than before.
-    fn spell(&mut self, letters: &[&Letter]) -> Result<Lit> {
-        for frame in std::mem::replace(&mut self.length, letters.len())..letters.len() {
-            self.unrolling.constrain(frame)?;
-            for &(part, met) in &self.replay.met[frame.min(1)] {
-                let met = self.unrolling.literal(met, frame.saturating_sub(1))?;
-                self.unrolling.solver.require([!self.switches[part], met]);
-            }
-            self.digits(frame)?;
-        }
+    /// A literal that makes the run spell `letters` from the frame `first` on.
+    fn spell<'w>(&mut self, first: usize, letters: impl IntoIterator<Item = &'w Letter>) -> Result<Lit> {
         let spelt = self.unrolling.solver.variable();
-        for (frame, letter) in letters.iter().enumerate() {
-            for &(atom, value) in *letter {
+        for (frame, letter) in (first..).zip(letters) {
+            if frame == self.length {
+                self.lengthen()?;
+            }
+            for &(atom, value) in letter {
                 let holds = self.unrolling.literal(self.replay.signals.holds[atom.index()], frame)?;
                 self.unrolling.solver.require([!spelt, holds.negated_if(!value)]);
             }
         }
         Ok(spelt)
+    }
+
+    /// Adds a state to the run.
+    fn lengthen(&mut self) -> Result<()> {
+        let frame = self.length;
+        self.unrolling.constrain(frame)?;
+        for &(part, met) in &self.replay.met[frame.min(1)] {
+            let met = self.unrolling.literal(met, frame.saturating_sub(1))?;
+            self.unrolling.solver.require([!self.switches[part], met]);
+        }
+        self.length += 1;
+        // They cannot be added once there is a solution to read them off.
+        self.digits(frame).map(drop)
+    }
+
+    /// A literal that makes one of `literals` true.
+    fn any_of(&mut self, literals: &[Lit]) -> Lit {
+        let any = self.unrolling.solver.variable();
+        self.unrolling.solver.require(literals.iter().copied().chain([!any]));
+        any
+    }
+
+    /// Which that is in the solution.
+    fn first_true(&self, literals: &[Lit]) -> usize {
+        literals.iter().take_while(|&&literal| !self.unrolling.solver.is_true(literal)).count()
     }
 
     fn digits(&mut self, frame: usize) -> Result<Vec<Lit>> {
@@ -192,9 +206,9 @@ impl<'a> Search<'a> {
         Ok(self.unrolling.solver.solve(&Vec::from_iter(assumed))?)
     }
 
-    fn real(&mut self, turn: Option<(usize, usize)>) -> Result<Replayed> {
+    fn real(&mut self, length: usize, turn: Option<(usize, usize)>) -> Result<Replayed> {
         let mut states = Vec::new();
-        for frame in 0..self.length {
+        for frame in 0..length {
             let digits = self.digits(frame)?.into_iter().map(|digit| self.unrolling.solver.is_true(digit));
             states.push(self.replay.signals.state(&Vec::from_iter(digits)));
         }

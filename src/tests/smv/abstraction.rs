@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use crate::base::tuning::Tuning;
 use crate::base::{Error, Limits, Result, budget};
 use crate::checker::{Answer, Backend, Deadlock, Options, Semantics};
 use crate::engine::Method;
@@ -25,7 +26,8 @@ fn alone(case: &Case, claim: Option<&Claim>, options: &Options) -> Result<Option
     let question =
         claim.map_or(Question::Reach(Goal::Fault(Vec::new())), |it| Question::of(it, method.semantics, true));
     // Bounded search cannot show that no run is fair.
-    let reply = Limits::default().enforce(|| budget::within(300 * budget::MILLISECOND, || portfolio.ask(&question)))?;
+    let work = if system.variables.iter().any(|it| it.domain.bits() > 8) { 500 } else { 20 } * budget::MILLISECOND;
+    let reply = Limits::default().enforce(|| budget::within(work, || portfolio.ask(&question)))?;
     let solved = match reply {
         Some(Reply::Solved(solved)) => solved,
         Some(Reply::Refused(error)) => return Err(error),
@@ -79,8 +81,8 @@ fn abstraction_gives_the_answers_and_the_faults_of_the_exact_procedure() {
 
 /// A lamp that is lit for three ticks on request. Who asks is decided by a product that no procedure gets through.
 const LAMP: &str = "MODULE main
-    VAR a : word[24]; b : word[24]; asked : boolean; left : 0..3; lit : boolean; n : 0..5;
-    ASSIGN init(a) := 0ud24_1; next(a) := a * b + 0ud24_1; next(asked) := a * a < b;
+    VAR a : word[16]; b : word[16]; asked : boolean; left : 0..3; lit : boolean; n : 0..5;
+    ASSIGN init(a) := 0ud16_1; next(a) := a * b + 0ud16_1; next(asked) := a * a < b;
     init(left) := 0; next(left) := case left > 0 : left - 1; asked & !lit : 3; TRUE : 0; esac;
     init(lit) := FALSE; next(lit) := left > 0;
     init(n) := 0; next(n) := lit ? n + 1 : 0;\n";
@@ -123,7 +125,10 @@ fn a_witness_may_come_later_in_the_model_than_in_the_abstraction() {
 #[test]
 fn dead_ends_and_fairness_are_those_of_the_model() {
     let answer = |rest: &str, deadlock| {
-        let case = Case::new(&format!("{LAMP}VAR k : 0..2; ASSIGN init(k) := 0;\n{rest}\n"), "ltl: G F !lit;");
+        let case = Case::new(
+            &format!("MODULE main VAR lit : boolean; k : 0..2; ASSIGN next(lit) := !lit; init(k) := 0;\n{rest}\n"),
+            "ltl: G F !lit;",
+        );
         let found = alone(&case, Some(&case.spec.properties[0].claim), &Options { deadlock, ..Options::default() });
         found.map(|found| found.map(|((answer, _), _)| answer)).map_err(|error| error.to_string())
     };
@@ -135,8 +140,9 @@ fn dead_ends_and_fairness_are_those_of_the_model() {
 
 #[test]
 fn the_result_names_the_variables_that_the_proof_needed() {
-    let report = Case::new(LAMP, "max: len when lit;").report(&Options::default()).unwrap();
+    let case = Case::new(LAMP, "ctl: AG (lit -> AF !lit | AX lit);");
+    let report = budget::tuned(&Tuning::TINY, || case.report(&Options::default())).unwrap();
     let outcome = &report.outcomes[0];
-    assert_eq!((&outcome.answer, &*outcome.engine, &report.unverified), (&Answer::count(3), "abstraction", &None));
+    assert_eq!((&outcome.answer, &*outcome.engine, &report.unverified), (&Answer::Holds, "abstraction", &None));
     assert_eq!(outcome.needed.as_deref().unwrap(), ["left", "lit"]);
 }
