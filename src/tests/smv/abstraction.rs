@@ -126,7 +126,9 @@ fn a_witness_may_come_later_in_the_model_than_in_the_abstraction() {
 fn dead_ends_and_fairness_are_those_of_the_model() {
     let answer = |rest: &str, deadlock| {
         let case = Case::new(
-            &format!("MODULE main VAR lit : boolean; k : 0..2; ASSIGN next(lit) := !lit; init(k) := 0;\n{rest}\n"),
+            &format!(
+                "MODULE main VAR lit : boolean; k : 0..2; spare : 0..15; ASSIGN next(lit) := !lit; init(k) := 0;\n{rest}\n"
+            ),
             "ltl: G F !lit;",
         );
         let found = alone(&case, Some(&case.spec.properties[0].claim), &Options { deadlock, ..Options::default() });
