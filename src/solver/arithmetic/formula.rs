@@ -245,7 +245,7 @@ impl Formula {
         free
     }
 
-    /// Whether it is true at `point`. It must have no quantifier: `decide` takes those.
+    /// Whether it is true at `point`. It must have no quantifier.
     pub fn holds(&self, point: &Point) -> bool {
         self.holds_by(&|variable| point[variable].clone())
     }

@@ -35,12 +35,6 @@ impl Formula {
         Ok(self.is_subset(to)? && to.is_subset(self)?)
     }
 
-    /// Whether it is true at `point`. It may have quantifiers.
-    pub fn decide(&self, point: &Point) -> Result<bool> {
-        let closed = self.substitute(|variable| Some((&point[variable]).into())).eliminated()?;
-        Ok(closed.holds(point))
-    }
-
     /// The same set, with no quantifier. The parts that had none stay as they are.
     pub fn eliminated(&self) -> Result<Self> {
         self.try_rewrite(|part| match part.node() {
