@@ -124,3 +124,20 @@ fn the_values_that_are_tried_stand_for_all() {
     });
     tried.assert_share(holding, 10);
 }
+
+#[test]
+fn a_counter_system_that_is_not_flat_has_them_on_its_listed_states() {
+    let model = |step| format!("MODULE main\nVAR x : integer;\nINIT x = 1\nTRANS next(x) = 1 | next(x) = {step}\n");
+    let (finite, infinite) = (model("(x < 8000000000000 ? 1000 * x : 1)"), model("2 * x"));
+    for (model, property, is_true) in [
+        (&finite, "ltl: exists(y : G x <= y);", true),
+        (&finite, "ltl: G freeze(y = x : X F x = y);", false),
+        (&finite, "ltl: G next(next(x)) <= 1000000 * x;", true),
+        (&finite, "ctl: AG freeze(y = x : EX EF x = y);", true),
+        (&finite, "hs: exists(z : all(x = 1 | x = z));", false),
+        (&infinite, "ltl: G freeze(y = x : X X x != 2 * y);", false),
+        (&infinite, "hs: exists(z : all(x <= 4 | x = z));", false),
+    ] {
+        assert_eq!(holds(model, property), is_true, "{property}");
+    }
+}
