@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Core, Hs, HsNode, Sum, Test};
-use crate::base::Result;
+use crate::base::{Result, Stop};
 use crate::logic::{Comparison, Formula, Gain};
 
 impl Sum {
@@ -38,7 +38,7 @@ impl Core {
         let mut weights = [BTreeMap::<Test, i128>::new(), BTreeMap::new()];
         for gain in gains {
             if gain.is_unbounded {
-                return Err(crate::base::Stop::GaveUp.into());
+                return Err(Stop::GaveUp.into());
             }
             let lower = if gain.on_step { Self::lower_step_test } else { Self::lower_test };
             let test = gain.test.map_or(Ok(Test::TRUE), |test| lower(self, test))?;

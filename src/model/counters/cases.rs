@@ -156,6 +156,7 @@ impl Splitter<'_, '_> {
         if formula.as_constant() == Some(false) {
             return Ok(true);
         }
+        budget::tick(PART_COST * formula.size())?;
         let machine = self.machine;
         let open = |part: &Formula| part.variables().split_off(&machine.next(Variable::new(0)));
         let is_few = |variable: &Variable| match machine.sort(*variable).bounds() {

@@ -1,7 +1,7 @@
 //! Nodes for arithmetic that never overflows. One that a finite system could not hold has [`Type::Integer`].
 
 use super::builder::Builder;
-use crate::base::{HashMap, Result, budget, with_deep_stack};
+use crate::base::{HashMap, HashSet, Result, budget, with_deep_stack};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Variable};
 use crate::solver::expr::{NodeId, Op, Type};
 
@@ -99,7 +99,7 @@ impl Builder {
 
     /// Whether a number can be as large as a variable that has no bound.
     pub fn is_unbounded(&self, id: NodeId) -> bool {
-        let (mut ahead, mut seen) = (vec![id], crate::base::HashSet::default());
+        let (mut ahead, mut seen) = (vec![id], HashSet::default());
         while let Some(node) = ahead.pop().map(|id| self.node(id)) {
             match node.ty {
                 Type::Integer if node.operands.is_empty() => return true,

@@ -120,8 +120,8 @@ fn add_finite<'p>(
 
 /// Fails if the choice of a first state can go wrong or has no result, or if the backend cannot hold the states.
 fn refuse_what_cannot_start(problem: &Problem, machine: &Arc<Machine>) -> Result<()> {
-    machine.refuse_faults(None)?;
-    if machine.successors(None, 1)?.is_empty() {
+    let first = || machine.refuse_faults(None).and_then(|()| machine.successors(None, 1));
+    if budget::timed(problem.timeout, first)?.is_empty() {
         return Err(Error::input("the model has no initial state"));
     }
     let needs_bounds = matches!(problem.backend, Backend::Symbolic | Backend::Sat);

@@ -6,7 +6,7 @@ use crate::base::{Error, HashMap, Result, Span, budget};
 use crate::model::Value;
 use crate::model::counters::{Declaration, Fault, Machine, Quantity, Reading, Rule, Sort, Test, Translation};
 use crate::model::system::{self, AtomDefinition, Builder, Domain, NodeId, Op, System, VarId};
-use crate::solver::arithmetic::{Formula, Int, Linear, Variable};
+use crate::solver::arithmetic::{Formula, Int, Linear, Point, Variable};
 
 /// The machine of a model, with an atom for each of the flattener's.
 #[derive(Clone, Debug)]
@@ -115,7 +115,7 @@ impl Counters {
     fn fault(&self, system: &Arc<System>, fails: NodeId, when: Formula) -> Option<Fault> {
         (when.as_constant() != Some(false)).then(|| {
             let (system, layout) = (system.clone(), self.layout.clone());
-            let complaint = move |point: &crate::solver::arithmetic::Point| {
+            let complaint = move |point: &Point| {
                 let mut translation = layout.translation(&system, |variable| (&point[variable]).into());
                 system.complaint(fails, |id| translation.value(id).unwrap_or(Value::Bool(false)))
             };
