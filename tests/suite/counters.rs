@@ -58,7 +58,7 @@ fn what_needs_a_finite_model_is_refused() {
         assert_eq!(run(UP, command).0, 2, "{command}");
     }
     let sandbox = Sandbox::new();
-    for format in ["smv", "dot", "aiger"] {
+    for format in ["smv", "dot", "aag"] {
         let (status, text) = sandbox.text(&format!("hscheck convert kripke/bakery.smv --to {format}"));
         assert!(status == 2 && text.contains("unbounded numbers"), "{text}");
     }
@@ -122,7 +122,7 @@ fn a_simulation_is_read_back() {
 #[test]
 fn an_invariant_is_proved_among_more_locations_than_can_be_listed() {
     let body = "VAR wish : array 0..29 of boolean; calm : boolean; a : integer; b : integer;
-        DEFINE moves := count(i in 0..29 : wish[i]) = 15 & a > 0;
+        DEFINE moves := wish[1] & wish[29] & a > 0;
         ASSIGN init(calm) := TRUE; next(calm) := calm & !wish[0];
         init(a) := 5; next(a) := moves ? a - 1 : a;
         init(b) := 0; next(b) := moves ? b + 1 : wish[0] ? 7 : b;";

@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 
 use super::cases::positive;
 use super::machine::{Machine, Sort, Updates};
-use super::relations::updated;
 use crate::base::{AtomId, Graph, HashMap, HashSet, Interner, Result, StateId, budget};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Variable};
 
@@ -187,16 +186,6 @@ impl Machine {
 }
 
 impl Location {
-    /// `formula` with the finite variables filled in.
-    pub fn restrict(&self, formula: &Formula) -> Formula {
-        formula.substitute(|variable| value_in(&self.values, variable))
-    }
-
-    /// `term` likewise.
-    pub fn term(&self, term: &Linear) -> Linear {
-        term.substitute(|variable| value_in(&self.values, variable))
-    }
-
     /// That a state is here.
     pub fn formula(&self) -> Formula {
         Formula::all(self.values.iter().map(|(variable, value)| Formula::equal(*variable, value)))
@@ -256,18 +245,6 @@ impl Edge {
     /// The counters after it, but for those that it leaves open. The finite variables stay as they are.
     pub fn apply(&self, point: &Point) -> Point {
         applied(&self.updates, point)
-    }
-
-    /// Its steps, over the counters and their next values.
-    pub fn relation(&self, machine: &Machine) -> Formula {
-        &self.guard & machine.equations(&self.updates, machine.counters())
-    }
-
-    /// The values of the counters from which it can lead into `set`. That has a quantifier unless the edge is affine.
-    pub fn before(&self, machine: &Machine, set: &Formula) -> Formula {
-        let after = |variable| Some(updated(&self.updates, variable).unwrap_or_else(|| machine.next(variable).into()));
-        let open = self.updates.iter().filter(|update| update.1.is_none()).map(|update| machine.next(update.0));
-        Formula::exists(open, &self.guard & set.substitute(after))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::model::Wanted;
 use crate::solver::arithmetic::{Formula, Linear, Point, Variable};
 
 /// The new value of `variable`, unless `updates` leave it open.
-pub(super) fn updated(updates: &Updates, variable: Variable) -> Option<Linear> {
+fn updated(updates: &Updates, variable: Variable) -> Option<Linear> {
     let place = updates.binary_search_by_key(&variable, |update| update.0);
     place.map_or(Some(variable.into()), |at| updates[at].1.clone())
 }

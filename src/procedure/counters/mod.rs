@@ -44,7 +44,6 @@ pub use boundedness::is_bounded;
 pub use certificate::smtlib_definition;
 #[cfg(test)]
 pub use flat::by_schemas;
-pub use walk::Walk;
 
 use super::breadth_first::BreadthFirst;
 use super::exact::Exact;
@@ -74,6 +73,10 @@ pub(super) fn procedures<'p>(
     }
     members.push((Role::First, Box::new(reasoning::Reasoning::new(problem, machine))));
     members.push((Role::Main, Box::new(ctl::Ctl(reasoning::Reasoning::new(problem, machine)))));
+    if problem.reversals.is_none() {
+        let role = Role::Aside { delay: tuning().bounded_delay, weight: 8 };
+        members.push((role, Box::new(induction::Induction(problem, machine))));
+    }
     // The others follow the machine's own steps, of which a limit on reversals cuts some off, and give no certificate.
     if problem.reversals.is_some() || problem.wants_certificate {
         return Ok(members);
@@ -82,10 +85,6 @@ pub(super) fn procedures<'p>(
     members.push((second, Box::new(flat::Flat::new(problem, machine, false))));
     let reserve = Role::Aside { delay: tuning().schemas_in_reserve, weight: 4 };
     members.push((reserve, Box::new(flat::Flat::new(problem, machine, true))));
-    members.push((
-        Role::Aside { delay: tuning().bounded_delay, weight: 8 },
-        Box::new(induction::Induction(problem, machine)),
-    ));
     add_finite(problem, machine, &mut members);
     Ok(members)
 }

@@ -3,7 +3,7 @@
 use crate::base::budget::tuning;
 use crate::base::{AtomId, Error, Fold, Result, State};
 use crate::engine::Trail;
-use crate::model::counters::{Control, Machine};
+use crate::model::counters::Machine;
 use crate::solver::arithmetic::{Int, Point};
 
 /// A run so far. Nothing in it is checked before it is replayed.
@@ -40,22 +40,6 @@ impl<'a> Walk<'a> {
         wanted.retain(|&(atom, _)| self.machine.atom(atom).on_step);
         self.points.push(point);
         self.steps.push(wanted);
-    }
-
-    /// Takes a step by an edge of `control`. Next values that it leaves open are any that will do.
-    pub fn take(&mut self, control: &Control, edge: usize) -> Result<()> {
-        let (machine, edge) = (self.machine, &control.edges[edge]);
-        let mut after = edge.apply(self.last());
-        if !edge.is_affine() {
-            let choice = machine.at(&edge.guard, self.last()).sample()?;
-            let choice = choice.ok_or_else(|| Error::internal("a run takes an edge that is disabled"))?;
-            for (variable, _) in edge.updates.iter().filter(|update| update.1.is_none()) {
-                after.set(*variable, choice[machine.next(*variable)].clone());
-            }
-        }
-        let wanted = control.atoms.iter().copied().zip(edge.atoms.iter().copied()).collect();
-        self.go_with(control.locations[edge.to].point(&after), wanted);
-        Ok(())
     }
 
     /// Takes the last `length` steps `more` times again. Each turn adds to the variables what they added.
