@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::job::Job;
 use super::options::Options;
-use super::outcome::{Outcome, Report, Unchecked};
+use super::outcome::{Outcome, Report, UNBOUNDED_SUM, Unchecked};
 use super::review::Review;
 use super::survey::{ModelSurvey, survey};
 use crate::base::budget::{self, threads};
@@ -237,7 +237,7 @@ fn unasked<'a>(claim: &'a Claim, options: &Options) -> Option<&'a str> {
         Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } if options.depth.is_some() => {
             Some("it is decided on all the states, and not by a search to a depth")
         }
-        _ => None,
+        _ => claim.compares_unbounded_sum().then_some(UNBOUNDED_SUM),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::options::Options;
-use super::outcome::{Outcome, Report};
+use super::outcome::{Outcome, Report, UNBOUNDED_SUM};
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Error, Result, Run, State, Stop};
 use crate::engine::{Answer, Engine};
@@ -29,6 +29,9 @@ pub fn eval(model: &Model, spec: &Spec, trace: &[State], options: &Options) -> R
         let run = budget::stopped(run_of(model, trace, options, &portfolio))?;
         let outcome = |property: &Property| {
             let (claim, started, mut backend) = (&property.claim, Instant::now(), options.backend);
+            if claim.compares_unbounded_sum() {
+                return Ok(Outcome::new(property, Answer::Unknown(UNBOUNDED_SUM.into()), options, backend));
+            }
             let mut read = |run: &Run| -> Result<_> {
                 let needs = Needs::of(claim, options.semantics);
                 refuse_open_steps(property, &needs, model, run)?;

@@ -14,6 +14,10 @@ use crate::logic::{Claim, Comparison, Expect, Extremum, Property, Semantics};
 use crate::model::counters::Reversals;
 use crate::procedure::{Backend, Known};
 
+/// Why a claim that [`Claim::compares_unbounded_sum`] is unknown.
+pub(super) const UNBOUNDED_SUM: &str =
+    "the `sum` of an unbounded term can have a `max` or a `min`, but is not compared";
+
 /// The results of checking a spec.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

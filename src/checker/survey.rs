@@ -3,9 +3,10 @@
 use super::job::Job;
 use super::outcome::{Report, Unchecked};
 use crate::base::budget::{self, Ticks};
-use crate::base::{Error, Result, Warning, WarningKind};
+use crate::base::{AtomId, Error, Result, Warning, WarningKind};
 use crate::engine::{Answer, Deadlock};
-use crate::logic::{Claim, Needs, Past, Spec};
+use crate::logic::{Claim, Needs, Past, Property, Spec};
+use crate::model::Form;
 use crate::procedure::{Finding, Goal, Question, Reply, Survey};
 
 /// What was found out about the model.
@@ -16,12 +17,20 @@ pub(super) struct ModelSurvey {
     error: Option<Error>,
     unverified: Option<String>,
     is_cut_short: bool,
+    /// For each property, whether `error` may be in one of its atoms, though it has had an answer.
+    in_doubt: Vec<bool>,
 }
 
 impl ModelSurvey {
     pub fn add_to(self, report: &mut Report) {
         report.warnings.extend(self.warnings);
         report.error = report.error.take().or(self.error);
+        for (outcome, _) in report.outcomes.iter_mut().zip(self.in_doubt).filter(|(_, in_doubt)| *in_doubt) {
+            // A finite counterexample was replayed, so it comes before the fault.
+            if outcome.answer != Answer::Fails || outcome.evidence.as_ref().is_none_or(|it| it.run.is_infinite()) {
+                (outcome.answer, outcome.evidence) = (Answer::Unknown("a test of it may go wrong".into()), None);
+            }
+        }
         let mut decided = report.outcomes.iter_mut().filter(|it| !matches!(it.answer, Answer::Unknown(_))).peekable();
         // With no answer, there is nothing for a fault to put in doubt.
         report.unverified = decided.peek().and(self.unverified);
@@ -37,13 +46,27 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
         let work = if must_finish || portfolio.winner().is_some() { Ticks::MAX } else { job.warning_work(work, 0) };
         Ok::<_, Error>(budget::stopped(budget::within(work, || portfolio.ask(&question)))?.ok().flatten())
     };
-    let atoms = Needs::of_formulas(early.iter().flat_map(|claim| claim.formulas()), semantics).state_atoms;
+    // The procedures for a counter system leave the faults of atoms to this question, those about steps too.
+    let machine = if let Some(Form::Counters(machine)) = job.model.dynamics().form() { Some(machine) } else { None };
+    let fairness =
+        job.fairness.tests().filter(|_| machine.is_some() && early.iter().any(|it| it.is_about_fair_runs(semantics)));
+    let needs = Needs::of_formulas(early.iter().flat_map(|claim| claim.formulas()).chain(fairness), semantics);
+    let atoms = if machine.is_some() { needs.atoms() } else { needs.state_atoms };
     match ask(Question::Reach(Goal::Fault(atoms)), must_verify)? {
         Some(Reply::Solved(_)) => {}
         // A fault of a step bears on every property, and that of an atom on those that have it.
         Some(Reply::Refused(error)) => match ask(Question::Reach(Goal::Fault(Vec::new())), false)? {
             Some(Reply::Refused(error)) => return Err(error),
-            _ => survey.error = Some(job.lifted(error)),
+            _ => {
+                survey.error = Some(job.lifted(error));
+                let may_fail = |&atom: &AtomId| machine.is_some_and(|machine| machine.atom(atom).fault.is_some());
+                let in_doubt = |property: &Property| {
+                    let fairness = job.fairness.tests().filter(|_| property.claim.is_about_fair_runs(semantics));
+                    let formulas = property.claim.formulas().into_iter().chain(fairness);
+                    Needs::of_formulas(formulas, semantics).atoms().iter().any(may_fail)
+                };
+                survey.in_doubt = spec.properties.iter().map(in_doubt).collect();
+            }
         },
         // A limit stopped the question, but nothing can go wrong in a model that lists its states.
         _ if job.model.kripke().is_some() => {}

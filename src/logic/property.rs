@@ -116,6 +116,12 @@ impl Claim {
         }
     }
 
+    /// Whether one of its formulas compares the sum of a term that has no bound.
+    pub(crate) fn compares_unbounded_sum(&self) -> bool {
+        let mut parts = self.formulas().into_iter().flat_map(Formula::subformulas);
+        parts.any(|part| matches!(part.kind(), Kind::Compare(it, _) if it.gains().iter().any(|gain| gain.is_unbounded)))
+    }
+
     /// The integer expressions that it sums, or takes the value of.
     pub(crate) fn numbers(&self) -> Vec<&Number> {
         let (mut measures, mut numbers) = (Vec::new(), Vec::new());

@@ -132,6 +132,9 @@ impl<'a> Search<'a> {
             let with_path = |error: Error| error.with_run([self.path(self.next), vec![state.clone()]].concat().into());
             let is_there = match &self.goal {
                 Goal::Trace(_) => false,
+                Goal::Fault(atoms) if let Some((machine, ..)) = self.stepper => {
+                    machine.refuse_faulty_atoms(atoms, &state).map(|()| false).map_err(with_path)?
+                }
                 Goal::Fault(atoms) => {
                     atoms.iter().try_for_each(|&atom| holds(atom).map(drop)).map(|()| false).map_err(with_path)?
                 }

@@ -73,6 +73,16 @@ fn a_fault_comes_with_its_value_and_its_run() {
 }
 
 #[test]
+fn a_test_that_goes_wrong_has_no_verdict() {
+    let body = format!("{UP} FROZENVAR q : array 0..5 of 0..1;");
+    for property in ["invariant: q[x] >= 0", "ltl: G q[next(x)] >= 0"] {
+        let (status, report) = run(&body, &format!("check -f '{property}'"));
+        assert_eq!((status, &report["error"]["message"]), (2, &json!("the index 6 is outside 0..5")));
+        assert_ne!(report["results"][0]["verdict"], "holds");
+    }
+}
+
+#[test]
 fn a_long_run_is_folded_and_has_its_whole_length() {
     let run = &result(UP, "invariant: x < 300000000000000000000")["counterexample"];
     assert_eq!(run["length"], "100000000000000000001");

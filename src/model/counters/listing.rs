@@ -145,7 +145,8 @@ impl Listing for Listed {
         }
         let mut set = FixedBitSet::with_capacity(self.states().len());
         for (index, state) in self.states().iter().enumerate() {
-            let holds = self.machine.holds(atom, Instant { state, step: None });
+            let sound = self.machine.refuse_faulty_atoms(&[atom], state);
+            let holds = sound.and_then(|()| self.machine.holds(atom, Instant { state, step: None }));
             set.set(index, holds.map_err(|error| error.with_run(self.run_to(Some(StateId::new(index)))))?);
         }
         Ok(set)

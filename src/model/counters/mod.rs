@@ -23,7 +23,7 @@ pub use cases::positive;
 pub use classes::Class;
 pub use control::{Control, Edge, Location};
 pub use listing::{Listed, Lister};
-pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test};
+pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
 pub use program::{Leg, Move, Path, Program, Step};
 pub use reversals::Reversals;
 pub use successors::Stepper;
