@@ -18,8 +18,7 @@ impl Kripke {
             budget::tick(10 * each.len())?;
             Ok(nodes.or(each))
         };
-        let sure = |holds| Test { holds, fails: NodeId::FALSE };
-        let rule = |holds, assigns| Rule { test: sure(holds), assigns, value: None, always: false, origin: 0 };
+        let assignment = |holds| Rule { assigns: Some(id), ..Rule::constraint(holds) };
 
         let initial = among(&mut nodes, now, &mut self.initial().iter().map(|state| state.index()))?;
         let successors = |state| self.graph().successors(StateId::new(state));
@@ -31,12 +30,13 @@ impl Kripke {
         }
         let step = by_state(&mut nodes, now, 0, &cases);
         let is_dead_end = among(&mut nodes, now, &mut (0..count).filter(|&state| successors(state).is_empty()))?;
-        let goes_on = Some(nodes.not(is_dead_end)).filter(|&it| it != NodeId::TRUE).map(|it| rule(it, None));
-        nodes.edit().initial.push(rule(initial, Some(id)));
-        nodes.edit().step.extend([rule(step, Some(id))].into_iter().chain(goes_on));
+        let goes_on = Some(nodes.not(is_dead_end)).filter(|&it| it != NodeId::TRUE).map(Rule::constraint);
+        nodes.edit().initial.push(assignment(initial));
+        nodes.edit().step.extend([assignment(step)].into_iter().chain(goes_on));
         for atom in (0..self.propositions().len() + self.fair_sets().len()).map(AtomId::new) {
             let holds = among(&mut nodes, now, &mut self.states_with(atom)?.ones())?;
-            nodes.edit().atoms.push(AtomDefinition { test: sure(holds), on_step: false, stamp: self.stamp });
+            let test = Test { holds, fails: NodeId::FALSE };
+            nodes.edit().atoms.push(AtomDefinition { test, on_step: false, stamp: self.stamp });
         }
         Ok(nodes.system)
     }
