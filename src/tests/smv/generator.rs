@@ -185,6 +185,7 @@ fn agrees_with_trying_every_valuation() {
     });
     tried.assert_share(sound, 30);
     tried.assert_share(faulty, 4);
+    tried.assert_reached(&["successors by columns"]);
 }
 
 #[test]

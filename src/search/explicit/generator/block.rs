@@ -25,16 +25,17 @@ pub(super) struct Block {
 
 impl Block {
     /// Appends to `successors` and `rows` as a batch has them. False if a program gave up, and then it appends nothing.
+    #[inline(always)]
     pub fn expand(
         &mut self,
         (plan, programs): (&StepPlan, &[Program]),
         sources: &[u64],
-        width: usize,
+        (width, wide): (usize, usize),
         (successors, rows): (&mut Vec<u64>, &mut Vec<(usize, bool)>),
     ) -> Result<bool> {
         self.list_moves(plan, sources, width)?;
         let Self { columns, moves, states, found, owners, rows: most, .. } = self;
-        let (wide, cases) = (plan.packing.width, |&(index, _): &(u32, u32)| plan.moves[index as usize].cases.clone());
+        let cases = |&(index, _): &(u32, u32)| plan.moves[index as usize].cases.clone();
         let mut ends = vec![(0, false); sources.len() / width];
         (_, _, *most) = (found.clear(), owners.clear(), 0);
         for alike in moves.chunk_by(|a, b| cases(a) == cases(b)) {

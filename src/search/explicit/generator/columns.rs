@@ -38,7 +38,9 @@ impl Columns {
             let (rows, mut weight) = (self.rows, 3);
             match instruction {
                 Instruction::Constant(value) => (_, weight) = (out[..rows].fill(*value), 1),
-                Instruction::Load(field) => load(field, states.chunks_exact(width), &mut out),
+                // Only words that lie side by side are vectorised.
+                Instruction::Load(field) if width == 1 => load(field, states.iter(), &mut out),
+                Instruction::Load(field) => load(field, states.iter().skip(field.word).step_by(width), &mut out),
                 Instruction::Fetch(stage) => {
                     self.trace(*stage)?;
                     let column = &self.columns[operands[0]];
@@ -51,7 +53,10 @@ impl Columns {
                 Instruction::Fork => (_, weight) = (self.fork(operands, &mut out), 3 * operands.len()),
                 Instruction::Store(field) => {
                     self.stored.resize(rows * wide, 0);
-                    store(field, &self.columns[operands[0]], self.stored.chunks_exact_mut(wide));
+                    match (&self.columns[operands[0]], self.stored.iter_mut()) {
+                        (column, words) if wide == 1 => store(field, column, words),
+                        (column, words) => store(field, column, words.skip(field.word).step_by(wide)),
+                    }
                 }
             }
             self.columns[*result] = out;
@@ -143,20 +148,22 @@ fn offset(domain: &Domain) -> Option<i32> {
     (domain.value(last).wrapping_sub(least) as u64 == last).then(|| narrow(least))
 }
 
-fn load<'a>(field: &Field, states: impl Iterator<Item = &'a [u64]>, out: &mut [i32]) {
-    let rows = out.iter_mut().zip(states);
-    match (&field.domain, offset(&field.domain)) {
-        (Domain::Bool, _) => rows.for_each(|(out, state)| *out = -(field.code(state) as i32)),
-        (_, Some(least)) => rows.for_each(|(out, state)| *out = least + field.code(state) as i32),
-        _ => rows.for_each(|(out, state)| *out = narrow(field.value(state))),
+/// `words` has the word of `field` in each state.
+fn load<'a>(field: &Field, words: impl Iterator<Item = &'a u64>, out: &mut [i32]) {
+    let (&Field { shift, mask, ref domain, .. }, rows) = (field, out.iter_mut().zip(words));
+    let code = |word: &u64| (word & mask) >> shift;
+    match (domain, offset(domain)) {
+        (Domain::Bool, _) => rows.for_each(|(out, word)| *out = -(code(word) as i32)),
+        (_, Some(least)) => rows.for_each(|(out, word)| *out = least + code(word) as i32),
+        _ => rows.for_each(|(out, word)| *out = narrow(domain.value(code(word)))),
     }
 }
 
-fn store<'a>(field: &Field, column: &[i32], states: impl Iterator<Item = &'a mut [u64]>) {
-    let (rows, put) = (states.zip(column), |state: &mut [u64], code: u64| state[field.word] |= code << field.shift);
-    match (&field.domain, offset(&field.domain)) {
-        (Domain::Bool, _) => rows.for_each(|(state, value)| put(state, (value & 1) as u64)),
-        (_, Some(least)) => rows.for_each(|(state, value)| put(state, (value - least) as u64)),
-        (domain, _) => rows.for_each(|(state, &value)| put(state, domain.code(widen(value)).unwrap_or_default())),
+fn store<'a>(field: &Field, column: &[i32], words: impl Iterator<Item = &'a mut u64>) {
+    let (&Field { shift, ref domain, .. }, rows) = (field, words.zip(column));
+    match (domain, offset(domain)) {
+        (Domain::Bool, _) => rows.for_each(|(word, value)| *word |= ((value & 1) as u64) << shift),
+        (_, Some(least)) => rows.for_each(|(word, value)| *word |= ((value - least) as u64) << shift),
+        _ => rows.for_each(|(word, &value)| *word |= domain.code(widen(value)).unwrap_or_default() << shift),
     }
 }

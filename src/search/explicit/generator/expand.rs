@@ -78,17 +78,12 @@ impl Expander {
         while !sources.is_empty() && !batch.is_faulty {
             let length = method.programs().map_or(sources.len(), |_| sources.len().min(size * width));
             let (block, start) = (sources.split_off(..length).unwrap_or_default(), batch.successors.len());
-            let rows = (&mut batch.successors, &mut batch.rows);
-            if method.programs().map(|it| self.block.expand((plan, it), block, width, rows)).transpose()? == Some(true)
-            {
-                budget::mark("successors by columns");
-                size = (size * BLOCK_ROWS / self.block.rows.max(1)).clamp(1, BLOCK_ROWS);
-            } else if plan.packing.width == 1 {
-                // With the widths known to the compiler, the loops over words vanish.
-                self.expand_of_width(plan, &method.memo, block, (1, 1), batch)?;
-            } else {
-                self.expand_of_width(plan, &method.memo, block, (width, plan.packing.width), batch)?;
+            // With the widths known to the compiler, the loops over words vanish.
+            match plan.packing.width {
+                1 => self.expand_of_width(plan, method, block, (1, 1), batch)?,
+                wide => self.expand_of_width(plan, method, block, (width, wide), batch)?,
             }
+            size = (size * BLOCK_ROWS / self.block.rows.max(1)).clamp(1, BLOCK_ROWS);
             if let Some(layout) = plan.layout.as_ref().filter(|_| plan.has_stand_ins) {
                 self.canon.replace_all(layout, &mut batch.successors[start..])?;
             }
@@ -100,11 +95,18 @@ impl Expander {
     fn expand_of_width(
         &mut self,
         plan: &StepPlan,
-        known: &Memo,
+        method: &Method,
         sources: &[u64],
         (width, wide): (usize, usize),
         batch: &mut Batch,
     ) -> Result<()> {
+        if let Some(programs) = method.programs()
+            && self.block.expand((plan, programs), sources, (width, wide), (&mut batch.successors, &mut batch.rows))?
+        {
+            budget::mark("successors by columns");
+            return Ok(());
+        }
+        let known = &method.memo;
         let mut buffer = (vec![0; if wide == 1 { 0 } else { wide }], [0]);
         let next = if wide == 1 { &mut buffer.1[..] } else { &mut buffer.0[..] };
         let mut swapped = vec![0; if plan.has_stand_ins { width } else { 0 }];

@@ -13,6 +13,7 @@ mod memo;
 mod method;
 mod packing;
 mod plan;
+mod planner;
 mod program;
 mod quotient;
 mod store;
