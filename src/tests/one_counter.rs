@@ -217,7 +217,9 @@ fn large_constants_cost_nothing() {
 fn ctl_sees_the_values_that_only_steps_outside_an_until_lead_to() {
     let model = "MODULE main VAR falls : boolean; x : integer; INIT falls & x = 0
         TRANS (next(falls) -> falls) & next(x) = x + (falls ? -1 : 1)";
-    assert_eq!(answer(model, "ctl: AG (!falls -> E[!falls U x >= 5] & EG !falls);", None), Some(Answer::Holds));
+    // The limit cuts off nothing, but keeps path schemas from answering first.
+    let limit = Some(Reversals { most: 1, band: None });
+    assert_eq!(answer(model, "ctl: AG (!falls -> E[!falls U x >= 5] & EG !falls);", limit), Some(Answer::Holds));
 }
 
 #[test]
