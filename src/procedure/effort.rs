@@ -55,6 +55,7 @@ impl Inquiry {
 }
 
 /// What became of a question.
+#[expect(clippy::large_enum_variant, reason = "there is one for each question, and most are solved")]
 pub enum Reply<'a> {
     /// It was answered.
     Solved(Solved<'a>),

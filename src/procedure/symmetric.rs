@@ -59,6 +59,9 @@ struct Leader {
     solution: Mutex<Option<Solution>>,
 }
 
+/// A leader, and the renaming that turns its question into another of its family.
+type Lead = (Arc<Leader>, Renaming);
+
 impl<'p> Listing<'p> {
     fn new(problem: &'p Problem<'p>, sets: Vec<Vec<Member>>, growth: Enumerated<'p>) -> Box<Self> {
         Box::new(Self {
@@ -196,8 +199,7 @@ struct Route<'a, 'p> {
     listing: &'a Listing<'p>,
     /// It is at the leader's question, if there is one.
     attempt: Box<dyn Attempt + 'a>,
-    /// The leader, and the renaming that turns its question into this one.
-    leader: Option<(Arc<Leader>, Renaming)>,
+    leader: Option<Lead>,
     /// Whether the attempt itself gives the answer, to this very question.
     is_own: bool,
     /// Whether it was chosen with the symmetry known, and whether the question has changed since.
@@ -208,7 +210,7 @@ struct Route<'a, 'p> {
 
 impl<'a, 'p> Routed<'a, 'p> {
     /// The listing for the question, and its leader unless it is to be answered `alone`.
-    fn choose(&self, found: &Found, alone: bool) -> Result<(&'a Listing<'p>, Option<(Arc<Leader>, Renaming)>)> {
+    fn choose(&self, found: &Found, alone: bool) -> Result<(&'a Listing<'p>, Option<Lead>)> {
         let (symmetric, mut swaps) = (self.symmetric, lock(&found.swaps));
         let listing = match &self.question {
             Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) | Question::Whole(query) => {

@@ -118,7 +118,10 @@ fn by_walks(program: &Program, marks: &[Marks]) -> Result<Recurrence> {
     for round in 1usize.. {
         let (spread, mut starts) = (1 + round.ilog2() as usize, Vec::new());
         for (location, site) in program.starts() {
-            stepper.starts(&site.initial, spread, &mut |point| Ok(starts.push((location, point.clone()))))?;
+            stepper.starts(&site.initial, spread, &mut |point| {
+                starts.push((location, point.clone()));
+                Ok(())
+            })?;
         }
         for _ in 0..tuning().walks_per_round {
             let start = starts.get(rng.u32(..starts.len().max(1) as u32) as usize).ok_or(Stop::GaveUp)?;

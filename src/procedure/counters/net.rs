@@ -33,12 +33,15 @@ pub struct Transition {
     pub updates: Vec<(u32, Sum)>,
 }
 
+/// The least tokens in a place, and the most if there is a limit.
+type Tokens = (u32, Option<u32>);
+
 pub struct Net<'a> {
     pub program: &'a Program,
     /// Those that need a place that is never marked are left out.
     pub transitions: Vec<Transition>,
-    /// The locations where it may start, each with the least and the most tokens of each place.
-    pub starts: Vec<(usize, Vec<(u32, Option<u32>)>)>,
+    /// The locations where it may start, each with the tokens of each place.
+    pub starts: Vec<(usize, Vec<Tokens>)>,
     pub goals: Vec<(usize, Demand)>,
     /// Whether each place can have a token.
     pub is_markable: Vec<bool>,

@@ -181,8 +181,11 @@ struct Builder<'a, 'b> {
     observers: Vec<Observer>,
     room: usize,
     /// The edges of each state of each observer.
-    readings: HashMap<(usize, Term), Vec<(Vec<Test>, Vec<Term>)>>,
+    readings: HashMap<(usize, Term), Vec<ObserverEdge>>,
 }
+
+/// Its tests, and where it leads.
+type ObserverEdge = (Vec<Test>, Vec<Term>);
 
 /// One way to read a state: what it asks of the counters, and what it does to the tallies.
 type Way = (Formula, Vec<(Variable, Linear)>);

@@ -193,7 +193,7 @@ impl Finder<'_> {
         if (0..self.normaliser.nodes.system.variables.len()).all(|leaf| generators[0].leaves[leaf] == leaf) {
             return Ok(false);
         }
-        let (sets, mut owners) = ([&self.sets[..], &[set.clone()]].concat(), self.owners.clone());
+        let (sets, mut owners) = ([&self.sets[..], std::slice::from_ref(&set)].concat(), self.owners.clone());
         owners.iter_mut().zip(new_owners(&generators, &set)?).for_each(|(owners, more)| owners.extend(more));
         let Some(symmetry) = self.assemble(&sets, &owners, &generators) else { return Ok(false) };
         for generator in &generators {

@@ -29,6 +29,5 @@ pub(crate) use linear::{Linear, Point, Variable};
 pub(crate) use polyhedron::{Generators, Polyhedron};
 pub(crate) use print::{Sort, Symbol};
 pub(crate) use ranges::Ranges;
-pub(crate) use ratio::Ratio;
 pub(crate) use simplex::{Optimum, Simplex};
 pub(crate) use solver::Solver;

@@ -138,10 +138,6 @@ impl Cone {
 pub(crate) struct Generators(Vec<(Vector, bool)>);
 
 impl Generators {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The same with any positive multiple of `direction` added.
     pub fn swept(mut self, direction: &Linear) -> Self {
         let size = self.0.first().map(|first| first.0.len());

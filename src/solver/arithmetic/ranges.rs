@@ -55,11 +55,6 @@ impl Ranges {
         self.uppers.get(&variable)
     }
 
-    /// The one value of `variable`, if it has just one.
-    pub fn value(&self, variable: Variable) -> Option<&Int> {
-        self.lower(variable).filter(|&lower| self.upper(variable) == Some(lower))
-    }
-
     /// A number that `term` is never below.
     pub fn least(&self, term: &Linear) -> Option<Int> {
         term.terms().iter().try_fold(term.constant().clone(), |sum, (variable, factor)| {

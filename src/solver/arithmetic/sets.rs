@@ -31,6 +31,7 @@ impl Formula {
         (self & !of).is_empty()
     }
 
+    #[cfg(test)]
     pub fn is_equivalent(&self, to: &Self) -> Result<bool> {
         Ok(self.is_subset(to)? && to.is_subset(self)?)
     }

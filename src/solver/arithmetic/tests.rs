@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use fastrand::Rng;
 use num_bigint::BigInt;
 
+use super::ratio::Ratio;
 use super::*;
 
 fn variable(index: usize) -> Linear {

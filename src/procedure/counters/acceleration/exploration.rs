@@ -127,7 +127,7 @@ impl<'p> Exploration<'p> {
         if region.states.as_constant() == Some(false) {
             return Ok(None);
         }
-        let unseen = self.unseen.entry(region.location).or_insert_with(Solver::new);
+        let unseen = self.unseen.entry(region.location).or_default();
         if !unseen.solve(std::slice::from_ref(&region.states))? {
             return Ok(None);
         }
