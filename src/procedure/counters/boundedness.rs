@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::inequation::effects;
-use super::karp_miller::{Cover, Extent, OMEGA};
-use super::net::Net;
-use super::optimum::{Greatest, maximise};
-use super::product::Product;
+use super::net::inequation::effects;
+use super::net::karp_miller::{Cover, Extent, OMEGA};
+use super::net::transitions::Net;
+use super::product::finite_runs::Product;
+use super::safety::optimum::{Greatest, maximise};
 use crate::base::{Result, Stop, budget, first_answer};
 use crate::model::counters::{Control, Machine, Program};
 use crate::solver::arithmetic::{Formula, Int, Linear, Simplex, Variable};

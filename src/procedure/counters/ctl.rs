@@ -1,7 +1,7 @@
 //! The procedure that decides CTL on a machine by labelling.
 
-use super::fair_product::FairProduct;
-use super::labelling::Labelling;
+use super::infinite::labelling::Labelling;
+use super::product::fair_runs::FairProduct;
 use super::reasoning::{Reasoning, in_turn};
 use crate::base::Result;
 use crate::base::budget::{Ticks, tuning};

@@ -6,7 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{certificate, product};
+use super::product::certificate;
+use super::product::finite_runs;
 use crate::base::budget::{self, Ticks};
 use crate::base::{HashMap, Result};
 use crate::evidence::confirm_inductive;
@@ -55,7 +56,7 @@ impl Attempt for Proof<'_> {
             Goal::Trace(query) => {
                 let (mut core, mut atom) = (Core::new(false), |atom, _| Ok(machine.atom(atom).holds.clone()));
                 let test = core.lower_test(query.claim.formulas()[0])?;
-                !product::formula_of(&core, test, &mut atom, &mut HashMap::default())?
+                !finite_runs::formula_of(&core, test, &mut atom, &mut HashMap::default())?
             }
             Goal::Fault(atoms) => machine.faulty_states(atoms)?,
             _ => return Ok(Progress::Retired),

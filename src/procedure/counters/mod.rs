@@ -1,49 +1,29 @@
 //! The procedures for counter systems.
 
 mod acceleration;
-mod analysis;
 mod boundedness;
-mod cells;
-mod certificate;
 mod choices;
-mod circulation;
-mod coverability;
 mod ctl;
 mod cubes;
-mod fair_product;
 mod finite;
 mod flat;
 mod forward;
 mod induction;
-mod inequation;
+mod infinite;
 mod instances;
-mod intervals;
-mod karp_miller;
-mod labelling;
-mod lassos;
-mod liveness;
-mod lookahead;
-mod lowering;
 mod net;
-mod one_run;
-mod optimum;
-mod pdr;
 mod product;
 mod reasoning;
 mod safety;
 mod schema;
-mod state_equation;
-#[cfg(test)]
-mod tests;
 mod verdict;
-mod walk;
 
 use std::sync::Arc;
 
 pub use boundedness::is_bounded;
-pub use certificate::smtlib_definition;
 #[cfg(test)]
 pub use flat::by_schemas;
+pub use product::certificate::smtlib_definition;
 
 use super::breadth_first::BreadthFirst;
 use super::exact::Exact;

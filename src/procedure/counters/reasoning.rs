@@ -3,15 +3,17 @@
 use std::sync::{Arc, Mutex};
 
 use super::acceleration::reachable;
-use super::fair_product::FairProduct;
-use super::intervals::{Intervals, Reading};
-use super::liveness::{Recurrence, fair_run};
-use super::lookahead::without_freezing;
-use super::optimum::{self, Attained, Greatest};
-use super::product::Product;
-use super::safety::reach;
+use super::forward;
+use super::infinite::liveness::{Recurrence, fair_run};
+use super::product::certificate;
+use super::product::fair_runs::FairProduct;
+use super::product::finite_runs::Product;
+use super::product::intervals::{Intervals, Reading};
+use super::product::lookahead::without_freezing;
+use super::safety::optimum::{self, Attained, Greatest};
+use super::safety::pdr;
+use super::safety::race::reach;
 use super::verdict::Verdict;
-use super::{certificate, forward, pdr};
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{AtomId, Error, HashMap, Result, State, Stop, first_answer};
 use crate::engine::{Answer, Deadlock, Trail, no_fair_run};
@@ -81,7 +83,7 @@ impl<'p> Reasoning<'p> {
     fn states(&self, test: &Formula, passing: bool) -> Result<exact::Formula> {
         let mut core = Core::new(false);
         let test: Test = core.lower_test(test)?.negated_if(!passing);
-        super::product::formula_of(
+        super::product::finite_runs::formula_of(
             &core,
             test,
             &mut |atom, _| Ok(self.machine.atom(atom).holds.clone()),

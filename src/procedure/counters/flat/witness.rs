@@ -1,10 +1,10 @@
 //! The run of a schema that some values pick, with its loops folded.
 
-use super::super::walk::Walk;
 use super::graph::Graph;
 use super::schema::{Position, Schema, Stretch, Turns};
 use crate::base::{Error, Result, State};
 use crate::engine::Trail;
+use crate::procedure::counters::product::walk::Walk;
 use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Solver};
 
 /// The values for a shortest of the `runs` of `schema`, with its number of steps before any endless loop.

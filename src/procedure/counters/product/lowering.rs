@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::cubes::cubes;
 use super::walk::Walk;
 use crate::base::{Result, budget};
 use crate::model::counters::{Control, Machine, Move, Path, Program, Sort, Step};
+use crate::procedure::counters::cubes::cubes;
 use crate::solver::arithmetic::{Formula, Int, Linear, Point, Variable};
 
 /// The program's first counters are the machine's, and the origin of each of its edges is an edge of `control`, if it

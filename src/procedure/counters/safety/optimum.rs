@@ -5,15 +5,15 @@
 
 use std::sync::Mutex;
 
-use super::acceleration::{Exploration, Region};
-use super::karp_miller::{Cover, Extent, OMEGA, meets};
-use super::net::Net;
-use super::safety::reach;
-use super::schema::{self, Pump};
-use super::verdict::Verdict;
+use super::race::reach;
 use crate::base::budget::{self, tuning};
 use crate::base::{Error, HashSet, Result, Stop, first_answer};
 use crate::model::counters::{Path, Program};
+use crate::procedure::counters::acceleration::{Exploration, Region};
+use crate::procedure::counters::net::karp_miller::{Cover, Extent, OMEGA, meets};
+use crate::procedure::counters::net::transitions::Net;
+use crate::procedure::counters::schema::{self, Pump};
+use crate::procedure::counters::verdict::Verdict;
 use crate::procedure::session::lock;
 use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Solver, Variable};
 

@@ -5,20 +5,20 @@
 //! runs look for a loop that can be taken for ever. Finding no such loop proves nothing. With one counter or
 //! bounded reversals, a search of all its lassos decides it.
 
-use super::analysis::{lattices, polyhedra};
-use super::cells::Cells;
 use super::circulation::{Arc, fair_circulation, tour};
-use super::fair_product::Marks;
-use super::forward::Stepper;
-use super::karp_miller::{Cover, Extent};
 use super::lassos::Lassos;
-use super::net::Net;
-use super::safety::reach;
-use super::schema::{self, Pump};
-use super::verdict::Verdict;
 use crate::base::budget::{self, tuning};
 use crate::base::{Error, HashSet, Interner, Result, Stop, first_answer};
 use crate::model::counters::{Leg, Program, Step};
+use crate::procedure::counters::forward::Stepper;
+use crate::procedure::counters::net::karp_miller::{Cover, Extent};
+use crate::procedure::counters::net::transitions::Net;
+use crate::procedure::counters::product::fair_runs::Marks;
+use crate::procedure::counters::safety::analysis::{lattices, polyhedra};
+use crate::procedure::counters::safety::cells::Cells;
+use crate::procedure::counters::safety::race::reach;
+use crate::procedure::counters::schema::{self, Pump};
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Optimum, Point, Ranges, Solver};
 
 pub enum Recurrence {

@@ -5,16 +5,16 @@
 
 use std::sync::Arc;
 
-use super::cubes::cubes;
 use super::intervals::{Intervals, Reading, Tally};
 use super::lowering::Lowering;
-use super::schema::Pump;
 use crate::base::budget::{self, tuning};
 use crate::base::{AtomId, Error, HashMap, Interner, Result, State, Stop};
 use crate::engine::Trail;
 use crate::logic::core::{Core, Test, TestNode};
 use crate::model::counters::{Control, Edge, Location, Machine, Move, Path, Program};
 use crate::monitor::{Observer, Term};
+use crate::procedure::counters::cubes::cubes;
+use crate::procedure::counters::schema::Pump;
 use crate::solver::arithmetic::{Formula, Linear, Variable};
 
 /// How far a run has come with its interval. The numbers are those of kinds.

@@ -4,12 +4,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::forward;
 use super::inequation::Inequation;
-use super::net::{MOST_TOKENS, Net};
-use super::verdict::Verdict;
+use super::transitions::{MOST_TOKENS, Net};
 use crate::base::{Marking, Markings, Result, Stop, budget};
 use crate::evidence::Invariant;
+use crate::procedure::counters::forward;
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Int, Point};
 
 /// Which marking is taken next.

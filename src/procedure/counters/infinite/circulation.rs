@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 
-use super::fair_product::Marks;
 use crate::base::{Graph, HashMap, Interner, Result, StateId, budget};
+use crate::procedure::counters::product::fair_runs::Marks;
 use crate::solver::arithmetic::{Int, Linear, Simplex};
 
 /// From a node, by an edge of a program, to a node.

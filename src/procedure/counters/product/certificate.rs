@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::product::Product;
+use super::finite_runs::Product;
 use crate::base::{Result, budget};
 use crate::evidence::Invariant;
 use crate::model::counters::{Machine, Sort as Values};

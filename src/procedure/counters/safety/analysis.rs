@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use super::cubes::cubes;
 use crate::base::budget::{self, tuning};
 use crate::base::{Interner, Result};
 use crate::model::counters::{Move, Program};
+use crate::procedure::counters::cubes::cubes;
 use crate::solver::arithmetic::{Formula, Generators, Int, Lattice, Linear, Polyhedron, Solver, Variable};
 
 /// Whether `formulas`, one for each location, leave out the goal.

@@ -1,7 +1,7 @@
 //! The coverability graph of a net that only adds constants (Karp and Miller 1969). Where a run comes back to a location
 //! with more tokens, those places can have any number. The graph is finite, and covers just what the net can.
 
-use super::net::{Demand, Net, Sum, count};
+use super::transitions::{Demand, Net, Sum, count};
 use crate::base::{Interner, Result, Stop, budget};
 
 /// Any number of tokens.

@@ -6,14 +6,16 @@ use fastrand::Rng;
 
 use super::analysis::{excludes_goal, lattices, polyhedra};
 use super::cells::Cells;
-use super::coverability::{self, Order};
-use super::net::Net;
-use super::verdict::Verdict;
-use super::{forward, pdr, state_equation};
+use super::pdr;
+use super::state_equation;
 use crate::base::budget::{self, MILLISECOND};
 use crate::base::{Error, HashSet, Result, Stop};
 use crate::evidence::Invariant;
 use crate::model::counters::{Move, Program};
+use crate::procedure::counters::forward;
+use crate::procedure::counters::net::coverability::{self, Order};
+use crate::procedure::counters::net::transitions::Net;
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Formula, Int, Linear, Point, Variable};
 
 const COUNTERS: usize = 3;

@@ -3,18 +3,18 @@
 //! `E U` is acceleration backwards, and `EG` is that on the program's [`Lassos`]. With one counter both end. On other
 //! programs the sets are exact if they are found at all. A variable that the formula binds is a counter that never changes.
 
-use super::acceleration::{preimage, reachable, reversed};
-use super::cubes::cubes;
-use super::fair_product::{FairProduct, Marks};
-use super::flat::connect;
 use super::lassos::Lassos;
-use super::safety::reach;
-use super::verdict::Verdict;
 use crate::base::{Error, HashMap, Result, State, Stop};
 use crate::engine::{MonitorOptions, Trail};
 use crate::evidence::{Beyond, Examiner, Labels, Rereading};
 use crate::logic::{self, Binary, Kind, Quantifier, Unary};
 use crate::model::counters::{Move, Path, Program, Step};
+use crate::procedure::counters::acceleration::{preimage, reachable, reversed};
+use crate::procedure::counters::cubes::cubes;
+use crate::procedure::counters::flat::connect;
+use crate::procedure::counters::product::fair_runs::{FairProduct, Marks};
+use crate::procedure::counters::safety::race::reach;
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Formula, Int, Point, Variable};
 
 /// The values of the counters at each location.

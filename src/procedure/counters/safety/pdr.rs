@@ -1,9 +1,9 @@
 //! Property-directed reachability over linear arithmetic (Bradley 2011; Komuravelli, Gurfinkel and Chaki 2014), with
 //! frames for each location. Predecessors come from model-based projection.
 
-use super::verdict::Verdict;
 use crate::base::{Error, Result, budget};
 use crate::model::counters::{Path, Program, Step};
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Point, Solver, Variable};
 
 /// A conjunction of literals.

@@ -12,11 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use super::circulation::{Arc, components};
-use super::fair_product::Marks;
-use super::schema::{Pump, stays_true};
 use crate::base::budget::{self, tuning};
 use crate::base::{HashSet, Interner, Result, Stop};
 use crate::model::counters::{Leg, Move, Path, Program};
+use crate::procedure::counters::product::fair_runs::Marks;
+use crate::procedure::counters::schema::{Pump, stays_true};
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Optimum, Point, Solver, Variable};
 
 pub struct Lassos {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::net::{Net, Transition, tokens};
+use super::transitions::{Net, Transition, tokens};
 use crate::base::{HashMap, Result, budget};
 use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Simplex, Variable};
 

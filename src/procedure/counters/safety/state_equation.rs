@@ -7,9 +7,9 @@
 
 use std::collections::BTreeMap;
 
-use super::verdict::Verdict;
 use crate::base::{HashMap, HashSet, Interner, Result, Stop, budget};
 use crate::model::counters::{Move, Program};
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::{Formula, Int, Linear, Node, Ranges, Simplex, Solver, Variable};
 
 pub fn refute(program: &Program) -> Result<Verdict> {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::lowering::Lowering;
-use super::schema::Pump;
 use crate::base::budget::{self, tuning};
 use crate::base::{AtomId, HashMap, Interner, Result, State, Stop};
 use crate::engine::Trail;
 use crate::logic::{Binary, Fairness, Formula, Kind, Unary};
 use crate::model::counters::{Control, Machine, Move, Program};
 use crate::monitor::{Automaton, Buchi, BuchiMark, Draft, Monitor, Obligation, Probe, Values, is_future};
+use crate::procedure::counters::schema::Pump;
 use crate::solver::arithmetic as exact;
 
 /// An infinite run is fair if each number that it requests infinitely often is granted as often.

@@ -1,15 +1,17 @@
 //! Whether a run of a counter program reaches its goal: the race of the methods, and the check of the winner's proof.
 
-use super::acceleration::accelerate;
 use super::analysis::{excludes_goal, lattices, polyhedra};
 use super::cells::Cells;
-use super::coverability::{self, Order};
-use super::net::Net;
-use super::verdict::Verdict;
-use super::{forward, pdr, state_equation};
+use super::pdr;
+use super::state_equation;
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Result, Stop, first_answer};
 use crate::model::counters::{Move, Program};
+use crate::procedure::counters::acceleration::accelerate;
+use crate::procedure::counters::forward;
+use crate::procedure::counters::net::coverability::{self, Order};
+use crate::procedure::counters::net::transitions::Net;
+use crate::procedure::counters::verdict::Verdict;
 use crate::solver::arithmetic::Formula;
 
 /// A way to decide a program. It gives up if it does not suit that, or cannot decide it.
