@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::enlargement::Enlargement;
 use super::inequation::Inequation;
 use super::transitions::{MOST_TOKENS, Net};
 use crate::base::{Marking, Markings, Result, Stop, budget};
@@ -36,6 +37,8 @@ struct Cone {
 struct Search<'a> {
     net: &'a Net<'a>,
     order: Order,
+    /// If it is known that the goal lies outside this.
+    enlargement: Option<&'a Enlargement>,
     inequation: Inequation,
     cones: Vec<Cone>,
     /// By priority; then the deepest and the latest first.
@@ -46,10 +49,33 @@ struct Search<'a> {
 }
 
 pub fn backward(net: &Net, order: Order) -> Result<Verdict> {
+    search(net, order, None)
+}
+
+/// Looks for an enlargement that leaves out the goal. The search then takes only the least markings outside that,
+/// which are few, and make an invariant that is quick to check.
+pub fn by_enlargement(net: &Net) -> Result<Verdict> {
+    for limit in (0..MOST_TOKENS.ilog2()).map(|power| 1 << power) {
+        if let Some(enlargement) = Enlargement::new(net, limit)? {
+            return search(net, Order::Smallest, Some(&enlargement));
+        }
+    }
+    Err(Stop::GaveUp.into())
+}
+
+fn search(net: &Net, order: Order, enlargement: Option<&Enlargement>) -> Result<Verdict> {
     let (locations, inequation) = (net.program.locations.len(), Inequation::new(net)?);
     let (cones, open, expanded) = Default::default();
-    let mut search =
-        Search { net, order, inequation, cones, open, known: vec![Markings::default(); locations], expanded };
+    let mut search = Search {
+        net,
+        order,
+        enlargement,
+        inequation,
+        cones,
+        open,
+        known: vec![Markings::default(); locations],
+        expanded,
+    };
     // A loop is only of use to a marking that it adds to.
     let (mut entering, mut feeding) = (vec![Vec::new(); locations], vec![Vec::new(); net.program.counters]);
     for (at, transition) in net.transitions.iter().enumerate() {
@@ -105,10 +131,11 @@ impl Search<'_> {
         shortest: usize,
     ) -> Result<()> {
         let depth = next.map_or(0, |next| self.cones[next.1].depth + 1);
-        let (cone, number) = (Cone { location, marking, depth, next, is_weighed: false }, self.cones.len());
+        let (mut cone, number) = (Cone { location, marking, depth, next, is_weighed: false }, self.cones.len());
         if cone.marking.iter().all(|entry| self.net.is_markable[entry.0 as usize])
             && !self.is_needless(&cone, number, self.order)?
         {
+            self.enlargement.map_or(Ok(()), |enlargement| enlargement.shrink(location, &mut cone.marking))?;
             budget::tick(20 + 5 * cone.marking.len())?;
             self.open.push(match self.order {
                 Order::Nearest => (Reverse(shortest.max(depth)), depth, number),

@@ -1,7 +1,7 @@
 //! The coverability graph of a net that only adds constants (Karp and Miller 1969). Where a run comes back to a location
 //! with more tokens, those places can have any number. The graph is finite, and covers just what the net can.
 
-use super::transitions::{Demand, Net, Sum, count};
+use super::transitions::{Demand, Net, count};
 use crate::base::{Interner, Result, Stop, budget};
 
 /// Any number of tokens.
@@ -27,18 +27,14 @@ pub enum Extent {
     Bounded,
 }
 
-fn is_below(lower: &[u32], upper: &[u32]) -> bool {
+pub fn is_below(lower: &[u32], upper: &[u32]) -> bool {
     lower.iter().zip(upper).all(|(lower, upper)| lower <= upper)
 }
 
 /// Whether a node with `tokens` covers a marking that meets `demand`.
 pub fn meets(tokens: &[u32], demand: &Demand) -> bool {
-    let total = |sum: &Sum| {
-        let products = sum.weights.iter().map(|&(place, weight)| i64::from(weight) * i64::from(tokens[place as usize]));
-        products.fold(sum.constant, i64::saturating_add)
-    };
     demand.least.iter().all(|&(place, least)| tokens[place as usize] >= least)
-        && demand.sums.iter().all(|sum| total(sum) >= 0)
+        && demand.sums.iter().all(|sum| sum.value_on(tokens) >= 0)
 }
 
 impl Cover {
@@ -67,9 +63,8 @@ impl Cover {
                 greatest[location].retain(|&other| !is_below(&cover.nodes[other].1, &tokens));
                 greatest[location].push(node);
             }
-            let own = &net.transitions[net.transitions.partition_point(|it| it.from < location)..];
             let known = open.len();
-            for transition in own.iter().take_while(|it| it.from == location) {
+            for transition in net.leaving(location) {
                 budget::tick(1)?;
                 if !meets(&tokens, &transition.guard) {
                     continue;

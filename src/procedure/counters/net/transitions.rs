@@ -82,8 +82,16 @@ impl Sum {
     }
 
     pub fn value(&self, marking: &[(u32, u32)]) -> i64 {
-        let products =
-            self.weights.iter().map(|&(place, weight)| i64::from(weight) * i64::from(tokens(marking, place)));
+        self.value_by(|place| tokens(marking, place))
+    }
+
+    /// The same, given the tokens of every place.
+    pub fn value_on(&self, tokens: &[u32]) -> i64 {
+        self.value_by(|place| tokens[place as usize])
+    }
+
+    fn value_by(&self, tokens: impl Fn(u32) -> u32) -> i64 {
+        let products = self.weights.iter().map(|&(place, weight)| i64::from(weight) * i64::from(tokens(place)));
         products.fold(self.constant, i64::saturating_add)
     }
 }
@@ -238,6 +246,11 @@ impl<'a> Net<'a> {
         self.transitions.retain(|transition| is_live(transition, &is_markable));
         self.is_markable = is_markable;
         Ok(())
+    }
+
+    pub fn leaving(&self, location: usize) -> impl Iterator<Item = &Transition> {
+        let later = &self.transitions[self.transitions.partition_point(|it| it.from < location)..];
+        later.iter().take_while(move |it| it.from == location)
     }
 
     /// That the places that cannot be marked are empty.

@@ -88,6 +88,7 @@ fn methods<'a>(program: &'a Program, net: Option<&'a Net>) -> Vec<Method<'a>> {
             Box::new(|| coverability::backward(net, Order::Nearest)),
         );
         add("coverability", 0, 0, Box::new(|| coverability::backward(net, Order::Smallest)));
+        add("coverability", 0, later, Box::new(|| coverability::by_enlargement(net)));
     }
     match net.filter(|net| is_exact && net.starts.iter().flat_map(|start| &start.1).any(|range| range.1.is_none())) {
         Some(net) => add("forward", 0, 0, Box::new(|| coverability::from_plenty(net))),

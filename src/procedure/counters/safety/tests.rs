@@ -101,10 +101,11 @@ fn proof(program: &Program, formulas: Vec<Formula>) -> Result<Verdict> {
 
 type Method = fn(&Program) -> Result<Verdict>;
 
-const METHODS: [(&str, Method); 8] = [
+const METHODS: [(&str, Method); 9] = [
     ("forward", forward::search),
     ("nearest", |program| coverability::backward(&Net::new(program)?, Order::Nearest)),
     ("smallest", |program| coverability::backward(&Net::new(program)?, Order::Smallest)),
+    ("enlargement", |program| coverability::by_enlargement(&Net::new(program)?)),
     ("state equation", state_equation::refute),
     ("polyhedra", |program| proof(program, polyhedra(program, 1)?)),
     ("lattices", |program| proof(program, lattices(program)?)),
