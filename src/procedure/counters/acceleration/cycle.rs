@@ -42,7 +42,8 @@ pub struct Cycle {
 
 impl Cycle {
     /// The loop along `edges`, if some state of `from` can take it often enough for that to be more than a few steps.
-    pub fn new(program: &Program, edges: &[usize], from: &Formula) -> Result<Option<Self>> {
+    /// Where it chooses values, it prefers those that lead to the state `aim`.
+    pub fn new(program: &Program, edges: &[usize], from: &Formula, aim: &Point) -> Result<Option<Self>> {
         let (mut steps, mut guards, mut unknowns) = (Vec::new(), Vec::new(), program.counters..);
         let mut values = Vec::from_iter(program.variables().map(Linear::from));
         for (number, edge) in edges.iter().map(|&number| (number, &program.edges[number])) {
@@ -61,7 +62,9 @@ impl Cycle {
         }
         let (guard, after) = (Formula::all(guards), |it: Variable| values.get(it.index()).cloned());
         let leads_on = from & &guard & (&guard & !from).substitute(after);
-        let Some(sample) = leads_on.sample()? else { return Ok(None) };
+        let arrives = || Formula::all(program.variables().map(|it| Formula::equal(&values[it.index()], &aim[it])));
+        let aimed = if unknowns.start > program.counters { (&leads_on & arrives()).sample()? } else { None };
+        let Some(sample) = aimed.map_or_else(|| leads_on.sample(), |it| Ok(Some(it)))? else { return Ok(None) };
 
         // The second turn shows what each later one adds.
         let gain = |value: &Linear| value.substitute(after).value(&sample) - value.value(&sample);

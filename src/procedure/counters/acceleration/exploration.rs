@@ -17,6 +17,8 @@ use crate::solver::arithmetic::{Formula, Int, Linear, Optimum, Point, Solver, Va
 pub struct Region {
     pub location: usize,
     pub states: Formula,
+    /// One of them that no earlier region has.
+    fresh: Point,
     /// The region that they come from, and how.
     origin: Option<(usize, Way)>,
 }
@@ -82,7 +84,7 @@ impl<'p> Exploration<'p> {
         };
         for (location, site) in program.starts() {
             if search.is_wanted[location] {
-                let region = search.add(Region { location, states: site.initial.simplified()?, origin: None })?;
+                let region = search.add(location, site.initial.simplified()?, None)?;
                 search.open.extend(region);
             }
         }
@@ -106,8 +108,7 @@ impl<'p> Exploration<'p> {
                 continue;
             }
             let states = preimage(&reversed(edge, program.counters)?, &self.regions[from].states, program.counters)?;
-            let image = Region { location: edge.to, states, origin: Some((from, Way::Edge(number))) };
-            if let Some(image) = self.add(image)?
+            if let Some(image) = self.add(edge.to, states, Some((from, Way::Edge(number))))?
                 && !self.accelerate(image)?
             {
                 self.open.push_back(image);
@@ -122,17 +123,18 @@ impl<'p> Exploration<'p> {
             && self.program.edges[edge].effect().is_some()
     }
 
-    /// Numbers `region`, unless all its states are known.
-    fn add(&mut self, region: Region) -> Result<Option<usize>> {
-        if region.states.as_constant() == Some(false) {
+    /// Numbers a region, unless all its states are known.
+    fn add(&mut self, location: usize, states: Formula, origin: Option<(usize, Way)>) -> Result<Option<usize>> {
+        if states.as_constant() == Some(false) {
             return Ok(None);
         }
-        let unseen = self.unseen.entry(region.location).or_default();
-        if !unseen.solve(std::slice::from_ref(&region.states))? {
+        let unseen = self.unseen.entry(location).or_default();
+        if !unseen.solve(std::slice::from_ref(&states))? {
             return Ok(None);
         }
-        unseen.require(&!&region.states)?;
-        self.regions.push(region);
+        let fresh = unseen.model().clone();
+        unseen.require(&!&states)?;
+        self.regions.push(Region { location, states, fresh, origin });
         Ok(Some(self.regions.len() - 1))
     }
 
@@ -140,9 +142,10 @@ impl<'p> Exploration<'p> {
     fn accelerate(&mut self, region: usize) -> Result<bool> {
         let (location, mut is_covered) = (self.regions[region].location, false);
         for (from, edges) in self.loops_into(region)? {
-            let Some(cycle) = Cycle::new(self.program, &edges, &self.regions[from].states)? else { continue };
+            let cycle = Cycle::new(self.program, &edges, &self.regions[from].states, &self.regions[region].fresh)?;
+            let Some(cycle) = cycle else { continue };
             let states = cycle.after(&self.regions[from].states)?.project(&[cycle.turns()])?;
-            if let Some(turns) = self.add(Region { location, states, origin: Some((from, Way::Turns(cycle))) })? {
+            if let Some(turns) = self.add(location, states, Some((from, Way::Turns(cycle))))? {
                 self.open.push_front(turns);
                 is_covered = is_covered || self.regions[region].states.is_subset(&self.regions[turns].states)?;
             }
