@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::instances::without_quantifiers;
-use crate::base::budget::{self, Ticks};
+use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{AtomId, Error, Instant, Result, Stop};
 use crate::engine::{Answer, Deadlock, Decider};
 use crate::evidence::Beyond;
@@ -148,7 +148,9 @@ impl Procedure for AmongListed<'_> {
             }
             _ => matches!(question, Question::Survey(Survey::Size)),
         };
-        let (&Self(problem, machine), slice) = (self, budget::tuning().first_slice);
+        // Quantifiers may have a case for each pair of states, so their first looks are at very few.
+        let binds = question.query().is_some_and(|query| Needs::of(&query.claim, Semantics::State).binds);
+        let (&Self(problem, machine), slice) = (self, tuning().first_slice.div_ceil(if binds { 1024 } else { 1 }));
         let (question, lister) = (question.clone(), Lister::new(machine));
         suits.then(|| Box::new(Inspection { problem, machine, question, lister, slice, decider: None }) as _)
     }
@@ -185,10 +187,15 @@ impl Attempt for Inspection<'_> {
 }
 
 impl Inspection<'_> {
+    /// The work for a look at the states so far.
+    fn look(&self) -> Ticks {
+        self.slice.max(2 * tuning().first_slice)
+    }
+
     fn trace(&mut self) -> Result<Progress> {
         let (horizon, mut decider) = (self.lister.listed().horizon(), None);
         let session = Session::new(self.problem, Explicit::new(Arc::new(self.lister.snapshot())), Some(horizon));
-        let Some(solution) = budget::within(self.slice, || session.solve(&self.question, &mut decider))? else {
+        let Some(solution) = budget::within(self.look(), || session.solve(&self.question, &mut decider))? else {
             return Ok(Progress::Open(Known::default()));
         };
         match &solution.finding {
@@ -215,7 +222,7 @@ impl Inspection<'_> {
         // The states that have no edges yet are no dead ends.
         let problem = Problem { deadlock: Deadlock::Prune, ..*self.problem };
         let session = Session::new(&problem, Explicit::new(Arc::new(so_far)), None);
-        match budget::within(self.slice, || session.solve(question, &mut None)) {
+        match budget::within(self.look(), || session.solve(question, &mut None)) {
             Ok(Some(solution)) if matches!(solution.finding, Finding::Found(_)) => Ok(Progress::Solved(solution)),
             // That they have no fair run says nothing of the rest, and a fault is the survey's to find.
             Ok(_) | Err(Error::Input(_)) => Ok(Progress::Open(Known::default())),
@@ -242,7 +249,7 @@ impl Inspection<'_> {
         } else if !is_about_one_run {
             Progress::Open(Known::default())
         } else {
-            match budget::within(self.slice, written_out) {
+            match budget::within(self.look(), written_out) {
                 Ok(Some((question, listed))) => self.run_among(&question, listed)?,
                 Ok(_) | Err(Error::Input(_)) => Progress::Open(Known::default()),
                 Err(error) => return Err(error),
