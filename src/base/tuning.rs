@@ -21,7 +21,11 @@ pub struct Tuning {
     pub clear_lead: u64,
     /// Their pace until then, in hundredths. With it, either wins in about 1.4 times its time alone.
     pub trailing_diagrams: u64,
-    /// The pace of the listing after that.
+    /// Their pace on a bound, where it is the listing that has such a lead.
+    pub distanced_diagrams: u64,
+    /// The first part of a race, in which counts of states tell little, and bounded search sprints.
+    pub sprint: u64,
+    /// The pace of the listing where BDDs have that lead.
     pub trailing_listing: u64,
     /// The least pace of all the other procedures together.
     pub least_aside: u64,
@@ -150,7 +154,7 @@ pub struct Tuning {
     pub least_shortening: u64,
     /// The work before IC3 joins the race. A small model is listed by then.
     pub ic3_delay: u64,
-    /// The same for bounded search, which IC3 and random runs leave little to find early on.
+    /// The same for bounded search.
     pub bmc_delay: u64,
     /// The least work that an engine for circuits does before another takes its turn at the same question.
     pub shortest_turn: u64,
@@ -345,6 +349,8 @@ impl Tuning {
         backward_delay: 500 * MILLISECOND,
         clear_lead: 8,
         trailing_diagrams: 60,
+        distanced_diagrams: 20,
+        sprint: 60 * MILLISECOND,
         trailing_listing: 40,
         least_aside: 15,
         aside_on_runs: 5,
@@ -405,7 +411,7 @@ impl Tuning {
         shortening_factor: 10,
         least_shortening: 500 * MILLISECOND,
         ic3_delay: 5 * MILLISECOND,
-        bmc_delay: 10 * MILLISECOND,
+        bmc_delay: 5 * MILLISECOND,
         shortest_turn: MILLISECOND / 2,
         longest_turn: 50 * MILLISECOND,
         most_latches: 1 << 20,

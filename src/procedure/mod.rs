@@ -90,7 +90,11 @@ fn for_system<'p>(
     let (listing, diagrams, circuits) = if is_hardware {
         (aside(tuning().ic3_delay, 1), aside(tuning().ic3_delay, 3), [Role::Main, aside(0, 10)])
     } else {
-        (Role::Listing, Role::Diagrams, [aside(tuning().ic3_delay, 4), aside(tuning().bmc_delay, 2)])
+        (
+            Role::Listing,
+            Role::Diagrams,
+            [aside(tuning().ic3_delay, 4), Role::Sprinter { delay: tuning().bmc_delay, weight: 2 }],
+        )
     };
     let mut members: Members = vec![(Role::Main, Box::new(Types(system)))];
     members.extend(exact(problem, system, backend, census, [listing, diagrams]));

@@ -23,6 +23,9 @@ pub enum Role {
     Diagrams,
     /// It joins after so much work, and shares what the above leave by its weight.
     Aside { delay: Ticks, weight: u64 },
+    /// The same, but where a bound is asked it sets off at full pace. A loop that starves is mostly short, and then
+    /// bounded search finds it long before the states are found.
+    Sprinter { delay: Ticks, weight: u64 },
 }
 
 impl Role {
@@ -31,7 +34,7 @@ impl Role {
         match self {
             Self::Main | Self::First | Self::Listing => 0,
             Self::Diagrams => tuning().symbolic_delay,
-            Self::Aside { delay, .. } => delay,
+            Self::Aside { delay, .. } | Self::Sprinter { delay, .. } => delay,
         }
     }
 }
@@ -61,15 +64,18 @@ impl Census {
 /// What sets the paces of procedures with these `roles`, in a race on `questions`.
 pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -> Option<Referee> {
     let (tuning, is_about_runs) = (tuning(), questions.iter().all(|it| matches!(it, Question::Reach(_))));
+    let has_bound = questions.iter().any(|question| question.extremum().is_some());
     let is_even = roles.len() < 2 || roles.iter().all(|&role| role == Role::Main);
     let paces = move |is_in: &[bool], elapsed: Ticks| {
         let running = || roles.iter().zip(is_in).filter_map(|(&role, &is_in)| is_in.then_some(role));
+        let (listed, encoded) = (census.listed.load(Relaxed), census.encoded.load(Relaxed));
         let is_listing_ahead = running().any(|role| role == Role::Listing)
-            && (census.symmetric.reading() < Ticks::MAX
-                || census.encoded.load(Relaxed) / tuning.clear_lead <= census.listed.load(Relaxed));
+            && (census.symmetric.reading() < Ticks::MAX || encoded / tuning.clear_lead <= listed);
+        // A bound costs far less on a list, so there BDDs that lag are seldom the way.
+        let is_far_ahead = has_bound && elapsed > tuning.sprint && encoded < listed / tuning.clear_lead;
         // The listing can use both cores, so while it may win, less is left.
         let (listing, diagrams, room) = if is_listing_ahead {
-            (FULL_PACE, tuning.trailing_diagrams, FULL_PACE)
+            (FULL_PACE, if is_far_ahead { tuning.distanced_diagrams } else { tuning.trailing_diagrams }, FULL_PACE)
         } else {
             (tuning.trailing_listing, FULL_PACE, (2 * FULL_PACE).saturating_sub(tuning.least_aside))
         };
@@ -77,7 +83,8 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
             Role::Main | Role::First => (FULL_PACE, 0),
             Role::Listing => (listing, 0),
             Role::Diagrams => (diagrams, 0),
-            Role::Aside { weight, .. } => (0, weight),
+            Role::Sprinter { .. } if has_bound && elapsed < tuning.sprint => (FULL_PACE, 0),
+            Role::Aside { weight, .. } | Role::Sprinter { weight, .. } => (0, weight),
         };
         let (taken, weights) = running().map(own).fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         let growth = if is_about_runs { tuning.aside_on_runs } else { 1 } + (elapsed / tuning.long_race).min(4);
