@@ -153,7 +153,11 @@ pub(crate) fn known(claim: &Claim, known: Known, show: impl Fn(Rational) -> Stri
         known.none_up_to.map(|states| format!("no {} has up to {}", sought(claim), counted(states, "state", "states"))),
         known.at_least.map(|value| format!("at least {}", show(value))),
         known.at_most.map(|value| format!("at most {}", show(value))),
-        known.states.map(|states| format!("{states} {} found", if states == 1 { "state" } else { "states" })),
+        known.states.map(|states| match states {
+            1 => "1 state found".into(),
+            u64::MAX => "over 10^19 states found".into(),
+            _ => format!("{states} states found"),
+        }),
     ];
     parts.into_iter().flatten().reduce(|text, part| format!("{text}, {part}"))
 }
