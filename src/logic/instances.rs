@@ -14,7 +14,7 @@ use crate::solver::arithmetic::{Formula as Literal, Int, Linear, Node, Variable}
 use crate::syntax::names::is_word_char;
 
 /// How many times the bodies of the quantifiers in one formula may be written out.
-const MAX_INSTANCES: usize = 100_000;
+pub const MAX_INSTANCES: usize = 100_000;
 
 /// The atoms of a finite model. In their literals, a bound variable has the number of its level.
 pub trait OpenAtoms {

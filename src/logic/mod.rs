@@ -30,6 +30,8 @@ pub use formula::{
     Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
     Unary, Which,
 };
+#[cfg(test)]
+pub(crate) use instances::MAX_INSTANCES;
 pub(crate) use instances::{OpenAtoms, for_each_sum, refuse_more_than, written_out};
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};

@@ -1,7 +1,9 @@
 //! The tables that the manual gives of the code's data.
 
 use crate::logic::complexity::{HOMOGENEOUS, REGULAR};
-use crate::logic::{MAX_BOUND, MAX_EXPANSION, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+use crate::logic::{
+    MAX_BOUND, MAX_EXPANSION, MAX_INSTANCES, MAX_ITERATIONS, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS,
+};
 use crate::syntax::property::MAX_NESTING;
 
 fn manual(page: &str) -> String {
@@ -25,9 +27,18 @@ fn the_manual_has_the_limits_of_the_language() {
     let page = manual("logic.md");
     let cells = page.split("## Limits").nth(1).unwrap().split('|');
     let stated: Vec<u64> = cells.filter_map(|cell| cell.trim().replace(',', "").parse().ok()).collect();
-    let (nesting, expansion) = (MAX_NESTING as u64, MAX_EXPANSION as u64);
+    let [nesting, cases, expansion] = [MAX_NESTING, MAX_INSTANCES, MAX_EXPANSION].map(|it| it as u64);
     assert_eq!(
         stated,
-        [nesting, MAX_NUMBER.into(), MAX_BOUND, MAX_REPETITIONS.into(), MAX_REGEX_LETTERS, MAX_ITERATIONS, expansion]
+        [
+            nesting,
+            MAX_NUMBER.into(),
+            MAX_BOUND,
+            MAX_REPETITIONS.into(),
+            MAX_REGEX_LETTERS,
+            MAX_ITERATIONS,
+            cases,
+            expansion
+        ]
     );
 }

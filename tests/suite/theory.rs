@@ -7,7 +7,7 @@ use crate::program::Sandbox;
 #[test]
 fn the_manuals_property_file_gives_what_it_expects() {
     let (sandbox, page) = (Sandbox::new(), include_str!("../../docs/logic.md"));
-    sandbox.write("manual.itl", page.split("```itl").nth(1).unwrap().split("```").next().unwrap());
+    sandbox.write("manual.itl", page.split("```itl").last().unwrap().split("```").next().unwrap());
     let (status, text) = sandbox.text("hscheck check kripke/scheduler.kripke manual.itl");
     assert_eq!(status, 0, "{text}");
 }
