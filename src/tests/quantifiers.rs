@@ -27,6 +27,10 @@ fn each_form_has_its_meaning_and_reads_back() {
     for (property, is_true) in [
         ("invariant: even | x = 99", true),
         ("invariant: even", false),
+        ("invariant: exists(z : x = 0)", false),
+        ("invariant: forall(z : exists(u : z < x))", false),
+        ("invariant: exists(z : forall(u : z = x))", true),
+        ("invariant: exists(z : x = 0 | FALSE & x = z)", false),
         ("invariant: forall(z : exists(u : z + x = 2 * u | z + x = 2 * u + 1))", true),
         ("invariant: exists(z : z >= 1 & z < 3 & q[z]) <-> mode = a", true),
         ("invariant: exists(z : (z > 0 ? a : b) = mode)", false),

@@ -30,11 +30,11 @@ impl Flattener {
             let Test { holds, fails } = self.nodes.connect_tests(Op::And, &[equation, body.test()]);
             body = Typed { value: holds, fails, uses: body.uses | value.uses, ..body };
         }
-        let (is_forall, variable) = (binding == Binding::Forall, [Variable::new(level.index())]);
         let skeleton = Skeleton::of(&mut self.nodes, body.test(), expr.span())?;
+        let (is_forall, variable) = (binding == Binding::Forall, skeleton.bound(level));
         let settling = if is_forall { !&skeleton.holds } else { skeleton.holds.clone() };
         let is_settled = arithmetic::Formula::exists(variable, settling & !&skeleton.fails).eliminated()?;
-        let goes_wrong = (skeleton.fails.project(&variable)? & !&is_settled).simplified()?;
+        let goes_wrong = (skeleton.fails.project(variable.as_slice())? & !&is_settled).simplified()?;
         let holds = if is_forall { !is_settled } else { is_settled };
         let test =
             self.rebuilt(&skeleton, [holds, goes_wrong], || format!("this goes wrong for some value of `{name}`"))?;

@@ -76,6 +76,11 @@ impl Skeleton {
         Ok(Self { holds: holds?, fails: fails?, faults, span: span.clone(), levels, nodes })
     }
 
+    /// The bound variable of `level`, unless the test does not use it: its number may then be that of a term.
+    pub fn bound(&self, level: BoundId) -> Option<Variable> {
+        (level.index() < self.levels).then(|| Variable::new(level.index()))
+    }
+
     /// The node that `variable` stands for, unless it is a bound one.
     pub fn term(&self, variable: Variable) -> Option<NodeId> {
         (variable.index() >= self.levels).then(|| self.nodes[variable.index()])
