@@ -90,7 +90,7 @@ impl<'a> ByTableau<'a> {
         }
         let trail = fair.lasso(&space, &space.initial(), &space.all())?.map(|lasso| {
             let states = lasso.states.iter().map(|state| space.describe(state)).collect();
-            let run = tableau.project(Run { states, loop_start: Some(lasso.loop_start), ..Run::default() })?;
+            let run = tableau.project(Run { states, loop_start: Some(lasso.loop_start), ..Run::default() }, &[])?;
             let needs = Needs::of_formulas(fairness.tests().chain([self.formula]), method.semantics);
             Trail::of_run(model, run, &needs.step_atoms)
         });

@@ -71,8 +71,9 @@ impl Tableau {
     }
 
     /// The lasso of the system that lies under one of [`Self::system`], with its labels, and as short as it can be written.
-    pub fn project(&self, mut run: Run) -> Result<Run> {
-        <dyn Dynamics>::replay(&self.system, &mut run, &[])?;
+    /// The labels give atoms the values that are `wanted` of each step.
+    pub fn project(&self, mut run: Run, wanted: &[Vec<(AtomId, bool)>]) -> Result<Run> {
+        <dyn Dynamics>::replay(&self.system, &mut run, wanted)?;
         let loop_start = run.loop_start.ok_or_else(|| Error::internal("a run of a tableau is finite"))?;
         let steps = Lasso { states: run.states.into_iter().zip(run.inputs).collect(), loop_start };
         let steps = steps

@@ -221,3 +221,13 @@ fn a_linear_formula_of_ctl_keeps_its_evidence() {
         assert_eq!(runs, [(4, None), (3, None), (5, None), (4, Some(2))], "{backend:?}");
     }
 }
+
+#[test]
+fn a_lasso_has_the_inputs_that_its_first_steps_were_found_with() {
+    let case = Case::new(
+        "MODULE main IVAR i : boolean; VAR p : boolean; ASSIGN init(p) := FALSE; next(p) := p;",
+        "hs: none(i);",
+    );
+    let options = Options { backend: Backend::Sat, semantics: crate::Semantics::Trace, ..Options::default() };
+    assert_eq!(case.check(&options)[0].answer, Answer::Fails);
+}

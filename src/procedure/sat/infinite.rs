@@ -9,7 +9,7 @@ use super::reachability::{BOTH, Reachability};
 use super::task::{Task, solved};
 use super::translation::{Steps, Translation};
 use crate::base::budget::Ticks;
-use crate::base::{Result, Run};
+use crate::base::{AtomId, Result, Run};
 use crate::engine::{Deadlock, Trail, no_fair_run};
 use crate::logic::core::{Core, Hs};
 use crate::logic::{Claim, Fairness, Formula, Needs};
@@ -61,15 +61,16 @@ impl FairLasso {
     }
 
     /// The lasso, with the last position of the trace that it was to start with. Fails if it meets a fault of `model`.
-    fn poll(&mut self, model: &Translation, end: Ticks) -> Poll<Result<Option<(Run, usize)>>> {
+    /// On its steps, `atoms` have the values that the search gave them.
+    fn poll(&mut self, model: &Translation, atoms: &[AtomId], end: Ticks) -> Poll<Result<Option<(Run, usize)>>> {
         let Some(hit) = ready!(self.search.poll(end)?) else { return Poll::Ready(Ok(None)) };
         let (trace, loop_start) = self.lassos.read(&hit.trace);
         let hit = hit.retraced(&self.circuit, trace);
         if self.translation.meets_fault(&hit, &[], Steps::Throughout)? {
             return Poll::Ready(Err(model.nearest_fault(&[])?));
         }
-        let states = self.translation.states(&hit)?;
-        let run = self.tableau.project(Run { loop_start: Some(loop_start), ..states.into() })?;
+        let Trail { states, steps, .. } = self.translation.trail(&hit, atoms, Steps::Throughout)?;
+        let run = self.tableau.project(Run { loop_start: Some(loop_start), ..states.into() }, &steps)?;
         Poll::Ready(Ok(Some((run, hit.frames_with(self.has_begun)?.first().copied().unwrap_or_default()))))
     }
 }
@@ -200,7 +201,9 @@ impl Task for Infinite<'_> {
             Some(lasso) => lasso,
             none => none.insert(FairLasso::new(self.translation, self.problem.fairness, demand, &[self.method])?),
         };
-        let Some((run, last)) = ready!(lasso.poll(self.translation, end)?) else { return self.none(end) };
+        let Some((run, last)) = ready!(lasso.poll(self.translation, &self.needs.step_atoms, end)?) else {
+            return self.none(end);
+        };
         let trail = Trail::of_run(self.problem.model, run, &self.needs.step_atoms)?;
         let trail = Trail { interval: self.query.claim.is_about_intervals().then_some((0, last)), ..trail };
         solved(Finding::Found(wants_run.then_some(trail)), self.method)

@@ -43,7 +43,7 @@ fn is_refuted(case: &Case, claim: &Claim, is_justice_only: bool) -> bool {
     let fair = FairSets { justice: tableau.fair.justice.iter().map(set).collect(), compassion };
     let Some(lasso) = fair.lasso(&space, &space.initial(), &space.all()).unwrap() else { return false };
     let states = lasso.states.iter().map(|state| space.describe(state)).collect();
-    let run = tableau.project(Run { states, loop_start: Some(lasso.loop_start), ..Run::default() }).unwrap();
+    let run = tableau.project(Run { states, loop_start: Some(lasso.loop_start), ..Run::default() }, &[]).unwrap();
     let atoms = Needs::of_formulas(fairness.tests().chain(formula), Semantics::State).step_atoms;
     let (method, detail) = (Method::default(), Detail::default());
     let examiner = Examiner { model, reduction: None, method, fairness, may_stay: false, detail, work: Some(0) };
