@@ -23,6 +23,8 @@ const PLAN: &str = "random-runs";
 const LONGEST_WALK: u32 = 10;
 /// No run has more states, since each is replayed and shown.
 const LONGEST_RUN: usize = 100_000;
+/// Past so many values of a variable, only a new extreme is news. Otherwise a wide free one would drown all the rest.
+const MOST_VALUES: usize = 64;
 
 /// Looks for runs to formulas that stay inside their interval.
 pub struct Walks<'a>(pub &'a Problem<'a>);
@@ -101,6 +103,8 @@ struct Walker<'a> {
     steps: Vec<Step>,
     kept: Vec<usize>,
     seen: HashMap<Feature, Merit>,
+    /// For each variable, its least and its greatest value, and how many are among the features.
+    spreads: Vec<(i64, i64, usize)>,
     /// The best interval that the observer accepts: its merit, its start, and its end among `steps`.
     best: Option<(Merit, usize, usize)>,
     work: Ticks,
@@ -132,7 +136,19 @@ impl<'a> Walker<'a> {
             })
         });
         let (scale, steps, kept, seen) = (scale.transpose()?, Vec::new(), Vec::new(), HashMap::default());
-        Ok(Self { problem, observer, scale, rng: Rng::with_seed(0), steps, kept, seen, best: None, work: 0, due: None })
+        Ok(Self {
+            problem,
+            observer,
+            scale,
+            rng: Rng::with_seed(0),
+            steps,
+            kept,
+            seen,
+            spreads: Vec::new(),
+            best: None,
+            work: 0,
+            due: None,
+        })
     }
 
     fn advance(&mut self, work: Ticks) -> Result<Progress> {
@@ -239,8 +255,19 @@ impl<'a> Walker<'a> {
     fn is_news(&mut self, index: usize) -> bool {
         let Step { state, length, candidates, .. } = &self.steps[index];
         let (shortness, mut is_news) = (Reverse(*length), false);
-        let values = state.numbers().iter().enumerate().map(|(at, &value)| (Feature::Value(at, value), 0));
-        for (feature, weight) in values.chain(candidates.iter().map(|it| (Feature::Term(it.term), it.weight))) {
+        let mut values = Vec::new();
+        self.spreads.resize(state.numbers().len().max(self.spreads.len()), (i64::MAX, i64::MIN, 0));
+        for (at, (&value, (least, most, count))) in state.numbers().iter().zip(&mut self.spreads).enumerate() {
+            let (feature, is_extreme) = (Feature::Value(at, value), !(*least..=*most).contains(&value));
+            let is_seen = self.seen.contains_key(&feature);
+            if is_seen || is_extreme || *count < MOST_VALUES {
+                (*least, *most, *count) = (value.min(*least), value.max(*most), *count + usize::from(!is_seen));
+                values.push((feature, 0));
+            }
+        }
+        for (feature, weight) in
+            values.into_iter().chain(candidates.iter().map(|it| (Feature::Term(it.term), it.weight)))
+        {
             let merit = self.seen.entry(feature).or_insert((i128::MIN, shortness));
             is_news |= *merit < (weight, shortness);
             *merit = (weight, shortness).max(*merit);

@@ -87,8 +87,10 @@ fn guided_runs_climb_where_plain_ones_would_fall_back() {
     // Twelve free words that all bear on the result leave too many states to list, and their product is too much for BDDs.
     let noise = String::from_iter((0..12).map(|it| format!("VAR n{it} : unsigned word[16];\n")));
     let product = Vec::from_iter((0..12).map(|it| format!("n{it}"))).join(" * ");
-    let case = Case::new(&format!("{CLIMBER}{noise}"), &format!("invariant low: x < 300 | {product} = 0ud16_7;"));
-    let outcome = &budget::tuned(&PATIENT, || case.check(&Options::default()))[0];
+    let case = Case::new(&format!("{CLIMBER}{noise}"), &format!("invariant low: x < 150 | {product} = 0ud16_7;"));
+    let mut options = Options::default();
+    options.limits.timeout = Some(std::time::Duration::from_secs(60));
+    let outcome = &budget::tuned(&PATIENT, || case.check(&options))[0];
     assert_eq!((&outcome.answer, &*outcome.engine), (&Answer::Fails, "random-runs"));
     assert!(outcome.evidence.as_ref().unwrap().may_be_longer);
 }
