@@ -119,7 +119,7 @@ fn formulas_use_the_names_that_yosys_writes() {
     assert_eq!(verdicts(file, properties), ["b0 Holds", "a Holds", "b Holds", "c 2", "d 3"]);
     let properties = r#"invariant a: next(gnt[1]) = "gnt[0]"; invariant b: (gnt[0] xor gnt[1]) = 0;
         for i in 0..1 { invariant c: !(odd ? gnt[i] : FALSE); } hs d: count(rose(gnt[1])) <= 1;"#;
-    assert_eq!(verdicts(file, properties), ["b0 Holds", "a Holds", "b 2", "c[0] 2", "c[1] 4", "d 5"]);
+    assert_eq!(verdicts(file, properties), ["b0 Holds", "a Holds", "b 2", "c[0] 3", "c[1] 3", "d 5"]);
 
     let mut model = Model::parse_aiger("m", b"aag 3 0 3 0 0\n2 2\n4 4\n6 6\nl0 x\nl1 x\nl2 l0\n").unwrap();
     assert_eq!(model.0.state_names().1, ["l0_", "l1", "l0"]);

@@ -115,6 +115,10 @@ fn a_wrong_fst_file_is_refused_at_its_place() {
         (fast("true /*", "", INIT), "m:2:53: this comment has no end"),
         (fast("true", "", "Region start := { true };"), "m:3:1: the strategy has no region `init`"),
         (fast("true", "", "Region init := { true } && other;"), "m:4:8: the region `init` is computed from others"),
+        (
+            fast("true", "", &format!("{INIT}\nRegion bad := init; Region bad_1 := {{ true }};")),
+            "m:5:8: the region `bad` is computed",
+        ),
         (fast("true", "", &format!("{INIT}\n{INIT}")), "m:5:8: the region `init` is defined twice"),
     ] {
         assert_refused(read(&text, Format::Fast), expected);

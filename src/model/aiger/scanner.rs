@@ -22,7 +22,8 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
-        Self { name, bytes, at: 0, binary_start: None }
+        let mark = "\u{feff}".as_bytes();
+        Self { name, bytes, at: if bytes.starts_with(mark) { mark.len() } else { 0 }, binary_start: None }
     }
 
     pub fn rest(&self) -> &'a [u8] {

@@ -7,7 +7,7 @@ use crate::logic::{self, Claim, Kind, Property, Spec, Which};
 use crate::model::counters::Machine;
 use crate::model::dynamics::Form;
 use crate::model::front_end::FrontEnd;
-use crate::solver::arithmetic::{Formula, Linear, Variable};
+use crate::solver::arithmetic::{Formula, Linear, Node, Variable};
 
 /// That a condition holds in every reachable marking, or in some.
 struct Reachability {
@@ -114,7 +114,12 @@ impl Reader<'_> {
     /// That one of `rules` is enabled.
     fn enabling(&self, rules: impl IntoIterator<Item = usize>) -> Result<Formula> {
         let enabled = |rule| budget::tick(100).map_err(Into::into).and_then(|()| self.machine.enabled(rule));
-        rules.into_iter().map(enabled).collect::<Result<Vec<_>>>().map(Formula::any)
+        let enabling = Formula::any(rules.into_iter().map(enabled).collect::<Result<Vec<_>>>()?);
+        // That no place is negative afterwards goes without saying for those that only gain.
+        let is_plain =
+            |term: &Linear| !term.constant().is_negative() && term.terms().iter().all(|it| it.1.is_positive());
+        let plain = |part: &Formula| matches!(part.node(), Node::NonNegative(term) if is_plain(term));
+        Ok(enabling.rewrite(|part| plain(part).then(|| Formula::constant(true))))
     }
 
     fn term(&self, element: Element) -> Result<Linear> {

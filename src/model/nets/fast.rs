@@ -39,9 +39,9 @@ pub fn read(source: &Source, options: &FastOptions) -> Result<Model> {
     let (grammar, rules) = automaton(tokens)?;
     let (strategy, (regions, computes)) = (source.span_of(tokens.peek()), strategies(tokens)?);
     let is_default = |name: &&str| *name == "bad" || name.starts_with("bad_");
-    let written = regions.0.iter().filter(|region| region.1.is_some()).map(|region| region.0);
+    let names = regions.0.iter().map(|region| region.0);
     let bad = Interner::from_iter(
-        written.filter(is_default).filter(|_| options.bad.is_empty()).chain(options.bad.iter().map(String::as_str)),
+        names.filter(is_default).filter(|_| options.bad.is_empty()).chain(options.bad.iter().map(String::as_str)),
     );
 
     let start_of = |suffix: &str| match &options.init {
