@@ -100,6 +100,14 @@ pub struct Instant<'a> {
 }
 
 impl Run {
+    /// The finite run to the state at `index`, or to the end of a folded loop in whose last turn that lies.
+    pub(crate) fn up_to(&self, index: usize) -> Self {
+        let is_passed = |fold: &&Fold| fold.turns.is_some() && fold.resumes() <= index;
+        let folds = Vec::from_iter(self.folds.iter().filter(is_passed).cloned());
+        let last = folds.last().map_or(index, |fold| fold.end().max(index));
+        Self { folds, ..self.states[..=last].to_vec().into() }
+    }
+
     /// The state that follows the one at `index`.
     pub(crate) fn successor(&self, index: usize) -> Option<&State> {
         let next = self.states.get(index + 1).or_else(|| self.states.get(self.loop_start?));

@@ -6,14 +6,16 @@ use super::job::Job;
 use super::options::Options;
 use super::outcome::{Outcome, Report, UNBOUNDED_SUM, Unchecked};
 use super::review::Review;
-use super::survey::{ModelSurvey, survey};
-use crate::base::budget::{self, threads};
+use super::survey::{ModelSurvey, rests_on_proof, survey};
+use crate::base::budget::{self, threads, tuning};
 use crate::base::{Error, Result, State, Stop, Warning};
 use crate::engine::{Answer, Deadlock, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
-use crate::logic::{Claim, Needs, Property, Semantics, Spec};
-use crate::model::{Form, Model};
-use crate::procedure::{self, Backend, Finding, Inquiry, Notebook, Problem, Query, Question, Reply, Sighting, Solved};
+use crate::logic::{Claim, Fairness, Needs, Property, Semantics, Spec};
+use crate::model::Model;
+use crate::procedure::{
+    self, Backend, Finding, Goal, Inquiry, Notebook, Problem, Query, Question, Reply, Sighting, Solved,
+};
 use crate::reduce::reduce;
 
 /// Checks each property of `spec` on `model`, under the fairness constraints of both. `on_outcome` gets each outcome
@@ -59,6 +61,13 @@ pub(super) fn check_all(
     let (options, mut fairness) = (&options, model.fairness());
     fairness.justice.extend_from_slice(&spec.fairness.justice);
     fairness.compassion.extend_from_slice(&spec.fairness.compassion);
+    if options.enforce_untimed(|| are_traces_paths(model, spec, &fairness, options))? {
+        let relabelled = |outcome: &Outcome| Outcome { semantics: Semantics::Trace, ..outcome.clone() };
+        let mut options = Options { semantics: Semantics::State, ..options.clone() };
+        options.limits.timeout = own_timeout;
+        let (report, has_result) = check_all(model, spec, &options, &mut |it| on_outcome(&relabelled(it)))?;
+        return Ok((Report { outcomes: report.outcomes.iter().map(relabelled).collect(), ..report }, has_result));
+    }
     options.enforce_untimed(|| {
         let formulas = spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(fairness.tests());
         let reduction = options.timed(|| reduce(model.dynamics(), &Needs::of_formulas(formulas, options.semantics)));
@@ -88,12 +97,30 @@ pub(super) fn check_all(
     })
 }
 
+/// Whether the trace semantics is asked of a counter system, which no procedure has, and comes to the state-based one:
+/// every finite run goes on to a fair one, and no formula leaves its interval.
+fn are_traces_paths(model: &Model, spec: &Spec, fairness: &Fairness, options: &Options) -> Result<bool> {
+    let stays_inside = |property: &Property| Needs::of(&property.claim, Semantics::Trace).stays_inside();
+    let is_plain = fairness.tests().next().is_none() && options.reversals.is_none();
+    if !(options.semantics == Semantics::Trace
+        && model.has_counters()
+        && is_plain
+        && spec.properties.iter().all(stays_inside))
+    {
+        return Ok(false);
+    }
+    let problem = options.problem(model.dynamics(), fairness);
+    let has_no_dead_end = || {
+        let portfolio = procedure::portfolio(&problem)?;
+        let reply = portfolio.ask(&Question::Reach(Goal::DeadEnd))?;
+        Ok::<_, Error>(matches!(reply, Reply::Solved(solved) if matches!(solved.solution.finding, Finding::Proved)))
+    };
+    Ok(budget::stopped(budget::within(tuning().side_question, has_no_dead_end))? == Ok(Some(true)))
+}
+
 /// Fails unless an inductive invariant can prove each property.
 fn refuse_uncertifiable(model: &Model, spec: &Spec, options: &Options) -> Result<()> {
-    if !matches!(model.dynamics().form(), Some(Form::Counters(_)))
-        || options.depth.is_some()
-        || options.reversals.is_some()
-    {
+    if !model.has_counters() || options.depth.is_some() || options.reversals.is_some() {
         return Err(Error::input("only a full check of a model with unbounded numbers gives a certificate"));
     }
     if options.backend != Backend::Auto {
@@ -224,8 +251,11 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
         }
         Ok::<_, Error>(())
     })?;
-    let would_pass = results.report.outcomes.iter().all(Outcome::is_ok);
-    surveyed.map_or_else(|| survey(job, spec, &early, work, would_pass), Ok)?.add_to(&mut results.report);
+    let Report { outcomes, error, .. } = &results.report;
+    // To the procedures for counter systems, a step that goes wrong is no step, and so may look like a dead end.
+    let must_verify = outcomes.iter().all(Outcome::is_ok)
+        || job.model.has_counters() && (error.is_some() || outcomes.iter().any(rests_on_proof));
+    surveyed.map_or_else(|| survey(job, spec, &early, work, must_verify), Ok)?.add_to(&mut results.report);
     results.tell();
     Ok(())
 }
@@ -274,6 +304,9 @@ fn conclude<'a>(
         Reply::Unsolved(unsolved) => {
             let mut conclusion = unknown(match (unsolved.stop, inquiry.depth) {
                 (Some(Stop::GaveUp), Some(depth)) => format!("no run of up to {depth} states was found"),
+                (Some(Stop::GaveUp), None) if job.model.has_counters() => {
+                    "each procedure that applies to it on this model gave up".into()
+                }
                 _ => unsolved.reason(),
             });
             conclusion.outcome.backend = job.portfolio.winner().map_or(job.options.backend, |winner| winner.backend());

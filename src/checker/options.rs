@@ -10,7 +10,7 @@ use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
 use crate::logic::{Fairness, Semantics};
 use crate::model::counters::Reversals;
-use crate::model::{Dynamics, Form, Model};
+use crate::model::{Dynamics, Model};
 use crate::procedure::{Backend, Known, Notebook, Problem};
 
 /// The time for a search that may never end, unless the user gives another.
@@ -98,7 +98,7 @@ impl Options {
 
     /// The same, with a time limit if it has none and a search of `model` may never end.
     pub(crate) fn for_model(&self, model: &Model) -> Self {
-        let usual = matches!(model.dynamics().form(), Some(Form::Counters(_))).then_some(ENDLESS_SEARCH);
+        let usual = model.has_counters().then_some(ENDLESS_SEARCH);
         Self { limits: Limits { timeout: self.limits.timeout.or(usual), ..self.limits.clone() }, ..self.clone() }
     }
 

@@ -1,13 +1,15 @@
 //! What is asked of the model as a whole in each check: whether it has a fault, and where it may make a pass mislead.
 
 use super::job::Job;
-use super::outcome::{Report, Unchecked};
+use super::outcome::{Outcome, Report, Unchecked};
 use crate::base::budget::{self, Ticks};
 use crate::base::{AtomId, Error, Result, Warning, WarningKind};
 use crate::engine::{Answer, Deadlock};
 use crate::logic::{Claim, Needs, Past, Property, Spec};
 use crate::model::Form;
 use crate::procedure::{Finding, Goal, Question, Reply, Survey};
+
+const UNVERIFIED: &str = "the model was not shown to be free of faults";
 
 /// What was found out about the model.
 #[derive(Default)]
@@ -17,24 +19,39 @@ pub(super) struct ModelSurvey {
     error: Option<Error>,
     unverified: Option<String>,
     is_cut_short: bool,
-    /// For each property, whether `error` may be in one of its atoms, though it has had an answer.
-    in_doubt: Vec<bool>,
+    /// For each property, why a fault may bear on it, though it has had an answer.
+    doubts: Vec<Option<&'static str>>,
 }
 
 impl ModelSurvey {
     pub fn add_to(self, report: &mut Report) {
         report.warnings.extend(self.warnings);
         report.error = report.error.take().or(self.error);
-        for (outcome, _) in report.outcomes.iter_mut().zip(self.in_doubt).filter(|(_, in_doubt)| *in_doubt) {
-            // A finite counterexample was replayed, so it comes before the fault.
-            if outcome.answer != Answer::Fails || outcome.evidence.as_ref().is_none_or(|it| it.run.is_infinite()) {
-                (outcome.answer, outcome.evidence) = (Answer::Unknown("a test of it may go wrong".into()), None);
+        for (outcome, doubt) in report.outcomes.iter_mut().zip(self.doubts) {
+            // A finite run was replayed, so it comes before the fault.
+            let stands = !rests_on_proof(outcome) && outcome.evidence.as_ref().is_none_or(|it| !it.run.is_infinite());
+            if let Some(doubt) = doubt.filter(|_| !stands) {
+                (outcome.answer, outcome.evidence, outcome.certificate) = (Answer::Unknown(doubt.into()), None, None);
             }
         }
         let mut decided = report.outcomes.iter_mut().filter(|it| !matches!(it.answer, Answer::Unknown(_))).peekable();
         // With no answer, there is nothing for a fault to put in doubt.
         report.unverified = decided.peek().and(self.unverified);
         decided.filter(|_| self.is_cut_short).for_each(|outcome| outcome.unchecked.insert(0, Unchecked::DeadEnds));
+    }
+}
+
+/// Whether `outcome` has an answer that speaks of all the model's runs, and that no one run shows.
+pub(super) fn rests_on_proof(outcome: &Outcome) -> bool {
+    let claim = &outcome.property.claim;
+    let is_local = Needs::of(claim, outcome.semantics).stays_on_run()
+        && !matches!(claim, Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. });
+    match &outcome.answer {
+        Answer::Unknown(_) => false,
+        answer if *answer == Answer::Unbounded || *answer == Finding::verdict(claim, true) => {
+            !is_local || outcome.evidence.is_none()
+        }
+        _ => true,
     }
 }
 
@@ -55,23 +72,30 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
     match ask(Question::Reach(Goal::Fault(atoms)), must_verify)? {
         Some(Reply::Solved(_)) => {}
         // A fault of a step bears on every property, and that of an atom on those that have it.
-        Some(Reply::Refused(error)) => match ask(Question::Reach(Goal::Fault(Vec::new())), false)? {
+        Some(Reply::Refused(error)) => match ask(Question::Reach(Goal::Fault(Vec::new())), machine.is_some())? {
             Some(Reply::Refused(error)) => return Err(error),
-            _ => {
+            reply => {
+                let are_steps_in_doubt = machine.is_some() && !matches!(reply, Some(Reply::Solved(_)));
                 survey.error = Some(job.lifted(error));
                 let may_fail = |&atom: &AtomId| machine.is_some_and(|machine| machine.atom(atom).fault.is_some());
                 let in_doubt = |property: &Property| {
                     let fairness = job.fairness.tests().filter(|_| property.claim.is_about_fair_runs(semantics));
                     let formulas = property.claim.formulas().into_iter().chain(fairness);
-                    Needs::of_formulas(formulas, semantics).atoms().iter().any(may_fail)
+                    let has_faulty_test = Needs::of_formulas(formulas, semantics).atoms().iter().any(may_fail);
+                    has_faulty_test.then_some("a test of it may go wrong").or(are_steps_in_doubt.then_some(UNVERIFIED))
                 };
-                survey.in_doubt = spec.properties.iter().map(in_doubt).collect();
+                survey.doubts = spec.properties.iter().map(in_doubt).collect();
             }
         },
         // A limit stopped the question, but nothing can go wrong in a model that lists its states.
         _ if job.model.kripke().is_some() => {}
         Some(Reply::Unsolved(unsolved)) if must_verify => survey.unverified = Some(unsolved.reason()),
         _ => survey.unverified = Some("the search ended with the properties".into()),
+    }
+
+    // Where faults may not be decidable, a verdict would mostly be one of a model that is cut short at them.
+    if machine.is_some() && must_verify && survey.unverified.is_some() {
+        survey.doubts = vec![Some(UNVERIFIED); spec.properties.len()];
     }
 
     let claims = || spec.properties.iter().map(|property| &property.claim);

@@ -19,8 +19,8 @@ impl Range {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (name, list) = text.split_once('=').ok_or("expected a constant and its value, such as N=8 or N=2..8")?;
         let number = |text: &str| {
-            let number = text.trim().parse::<i32>().map(i64::from);
-            number.map_err(|_| format!("`{text}` is not TRUE, FALSE or an integer of 32 bits"))
+            let number = text.trim().parse::<i64>();
+            number.map_err(|_| format!("`{text}` is not TRUE, FALSE or an integer of 64 bits"))
         };
         let mut values = Vec::new();
         for part in list.split(',').map(str::trim) {

@@ -124,7 +124,7 @@ impl dyn Dynamics + '_ {
 
     /// Whether `atom` holds at an index of `run`. A fault comes with the run up to there.
     pub fn holds_in(&self, atom: AtomId, run: &Run, index: usize) -> Result<bool> {
-        self.holds(atom, run.instant(index)).map_err(|error| error.with_run(run.states[..=index].to_vec().into()))
+        self.holds(atom, run.instant(index)).map_err(|error| error.with_run(run.up_to(index)))
     }
 
     /// A random run from an initial state. It takes that many `steps`, unless it meets a dead end.

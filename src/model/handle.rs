@@ -81,6 +81,11 @@ impl Model {
         Log::open(name, reader, format, options, Scope::Whole).map(Self::of)
     }
 
+    /// Whether it has unbounded numbers.
+    pub(crate) fn has_counters(&self) -> bool {
+        matches!(self.dynamics().form(), Some(Form::Counters(_)))
+    }
+
     /// The log that it is, if it is one.
     pub(crate) fn log(&self) -> Option<&Log> {
         if let Some(Form::Log(log)) = self.dynamics().form() { Some(log) } else { None }

@@ -33,6 +33,8 @@ struct SavedResult {
 #[derive(Deserialize)]
 struct SavedRun {
     states: Vec<Json>,
+    #[serde(default)]
+    folds: Vec<Json>,
 }
 
 /// The states of a run in `source`: of the result called `name`, or else the first run that it has.
@@ -43,18 +45,21 @@ pub(crate) fn trace(source: &Source, name: Option<&str>, set: &[Setting], model:
         let Document { mut results, runs: unnamed, states, meta } =
             document.map_err(|error| located(source, &error))?;
         results.sort_by_key(|result| set.iter().any(|set| text(&result.set[&set.name]) != set.value.to_string()));
-        runs.extend(results.into_iter().filter_map(|result| Some((result.name, result.trace?.states))));
-        runs.extend(unnamed.into_iter().map(|run| (None, run.states)));
+        runs.extend(results.into_iter().filter_map(|result| Some((result.name, result.trace?))));
+        runs.extend(unnamed.into_iter().map(|run| (None, run)));
         let refuted = meta["description"].as_str().and_then(|description| description.strip_prefix(itf::DESCRIPTION));
-        runs.extend(states.map(|states| (refuted.map(String::from), states)));
+        runs.extend(states.map(|states| (refuted.map(String::from), SavedRun { states, folds: Vec::new() })));
     }
     let missing = || match name {
         Some(name) => Error::input(format!("`{}` has no run for a result called `{name}`", source.name()))
             .suggesting(name, runs.iter().filter_map(|(other, _)| other.as_deref())),
         None => Error::input(format!("`{}` has no counterexample, witness or run", source.name())),
     };
-    let (_, states) = runs.iter().find(|(other, _)| name.is_none() || other.as_deref() == name).ok_or_else(missing)?;
-    states.iter().map(|saved| state(saved, model)).collect()
+    let (_, run) = runs.iter().find(|(other, _)| name.is_none() || other.as_deref() == name).ok_or_else(missing)?;
+    if !run.folds.is_empty() {
+        return Err(Error::input(format!("the run in `{}` has a folded loop, so it lacks states", source.name())));
+    }
+    run.states.iter().map(|saved| state(saved, model)).collect()
 }
 
 fn state(saved: &Json, model: &Model) -> Result<State> {

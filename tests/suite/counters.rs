@@ -156,3 +156,58 @@ fn a_bounded_net_gets_the_same_answers_from_each_backend() {
         assert_eq!(verdicts, ["fails", "fails", "holds"], "{backend}");
     }
 }
+
+#[test]
+fn no_answer_rests_on_a_model_that_is_cut_short_at_a_far_fault() {
+    let body = "VAR x : integer; c : 0..3;
+        ASSIGN init(x) := 0; next(x) := x + 1; init(c) := 0; next(c) := x = 1000000000000 ? 7 : 0;";
+    for options in [
+        "-f 'possible: last(x = 2000000000000)'",
+        "-f 'max expect unbounded: value(x)'",
+        "-f 'invariant: x >= 0' -f 'invariant: x < 5'",
+        "-f 'invariant: x >= 0'",
+        "-f 'ltl: G x >= 0'",
+        "-f 'ltl: G x >= 0' --deadlock prune",
+    ] {
+        let (status, report) = run(body, &format!("check {options}"));
+        assert_eq!((status, &report["results"]), (2, &Value::Null), "{options}: {report}");
+        assert!(report["error"]["message"].as_str().unwrap().contains("is assigned 7"), "{options}: {report}");
+    }
+}
+
+#[test]
+fn the_run_to_a_faulty_test_keeps_its_folded_loop() {
+    let body = format!("VAR q : array 0..2 of boolean; {UP}");
+    let (status, report) = run(&body, "check -f 'invariant: q[x / 100] | !q[x / 100]'");
+    assert_eq!((status, &report["error"]["run"]["length"]), (2, &json!(101)), "{report}");
+}
+
+#[test]
+fn a_later_value_has_no_meaning_at_a_dead_end_even_with_no_step_at_all() {
+    let command = "check -f 'ltl: !G next(next(x)) >= x' --deadlock loop";
+    let (status, report) = run("VAR x : integer; INIT x >= 0 TRANS FALSE", command);
+    assert!(status == 2 && report["error"]["message"].as_str().unwrap().contains("no value on a loop"), "{report}");
+}
+
+#[test]
+fn the_trace_semantics_is_decided_where_every_run_goes_on() {
+    let (_, report) = run(UP, "check -f 'all(x < 5)' -f 'all(x >= 0)' --semantics trace");
+    let results = [0, 1].map(|at| json!([report["results"][at]["verdict"], report["results"][at]["semantics"]]));
+    assert_eq!(results, [json!(["fails", "trace"]), json!(["holds", "trace"])]);
+}
+
+#[test]
+fn a_setting_and_what_is_expected_have_64_bits() {
+    let body = "DEFINE N := 3; VAR x : integer; ASSIGN init(x) := 0; next(x) := x < N ? x + 1 : x;";
+    let (status, report) = run(body, "check -f 'max expect = 1000000000000: value(x)' --set N=1000000000000");
+    assert_eq!(status, 0, "{report}");
+}
+
+#[test]
+fn a_folded_run_is_not_taken_for_a_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.smv", format!("MODULE main\n{UP}\n"));
+    sandbox.write("run.json", sandbox.json("hscheck check m.smv -f 'invariant: x < 3000000'").1.to_string());
+    let (status, text) = sandbox.text("hscheck eval m.smv --trace run.json -f 'all(x >= 0)'");
+    assert!(status == 2 && text.contains("folded"), "{text}");
+}

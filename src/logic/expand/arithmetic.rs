@@ -213,7 +213,8 @@ impl Binder<'_> {
             _ if wanted == Wanted::Measure && is_term(ast) => it.term(ast, env).map(Quantity::term),
             _ => it.model_constant(ast, env, wanted).map(Quantity::whole),
         })?;
-        quantity.within_limits(self.most(), &ast.span)
+        // What is expected of a bound is only compared with it.
+        quantity.within_limits(if wanted == Wanted::Rational { i64::MAX as u64 } else { self.most() }, &ast.span)
     }
 
     fn model_constant(&mut self, ast: &Ast, env: &Environment, wanted: Wanted) -> Result<i64> {

@@ -6,7 +6,7 @@ use super::control::Control;
 use super::machine::{Machine, Sort};
 use crate::base::{Result, Source, Stop};
 use crate::model::system::{self, AtomDefinition, Builder, Domain, MAX_INTEGER, NodeId, Op, System, Test, Type, VarId};
-use crate::solver::arithmetic::{Formula, Linear, Optimum, Simplex, Solver, Variable};
+use crate::solver::arithmetic::{Formula, Linear, Node, Optimum, Ranges, Simplex, Solver, Variable};
 
 impl Machine {
     /// The finite system that has the same runs, if the state equation bounds each counter. Otherwise it gives up.
@@ -18,6 +18,18 @@ impl Machine {
         let declare = |name: &String, sort: &Sort, ceiling| {
             let (low, high) = sort.bounds();
             system::Variable { name: name.clone(), domain: Domain::Range(low.unwrap_or(0), high.unwrap_or(ceiling)) }
+        };
+        let within = |it: Variable| Formula::at_least(it, 0) & Formula::at_most(it, ceilings[it.index()]);
+        let ranges = Ranges::of(&Formula::all(self.counters().map(within)));
+        // A comparison that those settle may have a constant that is too large for a finite system.
+        let is_natural = |term: &Linear| ranges.least(term).is_some_and(|least| !least.is_negative());
+        let settled = |atom: &Formula| match atom.node() {
+            Node::NonNegative(term) if is_natural(term) => Some(Formula::constant(true)),
+            Node::NonNegative(term) | Node::Zero(term) if is_natural(&(-term).plus(-1)) => {
+                Some(Formula::constant(false))
+            }
+            Node::Zero(term) if is_natural(&term.clone().plus(-1)) => Some(Formula::constant(false)),
+            _ => None,
         };
         let mut nodes = Builder::new(Arc::default());
         nodes.edit().variables =
@@ -37,10 +49,9 @@ impl Machine {
         let rule = |test| system::Rule { test, assigns: None, value: None, always: false, origin: 0 };
         let initial = self.initial.conjuncts().iter().map(|part| test(part).map(rule)).collect::<Result<_>>()?;
         let step = self.step_in_parts().iter().map(|part| test(part).map(rule)).collect::<Result<_>>()?;
-        let atoms = self
-            .atoms
-            .iter()
-            .map(|it| Ok(AtomDefinition { test: test(&it.holds)?, on_step: it.on_step, stamp: it.stamp }));
+        let atoms = self.atoms.iter().map(|it| {
+            Ok(AtomDefinition { test: test(&it.holds.rewrite(settled))?, on_step: it.on_step, stamp: it.stamp })
+        });
         let atoms = atoms.collect::<Result<_>>()?;
         let system = nodes.edit();
         (system.initial, system.step, system.atoms) = (initial, step, atoms);

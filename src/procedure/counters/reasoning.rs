@@ -174,6 +174,10 @@ impl<'p> Reasoning<'p> {
             own if own.binds && self.problem.deadlock == Deadlock::Loop && own.step_atoms.is_empty() => {
                 return Err(Stop::GaveUp.into());
             }
+            // The plain formula may have lost its atoms about steps, for which such a run is an error.
+            own if own.binds && self.problem.deadlock == Deadlock::Loop && !self.resting(formula)?.1 => {
+                return Err(Stop::GaveUp.into());
+            }
             own if own.binds => {
                 without_freezing(self.machine, formula).map(|(machine, plain)| (Arc::new(machine), plain))?
             }

@@ -52,6 +52,12 @@ impl Flattener {
             (Op::Bool(_), &Value::Bool(value)) => Op::Bool(value),
             (Op::Bool(_), _) => return Err(refuse("`TRUE` or `FALSE`")),
             (_, &Value::Integer(value)) if (-MAX_INTEGER..=MAX_INTEGER).contains(&value) => Op::Int(value),
+            (_, Value::Integer(value)) if self.is_exact => {
+                let size =
+                    Expr::new(Op::Literal(value.unsigned_abs().to_string().into()), Vec::new(), body.span().clone());
+                *body = if *value < 0 { Expr::new(Op::Negate, vec![size], body.span().clone()) } else { size };
+                return Ok(());
+            }
             (_, Value::Integer(_)) => return Err(refuse(&format!("an integer within ±{MAX_INTEGER}"))),
             _ => return Err(refuse("an integer")),
         };
