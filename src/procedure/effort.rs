@@ -176,10 +176,16 @@ impl<'a> Unsolved<'a> {
         }
     }
 
-    /// Adds what another lane has to say. A limit tells more than that a procedure gave up.
+    /// Adds what another lane has to say. A limit tells more than that a procedure gave up, and one that was still at
+    /// work when time ran out more than one that had no room.
     pub(super) fn merge(&mut self, other: Self) {
         self.time = self.time.max(other.time);
-        if other.stop.is_some() && self.stop.is_none_or(|stop| stop == Stop::GaveUp) {
+        let rank = |stop| match stop {
+            Stop::GaveUp => 0,
+            Stop::Memory => 1,
+            _ => 2,
+        };
+        if other.stop.map(rank) > self.stop.map(rank) {
             (self.stop, self.attempt) = (other.stop, other.attempt);
         }
     }
