@@ -274,8 +274,10 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         Some(Form::Graph(kripke)) => return Ok(kripke.clone()),
         Some(Form::System(system)) => system,
         Some(Form::Counters(_)) => {
-            return Err(Error::input("this is not done for a model with unbounded numbers, even if it reaches only a few")
-                .with_help("write it in SMV, with a range such as `0..100` for each counter"));
+            return Err(Error::input(
+                "this is not done for a model with unbounded numbers, even if it reaches only a few",
+            )
+            .with_help("write it in SMV, with a range such as `0..100` for each counter"));
         }
         Some(Form::Log(_)) | None => {
             return Err(Error::input("the states of this model cannot be listed"));

@@ -94,6 +94,15 @@ enum Feature {
 /// A weight, and the length of the run that has it. The greater, the better.
 type Merit = (i128, Reverse<usize>);
 
+/// Why a state is kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum News {
+    /// It shows something known by a shorter run.
+    Shortcut,
+    /// It shows something new, or with more weight.
+    Discovery,
+}
+
 struct Walker<'a> {
     problem: &'a Problem<'a>,
     observer: Observer,
@@ -101,7 +110,8 @@ struct Walker<'a> {
     rng: Rng,
     /// The runs to the kept states, as a tree, and then the present walk.
     steps: Vec<Step>,
-    kept: Vec<usize>,
+    /// The kept states by their [`News`], so that the many shortcuts do not bury the few discoveries.
+    kept: [Vec<usize>; 2],
     seen: HashMap<Feature, Merit>,
     /// For each variable, its least and its greatest value, and how many are among the features.
     spreads: Vec<(i64, i64, usize)>,
@@ -135,7 +145,7 @@ impl<'a> Walker<'a> {
                 is_of_last,
             })
         });
-        let (scale, steps, kept, seen) = (scale.transpose()?, Vec::new(), Vec::new(), HashMap::default());
+        let (scale, steps, kept, seen) = (scale.transpose()?, Vec::new(), Default::default(), HashMap::default());
         Ok(Self {
             problem,
             observer,
@@ -202,16 +212,20 @@ impl<'a> Walker<'a> {
     /// Goes on from a state on the way to a kept one, or from the start, for as long as that brings something new.
     fn walk(&mut self) -> Result<()> {
         let mut at = None;
-        if !self.kept.is_empty() && self.rng.u8(..8) > 0 {
-            let age = self.draw(self.kept.len());
-            let end = self.kept[self.kept.len() - 1 - age];
+        let kind = usize::from(self.rng.bool());
+        if let count @ 1.. = self.kept[kind].len()
+            && self.rng.u8(..8) > 0
+        {
+            let age = self.draw(count);
+            let end = self.kept[kind][count - 1 - age];
             let back = self.draw(self.steps[end].length);
             budget::tick(back)?;
             at = self.run_to(end).nth(back);
         }
         let longest = self.best.filter(|_| self.scale.is_none()).map_or(LONGEST_RUN, |((_, length), ..)| length.0 - 1);
         let longest = longest.min(self.problem.depth.unwrap_or(longest));
-        let (patience, mut wanted) = (1 << self.rng.u32(..=LONGEST_WALK), self.steps.len());
+        // A walk of twice the patience is half as likely, so each kind gets the same work.
+        let (patience, mut wanted) = (1 << (1 + self.rng.u32(..).trailing_zeros()).min(LONGEST_WALK), self.steps.len());
         while self.steps.len() - wanted < patience && at.map_or(0, |at| self.steps[at].length) < longest {
             // A fault is for the procedures that can give a shortest run to it.
             let step = match self.step_from(at) {
@@ -221,8 +235,8 @@ impl<'a> Walker<'a> {
             };
             at = Some(self.steps.len());
             self.steps.push(step);
-            if self.is_news(self.steps.len() - 1) {
-                self.kept.extend(at);
+            if let Some(news) = self.news(self.steps.len() - 1) {
+                self.kept[news as usize].extend(at);
                 wanted = self.steps.len();
             }
         }
@@ -251,10 +265,10 @@ impl<'a> Walker<'a> {
         Ok(Some(Step { state, before, length: position + 1, candidates }))
     }
 
-    /// Notes what the step at `index` shows, and says whether no run has shown it as well before.
-    fn is_news(&mut self, index: usize) -> bool {
+    /// Notes what the step at `index` shows, and says how that is better than what any run has shown before.
+    fn news(&mut self, index: usize) -> Option<News> {
         let Step { state, length, candidates, .. } = &self.steps[index];
-        let (shortness, mut is_news) = (Reverse(*length), false);
+        let (shortness, mut news) = (Reverse(*length), None);
         let mut values = Vec::new();
         self.spreads.resize(state.numbers().len().max(self.spreads.len()), (i64::MAX, i64::MIN, 0));
         for (at, (&value, (least, most, count))) in state.numbers().iter().zip(&mut self.spreads).enumerate() {
@@ -269,15 +283,17 @@ impl<'a> Walker<'a> {
             values.into_iter().chain(candidates.iter().map(|it| (Feature::Term(it.term), it.weight)))
         {
             let merit = self.seen.entry(feature).or_insert((i128::MIN, shortness));
-            is_news |= *merit < (weight, shortness);
+            let kind = if merit.0 < weight { News::Discovery } else { News::Shortcut };
+            news = news.max((*merit < (weight, shortness)).then_some(kind));
             *merit = (weight, shortness).max(*merit);
         }
         for candidate in candidates.iter().filter(|candidate| self.observer.accepts(candidate.term)) {
             if self.best.is_none_or(|(merit, ..)| merit < (candidate.weight, shortness)) {
-                (self.best, is_news) = (Some(((candidate.weight, shortness), candidate.start, index)), true);
+                (self.best, news) =
+                    (Some(((candidate.weight, shortness), candidate.start, index)), Some(News::Discovery));
             }
         }
-        is_news
+        news
     }
 }
 
