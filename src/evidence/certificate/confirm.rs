@@ -23,7 +23,7 @@ impl Invariant {
         if let Some(listed) = &self.listed {
             let is_all = self.excluded.is_empty() && self.formulas.iter().all(|it| it.as_constant() == Some(true));
             Error::confirm(is_all, "a list of states comes with more")?;
-            return confirm_list(program, listed, &is_free);
+            return confirm_list(program, listed, &program.relevant(&self.free)?, &is_free);
         }
         let (domain, mut excluded) = (program.domain(), vec![Vec::new(); is_free.len()]);
         self.excluded.iter().for_each(|(location, marking)| excluded[*location].push(marking));
@@ -162,8 +162,7 @@ impl Plainly<'_> {
 }
 
 /// Takes every step from every state of `listed`.
-fn confirm_list(program: &Program, listed: &[(usize, Linear)], is_free: &[bool]) -> Result<()> {
-    let relevant = program.relevant()?;
+fn confirm_list(program: &Program, listed: &[(usize, Linear)], relevant: &[bool], is_free: &[bool]) -> Result<()> {
     let states = HashSet::from_iter(listed.iter().map(|(location, values)| (*location, values)));
     let values = |point: &Point| {
         let counters = program.variables().filter(|&it| relevant[it.index()] && !point[it].is_zero());
@@ -179,7 +178,7 @@ fn confirm_list(program: &Program, listed: &[(usize, Linear)], is_free: &[bool])
             if !states.contains(&(to, &values(&point))) {
                 return Ok(false);
             }
-            let state = exactly(&relevant, &values(&point));
+            let state = exactly(relevant, &values(&point));
             solver.require(&!edge.map_or(state.clone(), |edge| edge.before(&state)))?;
         }
         Ok::<_, Error>(true)
@@ -194,7 +193,7 @@ fn confirm_list(program: &Program, listed: &[(usize, Linear)], is_free: &[bool])
         for (_, edge) in program.leaving(*location).filter(|(_, edge)| !is_free[edge.to]) {
             budget::tick(6)?;
             if edge.choices(program.counters) > 0 {
-                Error::confirm(leads_inside(&(exactly(&relevant, own) & &edge.guard), Some(edge), edge.to)?, NOT_KEPT)?;
+                Error::confirm(leads_inside(&(exactly(relevant, own) & &edge.guard), Some(edge), edge.to)?, NOT_KEPT)?;
             } else if edge.guard.holds(&point) {
                 budget::tick(20 + program.counters)?;
                 let mut next = point.clone();

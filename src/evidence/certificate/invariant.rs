@@ -13,7 +13,7 @@ pub struct Invariant {
     pub excluded: Vec<(usize, Marking)>,
     /// If given, all the states: a location, and the values of the relevant counters as coefficients.
     pub listed: Option<Vec<(usize, Linear)>>,
-    /// The locations where it says nothing, since no edges lead from them to a goal.
+    /// The locations where it says nothing, since no edges lead from them to a goal. They are sorted.
     pub free: Vec<usize>,
 }
 
@@ -38,7 +38,7 @@ impl Invariant {
     /// All of it, as a formula for each location.
     pub fn written_out(&self, program: &Program) -> Result<Vec<Formula>> {
         let domain = if self.listed.is_some() { Formula::constant(true) } else { program.domain() };
-        let relevant = program.relevant()?;
+        let relevant = program.relevant(&self.free)?;
         let mut parts = Vec::from_iter(self.formulas.iter().map(|formula| vec![domain.clone(), formula.clone()]));
         self.excluded.iter().for_each(|(location, marking)| parts[*location].push(!above(marking)));
         if let Some(listed) = &self.listed {

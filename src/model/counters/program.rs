@@ -211,14 +211,15 @@ impl Program {
         useful
     }
 
-    /// Whether each counter can bear on a guard or a goal.
-    pub fn relevant(&self) -> Result<Vec<bool>> {
+    /// Whether each counter can bear on a guard or a goal, but for the edges into the `free` locations, which are sorted.
+    pub fn relevant(&self, free: &[usize]) -> Result<Vec<bool>> {
+        let edges = self.edges.iter().filter(|edge| free.binary_search(&edge.to).is_err());
         let mut relevant = vec![false; self.counters];
         let mut sources = vec![Vec::new(); self.counters];
-        for (counter, new) in self.edges.iter().flat_map(|edge| &edge.updates) {
+        for (counter, new) in edges.clone().flat_map(|edge| &edge.updates) {
             sources[counter.index()].extend(new.variables().filter(|it| it != counter));
         }
-        let tests = self.edges.iter().map(|edge| &edge.guard).chain(self.locations.iter().map(|site| &site.goal));
+        let tests = edges.map(|edge| &edge.guard).chain(self.locations.iter().map(|site| &site.goal));
         for literal in tests.flat_map(Formula::conjuncts) {
             let mut open: Vec<_> = match literal.node().term() {
                 Some(term) => term.variables().collect(),

@@ -115,7 +115,7 @@ impl<'a> Stepper<'a> {
                 )
             }
         });
-        let relevant = program.relevant()?;
+        let relevant = program.relevant(&[])?;
         let on_relevant = |all: Linear| Linear::new(all.terms().iter().filter(|it| relevant[it.0.index()]).cloned(), 0);
         let effects = program.edges.iter().map(|edge| edge.effect().map(on_relevant)).collect();
         Ok(Self { program, relevant, sieves: sieves.collect(), edges: edges.collect(), effects })

@@ -56,7 +56,7 @@ fn thresholds(program: &Program) -> Result<Vec<Linear>> {
 /// Convex sets that hold the initial states and are kept by each step. Each loop may grow them `delay` times before they
 /// are widened.
 pub fn polyhedra(program: &Program, delay: usize) -> Result<Vec<Formula>> {
-    let (order, relevant, size) = (reverse_postorder(program), program.relevant()?, program.counters);
+    let (order, relevant, size) = (reverse_postorder(program), program.relevant(&[])?, program.counters);
     let mut rank = vec![0; program.locations.len()];
     order.iter().enumerate().for_each(|(at, &location)| rank[location] = at);
     // A counter that bears on nothing has any value, which costs the least.

@@ -163,3 +163,14 @@ fn each_method_agrees_with_a_plain_search_and_only_proofs_are_confirmed() {
     }
     assert!(runs > 100 && refusals > 100 && proofs.iter().all(|&count| count > 10), "{runs} {refusals} {proofs:?}");
 }
+
+#[test]
+fn a_list_of_states_need_not_have_a_counter_that_only_leads_away_from_the_goal() {
+    let (x, never) = (Variable::new(0), Formula::constant(false));
+    let edge = |to, guard| Move { from: 0, to, guard, updates: Vec::new(), origin: None };
+    let sites = vec![(Formula::equal(x, 1), never.clone()), (never.clone(), never)];
+    let program = Program::new(vec![false], sites, vec![edge(1, Formula::at_least(x, 1))]).unwrap();
+    let formulas = vec![Formula::constant(true); 2];
+    let invariant = Invariant { listed: Some(vec![(0, Linear::default())]), free: vec![1], ..formulas.into() };
+    assert!(invariant.confirm(&program).is_ok() && is_proof(&program, &invariant));
+}
