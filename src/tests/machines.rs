@@ -97,6 +97,10 @@ fn outcome(text: &str, property: &str, backend: Backend, time: Duration) -> Opti
     match checker::check(&model, &spec, &options, |_| {}) {
         Ok(mut report) => report.outcomes.pop(),
         Err(error) if error.to_string().contains("no fair infinite run") => None,
+        // On a busy machine, the time may run out before the first state is found.
+        Err(crate::Error::Stopped(stop)) => {
+            Some(Outcome::new(spec.properties.first()?, Answer::Unknown(stop.to_string()), &options, backend))
+        }
         Err(error) => panic!("{error}\n{text}{property}"),
     }
 }

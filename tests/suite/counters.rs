@@ -211,3 +211,9 @@ fn a_folded_run_is_not_taken_for_a_path() {
     let (status, text) = sandbox.text("hscheck eval m.smv --trace run.json -f 'all(x >= 0)'");
     assert!(status == 2 && text.contains("folded"), "{text}");
 }
+
+#[test]
+fn a_counter_may_be_natural_only_on_the_way_to_a_goal() {
+    let body = "VAR b : boolean; x : integer; INIT !b & x = 3 TRANS next(b) & next(x) = (b ? x - 1 : x + 2)";
+    assert_eq!(result(body, "invariant: b | x >= -1")["verdict"], "holds");
+}

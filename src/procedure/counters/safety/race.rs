@@ -44,6 +44,11 @@ pub fn reach(whole: &Program) -> Result<(Verdict, &'static str)> {
         Verdict::Reached { .. } => {}
         Verdict::Unreachable(invariant) => {
             invariant.free = (0..useful.len()).filter(|&location| !useful[location]).collect();
+            // With fewer edges, more counters may have been taken to be natural.
+            if program.natural != whole.natural && invariant.listed.is_none() {
+                let domain = program.domain();
+                invariant.formulas.iter_mut().for_each(|formula| *formula = &*formula & &domain);
+            }
             invariant.confirm(whole)?;
         }
     }
