@@ -23,7 +23,7 @@
 //! [`Kripke::builder`] makes a model in code. The library does no I/O of its own: a file is
 //! `Source::new(name, text)`, and [`Model::read_log`] reads a recording from the reader that it is given.
 //!
-//! [`refines`] decides whether one model simulates another.
+//! [`check_any_size`] checks an SMV model for any number of processes. [`refines`] decides whether one model simulates another.
 //! [`satisfy`] and [`distinguish`] decide satisfiability and equivalence, which need no model:
 //!
 //! ```
@@ -72,8 +72,8 @@ pub use base::{
 };
 pub use checker::{
     Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
-    Refinement, Report, Restriction, Semantics, Simulation, Symmetry, Trace, Unchecked, check, distinguish, eval, info,
-    reachable, read_properties, refines, satisfy,
+    Refinement, Report, Restriction, Semantics, Simulation, SizedReport, Sizes, Symmetry, Trace, Unchecked, check,
+    check_any_size, distinguish, eval, info, reachable, read_properties, refines, satisfy, topology,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -84,6 +84,7 @@ pub use logic::{
     OpenVocabulary, Property, Rational, Spec, SpecReader, Term,
 };
 pub use model::counters::{Class, Reversals};
+pub use model::network::Topology;
 pub use model::smv::Setting;
 pub use model::{Builder, Counters, Description, FastOptions, Format, Kripke, LogFormat, LogOptions, Model, Value};
 #[doc(no_inline)]

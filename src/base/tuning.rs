@@ -13,6 +13,13 @@ pub struct Tuning {
     /// A round is this share of the race so far, so an entrant learns that much late that its work is not wanted.
     pub rounds_per_race: u64,
 
+    /// For all sizes at once: the work that counter abstraction has to itself, which is also the shortest turn.
+    pub counters_lead: u64,
+    /// The least work for one size in its turn, and all the work for the sizes that can only add to the warnings.
+    pub brief_search: u64,
+    /// What each property of a family counts as besides, for each size up to the one that is checked.
+    pub member_work: usize,
+
     /// The work that listing the states has to itself. Most small models need no more, and so never build a BDD.
     pub symbolic_delay: u64,
     /// The work before a search backwards joins. It pays only where the reachable states are hard to find.
@@ -345,6 +352,9 @@ impl Tuning {
     pub const DEFAULT: Self = Self {
         shortest_round: MILLISECOND / 2,
         rounds_per_race: 4,
+        counters_lead: 5 * MILLISECOND,
+        brief_search: 50 * MILLISECOND,
+        member_work: 10_000,
         symbolic_delay: MILLISECOND,
         backward_delay: 500 * MILLISECOND,
         clear_lead: 8,

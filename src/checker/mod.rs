@@ -1,5 +1,6 @@
 //! The library's front door: turns properties into questions for the portfolio, and its answers into outcomes.
 
+mod any_size;
 mod check;
 mod eval;
 mod export;
@@ -18,6 +19,8 @@ mod satisfy;
 mod semantics;
 mod survey;
 
+pub(crate) use any_size::{Readers, check_with};
+pub use any_size::{SizedReport, check_any_size, topology};
 pub use check::check;
 pub use eval::eval;
 pub use export::{to_aiger, to_kripke, to_smv};
@@ -25,7 +28,7 @@ pub use inspect::{info, list, plans};
 #[cfg(feature = "cli")]
 pub use monitor::monitor;
 pub use options::{Options, Progress, Symmetry};
-pub use outcome::{Outcome, Report, Restriction, Unchecked};
+pub use outcome::{Outcome, Report, Restriction, Sizes, Unchecked};
 pub use owner::{Checker, read_properties};
 pub use reach::{Reachable, reachable};
 pub use refines::{Refinement, Simulation, refines};

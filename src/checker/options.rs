@@ -14,7 +14,7 @@ use crate::model::{Dynamics, Model};
 use crate::procedure::{Backend, Known, Notebook, Problem};
 
 /// The time for a search that may never end, unless the user gives another.
-const ENDLESS_SEARCH: Duration = Duration::from_secs(60);
+pub(super) const ENDLESS_SEARCH: Duration = Duration::from_secs(60);
 
 /// Whether to use the symmetry of a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -65,12 +65,28 @@ pub struct Outcome {
     pub unchecked: Vec<Unchecked>,
     /// The limit on reversals that it was checked under.
     pub restriction: Option<Restriction>,
+    /// In a check for all sizes, those that it speaks of.
+    pub sizes: Option<Sizes>,
     /// If the answer is unknown, what was found.
     pub known: Known,
     /// The nanoseconds that a state lasts, if that is known.
     pub tick: Option<u64>,
     /// In a loop over the tasks of a trace, the command of its task.
     pub command: Option<String>,
+}
+
+/// The values of a constant that an answer is about: all from some one up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sizes {
+    /// The constant.
+    pub name: String,
+    /// Its least value.
+    pub from: i64,
+    /// The least value that shows the answer, if one does. The evidence is a run of that model.
+    pub at: Option<i64>,
+    /// If the answer is unknown, each value up to this one has been checked.
+    pub searched_to: Option<i64>,
 }
 
 /// A limit on the runs that an answer is about.
@@ -135,6 +151,7 @@ impl Outcome {
             time: Duration::ZERO,
             unchecked: Vec::new(),
             restriction: options.reversals.map(|reversals| Restriction { reversals, cuts_off: None }),
+            sizes: None,
             known: Known::default(),
             tick: None,
             command: None,

@@ -64,6 +64,16 @@ pub(super) enum ModelFile {
     Log(String, LogFile, LogFormat, LogOptions),
 }
 
+impl ModelFile {
+    /// Its text, if it is a model that can have a size.
+    pub fn smv(&self) -> Result<&Source> {
+        match self {
+            Self::Text(source, Format::Smv) => Ok(source),
+            _ => Err(Error::input("only an SMV model has constants to set")),
+        }
+    }
+}
+
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
@@ -95,7 +105,7 @@ pub(super) struct ReadingArgs {
     /// The values of the counters of a .fst file; by default natural if its strategy has post* or pre*
     #[arg(long, value_parser = choice(COUNTERS), help_heading = "Model")]
     counters: Option<Counters>,
-    /// Give a constant of an SMV model another value; `check` also takes N=2..8 and Q=1,2,4; may be repeated
+    /// Give a constant of an SMV model another value; `check` also takes N=2..8, Q=1,2,4 and N=2.. for all; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = sweep::Range::parse, help_heading = "Model")]
     pub set: Vec<sweep::Range>,
     /// How long a state lasts, such as 10us; a length in a property then has a unit
@@ -278,15 +288,20 @@ impl PropertyArgs {
         tick: Option<Duration>,
         limits: &Limits,
     ) -> Result<Spec> {
-        let mut own = model.own_spec();
-        if self.leaves_out_own() {
-            own.clear_properties();
-        }
+        let mut own = self.kept_of(model.own_spec());
         limits.enforce(|| {
             let mut contests = self.files.iter().zip(texts).filter(|(path, _)| is_xml(path));
             contests.try_for_each(|(_, text)| model.read_contest(text, &mut own))?;
             self.parse_others(texts, model.vocabulary(), tick, own)
         })
+    }
+
+    /// What is kept of the specs in the model's file.
+    pub fn kept_of(&self, mut own: Spec) -> Spec {
+        if self.leaves_out_own() {
+            own.clear_properties();
+        }
+        own
     }
 
     /// Whether the specs in the model's file are left out, since `-f` is the only source of properties.

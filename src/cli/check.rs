@@ -13,7 +13,7 @@ use super::table::TableArgs;
 use super::watch::WatchArgs;
 use crate::base::budget::{MILLISECOND, stopped, threads, within};
 use crate::base::{Error, Result, Source, Stop};
-use crate::checker::{self, Answer, Options, Outcome, Report, Semantics};
+use crate::checker::{self, Answer, Options, Outcome, Readers, Report, Semantics};
 use crate::logic::{Claim, OpenVocabulary, Property, Spec};
 use crate::model::smv::Setting;
 use crate::model::{Model, Scope};
@@ -31,6 +31,7 @@ Examples:
   hscheck check scheduler.kripke -f 'everywhere(len >= 11 -> some(p3))'
   hscheck check scheduler.kripke -f 'ltl: G F p3' --report report.html
   hscheck check lock.smv lock.itl --set N=2..8 --plot bounds.svg
+  hscheck check lock.smv lock.itl --set N=2..
   hscheck check trace.ftrace -f 'for t in tasks { max wait: len when all(t.runnable); }'
   hscheck check lock.smv --timeout 60 --deny-warnings --junit results.xml";
 
@@ -123,6 +124,9 @@ impl Args {
             ))
         };
         let texts = stopped::<_, Error>(read())?;
+        if let Some((size, set)) = sweep::open(ranges)? {
+            return self.check_any_size(&texts, (size, &set), &options, reports, console);
+        }
         let is_log = matches!(texts, Ok((ModelFile::Log(..), _)));
         if is_log && self.reports.itf.is_some() {
             return Err(Error::input("--itf writes every state of a run, and those of a log are not kept").into());
@@ -218,6 +222,37 @@ impl Args {
             report.notes.extend(self.note_on_own_specs(model));
             self.finish(&mut [Checked { set, model: Some(model), report }], reports, console)
         })
+    }
+
+    /// Checks all sizes at once, from that of `set` up, and shows each result as it comes.
+    fn check_any_size(
+        &self,
+        texts: &Result<Texts, Stop>,
+        (size, set): (&str, &[Setting]),
+        options: &Options,
+        reports: &mut Reports,
+        console: &Console,
+    ) -> Result<Status, Failure> {
+        if self.table.is_given() || self.semantics.is_none() {
+            return Err(Error::input("a check for all sizes has no table, and is under one semantics").into());
+        }
+        let ((model, properties), tick) = (texts.as_ref().map_err(|&stop| Error::from(stop))?, self.model.reading.tick);
+        let readers = Readers {
+            sized: &|set| Ok(self.parse((texts, Scope::Whole), set, options)??),
+            generic: &|names, own| self.properties.parse(properties, names, tick, self.properties.kept_of(own)),
+        };
+        let progress = ProgressLine::start(format!("checking all {size}"));
+        let parts = checker::check_with(model.smv()?, set, size, readers, options, &mut |part| {
+            let text = console.text(Some(&part.model), self.decision.verbose);
+            let show = || part.report.outcomes.iter().for_each(|outcome| self.show(outcome, &text, options, console));
+            progress.step(Some(format!("checking all {size}")), show);
+        })?;
+        drop(progress);
+        let sizes = parts.iter().map(|it| Checked { set: &it.set, model: Some(&it.model), report: it.report.clone() });
+        let sizes = &mut Vec::from_iter(sizes);
+        sizes[0].report.notes.extend(self.note_on_own_specs(&parts[0].model));
+        reports.claim_traces(checked::outcomes(sizes).filter(|outcome| view::is_refuted(outcome)).count())?;
+        Ok(self.finish(sizes, reports, console)?)
     }
 
     /// Checks the sizes side by side. An error is one size's own, unless it is that of all.

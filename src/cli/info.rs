@@ -5,6 +5,7 @@ use super::console::Console;
 use super::logs::LogArgs;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
+use super::sweep;
 use crate::checker;
 use crate::model::Log;
 use crate::report::json;
@@ -27,6 +28,15 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let options = self.backend.options()?;
+        if let Some((size, set)) = sweep::open(&self.model.reading.set)? {
+            let file = self.model.reading.read(&self.model.path, &self.log, &options.limits)?;
+            let topology = options.limits.enforce(|| checker::topology(file.smv()?, &set, size))?;
+            match console.json {
+                true => console.print_json(json::topology(&topology)),
+                false => console.print(console.text(None, self.verbose).topology(&topology)),
+            }
+            return Ok(Status::Ok);
+        }
         using(self.model.reading.load_any(&self.model.path, &self.log, &options.limits)?, |model| {
             let progress = ProgressLine::start("counting states");
             let info = checker::info(model, &options)?;

@@ -12,10 +12,12 @@ const MAX_SIZES: usize = 10_000;
 pub(super) struct Range {
     name: String,
     values: Vec<Value>,
+    /// Whether it also takes each value above its one.
+    is_open: bool,
 }
 
 impl Range {
-    /// Reads `N=8`, `N=2..8`, `Q=1,2,4..6` or `FAST=TRUE,FALSE`.
+    /// Reads `N=8`, `N=2..8`, `N=2..`, `Q=1,2,4..6` or `FAST=TRUE,FALSE`.
     pub fn parse(text: &str) -> Result<Self, String> {
         let (name, list) = text.split_once('=').ok_or("expected a constant and its value, such as N=8 or N=2..8")?;
         let number = |text: &str| {
@@ -25,9 +27,8 @@ impl Range {
         let mut values = Vec::new();
         for part in list.split(',').map(str::trim) {
             match part.split_once("..") {
-                Some((low, "")) => {
-                    return Err(format!("all sizes at once cannot be checked; give a last one, as in {name}={low}..9"));
-                }
+                Some((low, "")) if part == list.trim() => values.push(Value::Integer(number(low)?)),
+                Some((_, "")) => return Err(format!("a range with no end stands alone, as in {name}={part}")),
                 Some((low, high)) => match number(low)?..=number(high)? {
                     range if range.is_empty() => return Err(format!("the range {part} is empty")),
                     range => values.extend(range.map(Value::Integer).take(MAX_SIZES + 1)),
@@ -46,7 +47,7 @@ impl Range {
         if values.iter().any(|value| std::mem::discriminant(value) != std::mem::discriminant(&values[0])) {
             return Err("a constant is an integer or a Boolean, not both".into());
         }
-        Ok(Self { name: name.trim().into(), values })
+        Ok(Self { name: name.trim().into(), values, is_open: list.trim().ends_with("..") })
     }
 }
 
@@ -56,7 +57,7 @@ fn too_many() -> String {
 
 /// Each combination of values, with the first constant changing slowest. Without `ranges` there is one, which is empty.
 pub(super) fn sizes(ranges: &[Range]) -> Result<Vec<Vec<Setting>>> {
-    ranges.iter().try_fold(vec![Vec::new()], |sizes, Range { name, values }| {
+    ranges.iter().try_fold(vec![Vec::new()], |sizes, Range { name, values, .. }| {
         if sizes.len() * values.len() > MAX_SIZES {
             return Err(Error::input(too_many()));
         }
@@ -67,9 +68,21 @@ pub(super) fn sizes(ranges: &[Range]) -> Result<Vec<Vec<Setting>>> {
 
 /// The one size that `ranges` allow.
 pub(super) fn only_size(ranges: &[Range]) -> Result<Vec<Setting>> {
-    match ranges.iter().find(|range| range.values.len() > 1) {
+    match ranges.iter().find(|range| range.values.len() > 1 || range.is_open) {
+        Some(Range { name, is_open: true, .. }) => {
+            Err(Error::input(format!("only `check` and `info` take all the values of `{name}` at once")))
+        }
         Some(Range { name, .. }) => Err(Error::input(format!("only `check` takes more than one value for `{name}`"))),
         None => Ok(sizes(ranges)?.concat()),
+    }
+}
+
+/// The constant that takes all values from some one up, if there is one, and the least size.
+pub(super) fn open(ranges: &[Range]) -> Result<Option<(&str, Vec<Setting>)>> {
+    let Some(open) = ranges.iter().find(|range| range.is_open) else { return Ok(None) };
+    match ranges.iter().find(|other| !std::ptr::eq(*other, open) && (other.is_open || other.values.len() > 1)) {
+        Some(other) => Err(Error::input(format!("`{}` takes one value where `{}` takes all", other.name, open.name))),
+        None => Ok(Some((&open.name, sizes(ranges)?.concat()))),
     }
 }
 
@@ -99,7 +112,9 @@ mod tests {
 
     #[test]
     fn wrong_values_and_too_many_are_refused() {
-        for text in ["N", "N=", "N=2..", "N=3..2", "N=1,,2", "N=1,1", "N=1,TRUE", "N=x", "N=0..2000000000", "N=1.5"] {
+        for text in
+            ["N", "N=", "N=1,2..", "N=..", "N=3..2", "N=1,,2", "N=1,1", "N=1,TRUE", "N=x", "N=0..2000000000", "N=1.5"]
+        {
             assert!(Range::parse(text).is_err(), "{text}");
         }
         assert!(sizes(&["A=1..101", "B=1..100"].map(|text| Range::parse(text).unwrap())).is_err());

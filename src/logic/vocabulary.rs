@@ -14,6 +14,9 @@ pub(super) const EMPTY_WORD: &str = "ε";
 /// The advice for a name that stands for a number or an array, where there is no model.
 pub const NEEDS_MODEL: &str = "only a model has constants and arrays; `classify` takes one with --model";
 
+/// In the name of a property that is read for all sizes, this starts what stands for any index or instance.
+pub const ANY_INDEX: &str = "@";
+
 /// The constant that `word` is in some other notation, unless a model takes it for a name. With a model, which may
 /// number its propositions, a digit is more likely to be a wrong name.
 pub(super) fn constant(word: &str, is_open: bool) -> Option<bool> {
@@ -74,6 +77,22 @@ pub trait Vocabulary {
     /// The elements of `expr`, such as `t[0]` and `t[1]`, if it is an array of instances or of values.
     fn instances(&mut self, _expr: &Expr) -> Result<Option<Vec<Expr>>> {
         Ok(None)
+    }
+
+    /// Whether it reads for all sizes of a model at once. Then a property that it cannot read is no error, but
+    /// [unsupported](super::Claim::Unsupported).
+    fn is_generic(&self) -> bool {
+        false
+    }
+
+    /// Whether the range or the array `values` depends on that size.
+    fn grows(&mut self, _values: &Expr) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// So many new names, each for any one index of `values`, which [`Self::grows`]. Each starts with [`ANY_INDEX`].
+    fn any_indices(&mut self, _values: &Expr, _count: usize, _distinct: bool) -> Result<Vec<Arc<str>>> {
+        Ok(Vec::new())
     }
 
     /// How a loop's `value` is shown in the name of a property.

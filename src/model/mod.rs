@@ -12,6 +12,7 @@ mod kripke;
 mod listing;
 mod log;
 mod nets;
+pub mod network;
 pub mod smv;
 pub mod system;
 mod watch;

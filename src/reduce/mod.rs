@@ -2,6 +2,7 @@
 
 pub mod abstraction;
 mod cone;
+pub mod network;
 mod pair;
 mod reduction;
 mod symmetry;

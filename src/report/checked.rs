@@ -30,7 +30,12 @@ pub(crate) fn label<'a>(set: impl IntoIterator<Item = &'a Setting>) -> String {
 
 /// `name`, with the constants of `size` if there are other `sizes`.
 pub(crate) fn labelled(name: &str, size: &Checked, sizes: &[Checked]) -> String {
-    if sizes.len() > 1 { format!("{name} ({})", label(size.set)) } else { name.into() }
+    // A result for all sizes keeps its name, whichever size shows it.
+    if sizes.len() > 1 && outcomes(sizes).next().is_none_or(|outcome| outcome.sizes.is_none()) {
+        format!("{name} ({})", label(size.set))
+    } else {
+        name.into()
+    }
 }
 
 pub(crate) fn outcomes<'a>(sizes: &'a [Checked]) -> impl Iterator<Item = &'a Outcome> + Clone {

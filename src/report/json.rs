@@ -12,6 +12,7 @@ use crate::base::{Error, Run, Span, State, WarningKind};
 use crate::checker::{Answer, Counting, Info, Known, Outcome, Unchecked};
 use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
+use crate::model::network::Topology;
 use crate::model::smv::Setting;
 use crate::model::{Description, Form, Model, Value};
 
@@ -146,6 +147,18 @@ pub(crate) fn info<'a>(info: &Info, key: &'a str, names: &'a [&'a str]) -> impl 
     Object(counts.chain([("bounded", (*is_bounded).into()), ("decidable_as", classes), (key, names.into())]).collect())
 }
 
+/// The class of a model for all sizes, or what puts it outside the classes.
+pub(crate) fn topology(topology: &Result<Topology, Error>) -> impl Serialize + '_ {
+    #[derive(Serialize)]
+    struct Class<'a> {
+        network: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        outside: Option<ErrorJson<'a>>,
+    }
+    let outside = topology.as_ref().err().map(|error| ErrorJson::new(error, None));
+    Class { network: topology.as_ref().ok().map(Topology::to_string), outside }
+}
+
 /// A violation of the property `name` that `monitor` has found.
 pub(crate) fn alarm(name: &str, stretch: &Stretch) -> impl Serialize {
     Object(vec![("violation", Object([vec![("name", name.into())], json_recorded::stretch(stretch)].concat()))])
@@ -277,7 +290,7 @@ impl<'a> ResultJson<'a> {
             answer: Object(answer_keys(&property.claim, &outcome.answer)),
             ok: outcome.is_ok(),
             restriction: outcome.restriction,
-            known: known(outcome.known),
+            known: known(outcome.known, outcome.sizes.as_ref().and_then(|sizes| sizes.searched_to)),
             unchecked: &outcome.unchecked,
             expect: property.expect.map(|expect| expect.to_string()),
             semantics: view::is_about_intervals(&property.claim).then(|| view::semantics_name(outcome.semantics)),
@@ -296,9 +309,13 @@ impl<'a> ResultJson<'a> {
     }
 }
 
-fn known(Known { none_up_to, at_least, at_most, states, .. }: Known) -> Option<Object<'static, serde_json::Value>> {
+fn known(
+    Known { none_up_to, at_least, at_most, states, .. }: Known,
+    size: Option<i64>,
+) -> Option<Object<'static, serde_json::Value>> {
     let keys = [
         ("none_up_to", none_up_to.map(Into::into)),
+        ("sizes_up_to", size.map(Into::into)),
         ("at_least", at_least.map(exact)),
         ("at_most", at_most.map(exact)),
         ("states", states.map(|states| count(&states.into()))),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::style::counted;
 use crate::base::{Fold, Run, State, Warning, duration};
-use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Unchecked};
+use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Sizes, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect, Property, Rational};
 use crate::model::{Description, Model};
@@ -118,6 +118,7 @@ pub(crate) fn verdict(outcome: &Outcome) -> String {
         (Answer::NoValue, _) => "has no value: nothing qualifies".into(),
         (answer, _) => answer_word(answer),
     };
+    let answer = answer + &outcome.sizes.as_ref().map(|sizes| at_sizes(&outcome.answer, sizes)).unwrap_or_default();
     let expect = expected(outcome).unwrap_or_default();
     match (outcome.property.expect, outcome.is_ok()) {
         (None, _) | (Some(Expect::Holds), true) => answer,
@@ -126,6 +127,16 @@ pub(crate) fn verdict(outcome: &Outcome) -> String {
         }
         (Some(_), true) => format!("{answer}, as expected"),
         (Some(_), false) => format!("{answer}, but expected: {expect}"),
+    }
+}
+
+/// The sizes that `answer` is for: " for all N >= 2".
+fn at_sizes(answer: &Answer, Sizes { name, from, at, .. }: &Sizes) -> String {
+    match (answer, at) {
+        (Answer::Value(_), Some(at)) => format!(" over all {name} >= {from}, first with {name} = {at}"),
+        (_, Some(at)) => format!(" with {name} = {at}"),
+        (Answer::Unbounded, None) => format!(" as {name} grows"),
+        (_, None) => format!(" for all {name} >= {from}"),
     }
 }
 
@@ -178,8 +189,13 @@ pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = String> {
         Some(false) => format!("on the runs with {}, which are all the runs", it.reversals),
         _ => format!("only on the runs with {}", it.reversals),
     });
+    let searched = outcome.sizes.as_ref().and_then(|Sizes { name, searched_to, .. }| match outcome.property.claim {
+        Claim::Bound { .. } | Claim::Delay { .. } => Some(format!("checked with {name} up to {}", (*searched_to)?)),
+        _ => Some(format!("there is no {sought} with {name} up to {}", (*searched_to)?)),
+    });
     restriction
         .into_iter()
+        .chain(searched)
         .chain(known)
         .chain(longer)
         .chain(outcome.needed.as_deref().map(needed))

@@ -7,6 +7,9 @@ use crate::base::{Error, HashSet, Result};
 use crate::logic::{Claim, Comparison, Doubts, Expect, Extremum, Property, Spec};
 use crate::syntax::property::{Expectation, Item, Logic, Loop, Statement, StatementKind};
 
+/// Why a property that can be read at one size cannot be read for all.
+const BY_SIZE: &str = "the property is not the same formula at every size";
+
 /// What has been read so far.
 pub(super) struct Collector {
     pub spec: Spec,
@@ -59,6 +62,17 @@ impl Collector {
 
     fn add_property(&mut self, binder: &mut Binder, statement: &Statement, env: &Environment) -> Result<()> {
         let name = self.name(binder, statement, env)?;
+        let (claim, expect) = match Self::claim(binder, statement, env) {
+            Err(Error::Input(_)) if binder.vocabulary.is_generic() => (Claim::Unsupported(BY_SIZE.into()), None),
+            read => read?,
+        };
+        self.note_doubts(binder, Some(&name));
+        let bindings = env.bindings().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        self.spec.properties.push(Property { name, span: statement.span.clone(), claim, expect, bindings });
+        Ok(())
+    }
+
+    fn claim(binder: &mut Binder, statement: &Statement, env: &Environment) -> Result<(Claim, Option<Expect>)> {
         let objective = statement.objective.as_ref().map(|ast| binder.objective(ast, env)).transpose()?;
         let mut bind = |ast, context| binder.whole(ast, env, statement.kind.logic(), context);
         let ast = &statement.formula;
@@ -77,10 +91,7 @@ impl Collector {
         };
         let is_time = matches!(&claim, Claim::Bound { objective, .. } if objective.is_time());
         let expect = statement.expect.as_ref().map(|it| Self::expect(binder, it, env, is_time)).transpose()?;
-        self.note_doubts(binder, Some(&name));
-        let bindings = env.bindings().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        self.spec.properties.push(Property { name, span: statement.span.clone(), claim, expect, bindings });
-        Ok(())
+        Ok((claim, expect))
     }
 
     fn expect(binder: &mut Binder, expectation: &Expectation, env: &Environment, is_time: bool) -> Result<Expect> {
@@ -124,6 +135,9 @@ impl Collector {
 
     fn add_loop(&mut self, binder: &mut Binder, repetition: &Loop, env: &Environment) -> Result<()> {
         let Loop { variables, values, head, body } = repetition;
+        if let Some(values) = binder.growing(values, env)? {
+            return binder.any_members(variables, &values, env, &mut |binder, env| self.add(binder, body, env));
+        }
         let count = |binder: &mut Binder, turns: u64| {
             binder.turns = binder.turns.saturating_add(turns);
             match binder.turns {

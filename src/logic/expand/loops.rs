@@ -13,7 +13,7 @@ use crate::syntax::smv::{Aggregate, Expr, Function, Infix, Op};
 const MOST_NAMED: usize = 8;
 
 /// What is done for each combination of values.
-type Work<'w, 'v> = &'w mut dyn FnMut(&mut Binder<'v>, &Environment) -> Result<()>;
+pub(super) type Work<'w, 'v> = &'w mut dyn FnMut(&mut Binder<'v>, &Environment) -> Result<()>;
 
 impl<'v> Binder<'v> {
     /// Does `work` for each combination of `values`. The last variable changes fastest. `count` is told beforehand how
@@ -82,7 +82,7 @@ impl<'v> Binder<'v> {
     }
 
     /// Does `work` with each of `patterns` standing for its element.
-    fn bind(
+    pub fn bind(
         &mut self,
         patterns: &[Vec<Span>],
         chosen: &[&Argument],
@@ -128,6 +128,9 @@ impl<'v> Binder<'v> {
 
     /// `forall(...)`, or else `exists(...)`, as a formula.
     pub fn quantified(&mut self, is_forall: bool, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
+        if context != Context::Interval && self.growing(&ast.parts[0], env)?.is_some() {
+            return self.atom(ast, env, context);
+        }
         let mut parts = self.bodies(ast, env, |it, body, env| it.formula(body, env, context))?;
         let joined = |kind| Formula::new(kind, ast.span.clone());
         let body = match parts.len() {
@@ -140,6 +143,9 @@ impl<'v> Binder<'v> {
 
     /// A comprehension as an SMV expression.
     pub fn aggregated(&mut self, aggregate: Aggregate, ast: &Ast, env: &Environment) -> Result<Expr> {
+        if let Some(values) = self.growing(&ast.parts[0], env)? {
+            return self.over_all_sizes(aggregate, &values, ast, env);
+        }
         let build = |op, operands| Expr::new(op, operands, ast.span.clone());
         let (join, neutral) = match aggregate {
             Aggregate::Forall => (Op::Infix(Infix::And), Some(Op::Bool(true))),

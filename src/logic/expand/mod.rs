@@ -5,6 +5,7 @@ mod binder;
 mod collector;
 mod events;
 mod formula;
+mod generic;
 mod limits;
 mod loops;
 mod macros;

@@ -5,6 +5,7 @@ mod hints;
 mod plain;
 mod setting;
 mod specs;
+mod template;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use flatten::{Flattener, ScopeId};
 pub use flatten::{MAX_MODULE_DEPTH, MAX_VARIABLES};
 pub use setting::Setting;
 use specs::InstanceNames;
+pub use template::Generic;
 
 use crate::base::{AtomId, Error, Result, Run, Source, Span, with_deep_stack};
 use crate::logic::{

@@ -1,5 +1,7 @@
 //! The properties and fairness constraints that an SMV file states, as formulas.
 
+use std::sync::Arc;
+
 use super::flatten::{Flattener, Items, Placed, ScopeId};
 use crate::base::{BoundId, Error, HashSet, Result, Span, Warning, WarningKind};
 use crate::logic::{
@@ -9,7 +11,7 @@ use crate::logic::{
 use crate::syntax::smv::{Aggregate, Binding, Expr, File, Infix, Item, Op, SpecKind, Specification, Temporal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
+pub(super) enum Section {
     Ctl,
     Ltl,
     /// No temporal operator, but inputs and `next`.
@@ -149,7 +151,27 @@ fn unread(file: &File, read: &[(&Placed, &Specification)]) -> Vec<Warning> {
     warnings
 }
 
-impl InstanceNames<'_> {
+impl SpecNames for InstanceNames<'_> {
+    fn qualified(&self, expr: &Expr) -> Result<Expr> {
+        self.0.qualified(expr, self.1)
+    }
+
+    fn each(&mut self, (index, range): (&Arc<str>, &Expr), body: &Expr, how: (Section, usize)) -> Result<Vec<Formula>> {
+        let scope = self.1;
+        self.0.each((index, range), scope, |flattener, value| {
+            InstanceNames(flattener, scope).formula(&body.with_index(index, value), how.0, how.1)
+        })
+    }
+}
+
+/// The names that a spec of an SMV file is read with.
+pub(super) trait SpecNames: Vocabulary + Sized {
+    /// `expr` as `main` would write it.
+    fn qualified(&self, expr: &Expr) -> Result<Expr>;
+
+    /// The [`Self::formula`] of `body` for each value of an index.
+    fn each(&mut self, over: (&Arc<str>, &Expr), body: &Expr, how: (Section, usize)) -> Result<Vec<Formula>>;
+
     fn claim(&mut self, kind: &SpecKind, span: &Span, warnings: &mut Vec<Warning>) -> Result<Claim> {
         Ok(match kind {
             SpecKind::Ctl(expr) => Claim::Ctl(self.whole(expr, Section::Ctl)?),
@@ -191,7 +213,7 @@ impl InstanceNames<'_> {
                     Ok((self.formula(&equation(value.clone(), own), section, inside - 1)?, body))
                 };
                 let cases = by_cases(values.into_iter().map(case).collect::<Result<_>>()?, span);
-                Kind::Macro(self.0.qualified(expr, self.1)?.to_string(), cases)
+                Kind::Macro(self.qualified(expr)?.to_string(), cases)
             }
             Binding::Freeze => {
                 let is_it = self.formula(&equation(variable.clone(), value.clone()), section, inside)?;
@@ -225,10 +247,7 @@ impl InstanceNames<'_> {
         if let (Op::Each(which @ (Aggregate::Forall | Aggregate::Exists), index), [range, body]) =
             (expr.op(), expr.operands())
         {
-            let scope = self.1;
-            let parts = self.0.each((index, range), scope, |flattener, value| {
-                InstanceNames(flattener, scope).formula(&body.with_index(index, value), section, outside)
-            })?;
+            let parts = self.each((index, range), body, (section, outside))?;
             let is_forall = *which == Aggregate::Forall;
             return Ok(match &parts[..] {
                 [] => make(Kind::Const(is_forall)),
@@ -263,7 +282,7 @@ impl InstanceNames<'_> {
                     (op, Some((least, most))) => {
                         let step = |unary, formula| make(quantified(Kind::Unary(unary, formula)));
                         let unrolled = unroll(op, (least.into(), most.into()), (&first, &last), expr.span(), step)?;
-                        Kind::Macro(format!("({})", self.0.qualified(expr, self.1)?), unrolled)
+                        Kind::Macro(format!("({})", self.qualified(expr)?), unrolled)
                     }
                 }
             }

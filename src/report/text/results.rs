@@ -3,11 +3,16 @@
 use anstyle::Style;
 
 use super::page::{Text, indented};
+use crate::base::Error;
 use crate::checker::{Counting, Info, Outcome, Report, Semantics};
 use crate::evidence::Evidence;
+use crate::model::network::Topology;
 use crate::report::style::{BAD, BOLD, DOUBT, FAINT, GOOD, clip, counted, hang, pad, paint, width, wrap};
 use crate::report::view::{self, Grade};
 use crate::syntax::names::quote;
+
+/// Where the values start in what `info` shows.
+const MARGIN: usize = 16;
 
 impl Text<'_> {
     /// The lines that give a property's result, its place and its formula.
@@ -106,9 +111,18 @@ impl Text<'_> {
         text
     }
 
+    /// The class of a model for all sizes, or what puts it outside the classes.
+    pub fn topology(&self, topology: &Result<Topology, Error>) -> String {
+        let mut lines =
+            vec![pad("network", MARGIN) + &topology.as_ref().map_or("of no class".into(), Topology::to_string)];
+        if let Err(reason) = topology {
+            lines.extend(hang(&pad("because", MARGIN), wrap(reason.to_string().split(' '), self.width - MARGIN)));
+        }
+        lines.join("\n") + "\n"
+    }
+
     /// The size of a model, and the `names` that formulas may use, under `heading`.
     pub fn info(&self, info: &Info, heading: &str, names: &[&str]) -> String {
-        const MARGIN: usize = 16;
         const MAX_NAMES: usize = 40;
         let line = |(label, count): (&str, &num_bigint::BigUint)| format!("{label:MARGIN$}{count}");
         let counts = [

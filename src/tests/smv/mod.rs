@@ -1,6 +1,7 @@
 //! SMV models, from their text to verdicts.
 
 mod abstraction;
+mod any_size;
 mod backends;
 mod gallery;
 mod generator;

@@ -1,0 +1,271 @@
+//! Checks for all sizes at once, against the checks of each size.
+
+use fastrand::Rng;
+use proptest::prelude::*;
+
+use crate::base::tuning::{MILLISECOND, Tuning};
+use crate::base::{Error, Source, budget};
+use crate::checker::{self, Answer, Deadlock, Options, Outcome, Report, SizedReport};
+use crate::logic::{Claim, Extremum};
+use crate::model::network::Topology;
+use crate::model::smv::Setting;
+use crate::model::{Model, Value};
+use crate::tests::random::for_all;
+
+/// The greatest size that is compared.
+const LAST: i64 = 6;
+/// With these, an abstraction has its say before the search can hide a wrong one.
+const PROOFS_FIRST: Tuning = Tuning { counters_lead: 15 * MILLISECOND, ..Tuning::DEFAULT };
+
+fn size(value: i64) -> [Setting; 1] {
+    [Setting { name: "N".into(), value: Value::Integer(value) }]
+}
+
+fn for_all_sizes(model: &str, properties: &str, least: i64, options: &Options) -> Vec<SizedReport> {
+    let [model, properties] = [("m.smv", model), ("p.itl", properties)].map(|(name, text)| Source::new(name, text));
+    checker::check_any_size(&model, &size(least), "N", &properties, options).unwrap()
+}
+
+/// A random network, in one of several styles.
+struct Network {
+    rng: Rng,
+    topology: Topology,
+    has_owner: bool,
+}
+
+impl Network {
+    fn pick(&mut self, choices: &[&str]) -> String {
+        choices[self.rng.usize(..choices.len())].into()
+    }
+
+    fn maybe(&mut self, odds: u8, choices: &[&str]) -> String {
+        if self.rng.u8(..odds) == 0 { self.pick(choices) } else { String::new() }
+    }
+
+    /// A test of the state of `cell`.
+    fn is(&mut self, cell: &str) -> String {
+        format!("{cell}pc {} {}", self.pick(&["=", "=", "!="]), self.pick(&["a", "b", "c"]))
+    }
+
+    /// A test that the cell `i` makes of the others.
+    fn other(&mut self) -> String {
+        let (number, any) = (self.rng.u8(..4), self.is("t[j]."));
+        let (quantifier, sign) = (self.pick(&["forall", "exists"]), self.pick(&["=", "<", ">="]));
+        match (self.rng.u8(..12), self.topology) {
+            (0..5, Topology::Ring) => {
+                let cell = self.pick(&["t[(i + 1) mod N].", "t[(i + N - 1) mod N].", "t[(i + 2) mod N]."]);
+                self.is(&cell)
+            }
+            (0, Topology::Line) => format!("{} & {}", self.pick(&["i > 0", "i > 0", "i != 0", "g"]), self.is("t[i - 1].")),
+            (1, Topology::Line) => format!("i = N - 1 | {}", self.is("t[i + 1].")),
+            (2 | 3, Topology::Line) => format!("{quantifier}(j in {} : {any})", self.pick(&["0..i - 1", "i + 1..N - 1", "i..N - 1"])),
+            (4, Topology::Line) => self.pick(&["i = 0", "i < 2", "i = N - 1", "i = 3", "t[N - 1].pc = a", "i + 2 < N"]),
+            (5 | 6, _) if self.has_owner => match self.rng.bool() {
+                true => self.pick(&["owner = i", "owner = -1", "owner != i"]),
+                false => format!("{} & {}", self.pick(&["owner != -1", "owner >= 0", "owner >= 0", "g"]), self.is("t[owner].")),
+            },
+            (0 | 7, _) => format!("{quantifier}(j in 0..N - 1 : {any})"),
+            (1 | 8, _) => format!("count(j in 0..N - 1 : j != i & {any}) {sign} {number}"),
+            (2, _) => format!("count(j in 0..N - 1 : {any}) {sign} N - {}", number / 2),
+            (3 | 9, _) => format!("forall(j in 0..N - 1 : j = i | {any})"),
+            _ => self.pick(&["g", "!g", "TRUE"]),
+        }
+    }
+
+    fn test(&mut self) -> String {
+        format!("{} & ({})", self.is("t[i]."), self.other())
+    }
+
+    /// The next state of the cell `i` if it moves. Mostly it goes round, past some guards.
+    fn moved(&mut self) -> String {
+        let mut branches = self.maybe(4, &["T : a; ", "T : {a, b}; ", "T : c; "]).replace('T', &self.test());
+        for (from, to) in [("a", "b"), ("b", "c"), ("c", "a")] {
+            let guard = if self.rng.u8(..3) == 0 { "TRUE".into() } else { self.other() };
+            branches += &format!("t[i].pc = {from} & ({guard}) : {to}; ");
+        }
+        format!("case {branches}TRUE : t[i].pc; esac")
+    }
+
+    fn model(&mut self) -> String {
+        let (moved, raised, claims) = (self.moved(), self.test(), self.test());
+        let g = format!("case {raised} : TRUE; {} : FALSE; TRUE : g; esac", self.is("t[i]."));
+        let passed = if self.topology == Topology::Ring { "(i + 1) mod N" } else { "i" };
+        let owner = format!("case {claims} : {}; {} : -1; TRUE : owner; esac", self.pick(&["i", passed]), self.is("t[i]."));
+        let owner = if self.has_owner { owner } else { "-1".into() };
+        let pushed = match self.topology {
+            _ if self.rng.bool() => "FALSE".into(),
+            Topology::Unordered => format!("{} & {}", self.is("t[i]."), self.is("t[k].")),
+            Topology::Line => format!("{} & k {}", self.is("t[i]."), self.pick(&["= i + 1", "< i"])),
+            Topology::Ring => format!("{} & k = (i + 1) mod N", self.is("t[i].")),
+        };
+        let pushed = format!("{pushed} ? {} : t[k].pc", self.pick(&["a", "a", "b"]));
+        let start = self.pick(&["a", "a", "a", "a", "{a, b}", "i = 0 ? b : a"]);
+        let mut main = String::from("MODULE main DEFINE N := 2;\nVAR g : boolean; owner : -1..N - 1;\nASSIGN init(g) := FALSE;\n");
+        main += &format!("init(owner) := {};\n", if self.has_owner { self.pick(&["-1", "-1", "0", "0..N - 1"]) } else { "-1".into() });
+        main += &self.maybe(12, &[
+            "TRANS !(g & next(g))\n",
+            "INVAR count(j in 0..N - 1 : t[j].pc = c) <= 2\n",
+            "INIT exists(j in 0..N - 1 : t[j].pc = a)\n",
+            "INIT count(j in 0..N - 1 : t[j].pc = a) <= 4\n",
+            "VAR n : 0..3; ASSIGN init(n) := 0; next(n) := count(j in 0..N - 1 : t[j].pc = c);\n",
+        ]);
+        let cell = format!("MODULE cell(i, t, g, owner)\nVAR pc : {{a, b, c}};\nASSIGN init(pc) := {start};\n");
+        let cells = |process| format!("VAR t : array i in 0..N - 1 of {process} cell(i, t, g, owner);\n");
+        let defined = format!("DEFINE new_g := {g};\nnew_owner := {owner};\n");
+        let scheduled = "IVAR who : 0..N - 1;\nASSIGN next(g) := t[who].new_g; next(owner) := t[who].new_owner;\n";
+        match self.rng.u8(..8) {
+            0..3 => format!(
+                "{cell}next(g) := {g};\nnext(owner) := {owner};\nFOR k in 0..N - 1 next(t[k].pc) := k = i ? {moved} : {pushed}; END\n\
+                 FAIRNESS running\n{main}{}",
+                cells("process")
+            ),
+            3..6 => format!(
+                "{cell}{defined}moved := {moved};\n{main}{}{scheduled}\
+                 FOR k in 0..N - 1 ASSIGN next(t[k].pc) := k = who ? t[k].moved : {}; END\n",
+                cells(""),
+                pushed.replace("[i]", "[who]").replace(" i", " who").replace("(i", "(who")
+            ),
+            6 => format!(
+                "{cell}{defined}moved := {moved};\n{main}{}TRANS exists(i in 0..N - 1 : next(t[i].pc) in t[i].moved & next(g) = t[i].new_g\n\
+                 & next(owner) = t[i].new_owner & forall(k in 0..N - 1 : k = i | next(t[k].pc) = ({pushed})))\n",
+                cells("")
+            ),
+            _ => format!("{cell}next(pc) := {}{moved};\n{defined}{main}{}{scheduled}", self.maybe(2, &["pc union "]), cells("")),
+        }
+    }
+
+    /// A state test that may name the `cells`.
+    fn atom(&mut self, cells: &[&str]) -> String {
+        let (any, cell) = (self.is("t[j]."), self.pick(cells));
+        match self.rng.u8(..7) {
+            0 => self.pick(&["g", "!g"]),
+            1 => format!("count(j in 0..N - 1 : {any}) {} {}", self.pick(&["<=", ">"]), self.rng.u8(..4)),
+            _ if cell.is_empty() => format!("{}(j in 0..N - 1 : {any})", self.pick(&["forall", "exists"])),
+            _ => self.is(&cell),
+        }
+    }
+
+    fn property(&mut self, name: &str) -> String {
+        let (head, cells): (_, &[_]) = match self.rng.u8(..12) {
+            0..4 => ("", &[""]),
+            4 => ("", &["t[0].", "t[N - 1]."]),
+            5 => ("for x, y in t distinct", &["x.", "y."]),
+            6 => ("for m in 1..N - 1", &["t[m].", "t[m - 1]."]),
+            _ => ("for x in t", &["x."]),
+        };
+        let mut text = self.pick(&[
+            "invariant #: count(j in 0..N - 1 : t[j].pc = c) <= 1",
+            "invariant #: count(j in 0..N - 1 : t[j].pc = c) <= 3",
+            "invariant #: @ | @ | @",
+            "invariant #: @ & @ -> next(@)",
+            "hs #: everywhere(!/[@ & @] [@]* [@ & @]/)",
+            "hs #: everywhere(first(@) & last(@) -> some(@) | len < 4)",
+            "hs #: everywhere(all(@) -> count(rose(@)) <= 2)",
+            "possible #: first(@) & last(@ & @) & <D>(@)",
+            "max #: count(rose(@)) when all(@)",
+            "max #: count(fell(g)) when none(@)",
+            "max #: count(changed(@)) when none(changed(g))",
+            "min #: len when first(@ & @) & last(@ & @)",
+            "max #: value(count(j in 0..N - 1 : t[j].pc = c))",
+            "ltl #: G (@ & @ -> F (@))",
+        ]);
+        while text.contains('@') {
+            text = text.replacen('@', &format!("({})", self.atom(cells)), 1);
+        }
+        if head.is_empty() { text.replace('#', name) + ";\n" } else { format!("{head} {{ {}; }}\n", text.replace('#', name)) }
+    }
+}
+
+/// The report at each size from `least` up, or none where the model has a fault.
+fn each_size(model: &str, properties: &str, least: i64, options: &Options) -> Vec<Option<Report>> {
+    let check = |value| {
+        let mut model = Model::parse_smv_with(&Source::new("m.smv", model), &size(value))?;
+        let spec = checker::read_properties(&mut model, &Source::new("p.itl", properties))?;
+        checker::check(&model, &spec, options, |_| {})
+    };
+    let report = |value| match check(value) {
+        Err(Error::Input(_)) => None,
+        report => Some(report.unwrap()),
+    };
+    (least..=LAST).map(report).collect()
+}
+
+/// Fails unless `whole`, for all sizes, agrees with the `members` of its family at `size`.
+fn assert_agrees(whole: &Outcome, size: i64, members: &[&Outcome]) {
+    let at = whole.sizes.as_ref().unwrap().at;
+    let length = |outcome: &Outcome| outcome.evidence.as_ref().filter(|it| !it.run.is_infinite()).map(|it| it.run.states.len());
+    match &whole.property.claim {
+        Claim::Bound { extremum, .. } => {
+            let rank = |answer: &Answer| match answer {
+                Answer::Value(bound) => (1, if *extremum == Extremum::Max { bound.value } else { -bound.value }),
+                other => (2 * i32::from(*other == Answer::Unbounded), 0.into()),
+            };
+            let most = members.iter().map(|member| rank(&member.answer)).max().unwrap_or_default();
+            assert!(most <= rank(&whole.answer));
+            assert!(at.is_none_or(|at| size > at || (size == at) == (most == rank(&whole.answer))));
+        }
+        claim => {
+            let shown = if matches!(claim, Claim::Possible(_)) { Answer::Holds } else { Answer::Fails };
+            let shortest = members.iter().filter(|member| member.answer == shown).map(|member| length(member)).min();
+            assert_eq!(at.is_some(), whole.answer == shown);
+            if at.is_none_or(|at| size <= at) {
+                assert_eq!(shortest, (at == Some(size)).then(|| length(whole)));
+            }
+        }
+    }
+}
+
+fn cross_check(topology: Topology) {
+    let (mut proved, mut found, mut open) = (0, 0, 0);
+    let tried = for_all(40, any::<u64>().no_shrink(), |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let (least, has_owner) = (rng.choice([1, 2, 2, 2, 3]).unwrap(), rng.u8(..3) == 0);
+        let mut network = Network { rng, topology, has_owner };
+        let (model, properties) = (network.model(), ["p", "q"].map(|name| network.property(name) + "invariant all: TRUE;"));
+        let options = Options { deadlock: Deadlock::Prune, jobs: Some(1), ..Options::default() };
+        let both = properties.concat().replacen("invariant all: TRUE;", "", 1);
+        let sizes = budget::tuned(&Tuning::DEFAULT, || each_size(&model, &both, least, &options));
+        for (name, property) in ["p", "q"].into_iter().zip(&properties) {
+            // It is shown only if the test fails.
+            println!("{model}{property} -- from {least}");
+            let check = || Ok::<_, Error>(for_all_sizes(&model, property, least, &options));
+            let parts = budget::tuned(&PROOFS_FIRST, || budget::within(50 * MILLISECOND, check)).unwrap().unwrap();
+            let (whole, reports) = (&parts[0].report.outcomes[0], || parts.iter().map(|part| &part.report));
+            let is_proved = whole.engine.ends_with("-abstraction") && whole.answer != Answer::Unbounded;
+            let is_clean = reports().all(|it| it.error.is_none() && it.unverified.is_none() && it.outcomes.iter().all(Outcome::is_ok));
+            assert!(!is_clean || sizes.iter().all(Option::is_some), "a fault is hidden");
+            let may_be_stuck = reports().any(|it| !it.warnings.is_empty()) || !whole.unchecked.is_empty();
+            let mut warnings = sizes.iter().flatten().flat_map(|report| &report.warnings);
+            assert!(!is_clean || may_be_stuck || warnings.all(|it| it.kind != crate::base::WarningKind::DeadEnd));
+            if matches!(whole.answer, Answer::Unknown(_)) {
+                open += usize::from(reports().all(|report| report.error.is_none()));
+                continue;
+            }
+            *if is_proved { &mut proved } else { &mut found } += 1;
+            for (size, report) in (least..).zip(&sizes).filter_map(|(size, report)| Some((size, report.as_ref()?))) {
+                let members = Vec::from_iter(report.outcomes.iter().filter(|it| it.property.name.starts_with(name)));
+                if members.iter().all(|member| !matches!(member.answer, Answer::Unknown(_))) {
+                    assert_agrees(whole, size, &members);
+                }
+            }
+        }
+    });
+    eprintln!("{topology}: {proved} proved, {found} found at some size, {open} unknown");
+    tried.assert_share(proved, 25);
+    tried.assert_share(found, 25);
+}
+
+#[test]
+fn unordered_networks_agree_with_each_size() {
+    cross_check(Topology::Unordered);
+}
+
+#[test]
+fn lines_agree_with_each_size() {
+    cross_check(Topology::Line);
+}
+
+#[test]
+fn rings_agree_with_each_size() {
+    cross_check(Topology::Ring);
+}
