@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::families::Family;
-use super::proofs::Prover;
+use super::proofs::{COUNTERS, Prover};
 use super::pursuit::{End, Health, Pursuit};
 use super::sizes::{Checked, Models, Reader};
 use crate::base::budget;
@@ -286,8 +286,7 @@ fn conclude(
         End::Found => {}
         End::Proved(engine) => (outcome.engine, outcome.needed, outcome.symmetry) = (engine.into(), None, Vec::new()),
         End::Unbounded => {
-            (outcome.answer, outcome.evidence, outcome.engine) =
-                (Answer::Unbounded, None, "counter-abstraction".into());
+            (outcome.answer, outcome.evidence, outcome.engine) = (Answer::Unbounded, None, COUNTERS.into());
             checked.report.warnings.clear();
         }
         End::Unknown(ref reason) => {

@@ -5,10 +5,14 @@ use crate::base::{Error, HashMap, Result};
 use crate::checker::options::Options;
 use crate::engine::{Answer, Deadlock};
 use crate::logic::{Claim, Semantics};
+use crate::model::Dynamics;
 use crate::model::network::{Network, Topology};
 use crate::procedure::{self, Question};
-use crate::reduce::network::{Abstracted, Crowds, Invariant, Query, Views};
+use crate::reduce::network::{Abstracted, Crowds, Invariant, Purpose, Query, Structure, Views};
 
+/// What results call the methods.
+pub(super) const COUNTERS: &str = "counter-abstraction";
+const VIEWS: &str = "view-abstraction";
 /// The greatest threshold of the counters.
 const MAX_THRESHOLD: i64 = 32;
 /// How many cells a view has at most.
@@ -42,9 +46,9 @@ pub(super) enum Rung {
 
 /// The abstractions of one kind. It is at the one that is being explored.
 pub(super) enum Ladder {
-    Counters(i64, Crowds),
-    /// The counters that show that there is no bound.
-    Growth(i64, Crowds),
+    /// With its threshold, and what makes its purpose.
+    Counters(i64, fn() -> Purpose, Box<Crowds>),
+    /// With the cells of a view.
     Views(usize, Views),
     Ended,
 }
@@ -52,16 +56,26 @@ pub(super) enum Ladder {
 impl Ladder {
     /// Those that suit `query`, each with the work that the others get first.
     pub fn all(network: &Network, query: &Query) -> Vec<(Ticks, Self)> {
-        let (views, threshold) = (Self::Views(2, Views::default()), query.shape.threshold.max(2));
+        let (views, lead) = (Self::Views(2, Views::default()), tuning().counters_lead);
         if query.shape.topology != Topology::Unordered || network.has_links() {
             return vec![(0, views)];
         }
-        let mut all =
-            vec![(0, Self::Counters(threshold, Crowds::new(threshold, false))), (tuning().counters_lead, views)];
-        if query.is_local && matches!(query.claim, Some(Claim::Bound { .. })) {
-            all.push((tuning().counters_lead, Self::Growth(threshold, Crowds::new(threshold, true))));
-        }
+        let counters = |purpose| Self::counters(query.shape.threshold.max(2), purpose);
+        let mut all = vec![(0, counters(|| Purpose::Covering(Default::default()))), (lead, views)];
+        let may_grow = query.is_local && matches!(query.claim, Some(Claim::Bound { .. }));
+        all.extend(may_grow.then(|| (lead, counters(|| Purpose::Sure(Default::default())))));
+        all.extend(
+            query.claim_on_counters.is_some().then(|| (4 * lead, counters(|| Purpose::Counting(Default::default())))),
+        );
         all
+    }
+
+    fn counters(threshold: i64, purpose: fn() -> Purpose) -> Self {
+        if threshold > MAX_THRESHOLD {
+            Self::Ended
+        } else {
+            Self::Counters(threshold, purpose, Box::new(Crowds::new(threshold, purpose())))
+        }
     }
 
     /// What `spent` ticks count as. Counters that are not done soon mostly have too many kinds.
@@ -77,25 +91,21 @@ impl Ladder {
             let (answer, has_no_dead_end) = (answer(&abstracted, query, options)?, abstracted.has_no_dead_end);
             Ok::<_, Error>(Rung::Proved(Proof { answer, cells: cells.max(query.least), has_no_dead_end, engine }))
         };
-        let higher = |threshold: i64| Some(threshold + threshold / 2).filter(|&next| next <= MAX_THRESHOLD);
         let (rung, next) = match self {
-            Self::Counters(threshold, crowds) => (
-                proof(crowds.abstracted(network, query)?, 0, "counter-abstraction")?,
-                higher(*threshold).map(|next| Self::Counters(next, Crowds::new(next, false))),
-            ),
-            Self::Growth(threshold, crowds) => (
-                match crowds.abstracted(network, query)?.map(|it| answer(&it, query, options)).transpose()? {
-                    Some(Some(Answer::Unbounded)) => Rung::Unbounded,
-                    _ => Rung::Nothing,
-                },
-                higher(*threshold).map(|next| Self::Growth(next, Crowds::new(next, true))),
-            ),
+            Self::Counters(threshold, purpose, crowds) => {
+                let rung = match (proof(crowds.abstracted(network, query)?, 0, COUNTERS)?, purpose()) {
+                    (Rung::Proved(Proof { answer: Some(Answer::Unbounded), .. }), Purpose::Sure(_)) => Rung::Unbounded,
+                    (_, Purpose::Sure(_)) => Rung::Nothing,
+                    (rung, _) => rung,
+                };
+                (rung, Some(Self::counters(*threshold + *threshold / 2, *purpose)))
+            }
             Self::Views(cells, views) => {
                 let gap =
                     (query.shape.topology != Topology::Unordered || query.shape.fixed > 0).then_some(query.shape.gap);
                 let invariant = invariants.entry((*cells, gap)).or_insert_with(|| Invariant::new(network, *cells, gap));
                 (
-                    proof(views.abstracted(invariant, network, [bare, query])?, *cells as i64, "view-abstraction")?,
+                    proof(views.abstracted(invariant, network, [bare, query])?, *cells as i64, VIEWS)?,
                     (*cells < MAX_CELLS).then(|| Self::Views(*cells + 1, Views::default())),
                 )
             }
@@ -115,11 +125,15 @@ impl Prover {
 
 /// The answer to the claim of `query` on an abstraction, if that has one which bears on the network.
 fn answer(
-    Abstracted { kripke, has_no_dead_end }: &Abstracted,
+    Abstracted { structure, fairness, has_no_dead_end, .. }: &Abstracted,
     query: &Query,
     options: &Options,
 ) -> Result<Option<Answer>> {
-    let Some(claim) = &query.claim else { return Ok(None) };
+    let (model, claim): (&dyn Dynamics, _) = match structure {
+        Structure::Finite(kripke) => (kripke, &query.claim),
+        Structure::Counters(machine) => (machine, &query.claim_on_counters),
+    };
+    let Some(claim) = claim else { return Ok(None) };
     // An invariant about steps has become a formula about the intervals of any length.
     let (semantics, strict) =
         if query.needs_steps { (Semantics::State, false) } else { (options.semantics, options.strict) };
@@ -127,7 +141,7 @@ fn answer(
         return Ok(None);
     }
     let options = Options { semantics, strict, deadlock: Deadlock::Prune, ..Options::default() };
-    let problem = options.problem(kripke, &query.fairness);
+    let problem = options.problem(model, fairness);
     let portfolio = procedure::portfolio(&problem)?;
     match portfolio.ask(&Question::of(claim, semantics, false))?.solved() {
         Ok(solved) => Ok(Some(solved.solution.finding.answer(claim)?.0).filter(|it| !matches!(it, Answer::Unknown(_)))),

@@ -4,15 +4,15 @@ use super::families::Family;
 use super::proofs::{Ladder, Proof, Prover, Rung};
 use super::sizes::{Checked, Models, Try, passes, settles};
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, Result, Stop, Warning};
+use crate::base::{Error, Result, Stop, Warning, WarningKind};
 use crate::checker::options::Options;
 use crate::checker::outcome::{Outcome, Report};
 use crate::logic::Claim;
 use crate::procedure::Finding;
 use crate::reduce::network::Query;
 
-/// A warning about a property is dropped if one of so many sizes does not have it.
-const WARNING_SIZES: i64 = 3;
+/// A warning of vacuity is dropped if one of so many sizes does not have it.
+const WARNING_SIZES: i64 = 8;
 
 /// What has been found out about the model itself.
 #[derive(Default)]
@@ -98,7 +98,12 @@ impl<'a> Pursuit<'a, '_> {
     pub fn run(&mut self, queries: &'a [Query]) -> Result<End> {
         let goal = |query| {
             let ladders = self.prover.iter().flat_map(|prover| Ladder::all(&prover.network, query));
-            Goal { query, ladders: ladders.map(|(delay, ladder)| (0, delay, ladder)).collect(), proofs: Vec::new(), has_finished: false }
+            Goal {
+                query,
+                ladders: ladders.map(|(delay, ladder)| (0, delay, ladder)).collect(),
+                proofs: Vec::new(),
+                has_finished: false,
+            }
         };
         let (mut goals, mut searching, mut beyond) = (Vec::from_iter(queries.iter().map(goal)), 0, None);
         loop {
@@ -119,7 +124,9 @@ impl<'a> Pursuit<'a, '_> {
             let turn = goal.and_then(|goal| Some((goal.next_turn()?, goal)));
             let start = budget::clock();
             let end = match (turn, &beyond) {
-                (Some(((cost, ladder), goal)), _) if beyond.is_some() || cost <= search_cost => self.climb(goal, ladder),
+                (Some(((cost, ladder), goal)), _) if beyond.is_some() || cost <= search_cost => {
+                    self.climb(goal, ladder)
+                }
                 (.., Some(reason)) => return Ok(End::Unknown(String::clone(reason))),
                 (None, ..) if self.family.is_none() && is_brief && self.health.sound_from.is_none() => {
                     return Ok(End::Unknown("no proof was found".into()));
@@ -133,7 +140,6 @@ impl<'a> Pursuit<'a, '_> {
                     end
                 }
             };
-            if std::env::var_os("DBG").is_some() { eprintln!("DBG next {} search {} ladders {:?}", self.next, searching / 100000, goals.iter().flat_map(|g| &g.ladders).map(|l| (l.0 / 100000, match &l.2 { Ladder::Counters(t, _) => format!("c{t}"), Ladder::Growth(t, _) => format!("g{t}"), Ladder::Views(k, _) => format!("v{k}"), _ => "-".into() })).collect::<Vec<_>>()); } // DBG
             match budget::stopped(end)? {
                 Ok(None) => {}
                 Ok(Some(end)) => return Ok(end),
@@ -164,7 +170,8 @@ impl<'a> Pursuit<'a, '_> {
 
     /// Whether more sizes would tell nothing about the warnings.
     fn is_quiet(&self) -> bool {
-        let has_warnings = self.best.as_ref().is_some_and(|best| !best.report.warnings.is_empty());
+        let mut warnings = self.best.iter().flat_map(|best| &best.report.warnings);
+        let has_warnings = warnings.any(|warning| warning.kind == WarningKind::Vacuous);
         match self.family {
             Some(_) => !has_warnings || self.next >= self.models.least + WARNING_SIZES,
             None => self.health.has_no_dead_end && self.health.starts_from.is_some_and(|from| from <= self.next),
@@ -181,8 +188,10 @@ impl<'a> Pursuit<'a, '_> {
         match rung {
             Ok(Some(Rung::Proved(proof))) => {
                 let from = self.size_of(proof.cells);
-                self.health.sound_from = self.health.sound_from.into_iter().chain([from]).min();
-                self.health.has_no_dead_end |= proof.has_no_dead_end;
+                if goal.query.has_each_size {
+                    self.health.sound_from = self.health.sound_from.into_iter().chain([from]).min();
+                    self.health.has_no_dead_end |= proof.has_no_dead_end;
+                }
                 goal.proofs.push(proof);
             }
             Ok(Some(Rung::Unbounded)) => return Ok(Some(End::Unbounded)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::families::Family;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, HashMap, Result, Stop};
+use crate::base::{Error, HashMap, Result, Stop, Warning, WarningKind};
 use crate::checker::check::check_all;
 use crate::checker::options::Options;
 use crate::checker::outcome::{Outcome, Report};
@@ -88,6 +88,12 @@ impl<'a> Models<'a> {
             }
             read => read?,
         };
+        // A comparison that the range of an index or a count settles at one size may well matter at the next.
+        let is_constant = |warning: &Warning| warning.kind == WarningKind::ConstantComparison;
+        if spec.warnings.iter().any(is_constant) {
+            let other = self.at(self.least + i64::from(size == self.least)).map(|it| it.1.warnings).unwrap_or_default();
+            spec.warnings.retain(|own| !is_constant(own) || other.iter().any(|other| other.message == own.message));
+        }
         let span = spec.properties.first().map(|property| property.span.clone());
         spec.retain(|property| family.is_some_and(|family| family.has(property)));
         let has_members = !spec.properties.is_empty();

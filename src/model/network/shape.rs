@@ -109,8 +109,37 @@ impl Shape {
                 }
             }
         }
+        if let Some(value) = counter(network) {
+            reader.at = value;
+            reader.refuse("a variable counts up to the size; a `count` of the processes may do in its place");
+        }
         reader.shape
     }
+}
+
+/// A sum with a variable that ranges up to the size, but never stands for a cell.
+fn counter(network: &Network) -> Option<TermId> {
+    let Network { terms, step, .. } = network;
+    let is_read = |id: TermId, own| {
+        terms.summands(id).0.iter().any(|it| matches!(terms[it.1], Term::Read { variable, .. } if variable == own))
+    };
+    let is_cell = |id: TermId| !terms.facts(id).free.is_empty() && terms.facts(id).high == INFINITY;
+    let (all, mut indices) =
+        (terms.below(step.terms()), network.state(false).filter(|it| it.1.is_index()).map(|it| it.0));
+    let sum = |variable: usize| {
+        let picks_a_cell = |&id: &TermId| match terms[id] {
+            Term::Read { cell: Some(cell), .. } => is_read(cell, variable),
+            Term::Equal([a, b]) | Term::Less([a, b]) => {
+                is_read(a, variable) && is_cell(b) || is_read(b, variable) && is_cell(a)
+            }
+            _ => false,
+        };
+        all.iter()
+            .find(|&&id| matches!(terms[id], Term::Sum(..)) && is_read(id, variable))
+            .filter(|_| !all.iter().any(picks_a_cell))
+            .copied()
+    };
+    indices.find_map(sum)
 }
 
 impl Reader<'_> {

@@ -3,101 +3,70 @@
 //! The cells that a property, a number or a shared index names are members, and the others are a crowd. In a step, all
 //! the cells of one kind move at once, as in a transfer. Each counter is exact below a threshold, and else says only that
 //! it has reached that. Each state has one such scene, and each of its steps is on some path from there.
-//!
-//! # Showing that there is no bound
-//! The *sure* abstraction keeps only the paths on which nothing is guessed, and starts with plenty of cells. By induction
-//! on its runs: for each M, some size has a run with the same atoms that ends with at least M cells in each counter
-//! that says plenty. A step takes only a few from such a counter, so a larger M before it pays for that. A counter also
-//! becomes plenty on a cycle that adds to it and never lowers it, since the cycle can be taken M times. So each finite
-//! path of that structure is an interval of some size, and what has no bound there has none over the sizes.
 
-use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::choices::{Halt, Path};
 use super::evaluator::Evaluator;
+use super::growth::Gains;
+use super::moves::{Flow, Move, add, one_move};
+use super::progress::Progress;
 use super::query::Query;
-use super::scene::{AWAY, Amount, Cell, Code, Rest, Scene};
+use super::scene::{Amount, Cell, Code, Rest, Scene};
 use super::structure::{Abstracted, Abstraction, Expansion, Exploration};
-use crate::base::{Graph, HashMap, Result, StateId, budget};
-use crate::model::network::{Network, Rules, TermId};
+use super::transfers::Transfers;
+use crate::base::{Result, budget};
+use crate::model::network::{Network, Rules};
 
 /// How many more cells than the least may be tried for a first state.
 const MAX_SPARE: u16 = 8;
 
-type Kinds = Vec<(Cell, Amount)>;
-
 /// The counter abstraction at one threshold, as far as it has been explored.
 pub struct Crowds {
     threshold: u16,
-    is_sure: bool,
     exploration: Exploration,
-    /// In the sure one, for each kind: the steps that do not lower its counter, and whether they raise it.
-    gains: HashMap<Cell, Vec<(Scene, Scene, bool)>>,
+    purpose: Purpose,
 }
 
-/// One step of a crowd, before its kinds are shared out.
-struct Move {
-    label: u64,
-    /// The next state of the members that stay, with those that rejoin the crowd as its kinds.
-    scene: Scene,
-    /// Each kind, with the next cells that it may have.
-    flows: Vec<(Cell, Amount, SmallVec<[Cell; 1]>)>,
-    /// Whether each state that the scene covers has such a step, and whether it has them all.
-    is_possible: bool,
-    is_exact: bool,
+/// What a counter abstraction is for, with what it notes of its steps for that.
+pub enum Purpose {
+    /// It has each run of the network.
+    Covering(Progress),
+    /// So has its counter machine, which goes on counting past the threshold.
+    Counting(Transfers),
+    /// It has only intervals that some size has.
+    Sure(Gains),
 }
 
 struct Stepper<'a> {
     evaluator: Evaluator<'a>,
     threshold: u16,
     is_sure: bool,
-    gains: &'a mut HashMap<Cell, Vec<(Scene, Scene, bool)>>,
+    purpose: &'a mut Purpose,
 }
 
 impl Crowds {
-    pub fn new(threshold: i64, is_sure: bool) -> Self {
-        Self { threshold: threshold as u16, is_sure, exploration: Exploration::default(), gains: HashMap::default() }
+    pub fn new(threshold: i64, purpose: Purpose) -> Self {
+        Self { threshold: threshold as u16, exploration: Exploration::default(), purpose }
     }
 
     /// Its structure, unless it may have a fault. No cell of `network` may hold an index. After a limit, it can go on.
     pub fn abstracted(&mut self, network: &Network, query: &Query) -> Result<Option<Abstracted>> {
+        let Self { threshold, exploration, purpose } = self;
         loop {
-            let Self { threshold, is_sure, .. } = *self;
-            let mut stepper =
-                Stepper { evaluator: Evaluator::new(network, query, None), threshold, is_sure, gains: &mut self.gains };
-            let ended = self.exploration.run(&mut stepper);
-            if ended.is_err() || !self.accelerate()? {
-                return self.exploration.finish(ended, query.atoms.len());
-            }
-        }
-    }
-
-    /// Adds to the first scenes those in which a cycle has made a counter plenty. Says whether any is new.
-    fn accelerate(&mut self) -> Result<bool> {
-        let Exploration { scenes, initial, .. } = &mut self.exploration;
-        let (known, mut found) = (scenes.values().len(), Vec::new());
-        for (cell, steps) in &self.gains {
-            budget::tick(known + 20 * steps.len())?;
-            let id = |scene| scenes.get(scene).map(StateId::new);
-            let steps = Vec::from_iter(steps.iter().filter_map(|(from, to, gains)| Some((id(from)?, id(to)?, *gains))));
-            let (graph, mut component) =
-                (Graph::from_edges(known, steps.iter().map(|it| (it.0, it.1))), vec![0; known]);
-            graph.each_component(&FixedBitSet::from_iter(0..known), |states, _| {
-                states.iter().for_each(|state| component[state.index()] = states[0].index());
-            })?;
-            for (from, ..) in
-                steps.iter().filter(|(from, to, gains)| *gains && component[from.index()] == component[to.index()])
-            {
-                let scene = found.push_mut(scenes[from.index()].clone());
-                if let Rest::Crowd { kinds, .. } = &mut scene.rest {
-                    kinds.iter_mut().filter(|kind| kind.0 == *cell).for_each(|kind| kind.1 = Amount::PLENTY);
+            let (evaluator, is_sure) = (Evaluator::new(network, query, None), matches!(purpose, Purpose::Sure(_)));
+            let ended = exploration.run(&mut Stepper { evaluator, threshold: *threshold, is_sure, purpose });
+            return match purpose {
+                Purpose::Sure(gains) if ended.is_ok() && gains.accelerate(exploration)? => continue,
+                Purpose::Sure(_) => exploration.finish(ended, query),
+                Purpose::Covering(progress) => {
+                    Ok(exploration.finish(ended, query)?.map(|it| progress.added_to(it, query)))
                 }
-            }
+                Purpose::Counting(transfers) => {
+                    exploration.finish(ended, query)?.map(|it| transfers.refined(it, exploration, query)).transpose()
+                }
+            };
         }
-        found.sort_unstable();
-        initial.extend(found.into_iter().map(|scene| scenes.intern(scene)).filter(|&scene| scene >= known));
-        Ok(scenes.values().len() > known)
     }
 }
 
@@ -107,7 +76,8 @@ pub fn starts_from(network: &Network, query: &Query) -> Result<Option<i64>> {
         return Ok(Some(network.terms.least));
     }
     let (evaluator, threshold) = (Evaluator::new(network, query, None), query.shape.threshold.max(1) as u16);
-    let mut stepper = Stepper { evaluator, threshold, is_sure: false, gains: &mut HashMap::default() };
+    let mut stepper =
+        Stepper { evaluator, threshold, is_sure: false, purpose: &mut Purpose::Covering(Progress::default()) };
     let mut from = |least: u16| {
         let mut sizes = Vec::new();
         for step in stepper.first_moves(Amount { least, is_open: true })?.iter().filter(|step| step.is_exact) {
@@ -129,78 +99,6 @@ pub fn starts_from(network: &Network, query: &Query) -> Result<Option<i64>> {
         }
     }
     Ok(None)
-}
-
-fn add(kinds: &mut Kinds, cell: &Cell, amount: Amount) {
-    match kinds.binary_search_by(|kind| kind.0.cmp(cell)) {
-        Ok(place) => kinds[place].1 = kinds[place].1.plus(amount),
-        Err(_) if amount == Amount::default() => {}
-        Err(place) => kinds.insert(place, (cell.clone(), amount)),
-    }
-}
-
-/// The next state of `member`, which meets the constraints on its step.
-fn next_cell(evaluator: &mut Evaluator, member: usize) -> Path<Cell> {
-    evaluator.require(evaluator.rules.each.iter().copied(), member)?;
-    evaluator.network.state(true).map(|(variable, _)| evaluator.next_code(variable, member, None)).collect()
-}
-
-/// One path of a step. All that the kinds may depend on is chosen first, and then each kind goes all its ways.
-fn one_move(evaluator: &mut Evaluator, is_first: bool, is_sure: bool) -> Path<Move> {
-    let (network, rules) = (evaluator.network, evaluator.rules);
-    let inputs = |is_local| {
-        let all = network.variables.iter().enumerate();
-        all.filter(move |(_, it)| it.is_input && it.is_local == is_local && !it.is_index() && !is_first).map(|it| it.0)
-    };
-    evaluator.choose_actors()?;
-    inputs(false).try_for_each(|input| evaluator.chosen(input, 0).map(drop))?;
-    let is_late = |test: &TermId| network.terms.facts(*test).has_quantifier && network.terms.facts(*test).reads_next;
-    evaluator.require(rules.whole.iter().copied().filter(|test| !is_late(test)), 0)?;
-    let shared = network.state(false).map(|(variable, _)| evaluator.next_code(variable, 0, None));
-    let mut next = Scene { codes: shared.collect::<Path<_>>()?, ..evaluator.layout.blank(Rest::Unknown) };
-    let mut move_members = |evaluator: &mut Evaluator| {
-        while next.members < evaluator.scene.members {
-            inputs(true).try_for_each(|input| evaluator.chosen(input, next.members).map(drop))?;
-            next_cell(evaluator, next.members).map(|cell| next.push(&cell))?;
-        }
-        Ok::<_, Halt>(())
-    };
-    move_members(evaluator)?;
-    evaluator.require(rules.whole.iter().copied().filter(is_late), 0)?;
-    let label = if is_first { 0 } else { evaluator.label(true)? };
-    move_members(evaluator)?;
-
-    let (scene, is_certain) = (evaluator.scene.clone(), !evaluator.has_guessed);
-    let Rest::Crowd { fixed, kinds } = &scene.rest else { return Err(Halt::Doubt) };
-    next.named.clone_from(&scene.named);
-    let mut kept = SmallVec::<[u8; 8]>::new();
-    let pointed =
-        evaluator.layout.indices(0).map(|slot| next.codes[slot]).filter(|&code| code < AWAY).map(|it| it as u8);
-    for member in (0..*fixed).chain(scene.named.iter().copied()).chain(pointed) {
-        kept.extend((!kept.contains(&member)).then_some(member));
-    }
-    let mut rejoining = Kinds::new();
-    for member in (0..next.members).filter(|&member| !kept.contains(&(member as u8))) {
-        add(&mut rejoining, &next.codes[evaluator.layout.cell(member)].into(), Amount::ONE);
-    }
-    let after =
-        Scene { rest: Rest::Crowd { fixed: *fixed, kinds: rejoining }, ..next.with_named(&kept, &evaluator.layout) };
-    let mut step = Move { label, scene: after, flows: Vec::new(), is_possible: is_certain, is_exact: is_certain };
-    evaluator.limit = 0;
-    for (kind, (cell, amount)) in kinds.iter().enumerate().filter(|(_, kind)| kind.1 != Amount::default()) {
-        let (mut targets, mut can_move) = (SmallVec::<[Cell; 1]>::new(), false);
-        let work = |evaluator: &mut Evaluator| {
-            evaluator.scene.take(kind);
-            next_cell(evaluator, scene.members).map(|cell| (cell, evaluator.has_guessed))
-        };
-        evaluator.each_path(&scene, work, |(target, is_guess)| {
-            (can_move, step.is_exact) = (can_move || !is_guess, step.is_exact && !is_guess);
-            targets.extend((!(is_guess && is_sure || targets.contains(&target))).then_some(target));
-        })?;
-        step.is_possible &= can_move;
-        step.flows.push((cell.clone(), *amount, targets));
-    }
-    if is_sure && !step.is_possible { Err(Halt::Impossible) } else { Ok(step) }
 }
 
 impl<'a> Stepper<'a> {
@@ -262,7 +160,7 @@ impl<'a> Stepper<'a> {
                 add(kinds, target, share);
             }
         };
-        for (_, amount, targets) in &step.flows {
+        for Flow { amount, targets, .. } in step.crowd() {
             if let [target] = &targets[..] {
                 scenes.iter_mut().for_each(|scene| give(scene, target, *amount));
                 continue;
@@ -312,32 +210,20 @@ impl<'a> Stepper<'a> {
     fn entered(&mut self, from: Option<&Scene>, step: &Move) -> Path<(Vec<Scene>, bool)> {
         let (mut entered, mut is_possible) = (Vec::new(), step.is_possible);
         for exact in self.shared_out(step)? {
-            let gains = from.filter(|_| self.is_sure).map(|from| gains(from, step, &exact)).unwrap_or_default();
-            for scene in self.capped(exact)? {
+            for scene in self.capped(exact.clone())? {
                 let admitted = self.evaluator.admits(&scene)?;
                 is_possible &= admitted == Some(true);
-                if admitted.unwrap_or(!self.is_sure) {
-                    for ((cell, is_gain), from) in gains.iter().zip(from.into_iter().cycle()) {
-                        self.gains.entry(cell.clone()).or_default().push((from.clone(), scene.clone(), *is_gain));
-                    }
-                    entered.push(scene);
+                match (from, &mut self.purpose) {
+                    _ if !admitted.unwrap_or(!self.is_sure) => continue,
+                    (Some(from), Purpose::Sure(gains)) => gains.note(step, [from, &exact, &scene]),
+                    (Some(from), Purpose::Counting(transfers)) => transfers.note(step, [from, &exact, &scene]),
+                    _ => {}
                 }
+                entered.push(scene);
             }
         }
         Ok((entered, is_possible))
     }
-}
-
-/// The kinds of `from` whose open counters `step` does not lower on its way `to` a scene, and whether it raises them.
-fn gains(from: &Scene, step: &Move, to: &Scene) -> Vec<(Cell, bool)> {
-    let staying = step.flows.iter().filter(|(cell, _, targets)| targets[..] == *std::slice::from_ref(cell));
-    let gain = |(cell, ..): &(Cell, _, _)| {
-        let [before, after] =
-            [from, to].map(|scene| scene.kinds().iter().find(|kind| kind.0 == *cell).map(|kind| kind.1));
-        let (before, after) = (before.filter(|&it| it.is_open && it != Amount::PLENTY)?, after?);
-        (after.least >= before.least).then(|| (cell.clone(), after.least > before.least))
-    };
-    staying.filter_map(gain).collect()
 }
 
 impl Abstraction for Stepper<'_> {
@@ -361,7 +247,11 @@ impl Abstraction for Stepper<'_> {
         for step in self.moves(scene, &self.evaluator.network.step, |_| Ok(()))? {
             let (entered, is_possible) = self.entered(Some(scene), &step)?;
             expansion.goes_on |= is_possible;
-            expansion.steps.extend(entered.into_iter().map(|scene| (step.label, scene)));
+            let label = match &mut self.purpose {
+                Purpose::Covering(progress) => step.label | progress.label(&step, self.evaluator.query),
+                _ => step.label,
+            };
+            expansion.steps.extend(entered.into_iter().map(|scene| (label, scene)));
         }
         Ok(expansion)
     }

@@ -160,6 +160,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Whether `test` may hold of `member`, with no choice made.
+    pub fn may_hold(&mut self, test: TermId, member: usize) -> Path<bool> {
+        Ok(self.binding(OWN, member, |this| this.glance(test))?.and_then(Number::truth) != Some(false))
+    }
+
     /// The bits of the atoms that speak of steps, or else of states.
     pub fn label(&mut self, on_step: bool) -> Path<u64> {
         let mut atoms = self.query.atoms.iter().enumerate().filter(|(_, atom)| atom.1 == on_step);

@@ -12,13 +12,17 @@
 mod choices;
 mod crowds;
 mod evaluator;
+mod growth;
+mod moves;
 mod numbers;
+mod progress;
 mod query;
 mod scene;
 mod structure;
+mod transfers;
 mod views;
 
-pub use crowds::{Crowds, starts_from};
+pub use crowds::{Crowds, Purpose, starts_from};
 pub use query::Query;
-pub use structure::Abstracted;
+pub use structure::{Abstracted, Structure};
 pub use views::{Invariant, Views};

@@ -1,12 +1,14 @@
 //! A property of a network, as one of the Kripke structure of an abstraction.
 
-use crate::base::{AtomId, Error, HashMap, Result};
+use crate::base::{AtomId, Error, HashMap, Result, with_deep_stack};
 use crate::logic::core::{Core, HsNode, Move};
 use crate::logic::{ANY_INDEX, Atom, Claim, Fairness, Formula, Kind, Needs, Property, Semantics, Unary, Which};
-use crate::model::network::{Network, Shape, Term, TermId};
+use crate::model::network::{Network, OWN, Shape, Term, TermId};
 
 /// How many atoms a label holds.
 const MAX_ATOMS: usize = 64;
+/// How many fairness constraints of each cell are kept.
+const MAX_JUSTICE: usize = 4;
 /// How many cells a property may name.
 const MAX_NAMES: usize = 5;
 
@@ -20,11 +22,16 @@ pub struct Query {
     pub shape: Shape,
     /// The abstractions speak of the sizes with at least so many cells.
     pub least: i64,
+    /// Whether each of those sizes has cells that fit its names, and so is in its abstractions.
+    pub has_each_size: bool,
     /// The claim over those atoms, or why no abstraction keeps it.
     pub claim: Option<Claim>,
     pub obstacle: Option<&'static str>,
-    /// Some constraints that each fair run meets.
-    pub fairness: Fairness,
+    /// The same for a counter machine, whose atoms speak of steps themselves, if one is to be tried.
+    pub claim_on_counters: Option<Claim>,
+    /// Some constraints that each fair run meets, and some that each cell meets on it as [`OWN`].
+    pub(super) fairness: Fairness,
+    pub(super) justice_of_each: Vec<TermId>,
     /// Whether it is decided by the intervals themselves, whatever comes before and after.
     pub is_local: bool,
     /// Whether the claim says the same only where there is no dead end.
@@ -39,13 +46,20 @@ struct Writer<'a> {
     network: &'a mut Network,
     query: Query,
     tests: HashMap<usize, TermId>,
+    is_for_counters: bool,
 }
 
 impl Query {
     /// The one for no property, which asks only that the model have no fault.
     pub fn bare(network: &Network) -> Self {
         let shape = Shape::of(network, []);
-        Self { least: network.terms.least.max(shape.fixed), shape, ..Self::default() }
+        Self { least: network.terms.least.max(shape.fixed), shape, has_each_size: true, ..Self::default() }
+    }
+
+    /// The test that a `bit` of the label has that `value`, if there is a claim that it can be for.
+    pub(super) fn literal(&self, bit: usize, value: bool) -> Option<Formula> {
+        let atom = proposition(bit, false, self.claim.as_ref()?.formula()?);
+        Some(if value { atom } else { Formula::new(Kind::Not(atom.clone()), atom.span().clone()) })
     }
 
     /// That of `property`, which was read against `network`. An error in the input says why there is none.
@@ -57,19 +71,33 @@ impl Query {
     ) -> Result<Self> {
         let query =
             Self { is_about_runs: property.claim.is_about_runs(semantics), is_always_fair: true, ..Self::default() };
-        let mut writer = Writer { network, query, tests: HashMap::default() };
+        let mut writer = Writer { network, query, tests: HashMap::default(), is_for_counters: false };
         for name in property.bindings.iter().filter_map(|(_, value)| value.strip_prefix(ANY_INDEX)?.parse().ok()) {
             let known = (name, writer.network.names[name]);
             writer.query.names.extend((!writer.query.names.contains(&known)).then_some(known));
         }
+        writer.query.least = writer.query.names.len() as i64;
+        writer.query.has_each_size = writer.query.names.is_empty() || !writer.network.has_partial_loop;
         let invariant = if let Claim::Ctl(formula) = &property.claim { formula.as_invariant() } else { None };
-        let claim = writer.claim(&invariant.map_or(property.claim.clone(), Claim::Invariant))?;
+        let own = invariant.map_or(property.claim.clone(), Claim::Invariant);
+        let claim = writer.claim(&own)?;
+        writer.is_for_counters = true;
+        let is_plain = |claim: &Claim| claim.numbers().is_empty() && !property.claim.is_about_runs(semantics);
+        writer.query.claim_on_counters = Some(writer.claim(&own)?).filter(is_plain);
+        writer.is_for_counters = false;
         writer.name_fixed_cells();
         if property.claim.is_about_fair_runs(semantics) {
             writer.add_fairness(fairness)?;
         }
         let Writer { network, mut query, .. } = writer;
-        let terms = Vec::from_iter(query.atoms.iter().map(|it| it.0).chain(query.names.iter().map(|it| it.1)));
+        let terms = Vec::from_iter(
+            query
+                .atoms
+                .iter()
+                .map(|it| it.0)
+                .chain(query.names.iter().map(|it| it.1))
+                .chain(query.justice_of_each.clone()),
+        );
         if let Some(refusal) = terms.iter().find_map(|&term| network.terms.refusal(term)) {
             return Err(refusal.clone());
         } else if query.atoms.len() > MAX_ATOMS || query.names.len() > MAX_NAMES {
@@ -90,6 +118,14 @@ impl Query {
         };
         Ok(Self { claim: query.obstacle.is_none().then_some(claim), ..query })
     }
+}
+
+/// The atom of a structure that is that `bit` of its labels, as if it were written where `formula` is.
+fn proposition(bit: usize, on_step: bool, formula: &Formula) -> Formula {
+    Formula::new(
+        Kind::Atom(Atom { on_step, ..Atom::named(AtomId::new(bit), &bit.to_string()) }),
+        formula.span().clone(),
+    )
 }
 
 /// Whether `claim` looks only inside its intervals, once such formulas as `<~A>p` are made plain.
@@ -136,17 +172,17 @@ impl Writer<'_> {
             Kind::Const(_) => formula.clone(),
             kind if matches!(kind, Kind::Atom(_)) || is_test && formula.is_state_test() => {
                 let test = self.test(formula);
-                let atom = self.atom(test, formula);
-                if formula.is_on_step() {
-                    Formula::new(Kind::Unary(Unary::Next, atom), formula.span().clone())
-                } else {
-                    atom
+                match self.atom(test, formula) {
+                    atom if formula.is_on_step() && !self.is_for_counters => {
+                        Formula::new(Kind::Unary(Unary::Next, atom), formula.span().clone())
+                    }
+                    atom => atom,
                 }
             }
             kind => {
                 let is_test =
                     is_test || matches!(kind, Kind::States(..) | Kind::Count(..) | Kind::Compare(..) | Kind::Regex(_));
-                formula.map_parts(|part| crate::base::with_deep_stack(|| self.formula(part, is_test, done)))
+                formula.map_parts(|part| with_deep_stack(|| self.formula(part, is_test, done)))
             }
         };
         done.entry((formula.id(), is_test)).or_insert(written).clone()
@@ -157,7 +193,7 @@ impl Writer<'_> {
         let (atoms, atom) = (&mut self.query.atoms, (test, formula.is_on_step()));
         let place = atoms.iter().position(|known| *known == atom).unwrap_or(atoms.len());
         atoms.extend((place == atoms.len()).then_some(atom));
-        Formula::new(Kind::Atom(Atom::named(AtomId::new(place), &place.to_string())), formula.span().clone())
+        proposition(place, atom.1 && self.is_for_counters, formula)
     }
 
     /// The term of a Boolean combination of atoms.
@@ -165,8 +201,7 @@ impl Writer<'_> {
         if let Some(&known) = self.tests.get(&formula.id()) {
             return known;
         }
-        let parts =
-            Vec::from_iter(formula.parts().into_iter().map(|part| crate::base::with_deep_stack(|| self.test(part))));
+        let parts = Vec::from_iter(formula.parts().into_iter().map(|part| with_deep_stack(|| self.test(part))));
         let terms = &mut self.network.terms;
         let test = match formula.kind() {
             Kind::Const(value) => terms.constant((*value).into()),
@@ -217,12 +252,20 @@ impl Writer<'_> {
             self.query.is_always_fair &=
                 self.network.step.is_total() && !terms.below(tests.clone()).into_iter().any(reads_state);
             let named = terms.below(tests.clone()).into_iter().filter(|&id| matches!(terms[id], Term::Named(_)));
-            let cells = match Vec::from_iter(named)[..] {
+            let named = Vec::from_iter(named);
+            let cells = match named[..] {
                 _ if self.network.has_partial_loop => Vec::new(),
                 [] => vec![None],
                 [own] => self.query.names.iter().map(|name| Some((terms[own].clone(), Term::Named(name.0)))).collect(),
                 _ => Vec::new(),
             };
+            if let (&[test], &[own], false) = (&tests[..], &named[..], self.network.has_partial_loop)
+                && self.query.justice_of_each.len() < MAX_JUSTICE
+            {
+                let terms = &mut self.network.terms;
+                let (own, cell) = (terms[own].clone(), terms.intern(Term::Bound(OWN)));
+                self.query.justice_of_each.push(terms.replaced(test, &own, cell));
+            }
             // A loop over distinct cells has no round unless there are so many.
             let widest = self.network.names.chunk_by(|_, later| *later != TermId::TRUE).map(<[_]>::len).max();
             self.query.least = self.query.least.max(widest.unwrap_or(0) as i64);

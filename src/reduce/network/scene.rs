@@ -128,6 +128,11 @@ impl Scene {
         if let Rest::Crowd { kinds, .. } = &self.rest { kinds } else { &[] }
     }
 
+    /// How many of its crowd have `cell`.
+    pub fn amount(&self, cell: &Cell) -> Amount {
+        self.kinds().iter().find(|kind| kind.0 == *cell).map(|kind| kind.1).unwrap_or_default()
+    }
+
     /// Makes a member of one in a crowd of the kind with that number.
     pub fn take(&mut self, kind: usize) {
         let Rest::Crowd { kinds, .. } = &mut self.rest else { return };

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use super::choices::{Halt, Path};
+use super::query::Query;
 use super::scene::Scene;
 use crate::base::{AtomId, Interner, Result, StateId, budget};
+use crate::logic::Fairness;
+use crate::model::counters::Machine;
 use crate::model::{Draft, Kripke};
 
 /// A way to tell the states of a network by scenes. A *label* has a bit for each atom of the property.
@@ -33,12 +36,23 @@ pub struct Exploration {
     may_get_stuck: bool,
 }
 
+/// A model whose atoms are those of a query.
+pub enum Structure {
+    /// An atom that speaks of steps holds in the state that such a step enters.
+    Finite(Arc<Kripke>),
+    Counters(Arc<Machine>),
+}
+
 /// What an abstraction comes to.
 pub struct Abstracted {
-    /// Its propositions are the atoms. One that speaks of steps holds in the state that such a step enters.
-    pub kripke: Arc<Kripke>,
+    pub structure: Structure,
+    /// Some constraints that each fair run meets.
+    pub fairness: Fairness,
     /// Whether it is shown that no size has a dead end.
     pub has_no_dead_end: bool,
+    /// The scene and the label of each state, and how many of the first ones are initial.
+    pub(super) states: Interner<(usize, u64)>,
+    pub(super) initial: usize,
 }
 
 impl Exploration {
@@ -61,26 +75,32 @@ impl Exploration {
         Ok(())
     }
 
-    /// The structure over so many `atoms`, after a run that `ended` so. None if that proves nothing.
-    pub(super) fn finish(&self, ended: Path<()>, atoms: usize) -> Result<Option<Abstracted>> {
+    /// The states that a step with that label may enter in `scene`.
+    pub(super) fn entered(&self, step: u64, scene: usize) -> impl Iterator<Item = (usize, u64)> {
+        self.labels[scene].iter().map(move |label| (scene, label | step))
+    }
+
+    /// The structure for `query`, after a run that `ended` so. None if that proves nothing.
+    pub(super) fn finish(&self, ended: Path<()>, query: &Query) -> Result<Option<Abstracted>> {
         match ended {
             Ok(()) => {}
             Err(Halt::Stopped(stop)) => return Err(stop.into()),
             Err(Halt::Doubt | Halt::Impossible) => return Ok(None),
         }
-        let (mut draft, mut states) = (Draft::default(), Interner::default());
-        (0..atoms).for_each(|atom| _ = draft.proposition(&atom.to_string()));
-        let entered = |step: u64, scene: usize| self.labels[scene].iter().map(move |label| (scene, label | step));
-        let initial = self.initial.iter().flat_map(|&scene| entered(0, scene));
-        draft.initial = initial.map(|state| StateId::new(states.intern(state))).collect();
+        let mut states = Interner::from_iter(self.initial.iter().flat_map(|&scene| self.entered(0, scene)));
+        let (mut draft, initial) = (Draft::default(), states.values().len());
+        let bits = 0..if query.is_about_runs { u64::BITS as usize } else { query.atoms.len() };
+        bits.clone().for_each(|bit| _ = draft.proposition(&bit.to_string()));
+        draft.initial = (0..initial).map(StateId::new).collect();
         while let Some(&(scene, label)) = states.values().get(draft.names.len()) {
             budget::tick(10 + 3 * self.steps[scene].len())?;
-            let mut holding = (0..atoms).filter(|atom| label >> atom & 1 == 1).map(AtomId::new).collect();
+            let mut holding = bits.clone().filter(|bit| label >> bit & 1 == 1).map(AtomId::new).collect();
             let from = draft.state(&draft.names.len().to_string(), &mut holding);
-            let targets = self.steps[scene].iter().flat_map(|&(step, scene)| entered(step, scene));
+            let targets = self.steps[scene].iter().flat_map(|&(step, scene)| self.entered(step, scene));
             draft.edges.extend(targets.map(|state| (from, StateId::new(states.intern(state)))));
         }
-        let kripke = (!draft.initial.is_empty()).then(|| draft.finish()).transpose()?;
-        Ok(kripke.map(|kripke| Abstracted { kripke: Arc::new(kripke), has_no_dead_end: !self.may_get_stuck }))
+        let Some(kripke) = (initial > 0).then(|| draft.finish()).transpose()? else { return Ok(None) };
+        let (structure, fairness) = (Structure::Finite(Arc::new(kripke)), query.fairness.clone());
+        Ok(Some(Abstracted { structure, fairness, has_no_dead_end: !self.may_get_stuck, states, initial }))
     }
 }

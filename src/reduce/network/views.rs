@@ -182,7 +182,8 @@ impl Invariant {
                 due.retain(|&(number, _)| self.stepped[number] == 0);
             }
             let mut outside = Allowed { invariant: self, is_blank: false, known: HashMap::default() };
-            let (mut evaluator, mut found, mut done) = (Evaluator::new(network, query, Some(&mut outside)), Vec::new(), 0);
+            let (mut evaluator, mut found, mut done) =
+                (Evaluator::new(network, query, Some(&mut outside)), Vec::new(), 0);
             let ended = due.iter().try_for_each(|&(number, _)| {
                 let steps = self.steps(&mut evaluator, &self.views[number], |_| Ok(()), false)?;
                 found.extend(steps.into_iter().map(|step| step.1).filter(|view| self.views.get(view).is_none()));
@@ -294,7 +295,7 @@ impl Views {
         let mut outside = Allowed { invariant, is_blank: false, known: HashMap::default() };
         let follower = &mut Follower { invariant, evaluator: Evaluator::new(network, query, Some(&mut outside)) };
         let ended = ended.and_then(|()| self.0.run(follower));
-        self.0.finish(ended, query.atoms.len())
+        self.0.finish(ended, query)
     }
 }
 

@@ -56,13 +56,21 @@ impl Network {
                 let cell = self.pick(&["t[(i + 1) mod N].", "t[(i + N - 1) mod N].", "t[(i + 2) mod N]."]);
                 self.is(&cell)
             }
-            (0, Topology::Line) => format!("{} & {}", self.pick(&["i > 0", "i > 0", "i != 0", "g"]), self.is("t[i - 1].")),
+            (0, Topology::Line) => {
+                format!("{} & {}", self.pick(&["i > 0", "i > 0", "i != 0", "g"]), self.is("t[i - 1]."))
+            }
             (1, Topology::Line) => format!("i = N - 1 | {}", self.is("t[i + 1].")),
-            (2 | 3, Topology::Line) => format!("{quantifier}(j in {} : {any})", self.pick(&["0..i - 1", "i + 1..N - 1", "i..N - 1"])),
+            (2 | 3, Topology::Line) => {
+                format!("{quantifier}(j in {} : {any})", self.pick(&["0..i - 1", "i + 1..N - 1", "i..N - 1"]))
+            }
             (4, Topology::Line) => self.pick(&["i = 0", "i < 2", "i = N - 1", "i = 3", "t[N - 1].pc = a", "i + 2 < N"]),
             (5 | 6, _) if self.has_owner => match self.rng.bool() {
                 true => self.pick(&["owner = i", "owner = -1", "owner != i"]),
-                false => format!("{} & {}", self.pick(&["owner != -1", "owner >= 0", "owner >= 0", "g"]), self.is("t[owner].")),
+                false => format!(
+                    "{} & {}",
+                    self.pick(&["owner != -1", "owner >= 0", "owner >= 0", "g"]),
+                    self.is("t[owner].")
+                ),
             },
             (0 | 7, _) => format!("{quantifier}(j in 0..N - 1 : {any})"),
             (1 | 8, _) => format!("count(j in 0..N - 1 : j != i & {any}) {sign} {number}"),
@@ -90,7 +98,8 @@ impl Network {
         let (moved, raised, claims) = (self.moved(), self.test(), self.test());
         let g = format!("case {raised} : TRUE; {} : FALSE; TRUE : g; esac", self.is("t[i]."));
         let passed = if self.topology == Topology::Ring { "(i + 1) mod N" } else { "i" };
-        let owner = format!("case {claims} : {}; {} : -1; TRUE : owner; esac", self.pick(&["i", passed]), self.is("t[i]."));
+        let owner =
+            format!("case {claims} : {}; {} : -1; TRUE : owner; esac", self.pick(&["i", passed]), self.is("t[i]."));
         let owner = if self.has_owner { owner } else { "-1".into() };
         let pushed = match self.topology {
             _ if self.rng.bool() => "FALSE".into(),
@@ -100,15 +109,22 @@ impl Network {
         };
         let pushed = format!("{pushed} ? {} : t[k].pc", self.pick(&["a", "a", "b"]));
         let start = self.pick(&["a", "a", "a", "a", "{a, b}", "i = 0 ? b : a"]);
-        let mut main = String::from("MODULE main DEFINE N := 2;\nVAR g : boolean; owner : -1..N - 1;\nASSIGN init(g) := FALSE;\n");
-        main += &format!("init(owner) := {};\n", if self.has_owner { self.pick(&["-1", "-1", "0", "0..N - 1"]) } else { "-1".into() });
-        main += &self.maybe(12, &[
-            "TRANS !(g & next(g))\n",
-            "INVAR count(j in 0..N - 1 : t[j].pc = c) <= 2\n",
-            "INIT exists(j in 0..N - 1 : t[j].pc = a)\n",
-            "INIT count(j in 0..N - 1 : t[j].pc = a) <= 4\n",
-            "VAR n : 0..3; ASSIGN init(n) := 0; next(n) := count(j in 0..N - 1 : t[j].pc = c);\n",
-        ]);
+        let mut main =
+            String::from("MODULE main DEFINE N := 2;\nVAR g : boolean; owner : -1..N - 1;\nASSIGN init(g) := FALSE;\n");
+        main += &format!(
+            "init(owner) := {};\n",
+            if self.has_owner { self.pick(&["-1", "-1", "0", "0..N - 1"]) } else { "-1".into() }
+        );
+        main += &self.maybe(
+            12,
+            &[
+                "TRANS !(g & next(g))\n",
+                "INVAR count(j in 0..N - 1 : t[j].pc = c) <= 2\n",
+                "INIT exists(j in 0..N - 1 : t[j].pc = a)\n",
+                "INIT count(j in 0..N - 1 : t[j].pc = a) <= 4\n",
+                "VAR n : 0..3; ASSIGN init(n) := 0; next(n) := count(j in 0..N - 1 : t[j].pc = c);\n",
+            ],
+        );
         let cell = format!("MODULE cell(i, t, g, owner)\nVAR pc : {{a, b, c}};\nASSIGN init(pc) := {start};\n");
         let cells = |process| format!("VAR t : array i in 0..N - 1 of {process} cell(i, t, g, owner);\n");
         let defined = format!("DEFINE new_g := {g};\nnew_owner := {owner};\n");
@@ -130,7 +146,11 @@ impl Network {
                  & next(owner) = t[i].new_owner & forall(k in 0..N - 1 : k = i | next(t[k].pc) = ({pushed})))\n",
                 cells("")
             ),
-            _ => format!("{cell}next(pc) := {}{moved};\n{defined}{main}{}{scheduled}", self.maybe(2, &["pc union "]), cells("")),
+            _ => format!(
+                "{cell}next(pc) := {}{moved};\n{defined}{main}{}{scheduled}",
+                self.maybe(2, &["pc union "]),
+                cells("")
+            ),
         }
     }
 
@@ -172,7 +192,11 @@ impl Network {
         while text.contains('@') {
             text = text.replacen('@', &format!("({})", self.atom(cells)), 1);
         }
-        if head.is_empty() { text.replace('#', name) + ";\n" } else { format!("{head} {{ {}; }}\n", text.replace('#', name)) }
+        if head.is_empty() {
+            text.replace('#', name) + ";\n"
+        } else {
+            format!("{head} {{ {}; }}\n", text.replace('#', name))
+        }
     }
 }
 
@@ -193,7 +217,8 @@ fn each_size(model: &str, properties: &str, least: i64, options: &Options) -> Ve
 /// Fails unless `whole`, for all sizes, agrees with the `members` of its family at `size`.
 fn assert_agrees(whole: &Outcome, size: i64, members: &[&Outcome]) {
     let at = whole.sizes.as_ref().unwrap().at;
-    let length = |outcome: &Outcome| outcome.evidence.as_ref().filter(|it| !it.run.is_infinite()).map(|it| it.run.states.len());
+    let length =
+        |outcome: &Outcome| outcome.evidence.as_ref().filter(|it| !it.run.is_infinite()).map(|it| it.run.states.len());
     match &whole.property.claim {
         Claim::Bound { extremum, .. } => {
             let rank = |answer: &Answer| match answer {
@@ -221,18 +246,20 @@ fn cross_check(topology: Topology) {
         let mut rng = Rng::with_seed(seed);
         let (least, has_owner) = (rng.choice([1, 2, 2, 2, 3]).unwrap(), rng.u8(..3) == 0);
         let mut network = Network { rng, topology, has_owner };
-        let (model, properties) = (network.model(), ["p", "q"].map(|name| network.property(name) + "invariant all: TRUE;"));
+        let (model, properties) =
+            (network.model(), ["p", "q"].map(|name| network.property(name) + "invariant all: TRUE;"));
         let options = Options { deadlock: Deadlock::Prune, jobs: Some(1), ..Options::default() };
         let both = properties.concat().replacen("invariant all: TRUE;", "", 1);
+        // It is shown only if the test fails.
+        println!("{model}{both} -- from {least}");
         let sizes = budget::tuned(&Tuning::DEFAULT, || each_size(&model, &both, least, &options));
         for (name, property) in ["p", "q"].into_iter().zip(&properties) {
-            // It is shown only if the test fails.
-            println!("{model}{property} -- from {least}");
             let check = || Ok::<_, Error>(for_all_sizes(&model, property, least, &options));
             let parts = budget::tuned(&PROOFS_FIRST, || budget::within(50 * MILLISECOND, check)).unwrap().unwrap();
             let (whole, reports) = (&parts[0].report.outcomes[0], || parts.iter().map(|part| &part.report));
             let is_proved = whole.engine.ends_with("-abstraction") && whole.answer != Answer::Unbounded;
-            let is_clean = reports().all(|it| it.error.is_none() && it.unverified.is_none() && it.outcomes.iter().all(Outcome::is_ok));
+            let is_clean = reports()
+                .all(|it| it.error.is_none() && it.unverified.is_none() && it.outcomes.iter().all(Outcome::is_ok));
             assert!(!is_clean || sizes.iter().all(Option::is_some), "a fault is hidden");
             let may_be_stuck = reports().any(|it| !it.warnings.is_empty()) || !whole.unchecked.is_empty();
             let mut warnings = sizes.iter().flatten().flat_map(|report| &report.warnings);
@@ -268,4 +295,131 @@ fn lines_agree_with_each_size() {
 #[test]
 fn rings_agree_with_each_size() {
     cross_check(Topology::Ring);
+}
+
+/// The first result from 2 up, in words, with the exit status's other causes.
+fn result(model: &str, property: &str) -> String {
+    let check = || Ok::<_, Error>(for_all_sizes(model, property, 2, &Options::default()));
+    let parts = budget::within(2_000 * MILLISECOND, check).unwrap().unwrap();
+    let outcome = &parts[0].report.outcomes[0];
+    let mut words = vec![format!("{} {}", outcome.property.name, crate::report::view::verdict(outcome))];
+    for Report { error, unverified, warnings, .. } in parts.iter().map(|part| &part.report) {
+        words.extend(
+            error
+                .iter()
+                .map(Error::to_string)
+                .chain(unverified.clone())
+                .chain(warnings.iter().map(|it| it.message.clone())),
+        );
+    }
+    words.join("; ")
+}
+
+/// Cells with a bit each, of which an input picks one to flip if `may` holds. `rest` is more of `main`.
+fn bits(may: &str, rest: &str) -> String {
+    format!(
+        "MODULE main DEFINE N := 2; on := count(i in 0..N - 1 : b[i]);
+IVAR who : 0..N - 1; VAR b : array 0..N - 1 of boolean;
+FOR i in 0..N - 1 ASSIGN init(b[i]) := FALSE; next(b[i]) := who = i & ({may}) ? !b[i] : b[i]; END
+{rest}"
+    )
+}
+
+#[track_caller]
+fn assert_has(text: String, part: &str) {
+    assert!(text.contains(part), "{text}");
+}
+
+#[test]
+fn what_goes_wrong_only_at_a_large_size_is_found() {
+    assert_eq!(result(&bits("TRUE", ""), "invariant few: on < 11;"), "few fails with N = 11");
+    assert_eq!(result(&bits("b[i] | on = 0 | i = 9", ""), "invariant one: on <= 1;"), "one fails with N = 10");
+    assert_eq!(result(&bits("b[i] | on = 0 | N = 13", ""), "invariant one: on <= 1;"), "one fails with N = 13");
+    let with = |rest| result(&bits("TRUE", rest), "invariant any: on >= 0;");
+    assert_has(with("VAR n : 0..7; ASSIGN n := on;"), "with N = 8: `n` is assigned 8");
+    assert_has(with("TRANS on < 5"), "dead end, and a task that is stuck passes every bound on waiting (with N = 5)");
+    assert_has(with("INIT N != 6"), "with N = 6: the model has no initial state");
+    assert_has(
+        with("VAR x : array 0..N - 1 of boolean; ASSIGN next(x[N - 1]) := TRUE; next(x[N > 5 ? 5 : 0]) := TRUE;"),
+        "with N = 6",
+    );
+    assert_has(with("FOR i in 4..N - 1 INVAR b[i] = 3 END"), "with N = 5: expected a Boolean");
+    assert_has(result(&bits("TRUE", ""), "for i in 6..N - 1 { invariant late: !b[i]; }"), "late fails with N = 7");
+}
+
+#[test]
+fn agreement_at_all_the_sizes_that_are_searched_proves_nothing() {
+    assert_has(result(&bits("b[i] | on = 0 | N = 100000", ""), "invariant one: on <= 1;"), "one is unknown");
+    assert_has(result(&bits("b[i] | on = 0 | i = 100000", ""), "invariant one: on <= 1;"), "one is unknown");
+    assert_has(
+        result(&bits("b[i] | on < 100000", ""), "max most: count(rose(on > 0)) + sum(on) when len = 1;"),
+        "most is unknown",
+    );
+    // No pass counts where a fault may lie beyond the search.
+    let far = bits("TRUE", "VAR x : 0..1; ASSIGN x := N = 100000 ? 2 : 0;");
+    assert_has(result(&far, "possible lit: some(on = 1);"), "it has none with N up to");
+}
+
+#[test]
+fn a_bound_is_the_same_at_all_sizes_or_grows() {
+    let at_most_five = bits("b[i] | on < 5", "");
+    assert_eq!(result(&at_most_five, "max most: value(on);"), "most = 5 over all N >= 2, first with N = 5");
+    let for_good = bits("!b[i]", "VAR rises : boolean; ASSIGN init(rises) := FALSE; next(rises) := !b[who];");
+    assert_eq!(result(&for_good, "max all: count(rises);"), "all is unbounded as N grows");
+}
+
+#[test]
+fn counters_that_keep_in_step_need_the_counter_machine() {
+    let pairs =
+        "MODULE main DEFINE N := 2; IVAR x : 0..N - 1; y : 0..N - 1; VAR s : array 0..N - 1 of {free, left, right};
+        DEFINE joins := x != y & s[x] = free & s[y] = free; parts := s[x] = left & s[y] = right;
+        FOR i in 0..N - 1 ASSIGN init(s[i]) := free;
+          next(s[i]) := case joins & x = i : left; joins & y = i : right; parts & i in {x, y} : free; TRUE : s[i]; esac;
+        END";
+    let paired = "invariant paired: exists(i in 0..N - 1 : s[i] = left) -> exists(i in 0..N - 1 : s[i] = right);";
+    assert_eq!(result(pairs, paired), "paired holds for all N >= 2");
+}
+
+#[test]
+fn loops_that_do_not_depend_on_the_size_keep_their_results_apart() {
+    let property = "for i in 0..N - 1 { for k in 1..2 { invariant few: b[i] -> on <= k; } }";
+    let parts = for_all_sizes(&bits("b[i] | on < 2", ""), property, 2, &Options::default());
+    let results = parts.iter().flat_map(|part| &part.report.outcomes).map(|it| (&*it.property.name, it.is_ok()));
+    assert_eq!(Vec::from_iter(results), [("few[1]", false), ("few[2]", true)]);
+}
+
+#[test]
+fn the_class_is_named_or_the_line_that_leaves_it() {
+    let class = |may, rest| match checker::topology(&Source::new("m.smv", bits(may, rest)), &size(2), "N").unwrap() {
+        Ok(class) => class.to_string(),
+        Err(reason) => reason.to_string(),
+    };
+    assert_eq!(class("on < 3 | FALSE & on mod 2 = 0", ""), "unordered");
+    assert_eq!(class("i > 0 & b[i - 1]", ""), "line");
+    assert_eq!(class("b[(i + 1) mod N]", ""), "ring");
+    assert_has(
+        class("TRUE", "INVAR on mod 2 = 0"),
+        "m.smv:4:7: an index, a count or the size is multiplied or divided",
+    );
+    assert_has(
+        class("TRUE", "VAR m : array 0..N - 1 of array 0..N - 1 of boolean;"),
+        "m.smv:4:5: there is one of these",
+    );
+    assert_has(class("TRUE", "VAR n : 0..N; ASSIGN next(n) := n < N ? n + 1 : 0;"), "m.smv:4:41: a variable counts");
+}
+
+#[test]
+fn the_gallery_is_proved_for_all_sizes() {
+    let read =
+        |path: String| std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    for name in ["batch_lock_fixed", "batch_lock_broken", "lock_broken", "turns"] {
+        let (model, properties) = (read(format!("kripke/{name}.smv")), read(format!("specs/{name}.itl")));
+        for SizedReport { report, .. } in for_all_sizes(&model, &properties, 2, &Options::default()) {
+            let is_clean = report.warnings.is_empty() && report.error.is_none() && report.unverified.is_none();
+            assert!(
+                is_clean && report.outcomes.iter().all(|it| it.is_ok() && it.unchecked.is_empty()),
+                "{name}: {report:?}"
+            );
+        }
+    }
 }
