@@ -1,6 +1,7 @@
 //! The tests of the program and of the public interface, as one binary so that they link once.
 
 mod abc;
+mod any_size;
 mod command_line;
 mod counters;
 mod includes;

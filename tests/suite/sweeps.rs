@@ -72,7 +72,7 @@ fn a_wrong_setting_is_one_error() {
     let sandbox = sandbox();
     for (line, message) in [
         (format!("{CHECK} --set M=1..3"), "the model has no constant `M`"),
-        (format!("{CHECK} --set N=2.."), "all sizes at once cannot be checked"),
+        (format!("{CHECK} --set N=2.. --set STUCK=TRUE,FALSE"), "`STUCK` takes one value where `N` takes all"),
         (format!("{CHECK} --plot p.svg"), "--plot draws bounds against a constant"),
         (format!("{CHECK} --only low --set N=1,2 --plot p.svg"), "--plot has nothing to draw"),
         ("hscheck simulate ring.smv --set N=1,2".into(), "only `check` takes more than one value"),

@@ -412,7 +412,7 @@ fn the_class_is_named_or_the_line_that_leaves_it() {
 fn the_gallery_is_proved_for_all_sizes() {
     let read =
         |path: String| std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
-    for name in ["batch_lock_fixed", "batch_lock_broken", "lock_broken", "turns"] {
+    for name in ["batch_lock_fixed", "batch_lock_broken", "lock_broken", "timeshare"] {
         let (model, properties) = (read(format!("kripke/{name}.smv")), read(format!("specs/{name}.itl")));
         for SizedReport { report, .. } in for_all_sizes(&model, &properties, 2, &Options::default()) {
             let is_clean = report.warnings.is_empty() && report.error.is_none() && report.unverified.is_none();
