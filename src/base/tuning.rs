@@ -13,8 +13,10 @@ pub struct Tuning {
     /// A round is this share of the race so far, so an entrant learns that much late that its work is not wanted.
     pub rounds_per_race: u64,
 
-    /// For all sizes at once: the work that counter abstraction has to itself, which is also the shortest turn.
-    pub counters_lead: u64,
+    /// For all sizes at once: the work that the abstractions have before the search goes on, which is also their shortest turn.
+    pub proof_lead: u64,
+    /// On an unordered network, the work before each joins: counters, views, the search for growth, the counter machine.
+    pub ladder_delays: [u64; 4],
     /// The least work for one size in its turn, and all the work for the sizes that can only add to the warnings.
     pub brief_search: u64,
     /// What each property of a family counts as besides, for each size up to the one that is checked.
@@ -352,7 +354,8 @@ impl Tuning {
     pub const DEFAULT: Self = Self {
         shortest_round: MILLISECOND / 2,
         rounds_per_race: 4,
-        counters_lead: 5 * MILLISECOND,
+        proof_lead: 5 * MILLISECOND,
+        ladder_delays: [0, 5 * MILLISECOND, 5 * MILLISECOND, 20 * MILLISECOND],
         brief_search: 50 * MILLISECOND,
         member_work: 10_000,
         symbolic_delay: MILLISECOND,

@@ -64,16 +64,6 @@ pub(super) enum ModelFile {
     Log(String, LogFile, LogFormat, LogOptions),
 }
 
-impl ModelFile {
-    /// Its text, if it is a model that can have a size.
-    pub fn smv(&self) -> Result<&Source> {
-        match self {
-            Self::Text(source, Format::Smv) => Ok(source),
-            _ => Err(Error::input("only an SMV model has constants to set")),
-        }
-    }
-}
-
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
@@ -167,6 +157,14 @@ impl ReadingArgs {
             AnyFormat::Model(Format::Aiger) => Ok(ModelFile::Circuit(files::name(path), files::bytes(path)?)),
             AnyFormat::Model(format) => Ok(ModelFile::Text(files::read(path)?, format)),
         })
+    }
+
+    /// The text of `file`, for a check of all its sizes.
+    pub fn smv<'a>(&self, file: &'a ModelFile) -> Result<&'a Source> {
+        match file {
+            ModelFile::Text(source, Format::Smv) if self.init.is_empty() => Ok(source),
+            _ => Err(Error::input("only an SMV model has constants to set, and it has no states for --init")),
+        }
     }
 
     /// The model in `file`. Of a log, only `scope` is looked at.
@@ -334,6 +332,14 @@ impl PropertyArgs {
         }
     }
 
+    /// Those of one size, in a check for all. It may have none, or none that `--only` names.
+    pub fn parse_some(&self, model: &mut Model, texts: &[Source], tick: Option<Duration>) -> Result<Spec> {
+        let own = self.kept_of(model.own_spec());
+        let mut spec = self.parse_all(texts, model.vocabulary(), tick, own)?;
+        self.keep_chosen(&mut spec);
+        Ok(spec)
+    }
+
     /// All but those in XML, which are in `own`.
     fn parse_others(
         &self,
@@ -343,6 +349,22 @@ impl PropertyArgs {
         own: Spec,
     ) -> Result<Spec> {
         let is_smv = vocabulary.is_smv() && !vocabulary.counts_far();
+        let mut spec = self.parse_all(texts, vocabulary, tick, own)?;
+        if spec.properties.is_empty() {
+            return Err(self.nothing_to_check(&spec, is_smv));
+        }
+        self.select(&mut spec)?;
+        Ok(spec)
+    }
+
+    /// The same, whatever `--only` says.
+    fn parse_all(
+        &self,
+        texts: &[Source],
+        vocabulary: &mut dyn Vocabulary,
+        tick: Option<Duration>,
+        own: Spec,
+    ) -> Result<Spec> {
         let mut reader = tick.into_iter().fold(SpecReader::new(vocabulary, own), SpecReader::with_tick);
         let mut includes = Includes::default();
         for (path, text) in self.files.iter().zip(texts).filter(|(path, _)| !is_xml(path)) {
@@ -351,12 +373,7 @@ impl PropertyArgs {
         for formula in &self.formulas {
             reader.read_argument(&Source::argument(formula))?;
         }
-        let mut spec = reader.finish();
-        if spec.properties.is_empty() {
-            return Err(self.nothing_to_check(&spec, is_smv));
-        }
-        self.select(&mut spec)?;
-        Ok(spec)
+        Ok(reader.finish())
     }
 
     fn nothing_to_check(&self, spec: &Spec, is_smv: bool) -> Error {
@@ -388,16 +405,22 @@ impl PropertyArgs {
 
     fn select(&self, spec: &mut Spec) -> Result<()> {
         let properties = &spec.properties;
-        let is_called = |property: &Property, name: &str| {
-            property.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
-        };
         if let Some(name) = self.only.iter().find(|name| !properties.iter().any(|property| is_called(property, name))) {
             let known = properties.iter().map(|property| &*property.name);
             return Err(Error::input(format!("there is no property `{name}`")).suggesting(name, known));
         }
-        spec.retain(|property| self.only.is_empty() || self.only.iter().any(|name| is_called(property, name)));
+        self.keep_chosen(spec);
         Ok(())
     }
+
+    fn keep_chosen(&self, spec: &mut Spec) {
+        spec.retain(|property| self.only.is_empty() || self.only.iter().any(|name| is_called(property, name)));
+    }
+}
+
+/// Whether `name` is that of `property`, or of its family.
+fn is_called(property: &Property, name: &str) -> bool {
+    property.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
 }
 
 /// The time and the memory that a job may take.

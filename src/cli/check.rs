@@ -237,12 +237,17 @@ impl Args {
             return Err(Error::input("a check for all sizes has no table, and is under one semantics").into());
         }
         let ((model, properties), tick) = (texts.as_ref().map_err(|&stop| Error::from(stop))?, self.model.reading.tick);
+        let source = self.model.reading.smv(model)?;
         let readers = Readers {
-            sized: &|set| Ok(self.parse((texts, Scope::Whole), set, options)??),
+            sized: &|set| {
+                let mut model = Model::parse_smv_with(source, set)?;
+                let spec = self.properties.parse_some(&mut model, properties, tick)?;
+                self.watch.apply(&mut model).map(|()| (model, spec))
+            },
             generic: &|names, own| self.properties.parse(properties, names, tick, self.properties.kept_of(own)),
         };
         let progress = ProgressLine::start(format!("checking all {size}"));
-        let parts = checker::check_with(model.smv()?, set, size, readers, options, &mut |part| {
+        let parts = checker::check_with(source, set, size, readers, options, &mut |part| {
             let text = console.text(Some(&part.model), self.decision.verbose);
             let show = || part.report.outcomes.iter().for_each(|outcome| self.show(outcome, &text, options, console));
             progress.step(Some(format!("checking all {size}")), show);

@@ -30,7 +30,7 @@ impl Args {
         let options = self.backend.options()?;
         if let Some((size, set)) = sweep::open(&self.model.reading.set)? {
             let file = self.model.reading.read(&self.model.path, &self.log, &options.limits)?;
-            let topology = options.limits.enforce(|| checker::topology(file.smv()?, &set, size))?;
+            let topology = options.limits.enforce(|| checker::topology(self.model.reading.smv(&file)?, &set, size))?;
             match console.json {
                 true => console.print_json(json::topology(&topology)),
                 false => console.print(console.text(None, self.verbose).topology(&topology)),

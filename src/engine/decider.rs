@@ -9,7 +9,7 @@ use super::lifting::describe;
 use super::method::Engine;
 use super::plan::{LtlPlan, Plan};
 use super::{bounds, comparisons, invariant, ltl};
-use crate::base::{Error, HashMap, Result, State};
+use crate::base::{AtomId, Error, HashMap, Result, State};
 use crate::logic::{Claim, Fairness, Needs, Semantics};
 use crate::search::Searchable;
 
@@ -47,6 +47,12 @@ impl<S: Searchable> Decider<S> {
             described: Vec::new(),
             by_description: HashMap::default(),
         })
+    }
+
+    /// Whether its space knows all that `claim` asks of the steps of intervals.
+    pub fn knows_steps_of(&self, claim: &Claim) -> bool {
+        let is_known = |&atom: &AtomId| self.context.arrivals.as_ref().is_some_and(|it| it.after(atom).is_some());
+        Needs::of(claim, self.context.method.semantics).remembered.iter().flatten().all(is_known)
     }
 
     /// The labelling of a claim of a point-based logic.

@@ -184,7 +184,9 @@ impl<G: Growth> Attempt for ExactAttempt<'_, '_, G> {
 
     fn retarget(&mut self, question: &Question) -> bool {
         let kind = |question: &Question| question.query().map(|query| std::mem::discriminant(&query.claim));
-        self.decider.take_if(|_| kind(question) != kind(&self.question));
+        // It may have been made for a variant that has lost its tests of steps.
+        let knows_steps = |decider: &Decider<_>| question.query().is_none_or(|it| decider.knows_steps_of(&it.claim));
+        self.decider.take_if(|decider| kind(question) != kind(&self.question) || !knows_steps(decider));
         self.question = question.clone();
         !self.was_found_early
     }

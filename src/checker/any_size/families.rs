@@ -73,13 +73,8 @@ impl Family {
         self.is_at(&property.span) && marks.len() == self.marks.len() && self.marks.iter().zip(&marks).all(fits)
     }
 
-    /// `member` as the property of the whole family.
-    pub fn whole(&self, member: &Property) -> Property {
-        let kept = member.bindings.iter().zip(&self.marks).filter(|(_, mark)| mark.is_some());
-        Property {
-            name: self.name.clone(),
-            bindings: kept.map(|(binding, _)| binding.clone()).collect(),
-            ..member.clone()
-        }
+    /// The bindings of `member` that all members have.
+    pub fn shared(&self, member: &Property) -> Vec<(String, String)> {
+        member.bindings.iter().zip(&self.marks).filter(|(_, mark)| mark.is_some()).map(|it| it.0.clone()).collect()
     }
 }

@@ -6,9 +6,13 @@
 
 mod check;
 mod families;
+mod parts;
+mod plan;
 mod proofs;
 mod pursuit;
 mod sizes;
 
-pub(crate) use check::{Readers, check_with};
-pub use check::{SizedReport, check_any_size, topology};
+pub(crate) use check::check_with;
+pub use check::{check_any_size, topology};
+pub use parts::SizedReport;
+pub(crate) use plan::Readers;

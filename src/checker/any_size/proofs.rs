@@ -56,17 +56,18 @@ pub(super) enum Ladder {
 impl Ladder {
     /// Those that suit `query`, each with the work that the others get first.
     pub fn all(network: &Network, query: &Query) -> Vec<(Ticks, Self)> {
-        let (views, lead) = (Self::Views(2, Views::default()), tuning().counters_lead);
+        let (views, [first, viewing, growing, counting]) = (Self::Views(2, Views::default()), tuning().ladder_delays);
         if query.shape.topology != Topology::Unordered || network.has_links() {
             return vec![(0, views)];
         }
         let counters = |purpose| Self::counters(query.shape.threshold.max(2), purpose);
-        let mut all = vec![(0, counters(|| Purpose::Covering(Default::default()))), (lead, views)];
-        let may_grow = query.is_local && matches!(query.claim, Some(Claim::Bound { .. }));
-        all.extend(may_grow.then(|| (lead, counters(|| Purpose::Sure(Default::default())))));
-        all.extend(
-            query.claim_on_counters.is_some().then(|| (4 * lead, counters(|| Purpose::Counting(Default::default())))),
-        );
+        let mut all = vec![(first, counters(|| Purpose::Covering(Default::default()))), (viewing, views)];
+        if query.is_local && matches!(query.claim, Some(Claim::Bound { .. })) {
+            all.push((growing, counters(|| Purpose::Sure(Default::default()))));
+        }
+        if query.claim_on_counters.is_some() {
+            all.push((counting, counters(|| Purpose::Counting(Default::default()))));
+        }
         all
     }
 
@@ -80,7 +81,7 @@ impl Ladder {
 
     /// What `spent` ticks count as. Counters that are not done soon mostly have too many kinds.
     pub fn cost(&self, spent: Ticks) -> Ticks {
-        if let Self::Views(..) = self { spent } else { spent + 3 * spent.saturating_sub(4 * tuning().counters_lead) }
+        if let Self::Views(..) = self { spent } else { spent + 3 * spent.saturating_sub(4 * tuning().proof_lead) }
     }
 
     /// Finishes the present abstraction, and turns to the next. After a limit, it can go on.

@@ -119,7 +119,7 @@ impl<'a> Pursuit<'a, '_> {
             }
             // The search waits for a first abstraction. Once that has proved nothing, a failure is the more likely.
             let is_doubted = self.family.is_some() && open.is_some_and(|open| goals[open].has_finished);
-            let search_cost = if is_doubted { searching / 2 } else { tuning().counters_lead + 4 * searching };
+            let search_cost = if is_doubted { searching / 2 } else { tuning().proof_lead + 4 * searching };
             let goal = open.map(|open| &mut goals[open]).filter(|_| self.next > self.models.least || beyond.is_some());
             let turn = goal.and_then(|goal| Some((goal.next_turn()?, goal)));
             let start = budget::clock();
@@ -181,7 +181,7 @@ impl<'a> Pursuit<'a, '_> {
     /// Gives a turn to the ladder of `goal` with that number.
     fn climb(&mut self, goal: &mut Goal, ladder: usize) -> Result<Option<End>> {
         let (Some(prover), (spent, _, ladder)) = (&mut self.prover, &mut goal.ladders[ladder]) else { return Ok(None) };
-        let (start, work) = (budget::clock(), tuning().counters_lead.max(*spent / 2));
+        let (start, work) = (budget::clock(), tuning().proof_lead.max(*spent / 2));
         let rung = budget::within(work, || ladder.climb(prover, goal.query, self.options));
         *spent += 1 + budget::clock() - start;
         goal.has_finished |= matches!(rung, Ok(Some(_)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::families::Family;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, HashMap, Result, Stop, Warning, WarningKind};
+use crate::base::{Error, HashMap, Result, Source, Stop, Warning, WarningKind};
 use crate::checker::check::check_all;
 use crate::checker::options::Options;
 use crate::checker::outcome::{Outcome, Report};
@@ -94,10 +94,10 @@ impl<'a> Models<'a> {
             let other = self.at(self.least + i64::from(size == self.least)).map(|it| it.1.warnings).unwrap_or_default();
             spec.warnings.retain(|own| !is_constant(own) || other.iter().any(|other| other.message == own.message));
         }
-        let span = spec.properties.first().map(|property| property.span.clone());
         spec.retain(|property| family.is_some_and(|family| family.has(property)));
         let has_members = !spec.properties.is_empty();
-        spec.properties.extend(span.filter(|_| !has_members).map(|span| {
+        spec.properties.extend((!has_members).then(|| {
+            let span = Source::new(self.name, "").span(0..0);
             let claim = Claim::Invariant(Formula::new(Kind::Const(true), span.clone()));
             Property { name: "true".into(), span, claim, expect: None, bindings: Vec::new() }
         }));

@@ -30,7 +30,7 @@ impl<'v> Binder<'v> {
         work: Work<'_, 'v>,
     ) -> Result<()> {
         let names = self.vocabulary.any_indices(values, variables.patterns.len(), variables.distinct)?;
-        self.with_members(variables, (values, &names, Op::Name), env, work)
+        self.with_members(variables, (values, &names), Op::Name, env, work)
     }
 
     /// The comprehension `ast` over `values`, as one of SMV for each of its variables.
@@ -47,7 +47,7 @@ impl<'v> Binder<'v> {
             self.bound.push(self.unlike_others(pattern[0].text()));
         }
         let names = self.bound[outside..].to_vec();
-        let read = self.with_members(variables, (values, &names, Op::Bound), env, &mut |it, env| {
+        let read = self.with_members(variables, (values, &names), Op::Bound, env, &mut |it, env| {
             it.expr(&ast.parts[1], env).map(|expr| body = Some(expr))
         });
         self.bound.truncate(outside);
@@ -73,7 +73,8 @@ impl<'v> Binder<'v> {
     fn with_members(
         &mut self,
         variables: &Variables,
-        (values, names, read): (&Expr, &[Arc<str>], fn(Arc<str>) -> Op),
+        (values, names): (&Expr, &[Arc<str>]),
+        read: fn(Arc<str>) -> Op,
         env: &Environment,
         work: Work<'_, 'v>,
     ) -> Result<()> {

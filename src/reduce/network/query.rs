@@ -24,9 +24,8 @@ pub struct Query {
     pub least: i64,
     /// Whether each of those sizes has cells that fit its names, and so is in its abstractions.
     pub has_each_size: bool,
-    /// The claim over those atoms, or why no abstraction keeps it.
+    /// The claim over those atoms. There is none if only faults are sought.
     pub claim: Option<Claim>,
-    pub obstacle: Option<&'static str>,
     /// The same for a counter machine, whose atoms speak of steps themselves, if one is to be tried.
     pub claim_on_counters: Option<Claim>,
     /// Some constraints that each fair run meets, and some that each cell meets on it as [`OWN`].
@@ -109,14 +108,15 @@ impl Query {
         query.least = query.least.max(network.terms.least).max(query.shape.fixed);
         let needs = Needs::of(&claim, semantics);
         query.is_local = claim.is_about_intervals() && !needs.infinite_runs && stays_inside(&claim, strict)?;
-        query.obstacle = match claim {
+        match claim {
             Claim::Ctl(_) | Claim::CtlStar(_) | Claim::Delay { .. } => {
-                Some("a property that branches is only searched")
+                Err(Error::input("a property that branches is only searched"))
             }
-            _ if query.is_local || needs.infinite_runs || needs.stays_on_run() => None,
-            _ => Some("a property that leaves its run is only searched"),
-        };
-        Ok(Self { claim: query.obstacle.is_none().then_some(claim), ..query })
+            _ if query.is_local || needs.infinite_runs || needs.stays_on_run() => {
+                Ok(Self { claim: Some(claim), ..query })
+            }
+            _ => Err(Error::input("a property that leaves its run is only searched")),
+        }
     }
 }
 

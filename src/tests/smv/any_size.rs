@@ -14,8 +14,14 @@ use crate::tests::random::for_all;
 
 /// The greatest size that is compared.
 const LAST: i64 = 6;
-/// With these, an abstraction has its say before the search can hide a wrong one.
-const PROOFS_FIRST: Tuning = Tuning { counters_lead: 15 * MILLISECOND, ..Tuning::DEFAULT };
+/// Each kind of abstraction has its say first with one of these, before the search or another can hide a wrong answer.
+static PROOFS_FIRST: [Tuning; 4] = [first(0), first(1), first(2), first(3)];
+
+const fn first(ladder: usize) -> Tuning {
+    let mut ladder_delays = [10 * MILLISECOND; 4];
+    ladder_delays[ladder] = 0;
+    Tuning { proof_lead: 15 * MILLISECOND, ladder_delays, ..Tuning::DEFAULT }
+}
 
 fn size(value: i64) -> [Setting; 1] {
     [Setting { name: "N".into(), value: Value::Integer(value) }]
@@ -255,7 +261,9 @@ fn cross_check(topology: Topology) {
         let sizes = budget::tuned(&Tuning::DEFAULT, || each_size(&model, &both, least, &options));
         for (name, property) in ["p", "q"].into_iter().zip(&properties) {
             let check = || Ok::<_, Error>(for_all_sizes(&model, property, least, &options));
-            let parts = budget::tuned(&PROOFS_FIRST, || budget::within(50 * MILLISECOND, check)).unwrap().unwrap();
+            let parts = budget::tuned(&PROOFS_FIRST[seed as usize % 4], || budget::within(50 * MILLISECOND, check))
+                .unwrap()
+                .unwrap();
             let (whole, reports) = (&parts[0].report.outcomes[0], || parts.iter().map(|part| &part.report));
             let is_proved = whole.engine.ends_with("-abstraction") && whole.answer != Answer::Unbounded;
             let is_clean = reports()

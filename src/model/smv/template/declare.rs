@@ -18,6 +18,9 @@ const MAX_VALUES: i64 = 1 << 12;
 /// How many of those of an index may be no cell's.
 const MAX_NOBODIES: i64 = 8;
 
+/// The index of one round of a loop, or none for all those over cells, and the scope and the loops inside it.
+type Round = (Option<i64>, Scope, Vec<Loop>);
+
 /// The walk from `main` down through its instances.
 pub(super) struct Walk<'a> {
     file: &'a File,
@@ -146,7 +149,10 @@ impl<'a> Walk<'a> {
                 let path = self.path(name, scope)?;
                 (name, self.instances(item, path, dimensions, scope, loops)?)
             }
-            _ => return Ok(self.items.push(Placed { item, scope: scope.clone(), loops: loops.to_vec() })),
+            _ => {
+                self.items.push(Placed { item, scope: scope.clone(), loops: loops.to_vec() });
+                return Ok(());
+            }
         };
         self.declare(name, member, scope, loops)?;
         let is_frozen = matches!(item, Item::Variable(Role::Frozen, ..));
@@ -154,8 +160,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Each round of a loop, with its index. One round stands for all those of a loop over cells.
-    fn rounds(&mut self, over: &Over, scope: &Scope, loops: &[Loop]) -> Result<Vec<(Option<i64>, Scope, Vec<Loop>)>> {
+    /// Each round of a loop.
+    fn rounds(&mut self, over: &Over, scope: &Scope, loops: &[Loop]) -> Result<Vec<Round>> {
         let inside =
             |value| Scope { indices: [&scope.indices[..], &[(over.index.clone(), value)]].concat(), ..scope.clone() };
         Ok(match self.template.range(&over.range, scope)? {

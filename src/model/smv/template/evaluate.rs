@@ -81,7 +81,7 @@ impl Template {
     fn in_each(
         &mut self,
         meaning: Meaning,
-        work: &mut dyn FnMut(&mut Self, Member, Option<TermId>) -> Result<Meaning>,
+        work: &mut impl FnMut(&mut Self, Member, Option<TermId>) -> Result<Meaning>,
     ) -> Result<Meaning> {
         match meaning {
             Meaning::Member(member, cell) => work(self, member, cell),

@@ -87,19 +87,10 @@ impl Writer<'_> {
                 self.template.terms().locate(span);
             }
             Item::Variable(_, name, _) => {
-                let mut root = name;
-                while let [array, _] = root.operands() {
-                    root = array;
-                }
-                let mut pending = Vec::new();
-                if root.as_name() != name.as_name() {
-                    return Err(Error::at(
-                        name.span(),
-                        "a frozen element that is declared by itself is not read for all sizes",
-                    ));
-                }
-                pending
-                    .extend(root.as_name().and_then(|name| self.template.instances[scope.instance].members.get(name)));
+                let members = &self.template.instances[scope.instance].members;
+                let member = name.as_name().and_then(|name| members.get(name));
+                let refuse = || Error::at(name.span(), "a frozen element is not read for all sizes");
+                let mut pending = vec![member.ok_or_else(refuse)?];
                 while let Some(member) = pending.pop() {
                     match member {
                         Member::Variable(variable) => self.frozen.push(*variable),
