@@ -112,6 +112,7 @@ fn run_of(model: &Model, trace: &[State], options: &Options, portfolio: &Portfol
     }
     let name = |position: usize| match model.describe(&trace[position]) {
         Description::Name(name) => format!("`{name}`"),
+        word @ Description::Word(_) => format!("`{word}`"),
         Description::Variables(_) => format!("its state at time {position}"),
     };
     let is_initial = dynamics.is_initial(&trace[0])?;

@@ -37,6 +37,8 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("spec", AnyFormat::Model(Format::Mist), "Rules over natural counters, as mist reads them"),
     ("fst", AnyFormat::Model(Format::Fast), "A counter automaton, as FAST and ASPIC read it"),
     ("pnml", AnyFormat::Model(Format::Pnml), "A place/transition net"),
+    ("rules", AnyFormat::Model(Format::Rules), "Rules that rewrite a stack, a queue or a line"),
+    ("pdaaal", AnyFormat::Model(Format::Pdaaal), "A pushdown system in PDAAAL's JSON"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
     ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
@@ -67,7 +69,7 @@ pub(super) enum ModelFile {
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst or .pnml file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml or .rules file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -126,7 +128,7 @@ impl ReadingArgs {
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, \
-                 .fst or .pnml, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
+                 .fst, .pnml or .rules, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }
@@ -155,7 +157,11 @@ impl ReadingArgs {
                 Ok(ModelFile::Text(files::read_leniently(path)?, format))
             }
             AnyFormat::Model(Format::Aiger) => Ok(ModelFile::Circuit(files::name(path), files::bytes(path)?)),
-            AnyFormat::Model(format) => Ok(ModelFile::Text(files::read(path)?, format)),
+            AnyFormat::Model(format) => {
+                let source = files::read(path)?;
+                let format = if self.format.is_some() { format } else { format.of_text(source.text()) };
+                Ok(ModelFile::Text(source, format))
+            }
         })
     }
 

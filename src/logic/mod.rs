@@ -23,9 +23,9 @@ pub(crate) use bounded::unroll;
 pub use classify::Classification;
 pub use doubts::Compared;
 pub(crate) use doubts::Doubts;
-pub use expand::{Loader, MAX_NUMBER, SpecReader};
+pub use expand::{Loader, MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS, SpecReader};
 #[cfg(test)]
-pub use expand::{MAX_EXPANSION, MAX_ITERATIONS, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+pub use expand::{MAX_EXPANSION, MAX_ITERATIONS};
 pub use formula::{
     Atom, Binary, Bound, Comparison, Formula, Kind, Measure, Modality, Number, Quantifier, Regex, Relation, Step, Term,
     Unary, Which,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use num_bigint::BigInt;
 
+use super::formats::Quoted;
 use crate::base::{Error, HashMap, Result};
 use crate::solver::arithmetic::Int;
 use crate::solver::expr::Word;
@@ -16,6 +17,8 @@ pub enum Description<'a> {
     Name(&'a str),
     /// Variables with their values, in the order of their declaration.
     Variables(Vec<(&'a str, Value)>),
+    /// The symbols of a word. In a pushdown system, the control state and the top of the stack come first.
+    Word(Vec<&'a str>),
 }
 
 /// The value of a variable or an input.
@@ -50,8 +53,8 @@ impl Description<'_> {
     /// The value that it gives to each variable in `names`, which `read` makes of its index and its text.
     pub(crate) fn read<T>(&self, names: &[&str], read: impl Fn(usize, &str) -> Option<T>) -> Result<Vec<T>> {
         let values = match self {
-            Self::Name(name) => {
-                return Err(Error::input(format!("`{name}` names no state: an SMV state is given by its variables")));
+            Self::Name(_) | Self::Word(_) => {
+                return Err(Error::input(format!("`{self}` names no state: an SMV state is given by its variables")));
             }
             Self::Variables(values) => values,
         };
@@ -78,6 +81,8 @@ impl fmt::Display for Description<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Name(name) => f.pad(name),
+            Self::Word(symbols) if symbols.is_empty() => f.pad("()"),
+            Self::Word(symbols) => f.pad(&Vec::from_iter(symbols.iter().map(|it| Quoted(it).to_string())).join(" ")),
             Self::Variables(variables) => variables.iter().enumerate().try_for_each(|(index, (name, value))| {
                 write!(f, "{}{name} = {value}", if index == 0 { "" } else { ", " })
             }),

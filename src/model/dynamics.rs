@@ -8,6 +8,7 @@ use super::description::{Description, Value};
 use super::kripke::Kripke;
 use super::log::Log;
 use super::system::System;
+use super::words::Words;
 use crate::base::{AtomId, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
 
 /// The values that some atoms about a step must have.
@@ -24,6 +25,8 @@ pub enum Form<'a> {
     Counters(&'a Arc<Machine>),
     /// Its states are the ticks of a recording.
     Log(&'a Log),
+    /// Its states are words.
+    Words(&'a Words),
 }
 
 /// The states and steps of a model, one at a time. Every `State` given to it is one that it [`Self::has`].

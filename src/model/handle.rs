@@ -11,7 +11,7 @@ use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
 use super::nets::fast::FastOptions;
 use super::watch::{Gauge, Watch, with_owners};
-use super::{aiger, nets, smv};
+use super::{aiger, nets, smv, words};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
@@ -43,6 +43,9 @@ impl Model {
             Format::Mist | Format::Pnml | Format::Fast => {
                 Err(Error::input("the states of a counter system have no names to start at"))
             }
+            Format::Rules if start.is_empty() => words::rules_file::read(&source).map(Self::of),
+            Format::Pdaaal if start.is_empty() => words::pdaaal::read(&source).map(Self::of),
+            Format::Rules | Format::Pdaaal => Err(Error::input("words have no names to start at")),
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }
@@ -138,6 +141,11 @@ impl Model {
     /// The state called `name`.
     pub fn state_named(&self, name: &str) -> Result<State> {
         self.dynamics().parse_state(&Description::Name(name))
+    }
+
+    /// The state that is the word of these symbols.
+    pub fn state_of_word(&self, symbols: &[&str]) -> Result<State> {
+        self.dynamics().parse_state(&Description::Word(symbols.to_vec()))
     }
 
     /// At most `most` successors of `from`; of none, initial states.

@@ -16,6 +16,7 @@ pub mod network;
 pub mod smv;
 pub mod system;
 mod watch;
+pub mod words;
 
 pub use description::{Description, Value};
 pub use dynamics::{Dynamics, Form, Wanted};

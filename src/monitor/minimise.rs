@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashTable;
-
 use super::facts::{Facts, mix};
 use super::finite::{Alphabet, Branch, Dfa, Finite, Table};
 use super::step::{Letter, Monitor};
 use super::term::{Node, Probe, Term};
-use crate::base::{Interner, Result, budget, hash_of};
+use crate::base::{Interner, Result, budget};
+use crate::solver::automata::equivalence_classes;
 
 /// A letter of an [`Alphabet`], by its number and its probes.
 struct Column<'a>(u32, &'a [Probe]);
@@ -62,7 +61,8 @@ impl Monitor {
 
     /// Minimises `table`, makes terms of its states, and gives that of state 0.
     pub(super) fn adopt(&mut self, table: &Table) -> Result<Term> {
-        let (classes, members) = equivalence_classes(&table.accepts, &table.next, table.alphabet.letters.len())?;
+        let by_acceptance = table.accepts.iter().map(|&accepts| accepts.into()).collect();
+        let (classes, members) = equivalence_classes(by_acceptance, |state| table.row(state).iter().copied())?;
         let row = |&member: &u32| table.row(member as usize).iter().map(|&to| classes[to as usize]);
         let minimal = Table {
             alphabet: table.alphabet.clone(),
@@ -82,36 +82,5 @@ impl Monitor {
         let start = terms[classes[0] as usize];
         self.automata.push(Finite::Dfa(Dfa { table: minimal, terms }));
         Ok(start)
-    }
-}
-
-/// Moore's partition refinement: the class of each state, and one member of each class.
-fn equivalence_classes(accepts: &[bool], next: &[u32], width: usize) -> Result<(Vec<u32>, Vec<u32>)> {
-    let mut classes: Vec<u32> = accepts.iter().map(|&accepts| u32::from(accepts)).collect();
-    let (mut signatures, mut members, mut seen) =
-        (Vec::new(), Vec::<u32>::new(), HashTable::with_capacity(accepts.len()));
-    loop {
-        budget::tick(accepts.len() + next.len() / 8)?;
-        signatures.clear();
-        for (&class, row) in classes.iter().zip(next.chunks(width)) {
-            signatures.push(class);
-            signatures.extend(row.iter().map(|&to| classes[to as usize]));
-        }
-        let before = members.len();
-        members.clear();
-        seen.clear();
-        let signature = |state: u32| &signatures[state as usize * (width + 1)..][..=width];
-        for (state, class) in (0..).zip(&mut classes) {
-            let of_class = |&class: &u32| signature(members[class as usize]);
-            let entry =
-                seen.entry(hash_of(signature(state)), |c| of_class(c) == signature(state), |c| hash_of(of_class(c)));
-            *class = *entry.or_insert(members.len() as u32).get();
-            if *class as usize == members.len() {
-                members.push(state);
-            }
-        }
-        if members.len() == before {
-            return Ok((classes, members));
-        }
     }
 }

@@ -29,8 +29,10 @@ struct Search<'a> {
     seen: HashSet<(State, Term)>,
     /// The pair to expand next; none before the initial states.
     next: Option<usize>,
-    /// For a counter system, what lists its steps, and how many values that tries where a rule leaves counters open.
-    stepper: Option<(&'a Machine, Stepper<'a>, usize)>,
+    /// For a counter system, what lists its steps.
+    stepper: Option<(&'a Machine, Stepper<'a>)>,
+    /// How many values it tries where a rule leaves counters open, and how many initial words.
+    width: usize,
     /// If some successors were left out: it has every initial trace of up to so many states.
     whole_to: Option<usize>,
 }
@@ -82,16 +84,21 @@ impl<'a> Search<'a> {
 
     fn with_width(problem: &'a Problem<'a>, goal: Goal, width: usize) -> Self {
         let stepper = match problem.model.form() {
-            Some(Form::Counters(machine)) => Some((&**machine, Stepper::new(machine, &[], width), width)),
+            Some(Form::Counters(machine)) => Some((&**machine, Stepper::new(machine, &[], width))),
             _ => None,
         };
         let (pairs, seen) = Default::default();
-        Self { problem, goal, observer: None, pairs, seen, next: None, stepper, whole_to: None }
+        Self { problem, goal, observer: None, pairs, seen, next: None, stepper, width, whole_to: None }
     }
 
     /// The successors of the state of the next pair, or some of them.
     fn successors(&mut self, source: Option<&State>) -> Result<Vec<State>> {
-        let Some((machine, stepper, _)) = &mut self.stepper else {
+        if let (None, Some(Form::Words(_))) = (source, self.problem.model.form()) {
+            let words = self.problem.model.successors(None, self.width)?;
+            self.whole_to = (words.len() == self.width).then_some(0);
+            return Ok(words);
+        }
+        let Some((machine, stepper)) = &mut self.stepper else {
             return self.problem.model.successors(source, usize::MAX);
         };
         let mut found = Vec::new();
@@ -107,7 +114,7 @@ impl<'a> Search<'a> {
 
     /// If it has left successors out, and has gone far or as far as it can: the search that leaves out fewer.
     fn widened(&self) -> Option<Self> {
-        let width = self.whole_to.and(self.stepper.as_ref())?.2;
+        let width = self.whole_to.map(|_| self.width)?;
         let is_due = self.next == Some(self.pairs.len()) || self.pairs.len() / width > budget::tuning().pairs_per_width;
         is_due.then(|| Self::with_width(self.problem, self.goal.clone(), 4 * width))
     }

@@ -71,8 +71,10 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
         _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
-        None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
-        None => alone(Box::new(BreadthFirst(problem))),
+        Some(Form::Words(_)) | None if backend == Backend::Symbolic => {
+            return Err(Error::input("this model has no symbolic form"));
+        }
+        Some(Form::Words(_)) | None => alone(Box::new(BreadthFirst(problem))),
     };
     Ok(Portfolio::new(members, census, problem.timeout))
 }

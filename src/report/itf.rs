@@ -15,6 +15,8 @@ pub(super) const DESCRIPTION: &str = "a counterexample to ";
 pub(crate) const SIGNATURE: &str = r##"{"#meta":{"description":"a counterexample to "##;
 /// The variable that has the name of a listed state. The other, `labels`, has the set of its propositions.
 pub(super) const STATE: &str = "state";
+/// The variable that holds the symbols of a word.
+pub(super) const WORD: &str = "word";
 
 /// `run`, a counterexample to the property called `name`, as an ITF trace on one line.
 pub(crate) fn trace<'a>(model: &'a Model, run: &'a Run, source: &str, name: String) -> impl Display + use<'a> {
@@ -49,6 +51,7 @@ impl<'a> ItfStates<'a> {
             Description::Name(name) => {
                 vec![(STATE, name.into()), ("labels", json!({"#set": self.model.labels(state)}))]
             }
+            Description::Word(symbols) => vec![(WORD, symbols.into())],
             Description::Variables(variables) => variables.into_iter().map(entry).collect(),
         }
     }

@@ -499,10 +499,12 @@ impl Serialize for States<'_> {
         #[serde(untagged)]
         enum StateJson<'a> {
             Name(&'a str),
+            Word(Vec<&'a str>),
             Variables(Object<'a, serde_json::Value>),
         }
         serializer.collect_seq(self.1.iter().map(|state| match self.0.describe(state) {
             Description::Name(name) => StateJson::Name(name),
+            Description::Word(symbols) => StateJson::Word(symbols),
             Description::Variables(values) => StateJson::Variables(variables(values)),
         }))
     }

@@ -64,6 +64,10 @@ pub(crate) fn trace(source: &Source, name: Option<&str>, set: &[Setting], model:
 
 fn state(saved: &Json, model: &Model) -> Result<State> {
     budget::tick(10)?;
+    if let Some(symbols) = saved.get(itf::WORD).unwrap_or(saved).as_array() {
+        let names = Vec::from_iter(symbols.iter().map(text));
+        return model.state_of_word(&Vec::from_iter(names.iter().map(String::as_str)));
+    }
     let Some(variables) = saved.as_object() else { return model.state_named(&text(saved)) };
     if let (Some(_), Some(name)) = (model.kripke(), variables.get(itf::STATE)) {
         return model.state_named(&text(name));

@@ -17,7 +17,7 @@ mod temporal;
 #[cfg(test)]
 mod tests;
 
-pub use limits::MAX_NUMBER;
 #[cfg(test)]
-pub use limits::{MAX_EXPANSION, MAX_ITERATIONS, MAX_REGEX_LETTERS, MAX_REPETITIONS};
+pub use limits::{MAX_EXPANSION, MAX_ITERATIONS};
+pub use limits::{MAX_NUMBER, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 pub use reader::{Loader, SpecReader};

@@ -5,11 +5,11 @@ use nom::{IResult, Parser};
 use crate::base::{Error, Result, Source};
 
 /// What the readers' parsers give. They fail without a reason: the reader knows what it expected.
-pub(super) type Parsed<'a, T> = IResult<&'a str, T, ()>;
+pub(in crate::model) type Parsed<'a, T> = IResult<&'a str, T, ()>;
 
 /// The text that is still to be read.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(in crate::model) struct Cursor<'a> {
     pub source: &'a Source,
     pub rest: &'a str,
 }
@@ -74,7 +74,7 @@ impl<'a> Cursor<'a> {
 
 /// Any number of characters that pass `test`. Like nom's `take_while`, but it decodes only what is not ASCII.
 #[inline(always)]
-pub(super) fn run_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+pub(in crate::model) fn run_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
     #[inline(always)]
     move |input| {
         let (bytes, mut end) = (input.as_bytes(), 0);
@@ -96,7 +96,7 @@ fn wide_run(input: &str, test: &dyn Fn(char) -> bool) -> usize {
 
 /// One or more characters that pass `test`.
 #[inline(always)]
-pub(super) fn word_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
+pub(in crate::model) fn word_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
     let run = run_of(test);
     #[inline(always)]
     move |input| match run(input)? {
@@ -107,7 +107,7 @@ pub(super) fn word_of<'a>(test: impl Fn(char) -> bool) -> impl Fn(&'a str) -> Pa
 
 /// A natural number, with its text.
 #[inline(always)]
-pub(super) fn number(input: &str) -> Parsed<'_, (&str, usize)> {
+pub(in crate::model) fn number(input: &str) -> Parsed<'_, (&str, usize)> {
     let (rest, digits) = word_of(|c| c.is_ascii_digit())(input)?;
     // No count or index is as large as the greatest value, so a number that overflows is refused as too large.
     let value =
@@ -116,7 +116,7 @@ pub(super) fn number(input: &str) -> Parsed<'_, (&str, usize)> {
 }
 
 /// A string in double quotes, in which a backslash protects the next character. Gives the text between the quotes.
-pub(super) fn backslash_string(input: &str) -> Parsed<'_, &str> {
+pub(in crate::model) fn backslash_string(input: &str) -> Parsed<'_, &str> {
     let (body, _) = nom::character::complete::char('"')(input)?;
     let mut end = 0;
     while let Some(offset) = body.as_bytes().get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
@@ -130,12 +130,12 @@ pub(super) fn backslash_string(input: &str) -> Parsed<'_, &str> {
 }
 
 #[inline]
-pub(super) fn is_line_end(c: char) -> bool {
+pub(in crate::model) fn is_line_end(c: char) -> bool {
     matches!(c, '\n' | '\r')
 }
 
 /// White space within a line.
 #[inline]
-pub(super) fn is_blank(c: char) -> bool {
+pub(in crate::model) fn is_blank(c: char) -> bool {
     c.is_whitespace() && !is_line_end(c)
 }

@@ -27,6 +27,10 @@ pub enum Format {
     Fast,
     /// A place/transition net in the Petri Net Markup Language.
     Pnml,
+    /// Rules that rewrite words.
+    Rules,
+    /// A pushdown system in the JSON of PDAAAL.
+    Pdaaal,
 }
 
 impl Format {
@@ -43,8 +47,18 @@ impl Format {
             "spec" => Self::Mist,
             "fst" => Self::Fast,
             "pnml" => Self::Pnml,
+            "rules" => Self::Rules,
             _ => return None,
         })
+    }
+
+    /// The format of `text`, in a file whose extension stands for this one. Where formats share one, the first word tells.
+    pub fn of_text(self, text: &str) -> Self {
+        let first_key = text.trim_start().strip_prefix('{').map(str::trim_start);
+        match self {
+            Self::Json if first_key.is_some_and(|key| key.starts_with("\"instance\"")) => Self::Pdaaal,
+            _ => self,
+        }
     }
 }
 
@@ -61,6 +75,8 @@ impl fmt::Display for Format {
             Self::Mist => "the .spec format",
             Self::Fast => "the .fst format",
             Self::Pnml => "PNML",
+            Self::Rules => "the .rules format",
+            Self::Pdaaal => "PDAAAL's format",
         })
     }
 }

@@ -2,12 +2,12 @@
 
 mod actions;
 mod aut;
-mod cursor;
+pub(super) mod cursor;
 mod dot;
 mod format;
 mod hoa;
 mod json;
-mod native;
+pub(super) mod native;
 mod write;
 
 pub use format::Format;
@@ -26,8 +26,6 @@ pub(super) fn read(source: &Source, format: Format, start: &[String]) -> Result<
         Format::Aut => aut::read(source, start),
         Format::Dot => dot::read(source, start),
         Format::Json => json::read(source, start),
-        Format::Smv | Format::Aiger | Format::Mist | Format::Fast | Format::Pnml => {
-            Err(Error::input(format!("a model in {format} does not list its states")))
-        }
+        _ => Err(Error::input(format!("a model in {format} does not list its states"))),
     }
 }

@@ -57,7 +57,7 @@ fn read_lines(source: &Source, builder: &mut Builder, mut mentioned: impl FnMut(
                 cursor.take(run_of(is_blank));
             }
             if cursor.take(tag("->")).is_none() {
-                end_of_line(&cursor, "`->` or the end of the line")?;
+                end_of_line(&cursor, "`->` or the end of the line", LINE_HELP)?;
                 continue;
             }
             names(&mut cursor, |target| {
@@ -74,25 +74,25 @@ fn read_lines(source: &Source, builder: &mut Builder, mut mentioned: impl FnMut(
         } else {
             return Err(cursor.expected("`{` or `->` after a state").with_help(LINE_HELP));
         }
-        end_of_line(&cursor, "a name or the end of the line")?;
+        end_of_line(&cursor, "a name or the end of the line", LINE_HELP)?;
     }
 }
 
 const LINE_HELP: &str = "a line reads `v0 {p q} -> v1 v2`; quote names with other signs than letters, digits and `_`";
 
-fn end_of_line(cursor: &Cursor, expected: &str) -> Result<()> {
+pub(in crate::model) fn end_of_line(cursor: &Cursor, expected: &str, help: &str) -> Result<()> {
     let before = || &cursor.source.text()[..cursor.source.text().len() - cursor.rest.len()];
     match cursor.peek() {
         None | Some(b'\n' | b'\r') => Ok(()),
         Some(b'#') if before().ends_with(is_blank) => Ok(()),
         Some(b'#') => Err(cursor.error("a comment needs a blank before its `#`")),
-        _ => Err(cursor.expected(expected).with_help(LINE_HELP)),
+        _ => Err(cursor.expected(expected).with_help(help)),
     }
 }
 
 /// Reads names with blanks or commas between them.
 #[inline]
-fn names<'a>(cursor: &mut Cursor<'a>, mut each: impl FnMut(Name<'a>)) -> Result<()> {
+pub(in crate::model) fn names<'a>(cursor: &mut Cursor<'a>, mut each: impl FnMut(Name<'a>)) -> Result<()> {
     loop {
         budget::tick(2)?;
         cursor.take(run_of(|c| c == ',' || is_blank(c)));
@@ -122,13 +122,13 @@ pub(crate) fn split_names(mut text: &str) -> Option<Vec<Cow<'_, str>>> {
     }
 }
 
-struct Name<'a> {
-    written: &'a str,
-    text: Cow<'a, str>,
+pub(in crate::model) struct Name<'a> {
+    pub written: &'a str,
+    pub text: Cow<'a, str>,
 }
 
 #[inline(always)]
-fn name(input: &str) -> Parsed<'_, Name<'_>> {
+pub(in crate::model) fn name(input: &str) -> Parsed<'_, Name<'_>> {
     match word_of(|c| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && is_name_char(c))(input) {
         Ok((rest, written)) => Ok((rest, Name { written, text: written.into() })),
         Err(error) if !input.starts_with('"') => Err(error),

@@ -21,7 +21,7 @@ impl Kripke {
             Format::Hoa => write_hoa,
             Format::Kripke => write_native,
             Format::Dot => write_dot,
-            Format::Smv | Format::Aut | Format::Aiger | Format::Mist | Format::Fast | Format::Pnml => {
+            _ => {
                 return refuse(format!("{format} is read, but not written"));
             }
         };

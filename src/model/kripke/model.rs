@@ -47,7 +47,7 @@ impl Dynamics for Arc<Kripke> {
     fn parse_state(&self, description: &Description) -> Result<State> {
         match description {
             Description::Name(name) => self.state_named(name).map(State::listed),
-            Description::Variables(_) => Err(Error::input("the states of this model have names, not variables")),
+            _ => Err(Error::input("the states of this model have names, not variables")),
         }
     }
 

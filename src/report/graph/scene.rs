@@ -117,6 +117,7 @@ impl Scene {
         *self.numbers.entry(state.clone()).or_insert_with(|| {
             self.nodes.push(match model.visible(state) {
                 Description::Name(name) => Node::named(name, model.visible_labels(state)),
+                word @ Description::Word(_) => Node::named(&word.to_string(), model.visible_labels(state)),
                 Description::Variables(variables) => {
                     let before = before.filter(|_| variables.len() > MAX_LINES);
                     self.shows_changes |= before.is_some();

@@ -107,6 +107,9 @@ impl<'a> Timeline<'a> {
             match self.model.visible(&run.states[index]) {
                 _ if start < end => Vec::new(),
                 Description::Name(name) => vec![("state", "state", name.to_owned())],
+                word @ Description::Word(_) => {
+                    [("state", "word", word.to_string())].into_iter().chain(inputs).collect()
+                }
                 Description::Variables(all) => {
                     all.into_iter().map(|(name, value)| ("variable", name, value.to_string())).chain(inputs).collect()
                 }

@@ -91,7 +91,7 @@ impl Text<'_> {
         let names = self.model.and_then(|model| {
             let widest = run.states.iter().try_fold(0, |widest, state| match model.describe(state) {
                 Description::Name(name) => Some(width(name).max(widest)).filter(|&widest| widest <= MAX_HEADING),
-                Description::Variables(_) => None,
+                _ => None,
             });
             Some((model, widest?))
         });
@@ -149,7 +149,7 @@ impl Text<'_> {
     fn names(&self, states: &[State]) -> Option<Vec<&str>> {
         let name = |state| match self.model?.describe(state) {
             Description::Name(name) => Some(name),
-            Description::Variables(_) => None,
+            _ => None,
         };
         states.iter().map(name).collect()
     }
@@ -184,6 +184,7 @@ impl Text<'_> {
             let state = &run.states[start];
             let mut pieces = match changes(model, state, before.replace(state)) {
                 Description::Name(name) => vec![clip(name, room)],
+                word @ Description::Word(_) => vec![clip(word, room)],
                 Description::Variables(variables) => assignments(&variables, room),
             };
             if pieces.is_empty() {

@@ -1,0 +1,114 @@
+//! The steps of a rewriting system, one word at a time.
+
+use super::model::{Test, Words};
+use super::rewriting::{state_of, word_of};
+use crate::base::{AtomId, Error, Instant, Interner, Label, Result, Stamp, State, budget};
+use crate::model::formats::split_names;
+use crate::model::{Description, Dynamics, Form, Value, Wanted};
+use crate::solver::automata::Symbol;
+
+/// Among how many of the shortest initial words a random run starts.
+const RANDOM_STARTS: usize = 100;
+
+impl Test {
+    pub(super) fn holds(&self, at: Instant) -> bool {
+        match self {
+            Self::Word(words) => words.contains(&word_of(at.state)),
+            Self::Rule(rules) => {
+                at.step.and_then(|step| step.0.0.first()).is_some_and(|&it| rules.contains(it as usize))
+            }
+        }
+    }
+}
+
+impl Words {
+    fn word_named(&self, names: &[&str]) -> Result<State> {
+        let symbol = |(position, name): (usize, &&str)| {
+            let (first, symbols) = (if position == 0 { 0 } else { self.system.controls }, &self.system.symbols);
+            let unknown = || Error::input(format!("the model has no symbol `{name}`"));
+            let found = symbols[first..].iter().position(|known| known == name).map(|at| (first + at) as Symbol);
+            found.ok_or_else(|| unknown().suggesting(name, symbols[first..].iter().map(String::as_str)))
+        };
+        names.iter().enumerate().map(symbol).collect::<Result<Vec<_>>>().map(|word| state_of(&word))
+    }
+}
+
+impl Dynamics for Words {
+    fn has(&self, state: &State) -> bool {
+        state.numbers().iter().all(|symbol| (0..self.system.symbols.len() as i64).contains(symbol))
+    }
+
+    fn stamp(&self, atom: AtomId) -> Option<Stamp> {
+        self.atoms.get(atom.index()).map(|(_, atom, _)| atom.stamp)
+    }
+
+    fn is_initial(&self, state: &State) -> Result<bool> {
+        Ok(self.system.initial.contains(&word_of(state)))
+    }
+
+    fn step(&self, from: &State, to: &State, wanted: &Wanted, offered: &Label) -> Result<Option<Label>> {
+        let (goal, mut found) = (word_of(to), None);
+        self.system.each_step(&word_of(from), &mut |label, target| {
+            let at = Instant { state: from, step: Some((&label, to)) };
+            let fits = *target == goal && wanted.iter().all(|&(atom, value)| self.test(atom).holds(at) == value);
+            if fits && (found.is_none() || label == *offered) {
+                found = Some(label);
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// The initial words come shortest first.
+    fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>> {
+        let Some(from) = from else {
+            return Ok(self.system.initial_words()?.first_words(most)?.iter().map(|word| state_of(word)).collect());
+        };
+        let mut found = Interner::default();
+        self.system.each_step(&word_of(from), &mut |_, target| _ = found.intern(state_of(target)))?;
+        Ok(found.values().iter().take(most).cloned().collect())
+    }
+
+    fn random_successor(&self, from: Option<&State>, rng: &mut fastrand::Rng) -> Result<Option<State>> {
+        let mut all = self.successors(from, if from.is_some() { usize::MAX } else { RANDOM_STARTS })?;
+        Ok((!all.is_empty()).then(|| all.swap_remove(rng.u64(..all.len() as u64) as usize)))
+    }
+
+    fn holds(&self, atom: AtomId, at: Instant) -> Result<bool> {
+        budget::tick(5 + 5 * at.state.numbers().len())?;
+        Ok(self.test(atom).holds(at))
+    }
+
+    fn describe(&self, state: &State) -> Description<'_> {
+        Description::Word(state.numbers().iter().map(|&symbol| &*self.system.symbols[symbol as usize]).collect())
+    }
+
+    fn parse_state(&self, description: &Description) -> Result<State> {
+        match description {
+            Description::Word(names) => self.word_named(names),
+            Description::Name("()") => self.word_named(&[]),
+            Description::Name(text) => {
+                let names = split_names(text).ok_or_else(|| Error::input("a quote in a word is not closed"))?;
+                self.word_named(&Vec::from_iter(names.iter().map(|name| &**name)))
+            }
+            Description::Variables(_) => Err(Error::input("the states of this model are words, and have no variables")),
+        }
+    }
+
+    fn describe_label(&self, label: &Label) -> Vec<(&str, Value)> {
+        let Some(((_, rules), &index)) = self.system.rules().zip(label.0.first()) else { return Vec::new() };
+        let rule = &rules.all()[index as usize];
+        let name = rule.name.map(|name| ("rule", Value::Text(self.system.rule_names[name as usize].clone())));
+        name.into_iter()
+            .chain(self.system.is_weighted.then(|| ("weight", Value::Integer(rule.weight.into()))))
+            .collect()
+    }
+
+    fn propositions(&self, state: &State) -> Vec<&str> {
+        let holding = self.atoms[..self.declared].iter().filter(|(.., test)| test.holds(Instant { state, step: None }));
+        holding.map(|(name, ..)| name.as_str()).collect()
+    }
+
+    fn form(&self) -> Option<Form<'_>> {
+        Some(Form::Words(self))
+    }
+}
