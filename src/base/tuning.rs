@@ -334,6 +334,8 @@ pub struct Tuning {
     /// The work before BDDs, SAT and induction on the whole step join in on a counter system. Most are decided sooner
     /// than those get going.
     pub bounded_delay: u64,
+    /// The work before the forward searches on sets of words join. Most questions take the backward one less.
+    pub sets_of_words_delay: u64,
     /// How many numbers the listed states of a counter system may hold: half a gigabyte. Most that come so far never end.
     pub listed_numbers: usize,
     /// How many values a breadth-first search tries at first where a rule leaves counters open, and how many pairs it
@@ -503,6 +505,7 @@ impl Tuning {
         familiar_location_work: MILLISECOND / 2,
         unfolded_steps: 60,
         bounded_delay: 50 * MILLISECOND,
+        sets_of_words_delay: 5 * MILLISECOND,
         listed_numbers: 1 << 26,
         first_width: 6,
         pairs_per_width: 4000,
@@ -583,6 +586,7 @@ impl Tuning {
         familiar_location_work: 1000,
         unfolded_steps: 0,
         bounded_delay: 0,
+        sets_of_words_delay: 0,
         ..Self::DEFAULT
     };
 

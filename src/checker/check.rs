@@ -120,8 +120,13 @@ fn are_traces_paths(model: &Model, spec: &Spec, fairness: &Fairness, options: &O
 
 /// Fails unless an inductive invariant can prove each property.
 fn refuse_uncertifiable(model: &Model, spec: &Spec, options: &Options) -> Result<()> {
-    if !model.has_counters() || options.depth.is_some() || options.reversals.is_some() {
-        return Err(Error::input("only a full check of a model with unbounded numbers gives a certificate"));
+    if !model.dynamics().form().is_some_and(Form::may_never_end)
+        || options.depth.is_some()
+        || options.reversals.is_some()
+    {
+        return Err(Error::input(
+            "only a full check of a model with unbounded numbers, a line, a queue or terms gives a certificate",
+        ));
     }
     if options.backend != Backend::Auto {
         return Err(

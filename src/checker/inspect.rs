@@ -26,8 +26,15 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
             }
             _ => Err(Error::internal("a model was not counted")),
         };
-        let Some(Form::Counters(machine)) = model.dynamics().form() else { return count() };
-        let is_bounded = || budget::within(tuning().side_question, || procedure::counters::is_bounded(machine));
+        let Some(form) = model.dynamics().form().filter(|it| it.may_never_end() || it.is_rewritten()) else {
+            return count();
+        };
+        let is_bounded = || match form {
+            Form::Counters(machine) => {
+                budget::within(tuning().side_question, || procedure::counters::is_bounded(machine))
+            }
+            _ => Ok(model.dynamics().has_endless_start()?.then_some(false)),
+        };
         let is_bounded = budget::stopped(options.timed(is_bounded))?.ok().flatten();
         let work = is_bounded.map_or(Ticks::MAX, |_| counting_work);
         let counted = (is_bounded != Some(false)).then(|| budget::stopped(budget::within(work, count))).transpose()?;
@@ -36,9 +43,19 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
         let counting =
             info.counting.get_or_insert(Counting { is_counted: true, is_bounded: Some(true), classes: Vec::new() });
         counting.classes.extend((counting.is_bounded == Some(true)).then_some(Class::Finite));
-        counting.classes.extend(budget::stopped(options.timed(|| Class::of_rules(machine)))?.unwrap_or_default());
+        counting.classes.extend(budget::stopped(options.timed(|| classes_of_rules(form)))?.unwrap_or_default());
         budget::poll()?;
         Ok(info)
+    })
+}
+
+fn classes_of_rules(form: Form) -> Result<Vec<Class>> {
+    Ok(match form {
+        Form::Counters(machine) => Class::of_rules(machine)?,
+        Form::Words(words) if words.is_prefix() => vec![Class::Prefix],
+        Form::Words(words) if words.system.keeps_length() => vec![Class::SameLength],
+        Form::Terms(system) if system.is_ground() => vec![Class::Ground],
+        _ => Vec::new(),
     })
 }
 

@@ -98,7 +98,7 @@ impl Options {
 
     /// The same, with a time limit if it has none and a search of `model` may never end.
     pub(crate) fn for_model(&self, model: &Model) -> Self {
-        let usual = model.has_counters().then_some(ENDLESS_SEARCH);
+        let usual = model.dynamics().form().is_some_and(Form::may_never_end).then_some(ENDLESS_SEARCH);
         Self { limits: Limits { timeout: self.limits.timeout.or(usual), ..self.limits.clone() }, ..self.clone() }
     }
 

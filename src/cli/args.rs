@@ -39,6 +39,8 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("pnml", AnyFormat::Model(Format::Pnml), "A place/transition net"),
     ("rules", AnyFormat::Model(Format::Rules), "Rules that rewrite a stack, a queue or a line"),
     ("pdaaal", AnyFormat::Model(Format::Pdaaal), "A pushdown system in PDAAAL's JSON"),
+    ("transducer", AnyFormat::Model(Format::Transducer), "A line or a ring of processes, as safety-prover reads it"),
+    ("timbuk", AnyFormat::Model(Format::Timbuk), "Rules that rewrite terms, as Timbuk reads them"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
     ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
@@ -69,7 +71,7 @@ pub(super) enum ModelFile {
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml or .rules file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml, .rules, .timbuk or .txt file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -124,11 +126,13 @@ impl ReadingArgs {
     }
 
     fn format(&self, path: &Path) -> Result<AnyFormat> {
-        let by_name = || Format::of_path(path).map(AnyFormat::Model).or(LogFormat::of_path(path).map(AnyFormat::Log));
+        // A `.txt` file may be anything, so that its first word has to confirm this.
+        let model = Format::of_path(path).or(files::has_extension(path, "txt").then_some(Format::Transducer));
+        let by_name = || model.map(AnyFormat::Model).or(LogFormat::of_path(path).map(AnyFormat::Log));
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, \
-                 .fst, .pnml or .rules, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
+                 .fst, .pnml, .rules, .timbuk or .txt, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }

@@ -27,8 +27,8 @@ pub(super) struct ReportArgs {
     /// Draw each bound against the constant that --set sweeps
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub plot: Option<PathBuf>,
-    /// Write the inductive invariant that proves one property of a counter system, in SMT-LIB
-    #[arg(long, value_name = "FILE.smt2", help_heading = "Output")]
+    /// Write the inductive invariant that proves one property: of counters in SMT-LIB, of words in DOT, of terms as Timbuk's automaton
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub certificate: Option<PathBuf>,
 }
 
@@ -73,7 +73,7 @@ impl ReportArgs {
         };
         let (html, junit) = (claim("--report", &self.report, None)?, claim("--junit", &self.junit, None)?);
         let itf = Vec::from_iter(claim("--itf", &self.itf, Some(Format::Json))?);
-        let certificate = claim("--certificate", &self.certificate, None)?;
+        let certificate = claim("--certificate", &self.certificate, Some(Format::Dot))?;
         certificate.iter().try_for_each(Output::clear)?;
         let plot = self.plot.as_ref().map(|path| outputs.claim_plot(path)).transpose();
         let plot = plot.inspect_err(|error| self.refuse(error))?;

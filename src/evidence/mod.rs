@@ -35,7 +35,7 @@ pub mod vacuity;
 mod words;
 
 pub use beyond::{Beyond, Labels, Rereading, Verdict};
-pub use certificate::{Invariant, confirm_inductive};
+pub use certificate::{Invariant, RegularInvariant, confirm_inductive, excludes_terms};
 pub use chart::Chart;
 pub use examine::{evaluate, examine};
 pub use examiner::Examiner;

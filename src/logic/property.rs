@@ -1,6 +1,6 @@
 //! Properties: what is asked of a model, and what answer is expected.
 
-use super::{Comparison, Formula, Kind, Number, Objective, Rational, Term};
+use super::{Atom, Comparison, Formula, Kind, Number, Objective, Rational, Term};
 use crate::base::{HashSet, Span, Warning, WarningKind};
 
 /// Properties and the fairness constraints that stand beside them.
@@ -63,6 +63,14 @@ pub struct Property {
     pub expect: Option<Expect>,
     /// The variables of the loops around it, outermost first, each with its value as the name shows it.
     pub bindings: Vec<(String, String)>,
+}
+
+impl Property {
+    /// The invariant that `bad` never holds, as a model's file states it.
+    pub(crate) fn never(name: &str, bad: Atom, span: Span) -> Self {
+        let good = Formula::new(Kind::Not(Formula::new(Kind::Atom(bad), span.clone())), span.clone());
+        Self { name: name.into(), span, claim: Claim::Invariant(good), expect: None, bindings: Vec::new() }
+    }
 }
 
 /// What a property asks.

@@ -8,8 +8,12 @@ use super::description::{Description, Value};
 use super::kripke::Kripke;
 use super::log::Log;
 use super::system::System;
+use super::terms::Rewriting;
 use super::words::Words;
 use crate::base::{AtomId, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
+
+/// Among how many of the smallest initial words or terms a random run starts.
+const RANDOM_STARTS: usize = 100;
 
 /// The values that some atoms about a step must have.
 pub type Wanted = [(AtomId, bool)];
@@ -23,10 +27,27 @@ pub enum Form<'a> {
     System(&'a Arc<System>),
     /// Some of its variables are unbounded.
     Counters(&'a Arc<Machine>),
+    /// Its states are terms, which rules rewrite.
+    Terms(&'a Arc<Rewriting>),
     /// Its states are the ticks of a recording.
     Log(&'a Log),
     /// Its states are words.
     Words(&'a Words),
+}
+
+impl Form<'_> {
+    /// Whether its states are words or terms.
+    pub fn is_rewritten(self) -> bool {
+        matches!(self, Self::Words(_) | Self::Terms(_))
+    }
+
+    /// Whether it may have infinitely many states, and no procedure that is sure to end.
+    pub fn may_never_end(self) -> bool {
+        match self {
+            Self::Words(words) => !words.is_prefix(),
+            _ => matches!(self, Self::Counters(_) | Self::Terms(_)),
+        }
+    }
 }
 
 /// The states and steps of a model, one at a time. Every `State` given to it is one that it [`Self::has`].
@@ -50,6 +71,11 @@ pub trait Dynamics: Send + Sync {
 
     /// Up to `most` different successors of `from`; of none, initial states. A faulty step leads nowhere.
     fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>>;
+
+    /// Whether it is known to have infinitely many initial states. [`Self::successors`] then gives the small ones first.
+    fn has_endless_start(&self) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Whether `atom` holds. One about a step holds only where there is a step. Fails where evaluating it does.
     fn holds(&self, atom: AtomId, at: Instant) -> Result<bool>;
@@ -80,9 +106,11 @@ pub trait Dynamics: Send + Sync {
         Ok(self.successors(Some(state), 1)?.is_empty())
     }
 
-    /// One of [`Self::successors`]. Each has some chance. Fails if the step that is drawn is faulty.
+    /// One of [`Self::successors`]. Each has some chance, but for large initial words and terms. Fails if the step that is drawn is faulty.
     fn random_successor(&self, from: Option<&State>, rng: &mut fastrand::Rng) -> Result<Option<State>> {
-        let mut all = self.successors(from, usize::MAX)?;
+        let most =
+            if from.is_none() && self.form().is_some_and(Form::is_rewritten) { RANDOM_STARTS } else { usize::MAX };
+        let mut all = self.successors(from, most)?;
         // Drawn as 64 bits, so that a seed gives the same run on every machine.
         Ok((!all.is_empty()).then(|| all.swap_remove(rng.u64(..all.len() as u64) as usize)))
     }

@@ -11,7 +11,7 @@ use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
 use super::nets::fast::FastOptions;
 use super::watch::{Gauge, Watch, with_owners};
-use super::{aiger, nets, smv, words};
+use super::{aiger, nets, smv, terms, words};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
@@ -45,7 +45,11 @@ impl Model {
             }
             Format::Rules if start.is_empty() => words::rules_file::read(&source).map(Self::of),
             Format::Pdaaal if start.is_empty() => words::pdaaal::read(&source).map(Self::of),
-            Format::Rules | Format::Pdaaal => Err(Error::input("words have no names to start at")),
+            Format::Transducer if start.is_empty() => words::transducer_file::read(&source).map(Self::of),
+            Format::Timbuk if start.is_empty() => terms::timbuk::read(&source).map(Self::of),
+            Format::Rules | Format::Pdaaal | Format::Transducer | Format::Timbuk => {
+                Err(Error::input("words and terms have no names to start at"))
+            }
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }

@@ -20,6 +20,7 @@ mod regex;
 mod step;
 mod subsets;
 mod term;
+mod watcher;
 mod weighing;
 
 pub use automaton::{Automaton, Branching, History, Split, Tracker};
@@ -32,3 +33,4 @@ pub use ltl::{Draft, is_future};
 pub use observer::{Observer, Values};
 pub use step::{Letter, Monitor};
 pub use term::{Probe, Term};
+pub use watcher::Watcher;

@@ -20,8 +20,8 @@ pub struct Observer {
 enum Guard {
     True,
     Atom(AtomId),
-    /// Something about the step that enters the state.
-    Step,
+    /// Whether the atom held in the state before, or on the step from there.
+    Before(AtomId),
     AllOf(Vec<Probe>),
 }
 
@@ -59,13 +59,22 @@ impl Observer {
     }
 
     /// The number of the kind of state of which `holds` tells the atoms.
-    pub fn letter(&mut self, mut holds: impl FnMut(AtomId) -> Result<bool>) -> Result<usize> {
+    pub fn letter(&mut self, holds: impl FnMut(AtomId) -> Result<bool>) -> Result<usize> {
+        self.letter_after(holds, |_| Err(Error::internal("an observer that reads states was asked about a step")))
+    }
+
+    /// The same, where `held` tells the atoms of the state before it, and of the step from there.
+    pub fn letter_after(
+        &mut self,
+        mut holds: impl FnMut(AtomId) -> Result<bool>,
+        held: impl Fn(AtomId) -> Result<bool>,
+    ) -> Result<usize> {
         let mut values = Vec::<bool>::new();
         for guard in &self.compiler.guards {
             values.push(match guard {
                 Guard::True => true,
                 Guard::Atom(atom) => holds(*atom)?,
-                Guard::Step => return Err(Error::internal("an observer that reads states was asked about a step")),
+                Guard::Before(atom) => held(*atom)?,
                 Guard::AllOf(parts) => parts.iter().all(|part| part.holds(&values)),
             });
         }
@@ -145,8 +154,8 @@ impl Surroundings for Recorder {
         self.record(Guard::Atom(atom))
     }
 
-    fn after(&mut self, _: AtomId) -> Result<Probe> {
-        self.record(Guard::Step)
+    fn after(&mut self, atom: AtomId) -> Result<Probe> {
+        self.record(Guard::Before(atom))
     }
 
     fn all_of(&mut self, parts: &[Probe]) -> Result<Probe> {

@@ -31,7 +31,7 @@ struct Search<'a> {
     next: Option<usize>,
     /// For a counter system, what lists its steps.
     stepper: Option<(&'a Machine, Stepper<'a>)>,
-    /// How many values it tries where a rule leaves counters open, and how many initial words.
+    /// How many values it tries where a rule leaves counters open, and how many initial words or terms.
     width: usize,
     /// If some successors were left out: it has every initial trace of up to so many states.
     whole_to: Option<usize>,
@@ -93,10 +93,12 @@ impl<'a> Search<'a> {
 
     /// The successors of the state of the next pair, or some of them.
     fn successors(&mut self, source: Option<&State>) -> Result<Vec<State>> {
-        if let (None, Some(Form::Words(_))) = (source, self.problem.model.form()) {
-            let words = self.problem.model.successors(None, self.width)?;
-            self.whole_to = (words.len() == self.width).then_some(0);
-            return Ok(words);
+        let model = self.problem.model;
+        if source.is_none() && model.form().is_some_and(Form::is_rewritten) {
+            let most = self.width.max(if model.has_endless_start()? { 0 } else { budget::tuning().shortening_states });
+            let states = model.successors(None, most)?;
+            self.whole_to = (states.len() == most).then_some(0);
+            return Ok(states);
         }
         let Some((machine, stepper)) = &mut self.stepper else {
             return self.problem.model.successors(source, usize::MAX);
@@ -168,6 +170,9 @@ impl<'a> Search<'a> {
             if let Some(wider) = self.widened() {
                 *self = wider;
             } else if self.next == Some(self.pairs.len()) {
+                if self.problem.wants_certificate && matches!(self.goal, Goal::Trace(_)) {
+                    return Ok(Progress::Retired);
+                }
                 break Finding::Proved;
             } else if budget::clock() > end {
                 return Ok(Progress::Open(Known::clear_to(

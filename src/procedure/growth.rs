@@ -279,7 +279,7 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
             )
             .with_help("write it in SMV, with a range such as `0..100` for each counter"));
         }
-        Some(Form::Log(_) | Form::Words(_)) | None => {
+        Some(Form::Log(_) | Form::Words(_) | Form::Terms(_)) | None => {
             return Err(Error::input("the states of this model cannot be listed"));
         }
     };

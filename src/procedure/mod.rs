@@ -14,11 +14,14 @@ mod notebook;
 mod portfolio;
 mod problem;
 mod question;
+mod regular;
+mod rewriting;
 mod sat;
 mod session;
 mod shares;
 mod symmetric;
 mod tableau;
+mod terms;
 mod types;
 mod walks;
 
@@ -70,6 +73,8 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
         _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
+        Some(Form::Words(words)) if !words.is_prefix() => rewriting::for_words(problem, words)?,
+        Some(Form::Terms(system)) => rewriting::for_terms(problem, system)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         Some(Form::Words(_)) | None if backend == Backend::Symbolic => {
             return Err(Error::input("this model has no symbolic form"));

@@ -418,7 +418,7 @@ impl<'a> EvidenceJson<'a> {
     fn new(model: &'a Model, claim: &Claim, evidence: &'a Evidence, is_sought: bool) -> Self {
         // Only on a finite model does it go without saying.
         let is_worth_saying = is_sought
-            && matches!(model.dynamics().form(), Some(Form::Counters(_)))
+            && model.dynamics().form().is_some_and(Form::may_never_end)
             && matches!(claim, Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_))
             && !evidence.run.is_infinite();
         Self {

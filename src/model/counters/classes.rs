@@ -7,7 +7,7 @@ use super::machine::Machine;
 use crate::base::{HashSet, Result};
 use crate::solver::arithmetic::{Formula, Node};
 
-/// A class of models with unbounded numbers.
+/// A class of models that may have infinitely many states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Class {
@@ -23,6 +23,12 @@ pub enum Class {
     OneCounter,
     /// It only adds constants to its counters.
     Additive,
+    /// Its states are words, of which rules rewrite the front: it is a pushdown system.
+    Prefix,
+    /// Its states are words, and each step replaces symbols where they are, one for one.
+    SameLength,
+    /// Its states are terms, and no rule has a variable.
+    Ground,
 }
 
 impl Class {
@@ -43,6 +49,9 @@ impl fmt::Display for Class {
             Self::Flat => "flat",
             Self::OneCounter => "one-counter",
             Self::Additive => "additive",
+            Self::Prefix => "prefix",
+            Self::SameLength => "same-length",
+            Self::Ground => "ground",
         })
     }
 }
@@ -53,6 +62,7 @@ impl Control {
         let is_additive = || self.edges.iter().all(|edge| edge.effect().is_some());
         let is_comparison = |atom: &Formula| !matches!(atom.node(), Node::Divides(..));
         Ok(match class {
+            Class::Prefix | Class::SameLength | Class::Ground => false,
             Class::Finite => machine.counters().next().is_none(),
             Class::Transfer => self.is_monotone(machine) && self.edges.iter().all(Edge::only_moves),
             Class::Vass => is_additive() && self.is_monotone(machine),

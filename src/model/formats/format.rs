@@ -31,6 +31,10 @@ pub enum Format {
     Rules,
     /// A pushdown system in the JSON of PDAAAL.
     Pdaaal,
+    /// A line or a ring of processes as automata and a transducer, in the format of safety-prover.
+    Transducer,
+    /// Rules that rewrite terms, in the format of Timbuk.
+    Timbuk,
 }
 
 impl Format {
@@ -48,6 +52,7 @@ impl Format {
             "fst" => Self::Fast,
             "pnml" => Self::Pnml,
             "rules" => Self::Rules,
+            "timbuk" => Self::Timbuk,
             _ => return None,
         })
     }
@@ -57,6 +62,8 @@ impl Format {
         let first_key = text.trim_start().strip_prefix('{').map(str::trim_start);
         match self {
             Self::Json if first_key.is_some_and(|key| key.starts_with("\"instance\"")) => Self::Pdaaal,
+            // A file of the other format starts with `Initial`, or with a comment as in C.
+            Self::Transducer if ["Ops", "(*"].iter().any(|start| text.trim_start().starts_with(start)) => Self::Timbuk,
             _ => self,
         }
     }
@@ -77,6 +84,8 @@ impl fmt::Display for Format {
             Self::Pnml => "PNML",
             Self::Rules => "the .rules format",
             Self::Pdaaal => "PDAAAL's format",
+            Self::Transducer => "safety-prover's format",
+            Self::Timbuk => "Timbuk's format",
         })
     }
 }

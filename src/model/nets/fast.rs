@@ -2,12 +2,12 @@
 //! only the regions that it writes out are taken from it.
 
 use super::fast_formulas::{Grammar, is_at};
-use super::tokens::{Comments, Names, Tokens};
 use super::wording::shown;
 use crate::base::{Error, Interner, Result, Source, Span};
 use crate::model::Value;
 use crate::model::counters::{Declaration, Machine, Rule, Sort};
 use crate::model::smv::Model;
+use crate::model::tokens::{Lexicon, Names, Tokens};
 use crate::solver::arithmetic::{Formula, Variable};
 
 /// The values that the counters of a `.fst` file take.
@@ -35,7 +35,7 @@ pub struct FastOptions {
 struct Regions<'a>(Vec<(&'a str, Option<usize>)>);
 
 pub fn read(source: &Source, options: &FastOptions) -> Result<Model> {
-    let tokens = &mut Tokens::new(source, Comments::Slashes)?;
+    let tokens = &mut Tokens::new(source, Lexicon::Fast)?;
     let (grammar, rules) = automaton(tokens)?;
     let (strategy, (regions, computes)) = (source.span_of(tokens.peek()), strategies(tokens)?);
     let is_default = |name: &&str| *name == "bad" || name.starts_with("bad_");

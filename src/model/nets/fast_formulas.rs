@@ -1,7 +1,7 @@
 //! The formulas and terms of a `.fst` file.
 
-use super::tokens::{Names, Tokens, is_name, is_number};
 use crate::base::{Error, Result, budget, with_deep_stack};
+use crate::model::tokens::{Names, Tokens, is_name, is_number};
 use crate::solver::arithmetic::{Formula, Linear, Variable};
 
 /// How deep parentheses and signs may nest. Tools write a level for each counter of a conjunction.

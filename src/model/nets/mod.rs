@@ -6,6 +6,5 @@ pub mod fast;
 mod fast_formulas;
 pub mod pnml;
 pub mod spec;
-mod tokens;
 mod wording;
 mod xml;

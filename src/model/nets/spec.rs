@@ -1,15 +1,15 @@
 //! mist's `.spec`: rules over natural counters, with initial states and a target.
 
-use super::tokens::{Comments, Names, Tokens, is_name, is_number};
 use super::wording::shown;
 use crate::base::{Result, Source};
 use crate::model::counters::{Declaration, Machine, Rule, Sort};
 use crate::model::smv::Model;
+use crate::model::tokens::{Lexicon, Names, Tokens, is_name, is_number};
 use crate::solver::arithmetic::{Formula, Int, Linear};
 
 pub fn read(source: &Source) -> Result<Model> {
     let (tokens, mut counters, mut rules) =
-        (&mut Tokens::new(source, Comments::Hash)?, Names::new("counter", 0), Vec::new());
+        (&mut Tokens::new(source, Lexicon::Mist)?, Names::new("counter", 0), Vec::new());
     tokens.expect(&["vars"])?;
     while !tokens.eat("rules") {
         if !is_name(tokens.peek()) {

@@ -1,14 +1,11 @@
 //! The steps of a rewriting system, one word at a time.
 
 use super::model::{Test, Words};
-use super::rewriting::{state_of, word_of};
+use super::rewriting::{Steps, state_of, word_of};
 use crate::base::{AtomId, Error, Instant, Interner, Label, Result, Stamp, State, budget};
 use crate::model::formats::split_names;
 use crate::model::{Description, Dynamics, Form, Value, Wanted};
-use crate::solver::automata::Symbol;
-
-/// Among how many of the shortest initial words a random run starts.
-const RANDOM_STARTS: usize = 100;
+use crate::solver::automata::{Dfa, Symbol};
 
 impl Test {
     pub(super) fn holds(&self, at: Instant) -> bool {
@@ -48,6 +45,10 @@ impl Dynamics for Words {
 
     fn step(&self, from: &State, to: &State, wanted: &Wanted, offered: &Label) -> Result<Option<Label>> {
         let (goal, mut found) = (word_of(to), None);
+        // A transducer may make very many words of one.
+        if let Steps::Transducer(steps) = &self.system.steps {
+            return Ok(steps.image(&Dfa::word(&word_of(from)))?.contains(&goal).then(Label::default));
+        }
         self.system.each_step(&word_of(from), &mut |label, target| {
             let at = Instant { state: from, step: Some((&label, to)) };
             let fits = *target == goal && wanted.iter().all(|&(atom, value)| self.test(atom).holds(at) == value);
@@ -60,17 +61,18 @@ impl Dynamics for Words {
 
     /// The initial words come shortest first.
     fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>> {
-        let Some(from) = from else {
-            return Ok(self.system.initial_words()?.first_words(most)?.iter().map(|word| state_of(word)).collect());
-        };
+        let first_of = |words: &Dfa| Ok(words.first_words(most)?.iter().map(|word| state_of(word)).collect());
+        let Some(from) = from else { return first_of(self.system.initial_words()?) };
+        if let Steps::Transducer(steps) = &self.system.steps {
+            return first_of(&steps.image(&Dfa::word(&word_of(from)))?);
+        }
         let mut found = Interner::default();
         self.system.each_step(&word_of(from), &mut |_, target| _ = found.intern(state_of(target)))?;
         Ok(found.values().iter().take(most).cloned().collect())
     }
 
-    fn random_successor(&self, from: Option<&State>, rng: &mut fastrand::Rng) -> Result<Option<State>> {
-        let mut all = self.successors(from, if from.is_some() { usize::MAX } else { RANDOM_STARTS })?;
-        Ok((!all.is_empty()).then(|| all.swap_remove(rng.u64(..all.len() as u64) as usize)))
+    fn has_endless_start(&self) -> Result<bool> {
+        Ok(self.system.initial_words()?.count().is_none())
     }
 
     fn holds(&self, atom: AtomId, at: Instant) -> Result<bool> {

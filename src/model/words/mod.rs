@@ -7,6 +7,7 @@ pub(super) mod pdaaal;
 mod rewriting;
 mod rules;
 pub(super) mod rules_file;
+pub(super) mod transducer_file;
 
 pub use model::{Test, Words};
 pub use rewriting::{Policy, Rewriting, Steps, state_of, word_of};

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::rewriting::Rewriting;
 use crate::base::{AtomId, HashMap, Span, Stamp};
-use crate::logic::{Atom, Claim, Formula, Kind, Property, Spec};
+use crate::logic::{Atom, Property, Spec};
 use crate::solver::automata::Nfa;
 
 /// What an atom asks.
@@ -46,9 +46,7 @@ impl Words {
 
     /// Gives the file an invariant of its own: that the proposition `bad` never holds.
     pub fn add_invariant(&mut self, name: &str, bad: &str, span: &Span) {
-        let bad = Formula::new(Kind::Atom(self.atoms[self.by_name[bad]].1.clone()), span.clone());
-        let (claim, span) = (Claim::Invariant(Formula::new(Kind::Not(bad), span.clone())), span.clone());
-        self.spec.properties.push(Property { name: name.into(), span, claim, expect: None, bindings: Vec::new() });
+        self.spec.properties.push(Property::never(name, self.atoms[self.by_name[bad]].1.clone(), span.clone()));
     }
 
     pub(super) fn add_atom(&mut self, name: &str, test: Test) -> &mut Atom {
@@ -61,6 +59,11 @@ impl Words {
     /// What `atom` asks.
     pub fn test(&self, atom: AtomId) -> &Test {
         &self.atoms[atom.index()].2
+    }
+
+    /// Whether `atom` holds of the steps by the rule with that `index`.
+    pub fn holds_of_rule(&self, atom: AtomId, index: usize) -> bool {
+        matches!(self.test(atom), Test::Rule(rules) if rules.contains(index))
     }
 
     /// Whether it is a pushdown system.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::rules::Rules;
 use crate::base::{Label, Result, State, budget};
-use crate::solver::automata::{Dfa, Nfa, Symbol};
+use crate::solver::automata::{Dfa, Nfa, Symbol, Transducer};
 
 /// Where a rule `u -> v` applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Policy {
 pub enum Steps {
     /// By a rule, whose index is the step's label.
     Rules(Policy, Rules),
+    /// By a transducer, of which each edge reads and writes. A step has no label.
+    Transducer(Transducer),
 }
 
 /// A transition system whose states are words.
@@ -63,12 +65,20 @@ impl Rewriting {
     pub fn rules(&self) -> Option<(Policy, &Rules)> {
         match &self.steps {
             Steps::Rules(policy, rules) => Some((*policy, rules)),
+            Steps::Transducer(_) => None,
         }
     }
 
     /// Its rules, if it is a pushdown system.
     pub fn prefix_rules(&self) -> Option<&Rules> {
         self.rules().filter(|(policy, _)| *policy == Policy::Prefix).map(|(_, rules)| rules)
+    }
+
+    /// Whether it is a line of processes that stay: each step replaces symbols where they are, one for one.
+    pub fn keeps_length(&self) -> bool {
+        self.rules().is_none_or(|(policy, rules)| {
+            policy == Policy::Factor && rules.all().iter().all(|rule| rule.left.len() == rule.right.len())
+        })
     }
 
     /// The initial words, as their minimal automaton.
@@ -82,6 +92,13 @@ impl Rewriting {
     /// Shows `visit` the label and the target of each step from `word`.
     pub fn each_step(&self, word: &[Symbol], visit: &mut dyn FnMut(Label, &[Symbol])) -> Result<()> {
         match &self.steps {
+            Steps::Transducer(steps) => {
+                steps
+                    .image(&Dfa::word(word))?
+                    .first_words(usize::MAX)?
+                    .iter()
+                    .for_each(|it| visit(Label::default(), it));
+            }
             Steps::Rules(policy, rules) => {
                 for at in 0..=if *policy == Policy::Factor { word.len() } else { 0 } {
                     budget::tick(3)?;

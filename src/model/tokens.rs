@@ -1,16 +1,20 @@
-//! The words and signs of `.spec` and `.fst` files.
+//! The words and signs of the formats in which line ends mean nothing.
 
 use crate::base::{Error, HashMap, Result, Source, Span, budget};
 use crate::model::counters::Updates;
 use crate::solver::arithmetic::{Int, Linear, Variable};
 
-/// How a format writes comments.
+/// What sets the formats apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Comments {
-    /// From `#` to the end of the line.
-    Hash,
-    /// As C does. The format has strings too.
-    Slashes,
+pub enum Lexicon {
+    /// A comment runs from `#` to the end of the line.
+    Mist,
+    /// Comments are as in C, and there are strings.
+    Fast,
+    /// Comments are as in C, and a name may start with a digit.
+    Transducer,
+    /// Comments are between `(*` and `*)`, and nest. There are strings.
+    Timbuk,
 }
 
 const PAIRS: [&[u8]; 9] = [b"->", b":=", b"<=", b">=", b"!=", b"==", b"<>", b"&&", b"||"];
@@ -31,8 +35,22 @@ pub fn is_number(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_digit())
 }
 
+/// The length of the comment at the start of `rest`.
+fn nested_comment(source: &Source, rest: &str) -> Result<usize> {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 {
+        (depth, at) = match rest.as_bytes()[at..] {
+            [] => return Err(Error::at(&source.span_of(&rest[..2]), "this comment has no end")),
+            [b'(', b'*', ..] => (depth + 1, at + 2),
+            [b'*', b')', ..] => (depth - 1, at + 2),
+            _ => (depth, at + 1),
+        };
+    }
+    Ok(at)
+}
+
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a Source, comments: Comments) -> Result<Self> {
+    pub fn new(source: &'a Source, lexicon: Lexicon) -> Result<Self> {
         let (mut rest, mut items) = (source.text(), Vec::new());
         while let Some(first) = rest.chars().next() {
             let run = |is_in: fn(u8) -> bool| rest.bytes().position(|byte| !is_in(byte)).unwrap_or(rest.len());
@@ -40,15 +58,18 @@ impl<'a> Tokens<'a> {
                 let end = rest[open..].find(close).map(|at| open + at + close.len());
                 end.ok_or_else(|| Error::at(&source.span_of(&rest[..open]), format!("this {what} has no end")))
             };
-            let (length, is_token) = match (rest.as_bytes(), comments) {
+            let (length, is_token) = match (rest.as_bytes(), lexicon) {
                 _ if first.is_whitespace() => (first.len_utf8(), false),
-                _ if is_name(rest) => (run(|byte| byte.is_ascii_alphanumeric() || byte == b'_'), true),
+                _ if is_name(rest) || is_number(rest) && lexicon == Lexicon::Transducer => {
+                    (run(|byte| byte.is_ascii_alphanumeric() || byte == b'_'), true)
+                }
                 _ if is_number(rest) => (run(|byte| byte.is_ascii_digit()), true),
-                ([b'#', ..], Comments::Hash) | ([b'/', b'/', ..], Comments::Slashes) => {
+                ([b'#', ..], Lexicon::Mist) | ([b'/', b'/', ..], Lexicon::Fast | Lexicon::Transducer) => {
                     (run(|byte| byte != b'\n'), false)
                 }
-                ([b'/', b'*', ..], Comments::Slashes) => (closed(2, "*/", "comment")?, false),
-                ([b'"', ..], Comments::Slashes) => (closed(1, "\"", "string")?, true),
+                ([b'/', b'*', ..], Lexicon::Fast | Lexicon::Transducer) => (closed(2, "*/", "comment")?, false),
+                ([b'(', b'*', ..], Lexicon::Timbuk) => (nested_comment(source, rest)?, false),
+                ([b'"', ..], Lexicon::Fast | Lexicon::Timbuk) => (closed(1, "\"", "string")?, true),
                 (bytes, _) if PAIRS.iter().any(|pair| bytes.starts_with(pair)) => (2, true),
                 _ => (first.len_utf8(), true),
             };
