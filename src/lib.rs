@@ -67,13 +67,13 @@ mod tests;
 
 pub use base::budget::memory::CountingAllocator;
 pub use base::{
-    Diagnostic, Error, Fold, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning,
+    Call, Diagnostic, Error, Fold, Label, Limits, Position, Result, Run, Source, Span, State, StateId, Stop, Warning,
     WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
+    Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable, ReachableWords,
     Refinement, Report, Restriction, Semantics, Simulation, SizedReport, Sizes, Symmetry, Trace, Unchecked, check,
-    check_any_size, distinguish, eval, info, reachable, read_properties, refines, satisfy, topology,
+    check_any_size, distinguish, eval, info, reachable, reachable_words, read_properties, refines, satisfy, topology,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,5 +1,7 @@
 //! States and runs of any model. Only the model knows what their numbers mean.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
@@ -55,15 +57,43 @@ pub struct Run {
     /// For a lasso, the index that follows the last state.
     pub loop_start: Option<usize>,
     /// The label of the step that leaves each state. A loop that was added to a dead end has none, and it is empty
-    /// where turns are left out. The last state of
+    /// where turns or a call are left out. The last state of
     /// a circuit's finite run has one if what fails there reads an input.
     pub inputs: Vec<Label>,
-    /// The loops that are not written out, in order. Only a model with unbounded numbers has any.
+    /// The loops that are not written out, in order. Only a model with unbounded numbers or a stack has any.
     pub folds: Vec<Fold>,
+    /// The calls of a pushdown system that are not written out, in order.
+    pub calls: Vec<Call>,
+}
+
+/// Two or more steps that lead from a listed state to the next.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Call {
+    /// The index of the state that it starts in.
+    pub after: usize,
+    /// How many steps it has.
+    pub steps: BigUint,
+    pub(crate) derivation: Arc<Derivation>,
+    /// Which call of that it is.
+    pub(crate) index: u32,
+}
+
+/// The parts of some calls. Each makes only earlier ones, so a few lines can stand for exponentially many steps.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Derivation(pub Vec<Vec<Part>>);
+
+/// A part of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// A step by the rule with this index.
+    Rule(u32),
+    /// The call with this index.
+    Call(u32),
 }
 
 /// A loop of which a run lists two turns. At each place in it, each variable changes by the same amount from each turn
-/// to the next.
+/// to the next, or a stack grows by the same symbols.
 ///
 /// With a number of turns, the run lists the first and the last, each with both its ends, so that no step joins them.
 /// With none, the run ends in the first two, and goes on so for ever.
@@ -111,7 +141,12 @@ impl Run {
     /// The state that follows the one at `index`.
     pub(crate) fn successor(&self, index: usize) -> Option<&State> {
         let next = self.states.get(index + 1).or_else(|| self.states.get(self.loop_start?));
-        next.filter(|_| self.fold_after(index).is_none())
+        next.filter(|_| self.fold_after(index).is_none() && self.call_after(index).is_none())
+    }
+
+    /// The call that is left out after the state at `index`.
+    pub(crate) fn call_after(&self, index: usize) -> Option<&Call> {
+        self.calls.iter().find(|call| call.after == index)
     }
 
     /// The loop of which turns are left out after the state at `index`.
@@ -123,7 +158,8 @@ impl Run {
     pub fn time(&self, index: usize) -> BigUint {
         let before = self.folds.iter().filter(|fold| fold.resumes() <= index);
         let left_out = before.filter_map(|fold| Some((fold.turns.as_ref()? - 2u8) * fold.length - 1u8));
-        left_out.sum::<BigUint>() + index
+        let in_calls = self.calls.iter().filter(|call| call.after < index).map(|call| &call.steps - 1u8);
+        left_out.chain(in_calls).sum::<BigUint>() + index
     }
 
     /// How many states it has up to the last that it lists.

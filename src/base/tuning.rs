@@ -342,6 +342,19 @@ pub struct Tuning {
     /// visits for each before it starts again with more. Small values mostly do, and a wide search stays shallow.
     pub first_width: usize,
     pub pairs_per_width: usize,
+    /// The work that saturation has to itself, before the words of a pushdown system may be listed too.
+    pub listing_of_stacks_delay: u64,
+    /// A run of a pushdown system with more steps keeps its calls folded.
+    pub longest_listed_run: usize,
+    /// Its outer calls are unfolded as long as it has at most so many steps and calls.
+    pub parts_of_folded_run: usize,
+    /// How many states of a monitor are explored before a first look at which of them a pushdown system comes to.
+    pub monitor_states_per_round: usize,
+    /// The automaton of the reachable stacks is made minimal once it has been asked about so many languages.
+    pub walks_before_shrinking: usize,
+    /// The work for that, and more for each of its states. It is left as it is if that is too little.
+    pub shrinking_work: u64,
+    pub shrinking_per_state: u64,
     /// How far a breadth-first search goes for a shorter run of a counter system, in states and in depth. The manual
     /// promises these.
     pub shortening_states: usize,
@@ -509,6 +522,13 @@ impl Tuning {
         listed_numbers: 1 << 26,
         first_width: 6,
         pairs_per_width: 4000,
+        listing_of_stacks_delay: 1000 * MILLISECOND,
+        longest_listed_run: 2000,
+        parts_of_folded_run: 24,
+        monitor_states_per_round: 64,
+        walks_before_shrinking: 8,
+        shrinking_work: 20 * MILLISECOND,
+        shrinking_per_state: 200,
         shortening_states: 100_000,
         shortening_depth: 50,
         impossible_fault_work: 20 * MILLISECOND,

@@ -30,7 +30,7 @@ pub use monitor::monitor;
 pub use options::{Options, Progress, Symmetry};
 pub use outcome::{Outcome, Report, Restriction, Sizes, Unchecked};
 pub use owner::{Checker, read_properties};
-pub use reach::{Reachable, reachable};
+pub use reach::{Reachable, ReachableWords, reachable, reachable_words};
 pub use refines::{Refinement, Simulation, refines};
 pub use satisfy::{Trace, distinguish, satisfy};
 pub use semantics::check_each_semantics;

@@ -1,15 +1,20 @@
-//! The reachable states of a model, as a Presburger formula over its variables.
+//! The reachable states of a model: a Presburger formula over its variables, or the words of a pushdown system.
 
 use std::sync::Arc;
 
 use super::options::Options;
 use crate::base::budget::tuning;
-use crate::base::{Error, Result, Source};
+use crate::base::{Error, Limits, Result, Source, with_deep_stack};
 use crate::logic::Fairness;
 use crate::model::counters::{Declaration, Machine, Sort};
-use crate::model::{Dynamics, Model, Value};
+use crate::model::formats::Quoted;
+use crate::model::{Dynamics, Form, Model, Value};
 use crate::procedure::{self, Finding, Goal, Question, Survey};
 use crate::solver::arithmetic::{self, Formula, Node, Optimum, Solver, Symbol};
+use crate::search::pushdown::Pushdown;
+use crate::solver::automata::Dfa;
+use crate::syntax::names::quote;
+use crate::syntax::property::is_keyword;
 use crate::syntax::smv::{Expr, Op};
 
 /// The states that the runs of a model come to. What it says of values outside a variable's type means nothing.
@@ -56,6 +61,38 @@ pub fn reachable(model: &Model, options: &Options) -> Result<Reachable> {
         let symbols = machine.variables.iter().map(|variable| symbol(model, variable)).collect();
         Ok(Reachable { states, machine, symbols })
     })
+}
+
+/// The words that the runs of a pushdown system come to.
+#[derive(Clone, Debug)]
+pub struct ReachableWords {
+    words: Dfa,
+    /// How a regex names each symbol.
+    names: Vec<String>,
+}
+
+impl ReachableWords {
+    /// As a regex between slashes, which may be exponentially long.
+    pub fn to_regex(&self, limits: &Limits) -> Result<String> {
+        limits.enforce(|| with_deep_stack(|| Ok(format!("/{}/", self.words.to_regex()?.show(&self.names)))))
+    }
+
+    /// As their minimal automaton, in Graphviz's language.
+    pub fn to_dot(&self) -> String {
+        self.words.to_dot(&self.names)
+    }
+}
+
+/// The reachable words of a `model` whose rules rewrite prefixes.
+pub fn reachable_words(model: &Model, options: &Options) -> Result<ReachableWords> {
+    let model = match model.dynamics().form() {
+        _ if options.reversals.is_some() => return Err(Error::input("--reversals is for models with unbounded counters")),
+        Some(Form::Words(model)) if model.is_prefix() => model,
+        _ => return Err(Error::input("only the reachable words of a pushdown system are known as a regular set")),
+    };
+    let name = |name: &String| if is_keyword(name, false) { quote(name) } else { Quoted(name).to_string() };
+    let words = options.enforce_untimed(|| options.timed(|| Pushdown::new(model)?.words()))?;
+    Ok(ReachableWords { words, names: model.system.symbols.iter().map(name).collect() })
 }
 
 /// `cases` with each bound moved to a value that its case attains, which a congruence may keep it from.

@@ -5,13 +5,15 @@ use super::console::Console;
 use super::progress::ProgressLine;
 use super::status::{Failure, Status};
 use crate::checker::{self, Options};
+use crate::model::Form;
 
 const EXAMPLES: &str = "\
 Examples:
   hscheck reach bucket.smv
-  hscheck reach protocol.fst --to smtlib";
+  hscheck reach protocol.fst --to smtlib
+  hscheck reach interrupts.rules --to dot";
 
-/// Print the reachable states of a model as a formula over its variables
+/// Print the reachable states of a model as a formula over its variables, or a pushdown system's as a regex
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -19,20 +21,23 @@ pub(super) struct Args {
     model: ModelArgs,
     #[command(flatten)]
     restriction: RestrictionArgs,
-    /// How to write the formula
-    #[arg(long, value_name = "SYNTAX", value_enum, default_value_t, help_heading = "Output")]
-    to: Syntax,
+    /// How to write them [default: test, or regex for words]
+    #[arg(long, value_name = "SYNTAX", value_enum, help_heading = "Output")]
+    to: Option<Syntax>,
     #[command(flatten)]
     limits: LimitArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Syntax {
     /// A state test, as `invariant` takes it
-    #[default]
     Test,
     /// The definition of a function `reach`, in SMT-LIB
     Smtlib,
+    /// A regex over the symbols, as `prop` takes it
+    Regex,
+    /// The minimal automaton of the words, for Graphviz
+    Dot,
 }
 
 impl Args {
@@ -41,13 +46,15 @@ impl Args {
             Options { limits: self.limits.limits(), reversals: self.restriction.reversals, ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
             let progress = ProgressLine::start("finding the reachable states");
-            let states = checker::reachable(model, &options)?;
-            drop(progress);
-            let text = match self.to {
-                Syntax::Test => states.to_test(),
-                Syntax::Smtlib => states.to_smtlib(),
+            let has_words = matches!(model.dynamics().form(), Some(Form::Words(_)));
+            let text = match self.to.unwrap_or(if has_words { Syntax::Regex } else { Syntax::Test }) {
+                Syntax::Test => checker::reachable(model, &options)?.to_test() + "\n",
+                Syntax::Smtlib => checker::reachable(model, &options)?.to_smtlib() + "\n",
+                Syntax::Regex => checker::reachable_words(model, &options)?.to_regex(&options.limits)? + "\n",
+                Syntax::Dot => checker::reachable_words(model, &options)?.to_dot(),
             };
-            console.print_file(text + "\n")?;
+            drop(progress);
+            console.print_file(text)?;
             Ok(Status::Ok)
         })
     }

@@ -7,14 +7,26 @@ use super::decision::{Answer, Bound, Decision, Trail};
 use super::plan::{self, Plan};
 use super::weighed::Intervals;
 use super::world::World;
-use crate::base::{Error, Result, budget};
+use crate::base::{Error, Result, Stop, budget};
 use crate::logic::core::{ANY_LENGTH, Cases, Hs, Test, Window};
-use crate::logic::{Claim, Extremum, Gain, Number, Objective, Rational};
+use crate::logic::{Claim, Extremum, Formula, Gain, Number, Objective, Rational};
 use crate::monitor::Surroundings;
 use crate::search::{FairSets, Heaviest, Searchable, Space, Weight, Weights, heaviest_states, path};
+use crate::solver::arithmetic::Int;
 
 /// An answer with its witness.
 type Witnessed<S> = (Answer, Option<Trail<<S as Space>::State>>);
+
+/// A lasso from `from` inside `within` whose loop visits `counted`, with its exit to `to`.
+fn endless<S: Space>(space: &S, [from, to, counted, within]: [&S::Set; 4]) -> Result<Option<Trail<S::State>>> {
+    let fair = FairSets { justice: vec![counted.clone()], compassion: Vec::new() };
+    let Some(lasso) = fair.lasso(space, from, within)?.filter(|it| !space.has_leap(&it.states)) else {
+        return Ok(None);
+    };
+    let mut exit = path(space, &space.singleton(&lasso.states[lasso.loop_start])?, to, within)?;
+    let is_whole = !space.has_leap(&exit);
+    Ok(is_whole.then(|| Trail { loop_start: Some(lasso.loop_start), exit: exit.split_off(1), ..lasso.states.into() }))
+}
 
 /// The extreme path from `from` to `to` inside `within`, by its visits to `counted`. Every state of `within` must lie
 /// on such a path. For a maximum without bound, it is a lasso with its exit.
@@ -25,14 +37,8 @@ pub(super) fn extreme_path<S: Space>(
 ) -> Result<Witnessed<S>> {
     let best = if extremum == Extremum::Min {
         space.lightest_path(from, to, counted)?
-    } else if let Some(lasso) =
-        (FairSets { justice: vec![counted.clone()], compassion: Vec::new() }).lasso(space, from, within)?
-    {
-        let exit = path(space, &space.singleton(&lasso.states[lasso.loop_start])?, to, within)?.split_off(1);
-        return Ok((
-            Answer::Unbounded,
-            Some(Trail { loop_start: Some(lasso.loop_start), exit, ..lasso.states.into() }),
-        ));
+    } else if let Some(lasso) = endless(space, [from, to, counted, within])? {
+        return Ok((Answer::Unbounded, Some(lasso)));
     } else {
         space.heaviest_path(from, to, counted, within)?
     };
@@ -61,7 +67,10 @@ pub(super) fn bound<S: Searchable>(
     let (sought, two_way) = (core.sought(claim)?, context.two_way(&core)?);
     let mut cases = Cases::new(&mut core, &two_way);
     let (is_regular, (window, when)) = match objective {
-        Objective::Value(_) => (cases.is_regular(sought), (ANY_LENGTH, sought)),
+        // The rounds for a window need not end in an infinite space.
+        _ if matches!(objective, Objective::Value(_)) || !S::IS_FINITE => {
+            (cases.is_regular(sought), (ANY_LENGTH, sought))
+        }
         _ => (cases.is_regular(sought), cases.without_window(sought)),
     };
     let by = |plan| {
@@ -126,22 +135,41 @@ fn measure<S: Searchable>(
     let intervals = Intervals::new(world, when, window, Space::reachable)?;
     let (Intervals { pairs, ends, window }, sign, measures) = (&intervals, sign(extremum), objective.measures());
     let mut weigh = |factor, index: usize| weights(world, factor, &measures[index].gains())?.lifted(pairs);
-    let (answer, trail) = if let Some(counted) = objective.counted().filter(|_| *window == ANY_LENGTH) {
+    let counted = objective.counted().filter(|_| *window == ANY_LENGTH);
+    let by_count = |world: &mut World<S>, counted: Option<&Formula>| {
         let counted = counted.map_or(Ok(Test::TRUE), |test| world.core.lower_test(test))?;
         let useful = if extremum == Extremum::Max { pairs.reach_back(ends, &pairs.all())? } else { pairs.all() };
-        extreme_path(pairs, extremum, [&pairs.initial(), ends, &pairs.lift(&world.states(counted)?)?, &useful])?
+        Ok::<_, Error>([pairs.initial(), ends.clone(), pairs.lift(&world.states(counted)?)?, useful])
+    };
+    let (answer, trail) = if let Some(counted) = counted.filter(|_| S::IS_FINITE) {
+        extreme_path(pairs, extremum, by_count(world, counted)?.each_ref())?
     } else {
         let (dividend, constant) = (weigh(sign, 0)?, sign * Weight::from(measures[0].constant));
         let found = match objective {
             Objective::Ratio(..) => greatest_ratio(&intervals, &dividend, constant, &weigh(1, 1)?)?,
             _ => intervals.heaviest(&dividend)?.map(|heaviest| match &heaviest {
                 Heaviest::Path(path) => (Some((dividend.of_path(pairs, path) + constant).into()), heaviest),
-                Heaviest::Cycle(_) => (None, heaviest),
+                _ => (None, heaviest),
             }),
         };
-        let Some((most, heaviest)) = found else { return Ok((Answer::NoValue, None)) };
-        let attained = matches!(heaviest, Heaviest::Path(_));
-        (most.map_or(Ok(Answer::Unbounded), |most| answer(most * sign, attained))?, Some(intervals.trail(heaviest)?))
+        match found {
+            None => (Answer::NoValue, None),
+            Some((_, Heaviest::Folded(path, weight))) => {
+                let value = if extremum == Extremum::Max { weight } else { -weight } + Int::from(measures[0].constant);
+                (Answer::integer(&value), Some(path.into()))
+            }
+            Some((_, Heaviest::Unbounded)) => {
+                let sets = counted.map(|counted| by_count(world, counted)).transpose()?;
+                (Answer::Unbounded, sets.map(|sets| endless(pairs, sets.each_ref())).transpose()?.flatten())
+            }
+            Some((most, heaviest)) => {
+                let attained = matches!(heaviest, Heaviest::Path(_));
+                (
+                    most.map_or(Ok(Answer::Unbounded), |most| answer(most * sign, attained))?,
+                    Some(intervals.trail(heaviest)?),
+                )
+            }
+        }
     };
     Ok((answer, trail.map(|trail| trail.map(|pair| pairs.origin(pair)))))
 }
@@ -164,6 +192,7 @@ fn greatest_ratio<S: Searchable>(
         let (above, below) = match &found {
             Heaviest::Path(path) => (dividend.of_path(pairs, path) + constant, divisor.of_path(pairs, path)),
             Heaviest::Cycle(cycle) => (dividend.of_cycle(pairs, cycle), divisor.of_cycle(pairs, cycle)),
+            Heaviest::Folded(..) | Heaviest::Unbounded => return Err(Stop::GaveUp.into()),
         };
         if below == 0 {
             return Ok(Some((None, found)));

@@ -11,7 +11,7 @@ use super::plan::{self, Plan};
 use super::weighed::Intervals;
 use super::world::World;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Stop};
 use crate::logic::core::{ANY_LENGTH, Case, Cases, Core, Hs, Move, Narrowing, Sum, Test};
 use crate::logic::{Claim, Needs};
 use crate::search::{Heaviest, Searchable, Weights, path};
@@ -108,6 +108,7 @@ fn is_reached<S: Searchable>(intervals: &Intervals<S>, weights: &Weights<S::Set>
     if intervals.window == ANY_LENGTH {
         return Ok(match intervals.heaviest(weights)? {
             Some(Heaviest::Path(path)) => weights.of_path(&intervals.pairs, &path) >= least,
+            Some(Heaviest::Folded(_, weight)) => *weight.to_big() >= least.into(),
             found => found.is_some(),
         });
     }
@@ -142,6 +143,9 @@ fn by_rounds<S: Searchable>(
                 firsts if case.whole.is_some() && !space.is_empty(&firsts) => (Vec::new(), firsts),
                 _ => {
                     let before = path(space, &initial, &space.pre(&starts)?, &all)?;
+                    if space.has_leap(&before) {
+                        return Err(Stop::GaveUp.into());
+                    }
                     let firsts = space.post(&space.singleton(&before[before.len() - 1])?)?;
                     (before, firsts)
                 }

@@ -110,7 +110,7 @@ impl<S: Searchable> Decider<S> {
     pub fn describe(&mut self, trail: Trail<S::State>, first: Option<&State>) -> Result<Trail<State>> {
         let (Context { space, runs, .. }, none) = (&self.context, Fairness::default());
         let described = describe(space, &trail, first, runs.as_ref().map_or(&none, |runs| &runs.fairness));
-        self.described.extend(trail.states.into_iter().chain(trail.exit));
+        self.described.extend(trail.states.into_iter().chain(trail.exit).filter(|state| space.leap(state).is_none()));
         described
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::base::{AtomId, Fold, Result, Run, index_at};
+use crate::base::{AtomId, Call, Fold, Result, Run, index_at};
 use crate::logic::Rational;
 use crate::logic::core::Narrowing;
 use crate::model::Dynamics;
@@ -131,6 +131,8 @@ pub struct Trail<State> {
     pub loop_start: Option<usize>,
     /// The loops that are not written out.
     pub folds: Vec<Fold>,
+    /// The calls that are not.
+    pub calls: Vec<Call>,
     /// For each state, the values that atoms about steps must have there. Empty if none matters. Those for the
     /// steps into `exit` follow.
     pub steps: Vec<Vec<(AtomId, bool)>>,
@@ -154,20 +156,21 @@ impl<State> Trail<State> {
     pub fn map<T>(&self, convert: impl Fn(&State) -> T) -> Trail<T> {
         let (states, exit) = (self.states.iter().map(&convert).collect(), self.exit.iter().map(&convert).collect());
         let Self { loop_start, interval, narrowing, may_be_longer, .. } = *self;
-        let (steps, folds) = (self.steps.clone(), self.folds.clone());
-        Trail { states, exit, steps, folds, loop_start, interval, narrowing, may_be_longer }
+        let (steps, folds, calls) = (self.steps.clone(), self.folds.clone(), self.calls.clone());
+        Trail { states, exit, steps, folds, calls, loop_start, interval, narrowing, may_be_longer }
     }
 }
 
 impl Trail<crate::base::State> {
     /// How many states it has, with those of the turns that are left out.
     pub fn length(&self) -> BigUint {
-        Run { folds: self.folds.clone(), ..Run::default() }.time(self.states.len())
+        Run { folds: self.folds.clone(), calls: self.calls.clone(), ..Run::default() }.time(self.states.len())
     }
 
     /// Its run, with no labels yet.
     pub fn to_run(&self) -> Run {
-        Run { states: self.states.clone(), loop_start: self.loop_start, folds: self.folds.clone(), inputs: Vec::new() }
+        let (folds, calls) = (self.folds.clone(), self.calls.clone());
+        Run { states: self.states.clone(), loop_start: self.loop_start, folds, calls, inputs: Vec::new() }
     }
 
     /// `run`, which has its labels, with the values that `step_atoms` have on its steps.
@@ -184,6 +187,7 @@ impl<State> From<Vec<State>> for Trail<State> {
             states,
             loop_start: None,
             folds: Vec::new(),
+            calls: Vec::new(),
             steps: Vec::new(),
             interval: None,
             exit: Vec::new(),

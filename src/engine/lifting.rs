@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::decision::Trail;
-use crate::base::{AtomId, Error, HashMap, Instant, Label, Result, State, budget};
+use crate::base::{AtomId, Call, Error, Fold, HashMap, Instant, Label, Result, State, budget};
 use crate::logic::{Fairness, Formula, Kind};
 use crate::model::Dynamics;
 use crate::model::system::System;
-use crate::search::Space;
 use crate::search::explicit::{Quotient, Retracer};
 use crate::search::symmetry::{Member, Renaming, Symmetry, composed, inverse};
 use crate::search::threads::{Threaded, Walk};
+use crate::search::{Leap, Space};
 
 /// The loop of a trail, by its positions.
 struct Ring {
@@ -48,7 +48,17 @@ pub fn describe<S: Space>(
     first: Option<&State>,
     fairness: &Fairness,
 ) -> Result<Trail<State>> {
-    let described = trail.map(|state| space.describe(state));
+    let mut described = trail.map(|state| space.describe(state));
+    for (after, state) in trail.states.iter().enumerate() {
+        match space.leap(state) {
+            Some(Leap::Call(call)) => described.calls.push(Call { after, ..Call::clone(call) }),
+            Some(&Leap::Turns(length)) => {
+                described.folds.push(Fold { start: after - 2 * length, length, turns: None });
+                described.loop_start = None;
+            }
+            None => {}
+        }
+    }
     match space.quotient() {
         Some(quotient) if trail.states.len() > 1 || trail.loop_start.is_some() => {
             budget::mark("a run is lifted from classes");

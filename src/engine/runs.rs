@@ -44,7 +44,7 @@ impl<S: Searchable> Runs<S> {
         let total = dead_end.is_none() || deadlock == Deadlock::Loop;
         let model = match (dead_end, deadlock.refusal(has_steps)) {
             (Some(path), Some(error)) => {
-                return Err(error.with_run(describe(model, &path.into(), None, &Fairness::default())?.states.into()));
+                return Err(error.with_run(describe(model, &path.into(), None, &Fairness::default())?.to_run()));
             }
             (Some(_), None) if deadlock == Deadlock::Loop => model.with_loops_at_dead_ends()?,
             _ => model.clone(),

@@ -2,7 +2,7 @@
 
 use super::decision::Trail;
 use super::world::World;
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::logic::core::{ANY_LENGTH, Hs, Window};
 use crate::monitor::Surroundings;
 use crate::search::{Heaviest, Searchable, Weights, Windowed, path};
@@ -43,7 +43,8 @@ impl<S: Searchable> Intervals<S> {
     /// `heaviest` as an interval, or as a lasso with an exit that makes it one after any number of turns.
     pub fn trail(&self, heaviest: Heaviest<S::State>) -> Result<Trail<S::State>> {
         let mut cycle = match heaviest {
-            Heaviest::Path(path) => return Ok(path.into()),
+            Heaviest::Path(path) | Heaviest::Folded(path, _) => return Ok(path.into()),
+            Heaviest::Unbounded => return Err(Error::internal("an interval without a bound has no cycle")),
             Heaviest::Cycle(cycle) => cycle,
         };
         let (pairs, all) = (&self.pairs, self.pairs.all());

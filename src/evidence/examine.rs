@@ -3,6 +3,7 @@
 use super::along_run::AlongRun;
 use super::beyond::{Beyond, Labels, Rereading};
 use super::bound;
+use super::calls;
 use super::examiner::Examiner;
 use super::folded;
 use super::periodic::Periodic;
@@ -36,6 +37,13 @@ pub fn examine(
     let explained = match claim {
         _ if is_opaque && let Some(Form::Counters(machine)) = examiner.model.form() => {
             folded::confirm(examiner, machine, (claim, answer), (trail, run))?;
+            evidence.exit.clone_from(&trail.exit);
+            None
+        }
+        _ if !(run.folds.is_empty() && run.calls.is_empty())
+            && let Some(Form::Words(words)) = examiner.model.form() =>
+        {
+            calls::confirm(examiner, words, (claim, answer), (run, interval))?;
             evidence.exit.clone_from(&trail.exit);
             None
         }

@@ -53,7 +53,7 @@ impl Examiner<'_> {
     /// The same for a trail that may start anywhere, and whose loop, if it has one, must be fair.
     pub(super) fn side_trace(&self, trail: &Trail<State>) -> Result<Run> {
         let run = self.path(trail)?;
-        trail.loop_start.map_or(Ok(()), |_| self.confirm_fair(&run)).map(|()| run)
+        trail.loop_start.filter(|_| run.calls.is_empty()).map_or(Ok(()), |_| self.confirm_fair(&run)).map(|()| run)
     }
 
     fn path(&self, trail: &Trail<State>) -> Result<Run> {

@@ -13,6 +13,7 @@
 mod along_run;
 mod beyond;
 mod bound;
+mod calls;
 mod certificate;
 mod chart;
 mod examine;

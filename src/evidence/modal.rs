@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::reading::{Reading, accepts, after};
 use super::tree::Place;
-use crate::base::{Error, Result, budget};
+use crate::base::{Error, Result, Stop, budget};
 use crate::engine::World;
 use crate::logic::core::Hs;
 use crate::logic::{Modality, Relation, Step};
@@ -56,6 +56,10 @@ impl<S: Searchable> Paths<S> {
                 found => found,
             };
             let found = found.ok_or_else(|| Error::internal("a modality has its value for no reason"))?;
+            // A side trace with calls folded cannot be read state by state.
+            if self.reading.world.space().has_leap(&self.reading.paths[found.path]) {
+                return Err(Stop::GaveUp.into());
+            }
             if found.path != place.path && place.path != from.path {
                 self.shared[found.path] = self.shared[found.path].min(self.shared[place.path]);
             }

@@ -6,7 +6,7 @@ use super::periodic::{Periodic, Truth, Wait};
 use super::tree::{Blame, Fact, Grounds, Judge, Place};
 use super::types::Interval;
 use super::words::quote;
-use crate::base::{Error, Fold, Result, Run, State, budget};
+use crate::base::{Call, Error, Fold, Result, Run, State, budget};
 use crate::engine::Trail;
 use crate::logic::{Formula, Kind, Quantifier, Unary};
 
@@ -156,11 +156,13 @@ impl<'a, 'b> PointJudge<'a, 'b> {
         let &Fact { ref formula, holds: value, place } = finding;
         let beyond = self.beyond.as_mut().ok_or_else(outside_its_logic)?;
         let onward = beyond.onward(formula, value, self.paths[place.path].0.at(place.interval.0))?;
-        let (is_lasso, is_folded) = (onward.loop_start.is_some(), !onward.folds.is_empty());
+        let (is_lasso, is_folded) = (onward.loop_start.is_some(), !onward.folds.is_empty() || !onward.calls.is_empty());
         let (index, (start, end)) = self.go_on(place, onward);
         Ok(match Wait::of(path) {
             // Positions do not count past a fold, so the reasons end here.
-            _ if is_folded => Grounds::note("a run from here shows it, with loops that are not written out".into()),
+            _ if is_folded => {
+                Grounds::note("a run from here shows it, with loops or calls that are not written out".into())
+            }
             Some(wait) if is_lasso => wait.endless(value, place, Place::point(index, start), end),
             Some(wait) => wait.ended(value, place, Place::point(index, end)),
             None => Grounds {
@@ -188,6 +190,7 @@ impl<'a, 'b> PointJudge<'a, 'b> {
         trail.states.extend(onward.states);
         trail.loop_start = onward.loop_start.map(|start| now + start);
         trail.folds = onward.folds.into_iter().map(|fold| Fold { start: now + fold.start, ..fold }).collect();
+        trail.calls = onward.calls.into_iter().map(|call| Call { after: now + call.after, ..call }).collect();
         if !onward.steps.is_empty() {
             trail.steps = std::iter::repeat_n(Vec::new(), now).chain(onward.steps).collect();
         }
@@ -196,7 +199,10 @@ impl<'a, 'b> PointJudge<'a, 'b> {
 
     fn ends_at(&self, place: Place) -> bool {
         let trail = &self.paths[place.path].0;
-        trail.loop_start.is_none() && trail.folds.is_empty() && place.interval.0 + 1 == trail.states.len()
+        trail.loop_start.is_none()
+            && trail.folds.is_empty()
+            && trail.calls.is_empty()
+            && place.interval.0 + 1 == trail.states.len()
     }
 }
 

@@ -10,7 +10,7 @@ use super::log::Log;
 use super::system::System;
 use super::terms::Rewriting;
 use super::words::Words;
-use crate::base::{AtomId, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
+use crate::base::{AtomId, Call, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
 
 /// Among how many of the smallest initial words or terms a random run starts.
 const RANDOM_STARTS: usize = 100;
@@ -64,9 +64,14 @@ pub trait Dynamics: Send + Sync {
     /// The label of a step from `from` to `to` that is as `wanted`, if there is one. `offered` is tried first.
     fn step(&self, from: &State, to: &State, wanted: &Wanted, offered: &Label) -> Result<Option<Label>>;
 
-    /// Whether each turn of a `fold` among `states` is made of steps that are as `wanted` at their places in it.
-    fn has_turns(&self, _states: &[State], _fold: &Fold, _wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
+    /// Whether each turn of a `fold` of `run` is made of steps that are as `wanted` at their places in it.
+    fn has_turns(&self, _run: &Run, _fold: &Fold, _wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
         Ok(false)
+    }
+
+    /// The first of the calls of `run` whose steps do not lead from its state to the next.
+    fn wrong_call<'r>(&self, run: &'r Run) -> Result<Option<&'r Call>> {
+        Ok(run.calls.first())
     }
 
     /// Up to `most` different successors of `from`; of none, initial states. A faulty step leads nowhere.
@@ -128,18 +133,21 @@ impl dyn Dynamics + '_ {
         let (offered, none) = (std::mem::take(&mut run.inputs), Label::default());
         for (index, from) in run.states.iter().enumerate() {
             budget::tick(4)?;
-            let label = match (run.successor(index), run.fold_after(index)) {
-                (Some(to), _) => {
+            let label = match run.successor(index) {
+                Some(to) => {
                     self.step(from, to, wanted.get(index).map_or(&[], |it| it), offered.get(index).unwrap_or(&none))?
                 }
-                (None, Some(_)) => Some(none.clone()),
-                (None, None) => break,
+                None if run.fold_after(index).is_some() || run.call_after(index).is_some() => Some(none.clone()),
+                None => break,
             };
             let Some(label) = label else { return Ok(Some(index)) };
             run.inputs.push(label);
         }
+        if let Some(call) = self.wrong_call(run)? {
+            return Ok(Some(call.after));
+        }
         for fold in &run.folds {
-            if !self.has_turns(&run.states, fold, wanted.get(fold.start..).unwrap_or_default())? {
+            if !self.has_turns(run, fold, wanted.get(fold.start..).unwrap_or_default())? {
                 return Ok(Some(fold.start));
             }
         }

@@ -73,13 +73,12 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Graph(kripke)) => alone(Box::new(Exact::new(problem, growth::Given(Arc::clone(kripke))))),
         Some(Form::System(system)) => for_system(problem, system, backend, &census),
         _ if backend == Backend::Sat => return Err(Error::input("this model cannot be made a circuit")),
-        Some(Form::Words(words)) if !words.is_prefix() => rewriting::for_words(problem, words)?,
+        Some(Form::Words(words)) if words.is_prefix() => rewriting::for_stacks(problem, words)?,
+        Some(Form::Words(words)) => rewriting::for_words(problem, words)?,
         Some(Form::Terms(system)) => rewriting::for_terms(problem, system)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
-        Some(Form::Words(_)) | None if backend == Backend::Symbolic => {
-            return Err(Error::input("this model has no symbolic form"));
-        }
-        Some(Form::Words(_)) | None => alone(Box::new(BreadthFirst(problem))),
+        None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
+        None => alone(Box::new(BreadthFirst(problem))),
     };
     Ok(Portfolio::new(members, census, problem.timeout))
 }

@@ -1,4 +1,4 @@
-//! Which procedures work on a model whose states are words or terms, and the two that serve both.
+//! Which procedures work on a model whose states are words or terms, and the simplest of them.
 
 use std::sync::Arc;
 
@@ -11,14 +11,33 @@ use super::question::{Finding, Goal, Question, Survey};
 use super::regular::{Instances, Method, Regular, Way};
 use super::shares::Role;
 use super::terms::TreeInvariants;
-use crate::base::Result;
 use crate::base::budget::{self, Ticks, tuning};
+use crate::base::{Result, Stop};
 use crate::engine::Engine;
 use crate::model::words::Words;
 use crate::model::{Dynamics, Listed, terms};
+use crate::search::Space;
 use crate::search::explicit::Explicit;
+use crate::search::pushdown::Pushdown;
 
 type Members<'p> = Vec<(Role, Box<dyn Procedure + 'p>)>;
+
+/// The procedures for a pushdown system.
+pub(super) fn for_stacks<'p>(problem: &'p Problem<'p>, model: &'p Words) -> Result<Members<'p>> {
+    if problem.backend == Backend::Explicit {
+        return state_by_state(problem, Arc::new(model.clone()), true);
+    }
+    // Saturation finds no ratio that only a loop approaches, which a listing does if the words are finitely many.
+    let has_rival = problem.adds_up && lists_states(problem);
+    let saturated = Saturated(model, if has_rival { Stage::Complete } else { Stage::Unrivalled });
+    let mut members: Members = vec![(Role::Main, Box::new(Exact::new(problem, saturated)))];
+    if has_rival {
+        let listing = IfFinite(Some(model), Reachable { model: Arc::new(model.clone()), listed: None });
+        let role = Role::Aside { delay: tuning().listing_of_stacks_delay, weight: 1 };
+        members.push((role, Box::new(Exact::new(problem, listing))));
+    }
+    Ok(members)
+}
 
 /// The procedures for lines, rings and queues.
 pub(super) fn for_words<'p>(problem: &'p Problem<'p>, model: &'p Words) -> Result<Members<'p>> {
@@ -113,5 +132,37 @@ impl Growth for Reachable {
 
     fn forget(&mut self) {
         self.listed = None;
+    }
+}
+
+/// The reachable words of a pushdown system, by saturation, and the stage that they bring the procedure to.
+struct Saturated<'a>(&'a Words, Stage);
+
+impl Growth for Saturated<'_> {
+    type Space = Pushdown;
+    const BACKEND: Backend = Backend::Symbolic;
+
+    fn grow(&mut self, _: Ticks) -> Result<Option<(Pushdown, Stage)>> {
+        Ok(Some((Pushdown::new(self.0)?, self.1)))
+    }
+}
+
+/// The listing of a pushdown system, once that is known to have finitely many words.
+struct IfFinite<'a>(Option<&'a Words>, Reachable);
+
+impl Growth for IfFinite<'_> {
+    type Space = Explicit;
+    const BACKEND: Backend = Backend::Explicit;
+
+    fn grow(&mut self, work: Ticks) -> Result<Option<(Explicit, Stage)>> {
+        if let Some(space) = self.0.map(Pushdown::new).transpose()? {
+            space.count(&space.all())?.ok_or(Stop::GaveUp)?;
+            self.0 = None;
+        }
+        self.1.grow(work)
+    }
+
+    fn forget(&mut self) {
+        self.1.forget();
     }
 }

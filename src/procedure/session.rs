@@ -115,24 +115,29 @@ impl<'p, S: Searchable> Session<'p, S> {
             }
             Question::Survey(Survey::Size) if let Some((listing, quotient)) = space.classes().zip(space.quotient()) => {
                 let Tally { states, transitions, initial, dead_ends } = listing.tally(quotient)?;
-                let classes = Some(space.count(&space.all()));
+                let classes = space.count(&space.all())?;
                 Finding::Counted(Box::new(Info { states, classes, transitions, initial, dead_ends, ..Info::default() }))
             }
-            Question::Survey(Survey::Size) => Finding::Counted(Box::new(Info {
-                rows: None,
-                classes: None,
-                counting: None,
-                states: space.count(&space.all()),
-                transitions: space.count_edges()?,
-                initial: space.count(&space.initial()),
-                dead_ends: space.count(&dead_ends(space)?),
-                unreachable: space.count(&space.not(&space.reachable()?)?),
-            })),
+            Question::Survey(Survey::Size) => Finding::Counted(Box::new(self.size()?)),
             Question::Survey(Survey::Surroundings(claim)) => {
                 *decider = Some(self.decider(claim)?);
                 Finding::Ready
             }
         }))
+    }
+
+    fn size(&self) -> Result<Info> {
+        let space = &self.space;
+        let Some(states) = space.count(&space.all())? else { return Ok(Info::uncounted(false)) };
+        let count = |set| space.count(&set).map(Option::unwrap_or_default);
+        Ok(Info {
+            states,
+            transitions: space.count_edges()?,
+            initial: count(space.initial())?,
+            dead_ends: count(dead_ends(space)?)?,
+            unreachable: count(space.not(&space.reachable()?)?)?,
+            ..Info::default()
+        })
     }
 
     fn decide(&self, Query { claim, wants_run, .. }: &Query, decider: &mut Option<Decider<S>>) -> Result<Solution> {

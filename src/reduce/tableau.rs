@@ -79,7 +79,7 @@ impl Tableau {
         let steps = steps
             .map(|(state, label)| (State::new(state.numbers()[..self.original_variables()].into()), label.clone()));
         let (states, inputs) = steps.states.into_iter().unzip();
-        Ok(Run { states, inputs, loop_start: Some(steps.loop_start), folds: Vec::new() })
+        Ok(Run { states, inputs, loop_start: Some(steps.loop_start), ..Run::default() })
     }
 }
 

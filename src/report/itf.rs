@@ -62,11 +62,14 @@ impl Serialize for ItfStates<'_> {
         serializer.collect_seq((0..self.run.states.len()).map(|index| {
             // Every state must have every variable and the last has no inputs, so they go with the notes on the state.
             let mut meta = json!({"index": index});
-            if !self.run.folds.is_empty() {
+            if !self.run.folds.is_empty() || !self.run.calls.is_empty() {
                 meta["time"] = json!({"#bigint": self.run.time(index).to_string()});
             }
             if let Some(fold) = self.run.folds.iter().find(|fold| fold.start == index) {
-                meta["starts"] = super::view::turns(fold).into();
+                meta["starts"] = super::view::turns(self.run, fold).into();
+            }
+            if let Some(call) = self.run.call_after(index) {
+                meta["then"] = super::view::call(call).into();
             }
             if let Some(inputs) = self.run.inputs.get(index).filter(|inputs| !inputs.is_empty()) {
                 meta["inputs"] = self.model.describe_inputs(inputs).into_iter().map(entry).collect();

@@ -418,7 +418,7 @@ impl<'a> EvidenceJson<'a> {
     fn new(model: &'a Model, claim: &Claim, evidence: &'a Evidence, is_sought: bool) -> Self {
         // Only on a finite model does it go without saying.
         let is_worth_saying = is_sought
-            && model.dynamics().form().is_some_and(Form::may_never_end)
+            && model.dynamics().form().is_some_and(|form| form.may_never_end() || form.is_rewritten())
             && matches!(claim, Claim::Hs(_) | Claim::Possible(_) | Claim::Invariant(_))
             && !evidence.run.is_infinite();
         Self {
@@ -466,6 +466,8 @@ pub(super) struct RunJson<'a> {
     length: serde_json::Value,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     folds: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<serde_json::Value>,
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
     loop_start: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -484,6 +486,7 @@ impl<'a> RunJson<'a> {
             states: States(model, &run.states),
             length: count(&run.length()),
             folds: run.folds.iter().map(fold).collect(),
+            calls: run.calls.iter().map(|it| serde_json::json!({"after": it.after, "steps": count(&it.steps)})).collect(),
             loop_start: run.loop_start,
             inputs: inputs.map(|inputs| variables(model.describe_inputs(inputs))).collect(),
         }

@@ -5,11 +5,16 @@ use std::fmt::{Display, from_fn};
 use std::path::Path;
 
 use super::style::counted;
-use crate::base::{Fold, Run, State, Warning, duration};
+use num_bigint::BigUint;
+
+use crate::base::{Call, Fold, Run, State, Warning, duration};
 use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Sizes, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect, Property, Rational};
 use crate::model::{Description, Model};
+
+/// A number with more digits is rounded in text.
+const MOST_DIGITS: usize = 40;
 
 /// How a result counts. The worse is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -228,19 +233,32 @@ pub(crate) fn warning(warning: &Warning) -> String {
 
 /// "12 states", or "5 states, then back to 1 for ever".
 pub(crate) fn run_summary(run: &Run) -> String {
-    let states = if run.states.len() == 1 { "1 state".into() } else { format!("{} states", run.length()) };
+    let states = if run.states.len() == 1 { "1 state".into() } else { format!("{} states", brief(&run.length())) };
     match (run.loop_start, run.folds.last()) {
-        (Some(start), _) => format!("{states}, then back to {} for ever", run.time(start)),
+        (Some(start), _) => format!("{states}, then back to {} for ever", brief(&run.time(start))),
         (_, Some(fold)) if run.is_infinite() => {
-            format!("{states}, and the steps from {} on repeat for ever as the numbers change", run.time(fold.start))
+            let change = if run.states[fold.start].numbers().len() < run.states[fold.end()].numbers().len() { "the stack grows" } else { "the numbers change" };
+            format!("{states}, and the steps from {} on repeat for ever as {change}", brief(&run.time(fold.start)))
         }
         _ => states,
     }
 }
 
-/// What a folded loop is, in words.
-pub(crate) fn turns(fold: &Fold) -> String {
-    let steps = counted(fold.length, "step", "steps");
+/// A time or a length, rounded if it has more digits than anyone reads.
+pub(crate) fn brief(number: &BigUint) -> String {
+    let digits = number.to_string();
+    if digits.len() <= MOST_DIGITS { digits } else { format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1) }
+}
+
+/// What a folded call is, in words.
+pub(crate) fn call(call: &Call) -> String {
+    format!("{} steps, folded", brief(&call.steps))
+}
+
+/// What a folded loop of `run` is, in words.
+pub(crate) fn turns(run: &Run, fold: &Fold) -> String {
+    let steps = run.time(fold.start + fold.length) - run.time(fold.start);
+    let steps = format!("{} {}", brief(&steps), if steps == 1u8.into() { "step" } else { "steps" });
     match &fold.turns {
         Some(turns) => format!("a loop of {steps}, taken {turns} times"),
         None => format!("a loop of {steps}, taken for ever"),
@@ -262,7 +280,7 @@ pub(crate) fn with_folds(run: &Run, mut columns: Vec<Interval>) -> Vec<Interval>
 
 /// The times of the ends of an interval of `run`: "[3,9]", or "at 3" in a logic of points.
 pub(crate) fn times((start, end): Interval, run: &Run, claim: &Claim) -> String {
-    let (start, end) = (run.time(start), run.time(end));
+    let (start, end) = (brief(&run.time(start)), brief(&run.time(end)));
     if start == end && !is_about_intervals(claim) { format!("at {start}") } else { format!("[{start},{end}]") }
 }
 

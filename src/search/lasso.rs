@@ -58,6 +58,11 @@ impl<Set> FairSets<Set> {
 
     /// A short fair run from `from` that stays in `within`.
     pub fn lasso<S: Space<Set = Set>>(&self, space: &S, from: &Set, within: &Set) -> Result<Option<Lasso<S::State>>> {
+        if !S::IS_FINITE {
+            return Ok(space
+                .growing_lasso(from, within, self)?
+                .map(|(states, loop_start)| Lasso { states, loop_start }));
+        }
         let core = space.fair_core(within, self)?;
         if space.is_empty(&core) {
             return Ok(None);

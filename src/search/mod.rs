@@ -1,9 +1,11 @@
-//! Searches over a model and over its product with an automaton, explicit and symbolic. Knows no formula.
+//! Searches over a model and over its product with an automaton, explicit, symbolic and by saturation. Knows no formula.
 
 pub mod explicit;
 mod lasso;
 mod product;
+pub mod pushdown;
 mod refuter;
+mod set_letters;
 mod setwise;
 mod setwise_weighted;
 mod space;
@@ -16,6 +18,6 @@ mod window;
 pub use lasso::{Lasso, path};
 pub use product::{Listed, Marks, Product, Reader, Searchable};
 pub use refuter::Refuter;
-pub use space::{FairSets, Guarded, SetwiseSpace, Space};
+pub use space::{FairSets, Guarded, Leap, SetwiseSpace, Space};
 pub use weights::{Heaviest, Rounds, Weight, Weights, heaviest_states};
 pub use window::Windowed;

@@ -1,76 +1,11 @@
 //! The product with an automaton, a set at a time: one set of model states for each state of the automaton.
-//!
-//! A set is read as one letter while all its states agree on the probes that the monitor asks about, and is split by
-//! the first probe on which they differ. So only the letters that the monitor tells apart, and that the model has, are made.
 
 use super::product::ByMark;
+use super::set_letters::{Layer, Memo, SetLetters};
 use super::setwise_weighted::{self, SetRounds};
 use super::{Guarded, Heaviest, Listed, Marks, Product, Reader, Rounds, Searchable, SetwiseSpace, Weights};
-use crate::base::{Error, HashMap, Interner, Result, budget};
-use crate::monitor::{Automaton, Branching, Letter, Monitor, Probe, Split, Term};
-
-/// For each term asked about: the states for which it is known whether it can reach acceptance, and those where it can.
-pub struct Memo<Set>(HashMap<u32, (Set, Set)>);
-
-impl<Set> Default for Memo<Set> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
-}
-
-/// Presents sets of states to a monitor as letters.
-struct SetLetters<'a, S: SetwiseSpace> {
-    space: &'a S,
-    probes: &'a [S::Set],
-    ahead: &'a mut Memo<S::Set>,
-    cells: u32,
-}
-
-/// A set of states being read. It shrinks to those that give the answers given so far.
-struct Cell<'b, 'a, S: SetwiseSpace> {
-    reading: &'b mut SetLetters<'a, S>,
-    states: S::Set,
-    /// The parts that were split off.
-    rest: &'b mut Vec<S::Set>,
-    key: u32,
-}
-
-impl<S: SetwiseSpace> Cell<'_, '_, S> {
-    fn answer(&mut self, yes: &S::Set) -> Result<bool> {
-        let space = self.reading.space;
-        let inside = space.and(&self.states, yes)?;
-        if space.is_empty(&inside) {
-            return Ok(false);
-        }
-        if inside != self.states {
-            self.rest.push(space.minus(&self.states, yes)?);
-            self.states = inside;
-        }
-        Ok(true)
-    }
-}
-
-impl<S: SetwiseSpace> Letter for Cell<'_, '_, S> {
-    fn key(&self) -> u32 {
-        self.key
-    }
-
-    fn place(&self) -> u32 {
-        self.key
-    }
-
-    fn is_in(&mut self, probe: Probe) -> Result<bool> {
-        self.answer(&self.reading.probes[probe.index()])
-    }
-
-    fn ahead(&mut self, monitor: &mut Monitor, term: Term) -> Result<bool> {
-        let yes = self.reading.can_reach(monitor, term, &self.states)?;
-        self.answer(&yes)
-    }
-}
-
-/// Sets of model states by state of the automaton, in the order of those.
-type Layer<Set> = std::collections::BTreeMap<u32, Set>;
+use crate::base::{Error, Interner, Result};
+use crate::monitor::{Automaton, Branching, Monitor, Split, Term};
 
 /// What a search has found. The automaton's states are numbered in the order met.
 struct Visited<Set> {
@@ -83,58 +18,7 @@ struct Visited<Set> {
     accepting: Vec<Set>,
 }
 
-impl<'a, S: SetwiseSpace> SetLetters<'a, S> {
-    fn new(product: &'a mut Product<S>) -> (&'a mut Monitor, Self) {
-        let Product { space, monitor, probes, memo, .. } = product;
-        monitor.change_alphabet(None);
-        (monitor, Self { space, probes, ahead: memo, cells: 0 })
-    }
-
-    /// Splits `states` into parts on which `read` gives one result.
-    fn split<T>(
-        &mut self,
-        states: &S::Set,
-        mut read: impl FnMut(&mut Cell<S>) -> Result<T>,
-    ) -> Result<Vec<(S::Set, T)>> {
-        let (mut rest, mut parts) =
-            (Vec::from_iter((!self.space.is_empty(states)).then(|| states.clone())), Vec::new());
-        while let Some(states) = rest.pop() {
-            budget::tick(20)?;
-            self.cells += 1;
-            let mut cell = Cell { key: self.cells, reading: self, states, rest: &mut rest };
-            let result = read(&mut cell)?;
-            parts.push((cell.states, result));
-        }
-        Ok(parts)
-    }
-
-    /// The part of `states` on which `holds`.
-    fn filter(&mut self, states: &S::Set, holds: impl FnMut(&mut Cell<S>) -> Result<bool>) -> Result<S::Set> {
-        let mut parts = self.split(states, holds)?.into_iter().filter(|part| part.1);
-        parts.try_fold(self.space.none(), |all, (part, _)| self.space.or(&all, &part))
-    }
-
-    fn add(&self, layer: &mut Layer<S::Set>, state: u32, set: S::Set) -> Result<()> {
-        let joined = layer.get(&state).map_or(Ok(set.clone()), |known| self.space.or(known, &set))?;
-        layer.insert(state, joined);
-        Ok(())
-    }
-
-    /// Where `automaton` goes from `source` on arriving at `states`.
-    fn moves(
-        &mut self,
-        monitor: &mut Monitor,
-        automaton: &mut impl Automaton,
-        source: u32,
-        states: &S::Set,
-    ) -> Result<Layer<S::Set>> {
-        let mut moves = Layer::new();
-        for (part, targets) in self.split(states, |cell| Ok(automaton.moves(monitor, source, cell)?.to_vec()))? {
-            targets.into_iter().try_for_each(|target| self.add(&mut moves, target, part.clone()))?;
-        }
-        Ok(moves)
-    }
-
+impl<S: SetwiseSpace> SetLetters<'_, S> {
     /// Searches from the pairs `arrived` until `stop` likes a new layer.
     fn explore<A: Automaton>(
         &mut self,
@@ -226,6 +110,10 @@ impl<'a, S: SetwiseSpace> SetLetters<'a, S> {
     }
 }
 
+fn letters<S: SetwiseSpace>(product: &mut Product<S>) -> (&mut Monitor, SetLetters<'_, S>) {
+    SetLetters::new(product, |letters, monitor, term, asked| letters.can_reach(monitor, term, asked))
+}
+
 impl<S: SetwiseSpace> Reader<S::State> for (&mut Monitor, SetLetters<'_, S>) {
     fn step(&mut self, term: Term, state: &S::State) -> Result<Term> {
         let (monitor, reading) = self;
@@ -267,7 +155,7 @@ impl<S: SetwiseSpace> Searchable for S {
         from: &S::Set,
         to: &S::Set,
     ) -> Result<Option<Vec<S::State>>> {
-        let (monitor, mut reading) = SetLetters::new(product);
+        let (monitor, mut reading) = letters(product);
         let (space, mut end) = (reading.space, None);
         let arrived = reading.moves(monitor, automaton, automaton.start(), from)?;
         let mut explored =
@@ -306,7 +194,7 @@ impl<S: SetwiseSpace> Searchable for S {
         automaton: &mut A,
         from: &S::Set,
     ) -> Result<Marks<A::Mark, S::Set>> {
-        let (monitor, mut reading) = SetLetters::new(product);
+        let (monitor, mut reading) = letters(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), from)?;
         let explored = reading.explore_all(monitor, automaton, arrived, None)?;
         marks(reading.space, monitor, automaton, explored.states.values(), &explored.found.nodes, &explored.accepting)
@@ -318,7 +206,7 @@ impl<S: SetwiseSpace> Searchable for S {
         from: &S::Set,
         within: &S::Set,
     ) -> Result<(S, Marks<A::Mark, S::Set>)> {
-        let (monitor, mut reading) = SetLetters::new(product);
+        let (monitor, mut reading) = letters(product);
         let arrived = reading.moves(monitor, automaton, automaton.start(), &reading.space.and(from, within)?)?;
         let explored = reading.explore_all(monitor, automaton, arrived, Some(within))?;
         let (space, pairs) = reading.space.product(&explored.found)?;
@@ -329,11 +217,8 @@ impl<S: SetwiseSpace> Searchable for S {
     }
 
     fn starts(product: &mut Product<S>, term: Term) -> Result<S::Set> {
-        let (monitor, mut reading) = SetLetters::new(product);
-        reading.filter(&reading.space.all(), |cell| {
-            let rest = monitor.step(term, cell)?;
-            Ok(monitor.accepts(rest, cell)? || rest != Term::FALSE && cell.ahead(monitor, rest)?)
-        })
+        let (monitor, mut reading) = letters(product);
+        reading.starts(monitor, term)
     }
 
     fn read<T>(
@@ -341,7 +226,7 @@ impl<S: SetwiseSpace> Searchable for S {
         _: &[Term],
         job: impl FnOnce(&mut dyn Reader<S::State>) -> Result<T>,
     ) -> Result<T> {
-        job(&mut SetLetters::new(product))
+        job(&mut letters(product))
     }
 
     fn heaviest(&self, to: &S::Set, weights: &Weights<S::Set>) -> Result<Option<Heaviest<S::State>>> {

@@ -2,11 +2,12 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use super::explicit::{Generated, Quotient};
-use crate::base::{AtomId, Result, State};
+use crate::base::{AtomId, Call, Result, State};
 
 /// Which infinite runs of a space are fair.
 #[derive(Clone, Debug)]
@@ -17,15 +18,26 @@ pub struct FairSets<Set> {
     pub compassion: Vec<(Set, Set)>,
 }
 
+/// What follows a state of a path in a pushdown space, if not the step to the next.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Leap {
+    /// This call leads to the next state.
+    Call(Arc<Call>),
+    /// It ends the second turn of a loop of so many parts, which goes on for ever as the stack grows.
+    Turns(usize),
+}
+
 /// A graph with initial states, asked about through sets of its states. Cheap to clone.
 ///
 /// Every set holds only states of the space, and every choice among states is the same on every run.
 /// A space may *augment* another, its parent: each of its states then has an origin there, and edges lie over edges.
 pub trait Space: Clone + Send + Sync + Sized + 'static {
-    /// A set of states. Cheap to clone.
+    /// A set of states. Cheap to clone. In an infinite space two may differ and have the same states.
     type Set: Clone + Eq + Send + Sync;
     /// One state.
     type State: Clone + Debug + Eq + Hash + Send + Sync;
+    /// Whether every such space has finitely many states. If not, a path may have a [`Leap`].
+    const IS_FINITE: bool = true;
 
     /// Every state.
     fn all(&self) -> Self::Set;
@@ -56,9 +68,9 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
     fn contains(&self, set: &Self::Set, state: &Self::State) -> bool;
     /// One state of `set`.
     fn pick(&self, set: &Self::Set) -> Option<Self::State>;
-    /// How many states `set` has.
-    fn count(&self, set: &Self::Set) -> BigUint;
-    /// How many edges there are.
+    /// How many states `set` has, if they are finitely many.
+    fn count(&self, set: &Self::Set) -> Result<Option<BigUint>>;
+    /// How many edges there are, if the states are finitely many.
     fn count_edges(&self) -> Result<BigUint>;
 
     /// The successors of the states of `set`.
@@ -91,8 +103,26 @@ pub trait Space: Clone + Send + Sync + Sized + 'static {
         within: &Self::Set,
     ) -> Result<Option<Vec<Self::State>>>;
     /// A part of `within` that has every fair cycle inside `within`, such that each strongly connected component
-    /// of the part that has no way out to the rest of the part is a fair cycle.
+    /// of the part that has no way out to the rest of the part is a fair cycle. In an infinite space: some
+    /// states where a fair run inside `within` starts, of which each such run meets one.
     fn fair_core(&self, within: &Self::Set, fair: &FairSets<Self::Set>) -> Result<Self::Set>;
+    /// In an infinite space, a short fair run from `from` that stays in `within`, and the index where its loop starts.
+    fn growing_lasso(
+        &self,
+        _from: &Self::Set,
+        _within: &Self::Set,
+        _fair: &FairSets<Self::Set>,
+    ) -> Result<Option<(Vec<Self::State>, usize)>> {
+        Ok(None)
+    }
+    /// What follows `state` on the path that it comes from, if not a step.
+    fn leap<'a>(&self, _state: &'a Self::State) -> Option<&'a Leap> {
+        None
+    }
+    /// Whether some states of `path` are left out.
+    fn has_leap(&self, path: &[Self::State]) -> bool {
+        !Self::IS_FINITE && path.iter().any(|state| self.leap(state).is_some())
+    }
     /// In a space from [`Self::with_renamings`], the states after `home` on a loop inside a fair `core`, up to its return.
     /// Some fair loop of the system lies over it.
     fn renaming_loop(

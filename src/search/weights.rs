@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::Space;
 use crate::base::{Result, Stop, budget};
+use crate::solver::arithmetic::Int;
 
 /// The weight of a state or a path. The weights of measures fit in 64 bits, so their sums along a path fit here.
 pub type Weight = i128;
@@ -29,6 +30,10 @@ pub enum Heaviest<State> {
     Path(Vec<State>),
     /// They can go round this cycle, which weighs more than 0.
     Cycle(Vec<State>),
+    /// In an infinite space: this one, which has calls folded, is a heaviest, and weighs so much.
+    Folded(Vec<State>, Int),
+    /// In an infinite space: there is no bound, though perhaps no cycle shows that.
+    Unbounded,
 }
 
 /// Bellman and Ford's iteration, backwards from a set. Round k finds the heaviest path of k states from each state.

@@ -59,8 +59,8 @@ impl Dynamics for Arc<Machine> {
         Ok(None)
     }
 
-    fn has_turns(&self, states: &[State], fold: &Fold, wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
-        Turns::new(self, states, fold).map_or(Ok(false), |turns| turns.are_real(wanted))
+    fn has_turns(&self, run: &Run, fold: &Fold, wanted: &[Vec<(AtomId, bool)>]) -> Result<bool> {
+        Turns::new(self, &run.states, fold).map_or(Ok(false), |turns| turns.are_real(wanted))
     }
 
     fn successors(&self, from: Option<&State>, most: usize) -> Result<Vec<State>> {

@@ -1,8 +1,11 @@
 //! The steps of a rewriting system, one word at a time.
 
+use std::sync::Arc;
+
+use super::effects::Effect;
 use super::model::{Test, Words};
 use super::rewriting::{Steps, state_of, word_of};
-use crate::base::{AtomId, Error, Instant, Interner, Label, Result, Stamp, State, budget};
+use crate::base::{AtomId, Call, Error, Fold, Instant, Interner, Label, Result, Run, Stamp, State, budget, index_at};
 use crate::model::formats::split_names;
 use crate::model::{Description, Dynamics, Form, Value, Wanted};
 use crate::solver::automata::{Dfa, Symbol};
@@ -19,6 +22,17 @@ impl Test {
 }
 
 impl Words {
+    /// The effect of each call of `run`, unless that of one is none.
+    fn effects(&self, run: &Run) -> Result<Vec<Option<Effect>>> {
+        let Some(rules) = self.system.prefix_rules() else { return Ok(vec![None; run.calls.len()]) };
+        let mut effects = Vec::new();
+        for calls in run.calls.chunk_by(|a, b| Arc::ptr_eq(&a.derivation, &b.derivation)) {
+            let all = Effect::of_calls(rules, &calls[0].derivation)?.unwrap_or_default();
+            effects.extend(calls.iter().map(|call| all.get(call.index as usize).cloned()));
+        }
+        Ok(effects)
+    }
+
     fn word_named(&self, names: &[&str]) -> Result<State> {
         let symbol = |(position, name): (usize, &&str)| {
             let (first, symbols) = (if position == 0 { 0 } else { self.system.controls }, &self.system.symbols);
@@ -57,6 +71,27 @@ impl Dynamics for Words {
             }
         })?;
         Ok(found)
+    }
+
+    /// A loop of a pushdown system goes on for ever if its first turn leaves on top what it needs there.
+    fn has_turns(&self, run: &Run, fold: &Fold, _: &[Vec<(AtomId, bool)>]) -> Result<bool> {
+        let (Some(rules), None) = (self.system.prefix_rules(), &fold.turns) else { return Ok(false) };
+        let (calls, mut turn) = (self.effects(run)?, Effect::default());
+        let effect = |index: usize| match run.calls.iter().position(|call| call.after == index) {
+            Some(call) => calls[call].clone(),
+            None => Some(Effect::of(&rules.all()[*run.inputs[index].0.first()? as usize])),
+        };
+        Ok((fold.start..fold.resumes()).all(|index| effect(index).is_some_and(|it| turn.add(&it))) && turn.repeats())
+    }
+
+    fn wrong_call<'r>(&self, run: &'r Run) -> Result<Option<&'r Call>> {
+        let word = |position: usize| run.states.get(index_at(run.states.len(), run.loop_start, position)).map(word_of);
+        let fits = |call: &Call, effect: Effect| {
+            let end = word(call.after).and_then(|start: Vec<Symbol>| effect.on(&start));
+            effect.steps == call.steps && end.is_some() && end == word(call.after + 1)
+        };
+        let mut calls = run.calls.iter().zip(self.effects(run)?);
+        Ok(calls.find_map(|(call, effect)| effect.is_none_or(|effect| !fits(call, effect)).then_some(call)))
     }
 
     /// The initial words come shortest first.

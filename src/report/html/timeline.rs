@@ -9,7 +9,7 @@ use crate::evidence::{Evidence, Interval, LISTED_STATES};
 use crate::model::{Description, Model, Value};
 use crate::report::graph::Scene;
 use crate::report::style::clip;
-use crate::report::tracks::{Cell, Track, tracks};
+use crate::report::tracks::{Cell, Track, stack_tracks, tracks};
 use crate::report::view::{self, Reason, index_at};
 
 /// Longer runs are folded.
@@ -48,11 +48,12 @@ impl<'a> Timeline<'a> {
                     @for &track in shown { (self.track_row(track)) }
                     @for row in self.state_rows() { (row) }
                     @for &track in atoms { (self.track_row(track)) }
+                    @for track in stack_tracks(self.model, run) { (self.track_row(track)) }
                     @for (label, (start, end)) in marked.into_iter().chain(looped) {
                         tr { th scope="row" { (label) } (self.bar((start, end), label, &format!("[{},{}]", run.time(start), run.time(end)))) }
                     }
                     @for fold in &run.folds {
-                        tr { th scope="row" { "turns" } (self.bar((fold.start, fold.end()), "loop", &view::turns(fold))) }
+                        tr { th scope="row" { "turns" } (self.bar((fold.start, fold.end()), "loop", &view::turns(run, fold))) }
                     }
                     @for reason in reasons.iter().take(MAX_CLAIMS) { (self.claim_row(reason, &reasons, outcome)) }
                     @if reasons.len() > MAX_CLAIMS { tr { th { "… " (reasons.len() - MAX_CLAIMS) " more claims" } } }
@@ -73,7 +74,7 @@ impl<'a> Timeline<'a> {
     fn time_cell(&self, (start, end): Interval) -> Markup {
         let run = &self.evidence.run;
         let node = self.scene.and_then(|it| it.node_of(&run.states[index_at(run, start)])).filter(|_| start == end);
-        html! { td data-from=(start) data-to=(end) data-node=[node] { (run.time(start)) @if start < end { "…" (run.time(end)) } } }
+        html! { td data-from=(start) data-to=(end) data-node=[node] { (view::brief(&run.time(start))) @if start < end { "…" (view::brief(&run.time(end))) } } }
     }
 
     /// A stretch with one symbolic value is a bar of one colour, as in a Gantt chart.

@@ -8,9 +8,9 @@ use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval, Row};
 use crate::model::{Description, Value};
 use crate::report::style::{ACCENT, FAINT, clip, hang, paint, width, wrap};
-use crate::report::tracks::tracks;
+use crate::report::tracks::{stack_tracks, tracks};
 use crate::report::view::{
-    changes, columns_from, evidence_landmarks, exit_heading, landmarks, no_change, turns, with_folds,
+    brief, call, changes, columns_from, evidence_landmarks, exit_heading, landmarks, no_change, turns, with_folds,
 };
 
 /// A longer name would leave room for too few columns, so the states are then listed under the timeline.
@@ -95,7 +95,7 @@ impl Text<'_> {
             });
             Some((model, widest?))
         });
-        Timeline::new(run, names, self.model.map(|model| tracks(model, rows)).unwrap_or_default(), brackets)
+        Timeline::new(run, names, self.model.map(|model| [tracks(model, rows), stack_tracks(model, run)].concat()).unwrap_or_default(), brackets)
     }
 
     /// A run on its own, indented.
@@ -157,7 +157,7 @@ impl Text<'_> {
     /// A line for each state: its name, or the variables that differ from the state shown before it.
     fn steps(&self, run: &Run, columns: &[Interval], room: usize) -> Vec<String> {
         let Some(model) = self.model else { return Vec::new() };
-        let digits = run.time(run.states.len() - 1).to_string().len();
+        let digits = brief(&run.time(run.states.len() - 1)).len();
         let (room, blank) = (room.saturating_sub(digits + 2), " ".repeat(digits + 2));
         let inputs = |source: usize| {
             let inputs = run.inputs.get(source).map(|inputs| model.visible_inputs(inputs)).unwrap_or_default();
@@ -172,14 +172,14 @@ impl Text<'_> {
         for &(start, end) in columns {
             if start < end || start > 0 && run.fold_after(start - 1).is_some() {
                 let count = run.time(end) - start.checked_sub(1).map_or(0u8.into(), |before| run.time(before));
-                lines.push(paint(FAINT, format_args!("{blank}… {} states", count + usize::from(start == 0))));
+                lines.push(paint(FAINT, format_args!("{blank}… {} states", brief(&(count + usize::from(start == 0))))));
                 continue;
             }
             if run.loop_start == Some(start) {
                 lines.push(paint(ACCENT, format_args!("{blank}the loop starts here")));
             }
             for fold in run.folds.iter().filter(|fold| fold.start == start) {
-                lines.push(paint(ACCENT, format_args!("{blank}here starts {}", turns(fold))));
+                lines.push(paint(ACCENT, format_args!("{blank}here starts {}", turns(run, fold))));
             }
             let state = &run.states[start];
             let mut pieces = match changes(model, state, before.replace(state)) {
@@ -191,9 +191,10 @@ impl Text<'_> {
                 pieces.push(paint(FAINT, no_change(model)));
             }
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
-            lines.extend(hang(&paint(FAINT, format_args!("{:>digits$}  ", run.time(start))), wrap(pieces, room)));
+            lines.extend(hang(&paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start)))), wrap(pieces, room)));
+            lines.extend(run.call_after(start).map(|it| paint(FAINT, format_args!("{blank}… {}", call(it)))));
         }
-        let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {}", run.time(start))));
+        let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {}", brief(&run.time(start)))));
         let last = Vec::from_iter(back.into_iter().chain(inputs(run.states.len() - 1)));
         if !last.is_empty() && (run.loop_start.is_some() || columns[columns.len() - 1].1 + 1 == run.states.len()) {
             lines.extend(hang(&blank, wrap(last, room)));

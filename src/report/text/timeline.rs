@@ -7,7 +7,7 @@ use crate::evidence::Interval;
 use crate::model::{Model, Value};
 use crate::report::style::{ACCENT, FAINT, clip, pad, paint, width};
 use crate::report::tracks::{Cell, Track};
-use crate::report::view::index_at;
+use crate::report::view::{brief, index_at};
 
 const MAX_LABEL: usize = 24;
 const MAX_VALUE: usize = 12;
@@ -71,7 +71,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn cell_width(&self, last: usize) -> usize {
-        self.widest.max(self.run.time(last).to_string().len())
+        self.widest.max(brief(&self.run.time(last)).len())
     }
 
     fn band(&self, columns: &[Interval], cell: usize) -> Vec<String> {
@@ -81,7 +81,7 @@ impl<'a> Timeline<'a> {
             format!("{} {}", pad(&paint(style, clip(label, label_width - 1)), label_width), cells.trim_end())
         };
         let heading = |(start, end): Interval, text: &str| pad(if start == end { text } else { "…" }, cell + 1);
-        let mut lines = vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, self.run.time(column.0))))];
+        let mut lines = vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, brief(&self.run.time(column.0)))))];
         if let Some((model, _)) = self.names {
             lines.push(line("state", FAINT, &|column| {
                 heading(column, &clip(model.describe(&self.run.states[index_at(self.run, column.0)]), cell))

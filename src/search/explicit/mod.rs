@@ -197,8 +197,8 @@ impl Space for Explicit {
         members(set).next()
     }
 
-    fn count(&self, set: &Set) -> BigUint {
-        set.count_ones(..).into()
+    fn count(&self, set: &Set) -> Result<Option<BigUint>> {
+        Ok(Some(set.count_ones(..).into()))
     }
 
     fn count_edges(&self) -> Result<BigUint> {

@@ -172,8 +172,8 @@ impl Space for Symbolic {
         Some(Minterm(set.least()?.into_iter().map(Var::bit).collect()))
     }
 
-    fn count(&self, set: &Bdd) -> BigUint {
-        set.count(self.graph().bits.len())
+    fn count(&self, set: &Bdd) -> Result<Option<BigUint>> {
+        Ok(Some(set.count(self.graph().bits.len())))
     }
 
     fn count_edges(&self) -> Result<BigUint> {

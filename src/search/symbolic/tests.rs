@@ -34,7 +34,7 @@ fn labelled<S: Space>(space: &S) -> [S::Set; 5] {
 fn answers<S: Space>(space: &S, states: usize) -> Vec<String> {
     let show = |set: S::Set| {
         let has = |&id: &usize| space.contains(&set, &space.find(&State::listed(StateId::new(id))).unwrap());
-        format!("{:?} of {}", Vec::from_iter((0..states).filter(has)), space.count(&set))
+        format!("{:?} of {}", Vec::from_iter((0..states).filter(has)), space.count(&set).unwrap().unwrap())
     };
     let ([a, b, c, d, e], all) = (labelled(space), space.all());
     let within = space.or(&c, &d).unwrap();
@@ -91,6 +91,9 @@ fn products_nest_past_the_spare_bits() {
             (marked, space) = (product.pre(&pairs[0]).unwrap(), product);
         }
         assert_eq!(space.count_edges().unwrap(), first.count_edges().unwrap());
-        assert_eq!(space.count(&space.reachable().unwrap()), first.count(&first.reachable().unwrap()));
+        assert_eq!(
+            space.count(&space.reachable().unwrap()).unwrap(),
+            first.count(&first.reachable().unwrap()).unwrap()
+        );
     }
 }

@@ -218,22 +218,27 @@ impl Dfa {
 
     /// How many words it has, if they are finitely many.
     pub fn count(&self) -> Option<BigUint> {
-        let (mut entering, mut paths) = (vec![0usize; self.states()], vec![BigUint::ZERO; self.states()]);
+        self.counts().map(|mut counts| counts.swap_remove(0))
+    }
+
+    /// The same from each state.
+    pub fn counts(&self) -> Option<Vec<BigUint>> {
+        let mut entering = vec![0usize; self.states()];
         self.edges.iter().for_each(|edge| entering[edge.1 as usize] += 1);
-        let (mut ready, mut words) = (Vec::from_iter((entering[0] == 0).then_some(0)), BigUint::ZERO);
-        paths[0] += 1u8;
-        while let Some(state) = ready.pop() {
-            let here = std::mem::take(&mut paths[state as usize]);
+        let (mut order, mut next) = (Vec::from_iter((entering[0] == 0).then_some(0)), 0);
+        while let Some(&state) = order.get(next) {
             for &(_, to) in self.edges(state) {
-                paths[to as usize] += &here;
                 entering[to as usize] -= 1;
-                ready.extend((entering[to as usize] == 0).then_some(to));
+                order.extend((entering[to as usize] == 0).then_some(to));
             }
-            if self.accepts(state) {
-                words += here;
-            }
+            next += 1;
         }
-        entering.iter().all(|&left| left == 0).then_some(words)
+        let mut counts = vec![BigUint::ZERO; self.states()];
+        for &state in order.iter().rev() {
+            let onward: BigUint = self.edges(state).iter().map(|edge| &counts[edge.1 as usize]).sum();
+            counts[state as usize] = onward + u8::from(self.accepts(state));
+        }
+        (order.len() == self.states()).then_some(counts)
     }
 
     /// The same automaton.

@@ -93,7 +93,7 @@ impl Exploration {
 
     /// How many states have been found.
     pub fn states(&self) -> BigUint {
-        self.universe.count(&self.reached)
+        self.reached.count(self.universe.graph().bits.len())
     }
 
     /// Every path from an initial state with at most this many steps has been found.
