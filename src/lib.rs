@@ -71,9 +71,10 @@ pub use base::{
     WarningKind,
 };
 pub use checker::{
-    Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable, ReachableWords,
-    Refinement, Report, Restriction, Semantics, Simulation, SizedReport, Sizes, Symmetry, Trace, Unchecked, check,
-    check_any_size, distinguish, eval, info, reachable, reachable_words, read_properties, refines, satisfy, topology,
+    Answer, Backend, Bound, Checker, Counting, Deadlock, Engine, Info, Known, Options, Outcome, Progress, Reachable,
+    ReachableWords, Refinement, Report, Restriction, Semantics, Simulation, SizedReport, Sizes, Symmetry, Trace,
+    Unchecked, check, check_any_size, distinguish, eval, info, reachable, reachable_words, read_properties, refines,
+    satisfy, topology,
 };
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -10,8 +10,8 @@ use crate::model::counters::{Declaration, Machine, Sort};
 use crate::model::formats::Quoted;
 use crate::model::{Dynamics, Form, Model, Value};
 use crate::procedure::{self, Finding, Goal, Question, Survey};
-use crate::solver::arithmetic::{self, Formula, Node, Optimum, Solver, Symbol};
 use crate::search::pushdown::Pushdown;
+use crate::solver::arithmetic::{self, Formula, Node, Optimum, Solver, Symbol};
 use crate::solver::automata::Dfa;
 use crate::syntax::names::quote;
 use crate::syntax::property::is_keyword;
@@ -86,7 +86,9 @@ impl ReachableWords {
 /// The reachable words of a `model` whose rules rewrite prefixes.
 pub fn reachable_words(model: &Model, options: &Options) -> Result<ReachableWords> {
     let model = match model.dynamics().form() {
-        _ if options.reversals.is_some() => return Err(Error::input("--reversals is for models with unbounded counters")),
+        _ if options.reversals.is_some() => {
+            return Err(Error::input("--reversals is for models with unbounded counters"));
+        }
         Some(Form::Words(model)) if model.is_prefix() => model,
         _ => return Err(Error::input("only the reachable words of a pushdown system are known as a regular set")),
     };

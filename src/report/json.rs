@@ -14,7 +14,7 @@ use crate::evidence::{Evidence, Interval, Row, Stretch};
 use crate::logic::{Claim, Objective, Rational};
 use crate::model::network::Topology;
 use crate::model::smv::Setting;
-use crate::model::{Description, Form, Model, Value};
+use crate::model::{Description, Model, Value};
 
 /// The version of the layout. Keys may be added without a new one.
 const FORMAT: u32 = 1;
@@ -486,7 +486,11 @@ impl<'a> RunJson<'a> {
             states: States(model, &run.states),
             length: count(&run.length()),
             folds: run.folds.iter().map(fold).collect(),
-            calls: run.calls.iter().map(|it| serde_json::json!({"after": it.after, "steps": count(&it.steps)})).collect(),
+            calls: run
+                .calls
+                .iter()
+                .map(|it| serde_json::json!({"after": it.after, "steps": count(&it.steps)}))
+                .collect(),
             loop_start: run.loop_start,
             inputs: inputs.map(|inputs| variables(model.describe_inputs(inputs))).collect(),
         }

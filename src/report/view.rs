@@ -237,7 +237,11 @@ pub(crate) fn run_summary(run: &Run) -> String {
     match (run.loop_start, run.folds.last()) {
         (Some(start), _) => format!("{states}, then back to {} for ever", brief(&run.time(start))),
         (_, Some(fold)) if run.is_infinite() => {
-            let change = if run.states[fold.start].numbers().len() < run.states[fold.end()].numbers().len() { "the stack grows" } else { "the numbers change" };
+            let change = if run.states[fold.start].numbers().len() < run.states[fold.end()].numbers().len() {
+                "the stack grows"
+            } else {
+                "the numbers change"
+            };
             format!("{states}, and the steps from {} on repeat for ever as {change}", brief(&run.time(fold.start)))
         }
         _ => states,
@@ -247,7 +251,11 @@ pub(crate) fn run_summary(run: &Run) -> String {
 /// A time or a length, rounded if it has more digits than anyone reads.
 pub(crate) fn brief(number: &BigUint) -> String {
     let digits = number.to_string();
-    if digits.len() <= MOST_DIGITS { digits } else { format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1) }
+    if digits.len() <= MOST_DIGITS {
+        digits
+    } else {
+        format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
+    }
 }
 
 /// What a folded call is, in words.
@@ -280,8 +288,9 @@ pub(crate) fn with_folds(run: &Run, mut columns: Vec<Interval>) -> Vec<Interval>
 
 /// The times of the ends of an interval of `run`: "[3,9]", or "at 3" in a logic of points.
 pub(crate) fn times((start, end): Interval, run: &Run, claim: &Claim) -> String {
+    let is_point = start == end && !is_about_intervals(claim);
     let (start, end) = (brief(&run.time(start)), brief(&run.time(end)));
-    if start == end && !is_about_intervals(claim) { format!("at {start}") } else { format!("[{start},{end}]") }
+    if is_point { format!("at {start}") } else { format!("[{start},{end}]") }
 }
 
 /// Whether the claim is about intervals, and so depends on the semantics.

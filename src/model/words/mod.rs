@@ -13,4 +13,4 @@ pub(super) mod transducer_file;
 pub use effects::Effect;
 pub use model::{Test, Words};
 pub use rewriting::{Policy, Rewriting, Steps, state_of, word_of};
-pub use rules::{Prefix, Rule, Rules, Side};
+pub use rules::Rules;

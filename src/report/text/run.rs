@@ -95,7 +95,12 @@ impl Text<'_> {
             });
             Some((model, widest?))
         });
-        Timeline::new(run, names, self.model.map(|model| [tracks(model, rows), stack_tracks(model, run)].concat()).unwrap_or_default(), brackets)
+        Timeline::new(
+            run,
+            names,
+            self.model.map(|model| [tracks(model, rows), stack_tracks(model, run)].concat()).unwrap_or_default(),
+            brackets,
+        )
     }
 
     /// A run on its own, indented.
@@ -191,7 +196,10 @@ impl Text<'_> {
                 pieces.push(paint(FAINT, no_change(model)));
             }
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
-            lines.extend(hang(&paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start)))), wrap(pieces, room)));
+            lines.extend(hang(
+                &paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start)))),
+                wrap(pieces, room),
+            ));
             lines.extend(run.call_after(start).map(|it| paint(FAINT, format_args!("{blank}… {}", call(it)))));
         }
         let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {}", brief(&run.time(start)))));

@@ -81,7 +81,8 @@ impl<'a> Timeline<'a> {
             format!("{} {}", pad(&paint(style, clip(label, label_width - 1)), label_width), cells.trim_end())
         };
         let heading = |(start, end): Interval, text: &str| pad(if start == end { text } else { "…" }, cell + 1);
-        let mut lines = vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, brief(&self.run.time(column.0)))))];
+        let mut lines =
+            vec![line("time", FAINT, &|column| heading(column, &paint(FAINT, brief(&self.run.time(column.0)))))];
         if let Some((model, _)) = self.names {
             lines.push(line("state", FAINT, &|column| {
                 heading(column, &clip(model.describe(&self.run.states[index_at(self.run, column.0)]), cell))
