@@ -3,5 +3,5 @@
 // A net, and after a form feed the contest's properties.
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut files = text.splitn(2, '\u{c}');
-    hscheck_fuzz::counters(files.next().unwrap_or_default(), hscheck::Format::Pnml, files.next());
+    hscheck_fuzz::checked(files.next().unwrap_or_default(), hscheck::Format::Pnml, files.next());
 });

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| hscheck_fuzz::counters(text, hscheck::Format::Mist, None));
+libfuzzer_sys::fuzz_target!(|text: &str| hscheck_fuzz::checked(text, hscheck::Format::Mist, None));

@@ -98,8 +98,9 @@ pub fn log(bytes: &[u8], format: LogFormat, reading: &LogOptions, properties: &s
     });
 }
 
-/// Reads a counter system with any properties in XML, and checks it, so that each run and invariant is confirmed.
-pub fn counters(text: &str, format: Format, contest: Option<&str>) {
+/// Reads a model that states its own properties, with any more in XML, and checks it, so that each run and invariant
+/// is confirmed.
+pub fn checked(text: &str, format: Format, contest: Option<&str>) {
     _ = attempt(|| {
         let mut model = Model::parse(Source::new("model", text), format)?;
         let mut spec = model.own_spec();

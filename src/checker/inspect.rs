@@ -33,7 +33,10 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
             Form::Counters(machine) => {
                 budget::within(tuning().side_question, || procedure::counters::is_bounded(machine))
             }
-            _ => Ok(model.dynamics().has_endless_start()?.then_some(false)),
+            _ => {
+                let is_endless = budget::within(tuning().side_question, || procedure::is_endless(model.dynamics()))?;
+                Ok((is_endless == Some(true)).then_some(false))
+            }
         };
         let is_bounded = budget::stopped(options.timed(is_bounded))?.ok().flatten();
         let work = is_bounded.map_or(Ticks::MAX, |_| counting_work);

@@ -12,8 +12,9 @@ use super::terms::Rewriting;
 use super::words::Words;
 use crate::base::{AtomId, Call, Error, Fold, Instant, Label, Result, Run, Stamp, State, budget};
 
-/// Among how many of the smallest initial words or terms a random run starts.
-const RANDOM_STARTS: usize = 100;
+/// Among how many of the smallest initial words or terms a random run starts: of finitely many, and of infinitely many,
+/// where the later ones soon grow too long to read.
+const RANDOM_STARTS: [usize; 2] = [1000, 10];
 
 /// The values that some atoms about a step must have.
 pub type Wanted = [(AtomId, bool)];
@@ -113,8 +114,8 @@ pub trait Dynamics: Send + Sync {
 
     /// One of [`Self::successors`]. Each has some chance, but for large initial words and terms. Fails if the step that is drawn is faulty.
     fn random_successor(&self, from: Option<&State>, rng: &mut fastrand::Rng) -> Result<Option<State>> {
-        let most =
-            if from.is_none() && self.form().is_some_and(Form::is_rewritten) { RANDOM_STARTS } else { usize::MAX };
+        let is_cut = from.is_none() && self.form().is_some_and(Form::is_rewritten);
+        let most = if is_cut { RANDOM_STARTS[usize::from(self.has_endless_start()?)] } else { usize::MAX };
         let mut all = self.successors(from, most)?;
         // Drawn as 64 bits, so that a seed gives the same run on every machine.
         Ok((!all.is_empty()).then(|| all.swap_remove(rng.u64(..all.len() as u64) as usize)))

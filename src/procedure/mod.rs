@@ -39,6 +39,7 @@ pub use notebook::Notebook;
 pub use portfolio::Portfolio;
 pub use problem::{Backend, Problem};
 pub use question::{Counting, Finding, Goal, Info, Query, Question, Survey};
+pub use rewriting::is_endless;
 pub use sat::to_aiger;
 
 use self::abstraction::Abstraction;
@@ -148,4 +149,12 @@ fn underneath<'p>(problem: &'p Problem<'p>, system: &'p Arc<System>) -> Portfoli
 #[cfg(test)]
 pub fn abstraction_alone<'p>(problem: &'p Problem<'p>, system: &'p Arc<System>) -> Portfolio<'p> {
     Portfolio::new(vec![(Role::Main, Box::new(Abstraction::new(problem, system, underneath)))], Arc::default(), None)
+}
+
+/// A portfolio for each method on sets of words, with nothing else. Only the first needs steps that keep the length.
+#[cfg(test)]
+pub fn regular_alone<'p>(problem: &'p Problem<'p>, model: &'p crate::model::words::Words) -> [Portfolio<'p>; 4] {
+    use regular::{Method, Regular, Way};
+    [Method::Learning, Method::Sets(Way::Backwards), Method::Sets(Way::Forwards), Method::Sets(Way::Exactly)]
+        .map(|it| Portfolio::new(vec![(Role::Main, Box::new(Regular(problem, model, it)))], Arc::default(), None))
 }

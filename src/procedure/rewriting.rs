@@ -12,15 +12,18 @@ use super::regular::{Instances, Method, Regular, Way};
 use super::shares::Role;
 use super::terms::TreeInvariants;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{Result, Stop};
+use crate::base::{Result, State, Stop};
 use crate::engine::Engine;
-use crate::model::words::Words;
-use crate::model::{Dynamics, Listed, terms};
+use crate::model::words::{Policy, Words};
+use crate::model::{Dynamics, Form, Listed, terms};
 use crate::search::Space;
 use crate::search::explicit::Explicit;
 use crate::search::pushdown::Pushdown;
 
 type Members<'p> = Vec<(Role, Box<dyn Procedure + 'p>)>;
+
+/// The steps of the longest random run that [`is_endless`] takes.
+const GROWTH_STEPS: usize = 40;
 
 /// The procedures for a pushdown system.
 pub(super) fn for_stacks<'p>(problem: &'p Problem<'p>, model: &'p Words) -> Result<Members<'p>> {
@@ -45,7 +48,8 @@ pub(super) fn for_words<'p>(problem: &'p Problem<'p>, model: &'p Words) -> Resul
     let goes_by_length = model.system.keeps_length() && budget::timed(problem.timeout, || model.has_endless_start())?;
     let mut members = state_by_state(problem, Arc::new(model.clone()), !goes_by_length)?;
     if goes_by_length && lists_states(problem) {
-        members.push((Role::Main, Box::new(Instances(problem, model))));
+        let role = Role::Aside { delay: tuning().sets_of_words_delay, weight: 4 };
+        members.push((role, Box::new(Instances(problem, model))));
     }
     if problem.backend != Backend::Explicit {
         let aside = |weight| Role::Aside { delay: tuning().sets_of_words_delay, weight };
@@ -66,6 +70,30 @@ pub(super) fn for_terms<'p>(problem: &'p Problem<'p>, system: &'p Arc<terms::Rew
         members.push((Role::Main, Box::new(TreeInvariants(system))));
     }
     Ok(members)
+}
+
+/// Whether `model` is seen to have infinitely many states. Where rules apply at any place, steps that lead from a state
+/// to a larger one around it can be taken again and again, so a few random runs look for those.
+pub fn is_endless(model: &dyn Dynamics) -> Result<bool> {
+    let applies_anywhere = match model.form() {
+        Some(Form::Words(words)) => matches!(words.system.rules(), Some((Policy::Factor, _))),
+        form => matches!(form, Some(Form::Terms(_))),
+    };
+    if model.has_endless_start()? {
+        return Ok(true);
+    }
+    let mut rng = fastrand::Rng::with_seed(0);
+    for steps in (0..GROWTH_STEPS).filter(|_| applies_anywhere) {
+        let states = model.random_run(steps, &mut rng)?.states;
+        for (time, outer) in states.iter().map(State::numbers).enumerate() {
+            budget::tick(time * outer.len())?;
+            let is_inside = |inner: &[i64]| (0..=outer.len()).any(|at| outer[at..].starts_with(inner));
+            if states[..time].iter().map(State::numbers).any(|inner| inner != outer && is_inside(inner)) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn lists_states(problem: &Problem) -> bool {

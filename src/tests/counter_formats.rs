@@ -5,7 +5,7 @@ use crate::checker::{self, Answer, Options};
 use crate::model::{Counters, FastOptions, Format, Model};
 
 /// The name and the verdict of each property, with the length of its run.
-fn results(model: Result<Model>, contest: Option<&str>) -> Result<String> {
+pub fn results(model: Result<Model>, contest: Option<&str>) -> Result<String> {
     let mut model = model?;
     let mut spec = model.own_spec();
     contest.iter().try_for_each(|text| model.read_contest(&Source::new("xml", *text), &mut spec))?;
@@ -17,12 +17,12 @@ fn results(model: Result<Model>, contest: Option<&str>) -> Result<String> {
     Ok(Vec::from_iter(shown).join(", "))
 }
 
-fn read(text: &str, format: Format) -> Result<Model> {
+pub fn read(text: &str, format: Format) -> Result<Model> {
     Model::parse(Source::new("m", text), format)
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T>, expected: &str) {
+pub fn assert_refused<T>(result: Result<T>, expected: &str) {
     let Err(error @ Error::Input(_)) = result else { panic!("no error like `{expected}`") };
     assert!(error.to_string().starts_with(expected), "{error}");
 }

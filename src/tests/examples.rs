@@ -36,10 +36,9 @@ fn check_gallery(root: &str) {
     for properties in files(&format!("{root}/specs")) {
         let fitting = models.iter().filter(|model| stem(&properties).starts_with(stem(model)));
         let path = fitting.max_by_key(|model| stem(model).len()).unwrap();
-        let format = if path.extension().unwrap() == "smv" { Format::Smv } else { Format::Kripke };
         let mut model = match crate::LogFormat::of_path(path) {
             Some(format) => Model::read_log("log", fs::File::open(path).unwrap(), format, &Default::default()).unwrap(),
-            None => Model::parse(source(path), format).unwrap(),
+            None => Model::parse(source(path), Format::of_path(path).unwrap()).unwrap(),
         };
         let spec = crate::read_properties(&mut model, &source(&properties)).unwrap();
         let report = crate::check(&model, &spec, &Options::default(), |_| {}).unwrap();

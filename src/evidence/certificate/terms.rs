@@ -6,7 +6,7 @@ use crate::base::{Error, Interner, Result, budget};
 use crate::model::terms::{Edge, Node, Rewriting, TermSet, TreeAutomaton, tuples};
 
 /// Whether `invariant` has no term of `bad`. Fails with an internal error unless it has the initial terms of `system`,
-/// and each step keeps it.
+/// and no step takes a state from a term. Then a step inside a larger term keeps that accepted.
 pub fn excludes_terms(system: &Rewriting, invariant: &TreeAutomaton, bad: &TermSet) -> Result<bool> {
     let is_accepted = |states: &FixedBitSet| !states.is_disjoint(&invariant.accepting);
     let initial = kinds(&system.initial, invariant)?;

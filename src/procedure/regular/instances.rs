@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use super::product::is_watched;
 use crate::base::budget::Ticks;
 use crate::base::{Error, Result, Stop};
 use crate::engine::{Answer, Decider};
@@ -39,7 +38,7 @@ impl Procedure for Instances<'_> {
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
         let (&Self(problem, model), question) = (self, question.clone());
-        let suits = question.query().is_some() && (problem.backend != Backend::Auto || !is_watched(problem, &question));
+        let suits = question.query().is_some();
         suits.then(|| Box::new(Search { problem, model, question, length: 0, listed: None, decider: None }) as _)
     }
 }

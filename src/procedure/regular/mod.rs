@@ -18,8 +18,8 @@ use super::interface::{Attempt, Procedure, Progress};
 use super::known::{Known, Sighting};
 use super::problem::{Backend, Problem};
 use super::question::{Finding, Question, Solution};
-use crate::base::Result;
 use crate::base::budget::{self, Ticks};
+use crate::base::{Error, Result};
 use crate::model::Dynamics;
 use crate::model::words::Words;
 use crate::solver::automata::Dfa;
@@ -63,6 +63,20 @@ impl Procedure for Regular<'_> {
     }
 }
 
+/// Whether a little work shows that no run to a bad word has fewer `states`.
+fn is_shortest(product: &Product, states: usize) -> Result<bool> {
+    let search = || {
+        let mut exact = Refinement::new(product, Way::Exactly)?;
+        while exact.clear_to() + 1 < states {
+            if !matches!(exact.round(product)?, Round::Open) {
+                return Ok(false);
+            }
+        }
+        Ok::<_, Error>(true)
+    };
+    Ok(states == 1 || budget::within(budget::tuning().warning_work, search)? == Some(true))
+}
+
 impl Attempt for Search<'_> {
     fn advance(&mut self, work: Ticks) -> Result<Progress> {
         let (Regular(problem, model, method), start) = (self.procedure, budget::clock());
@@ -104,7 +118,7 @@ impl Attempt for Search<'_> {
                 Round::Run(words) => {
                     let mut trail = product.trail(words)?;
                     // Longer words may get there in fewer steps, but the least ones are easier to read.
-                    trail.may_be_longer = method == Method::Learning && trail.states.len() > 1;
+                    trail.may_be_longer = method == Method::Learning && !is_shortest(product, trail.states.len())?;
                     let wants_least =
                         model.system.keeps_length() && model.has_endless_start()? && problem.depth.is_none();
                     if wants_least && method != Method::Learning && self.question.query().is_some_and(|it| it.wants_run)
