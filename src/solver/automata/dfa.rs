@@ -1,12 +1,11 @@
 //! Minimal deterministic automata.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::hash::Hash;
 
 use num_bigint::BigUint;
 
-use super::{Nfa, Regex, Symbol, equivalence_classes};
+use super::{Symbol, equivalence_classes};
 use crate::base::{Graph, Interner, Result, StateId, budget};
 
 /// A regular language, as its minimal automaton, which starts in state 0. An edge that leads to no word is left out,
@@ -239,39 +238,5 @@ impl Dfa {
             counts[state as usize] = onward + u8::from(self.accepts(state));
         }
         (order.len() == self.states()).then_some(counts)
-    }
-
-    /// The same automaton.
-    pub fn to_nfa(&self) -> Nfa {
-        let edges = (0..self.states() as u32).map(|state| self.edges(state).to_vec()).collect();
-        Nfa { initial: vec![0], accepting: self.accepting.clone(), edges, empty_edges: vec![Vec::new(); self.states()] }
-    }
-
-    /// Its words, read backwards.
-    pub fn reversed(&self) -> Result<Self> {
-        self.to_nfa().reversed().determinised()
-    }
-
-    /// The targets of `state`, each with the letter that leads there.
-    pub(super) fn letters(&self, state: u32) -> impl Iterator<Item = (u32, Regex)> {
-        let mut letters = BTreeMap::<u32, Vec<Symbol>>::new();
-        self.edges(state).iter().for_each(|&(symbol, to)| letters.entry(to).or_default().push(symbol));
-        letters.into_iter().map(|(to, symbols)| (to, Regex::Letter(symbols)))
-    }
-
-    /// It as a Graphviz digraph, where the symbols have these `names`.
-    pub fn to_dot(&self, names: &[String]) -> String {
-        let mut dot =
-            "digraph {\n  rankdir=LR;\n  node [shape=circle];\n  start [shape=point];\n  start -> 0;\n".to_owned();
-        for state in 0..self.states() as u32 {
-            if self.accepts(state) {
-                _ = writeln!(dot, "  {state} [shape=doublecircle];");
-            }
-            for (to, letter) in self.letters(state) {
-                let label = letter.show(names).replace('\\', "\\\\").replace('"', "\\\"");
-                _ = writeln!(dot, "  {state} -> {to} [label=\"{label}\"];");
-            }
-        }
-        dot + "}\n"
     }
 }

@@ -164,3 +164,17 @@ impl Nfa {
         })
     }
 }
+
+impl Dfa {
+    /// The same automaton.
+    pub fn to_nfa(&self) -> Nfa {
+        let edges = (0..self.states() as u32).map(|state| self.edges(state).to_vec()).collect();
+        let accepting = (0..self.states() as u32).map(|state| self.accepts(state)).collect();
+        Nfa { initial: vec![0], accepting, edges, empty_edges: vec![Vec::new(); self.states()] }
+    }
+
+    /// Its words, read backwards.
+    pub fn reversed(&self) -> Result<Self> {
+        self.to_nfa().reversed().determinised()
+    }
+}

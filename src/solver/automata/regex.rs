@@ -1,6 +1,7 @@
 //! Regexes over symbols: from an automaton, and to text.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
 use super::{Dfa, Symbol};
 use crate::base::{Result, budget};
@@ -92,6 +93,29 @@ impl Regex {
 }
 
 impl Dfa {
+    /// The targets of `state`, each with the letter that leads there.
+    fn letters(&self, state: u32) -> impl Iterator<Item = (u32, Regex)> {
+        let mut letters = BTreeMap::<u32, Vec<Symbol>>::new();
+        self.edges(state).iter().for_each(|&(symbol, to)| letters.entry(to).or_default().push(symbol));
+        letters.into_iter().map(|(to, symbols)| (to, Regex::Letter(symbols)))
+    }
+
+    /// It as a Graphviz digraph, where the symbols have these `names`.
+    pub fn to_dot(&self, names: &[String]) -> String {
+        let mut dot =
+            "digraph {\n  rankdir=LR;\n  node [shape=circle];\n  start [shape=point];\n  start -> 0;\n".to_owned();
+        for state in 0..self.states() as u32 {
+            if self.accepts(state) {
+                _ = writeln!(dot, "  {state} [shape=doublecircle];");
+            }
+            for (to, letter) in self.letters(state) {
+                let label = letter.show(names).replace('\\', "\\\\").replace('"', "\\\"");
+                _ = writeln!(dot, "  {state} -> {to} [label=\"{label}\"];");
+            }
+        }
+        dot + "}\n"
+    }
+
     /// A regex for its words, which may be exponentially long. States are eliminated, those with the fewest paths first.
     pub fn to_regex(&self) -> Result<Regex> {
         let (start, end) = (self.states(), self.states() + 1);
