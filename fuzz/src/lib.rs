@@ -108,3 +108,19 @@ pub fn checked(text: &str, format: Format, contest: Option<&str>) {
         hscheck::check(&model, &spec, &hscheck::Options::default(), |_| ())?.error.map_or(Ok(()), Err)
     });
 }
+
+/// Reads a model of words and checks it, so that each run is confirmed. Its reachable words must read back.
+pub fn words(text: &str, format: Format) {
+    let options = hscheck::Options::default();
+    let Ok(mut model) = attempt(|| Model::parse(Source::new("model", text), format)) else { return };
+    _ = attempt(|| {
+        let spec = hscheck::read_properties(&mut model, &Source::new("properties", "max longest: len; hs short: len < 4;"))?;
+        hscheck::check(&model, &spec, &options, |_| ())?.error.map_or(Ok(()), Err)
+    });
+    if let Ok(regex) = attempt(|| hscheck::reachable_words(&model, &options)?.to_regex(&options.limits))
+        && regex.len() < 1000
+        && !regex.contains(['\n', '\r', '.'])
+    {
+        read_back(&format!("rewrite prefix\ninit {regex}\n"), |source| Model::parse(source, Format::Rules));
+    }
+}

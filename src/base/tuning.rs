@@ -607,6 +607,12 @@ impl Tuning {
         unfolded_steps: 0,
         bounded_delay: 0,
         sets_of_words_delay: 0,
+        longest_listed_run: 3,
+        parts_of_folded_run: 2,
+        monitor_states_per_round: 1,
+        walks_before_shrinking: 1000,
+        shrinking_work: 2000,
+        shrinking_per_state: 0,
         ..Self::DEFAULT
     };
 

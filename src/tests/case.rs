@@ -15,10 +15,14 @@ pub struct Case {
 }
 
 impl Case {
-    /// The model is SMV if it starts like that, and else in the `.kripke` format. Its own specs come first.
+    /// The model is SMV or `.rules` if it starts like that, and else in the `.kripke` format. Its own specs come first.
     pub fn new(model_text: &str, properties: &str) -> Self {
         let text = format!("\n{model_text}{properties}\n");
-        let format = if model_text.starts_with("MODULE") { Format::Smv } else { Format::Kripke };
+        let format = match model_text.split_whitespace().next() {
+            Some("MODULE") => Format::Smv,
+            Some("rewrite") => Format::Rules,
+            _ => Format::Kripke,
+        };
         let mut model =
             Model::parse(Source::new("model", model_text), format).unwrap_or_else(|it| panic!("{it}{text}"));
         let spec = checker::read_properties(&mut model, &Source::new("properties", properties));

@@ -23,6 +23,7 @@ mod passes;
 mod plain;
 mod portfolio;
 mod property_files;
+mod pushdown;
 mod quantifiers;
 mod random;
 mod refinement;

@@ -15,10 +15,9 @@ use crate::solver::automata::{Dfa, Symbol};
 pub type Heads<'a> = [(u32, &'a [(u32, Symbol)])];
 
 /// How the heads over the stacks of one class lead to the goal.
-#[derive(Default)]
 struct Row {
-    /// For each symbol that occurs, the class above, and the number of the set of modes that need no exit.
-    above: Vec<(Symbol, u32, usize)>,
+    /// For each symbol, the class above, and the number of the set of modes that need no exit.
+    above: Vec<(u32, usize)>,
     /// For each exit, the symbols and modes that have it.
     by_exit: HashMap<u32, Vec<(Symbol, u32)>>,
 }
@@ -45,36 +44,38 @@ pub fn pre_star<'l>(
     tops.dedup();
     let (tops, on_nothing) = tops.split_at(tops.partition_point(|top| top.0 < bottom));
     let first_heads = Vec::from_iter(on_nothing.iter().map(|&(_, mode)| (mode, graph.head(mode, bottom, 0))));
-    let mut nodes = Vec::<Vec<u32>>::new();
-    while nodes.len() < graph.classifier.classes() {
-        budget::tick(5 * tops.len() * graph.classifier.cost())?;
-        let class = nodes.len() as u32;
-        nodes.push(tops.iter().map(|&(symbol, mode)| graph.head(mode, symbol, class)).collect());
+    // For each class, its heads and the class with each symbol on top. A symbol that is in no head may still lie buried.
+    let mut classes = Vec::<(Vec<u32>, Vec<u32>)>::new();
+    while classes.len() < graph.classifier.classes() {
+        budget::tick((5 * tops.len() + bottom as usize) * graph.classifier.cost())?;
+        let class = classes.len() as u32;
+        let heads = tops.iter().map(|&(symbol, mode)| graph.head(mode, symbol, class)).collect();
+        classes.push((heads, (0..bottom).map(|symbol| graph.classifier.push(class, symbol)).collect()));
     }
     graph.saturate()?;
     let leading = graph.leading_to(goals(&graph)?)?;
 
-    let mut sets = Interner::<Vec<u32>>::default();
-    let mut row = |nodes: &Vec<u32>| {
-        let (mut row, mut nodes) = (Row::default(), nodes.iter().map(|&node| node as usize));
+    let mut sets = Interner::from_iter([Vec::<u32>::new()]);
+    let row = |(heads, above): &(Vec<u32>, Vec<u32>)| {
+        let mut row = Row { above: above.iter().map(|&class| (class, 0)).collect(), by_exit: HashMap::default() };
+        let mut heads = heads.iter().map(|&head| head as usize);
         for group in tops.chunk_by(|a, b| a.0 == b.0) {
-            let (mut outright, mut class) = (Vec::new(), 0);
-            for (&top, node) in group.iter().zip(&mut nodes) {
-                class = graph.nodes[node].class;
-                if leading[node] {
+            let mut outright = Vec::new();
+            for (&top, head) in group.iter().zip(&mut heads) {
+                if leading[head] {
                     outright.push(top.1);
                     continue;
                 }
-                for exit in graph.nodes[node].exits.members() {
+                for exit in graph.nodes[head].exits.members() {
                     budget::tick(2)?;
                     row.by_exit.entry(exit).or_default().push(top);
                 }
             }
-            row.above.push((group[0].0, class, sets.intern(outright)));
+            row.above[group[0].0 as usize].1 = sets.intern(outright);
         }
         Ok(row)
     };
-    let rows = nodes.iter().map(&mut row).collect::<Result<Vec<_>>>()?;
+    let rows = classes.iter().map(row).collect::<Result<Vec<_>>>()?;
     let first = sets.intern(first_heads.iter().filter(|it| leading[it.1 as usize]).map(|it| it.0).collect());
     let states = Dfa::explore(Some((0, first)), |state, edges| {
         let &Some((class, set)) = state else { return Ok(true) };
@@ -84,7 +85,7 @@ pub fn pre_star<'l>(
         more.sort_unstable();
         more.dedup();
         let mut groups = more.chunk_by(|a, b| a.0 == b.0).peekable();
-        for &(symbol, class, outright) in above {
+        for (symbol, &(class, outright)) in (0..).zip(above) {
             let set = groups.next_if(|group| group[0].0 == symbol).map_or(outright, |group| {
                 let mut modes = Vec::from_iter(group.iter().map(|top| top.1).chain(sets[outright].iter().copied()));
                 modes.sort_unstable();

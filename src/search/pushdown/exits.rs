@@ -28,6 +28,17 @@ impl Exits {
         self.bits(member / 64) >> (member % 64) & 1 == 1
     }
 
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|it| it.1.count_ones() as usize).sum()
+    }
+
+    /// How many members are below `number`.
+    pub fn rank(&self, number: u32) -> usize {
+        let below =
+            |&(block, bits): &(u32, u64)| if block < number / 64 { bits } else { bits & !(!0 << (number % 64)) };
+        self.0.iter().take_while(|it| it.0 <= number / 64).map(|it| below(it).count_ones() as usize).sum()
+    }
+
     /// Adds the members of `more` that are not `known`.
     pub fn add(&mut self, more: &Self, known: &Self) {
         for &(block, bits) in &more.0 {

@@ -44,6 +44,61 @@ pub struct Ways<'g, F> {
     pub arrival: F,
 }
 
+/// The least cost of an item so far, and the edge that it starts with.
+struct Known {
+    item: Item,
+    cost: Cost,
+    edge: Option<u32>,
+}
+
+/// The items that have been offered a way, of which the cheapest comes out first.
+struct Queue<'g> {
+    graph: &'g Graph<'g>,
+    /// Where the places of each node start: one for the goal, and one for each exit.
+    firsts: Vec<usize>,
+    /// For each place, 1 more than the index in `known`, or 0.
+    places: Vec<u32>,
+    known: Vec<Known>,
+    waiting: BinaryHeap<Reverse<(Cost, u32)>>,
+}
+
+impl<'g> Queue<'g> {
+    fn new(graph: &'g Graph<'g>) -> Result<Self> {
+        let mut count = 0;
+        let mut first = |places: usize| {
+            count += places;
+            count - places
+        };
+        let firsts = graph.nodes.iter().map(|node| first(1 + node.exits.count())).collect();
+        budget::reserve(4 * count as u64)?;
+        Ok(Self { graph, firsts, places: vec![0; count], known: Vec::new(), waiting: BinaryHeap::new() })
+    }
+
+    #[inline]
+    fn offer(&mut self, item @ (node, end): Item, edge: Option<u32>, cost: Cost) {
+        let rank = if end == GOAL { 0 } else { 1 + self.graph.nodes[node as usize].exits.rank(end) };
+        let place = &mut self.places[self.firsts[node as usize] + rank];
+        match place.checked_sub(1).map(|index| &mut self.known[index as usize]) {
+            Some(known) if known.cost <= cost => return,
+            Some(known) => *known = Known { item, cost: cost.clone(), edge },
+            None => {
+                self.known.push(Known { item, cost: cost.clone(), edge });
+                *place = self.known.len() as u32;
+            }
+        }
+        self.waiting.push(Reverse((cost, *place - 1)));
+    }
+
+    fn pop(&mut self) -> Option<(Item, Cost)> {
+        loop {
+            let Reverse((cost, index)) = self.waiting.pop()?;
+            if self.known[index as usize].cost == cost {
+                return Some((self.known[index as usize].item, cost));
+            }
+        }
+    }
+}
+
 /// One way to derive an item: by an edge, or with none because it is at its end, from up to two other items.
 struct Production {
     edge: Option<u32>,
@@ -61,7 +116,7 @@ impl<F: Fn(u32) -> Int> Ways<'_, F> {
         let (graph, leading) = (self.graph, self.graph.leading_to(self.goals.clone())?);
         let starts = HashMap::from_iter(self.starts.iter().filter(|it| leading[it.0 as usize]).cloned());
         let Some(least) = starts.values().min() else { return Ok(None) };
-        let mut returns = HashMap::<Item, Vec<u32>>::default();
+        let (mut queue, mut returns) = (Queue::new(graph)?, HashMap::<Item, Vec<u32>>::default());
         for (index, edge) in (0..).zip(&graph.edges) {
             if let Way::Return(exit) = edge.way {
                 budget::tick(3)?;
@@ -69,47 +124,42 @@ impl<F: Fn(u32) -> Int> Ways<'_, F> {
             }
         }
         let ends = (0..).zip(&graph.nodes).filter(|(_, node)| node.key.top == 0).map(|(it, node)| (it, node.key.mode));
-        let ends = ends.chain(self.goals.ones().map(|node| (node as u32, GOAL)));
-        let mut queue = BinaryHeap::from_iter(ends.map(|item| Reverse((Cost::default(), item))));
-        // Each item has its least cost so far, and whether that is final.
-        let mut costs = HashMap::from_iter(queue.iter().map(|Reverse((cost, item))| (*item, (cost.clone(), false))));
-        let (mut edges, mut settled) = (HashMap::default(), vec![Vec::<(u32, Cost)>::new(); graph.nodes.len()]);
-        let (mut best, mut offers) = (None::<(Cost, u32)>, Vec::new());
-        while let Some(Reverse((cost, item @ (node, end)))) = queue.pop() {
+        for item in ends.chain(self.goals.ones().map(|node| (node as u32, GOAL))) {
+            queue.offer(item, None, Cost::default());
+        }
+        // What is settled: the ends of each node, and the calls that the edges into it go past.
+        let mut settled = vec![(Vec::<(u32, Cost)>::new(), Vec::<(u32, Cost)>::new()); graph.nodes.len()];
+        let (mut best, mut plain) = (None::<(Cost, u32)>, vec![None::<Vec<u32>>; graph.nodes.len()]);
+        while let Some((item @ (node, end), cost)) = queue.pop() {
             if best.as_ref().is_some_and(|best| best.0 <= Cost(&cost.0 + least, cost.1.clone())) {
                 break;
-            } else if costs.get_mut(&item).is_none_or(|known| std::mem::replace(&mut known.1, true)) {
-                continue;
             }
-            settled[node as usize].push((end, cost.clone()));
             let whole = starts.get(&node).filter(|_| end == GOAL).map(|first| Cost(&cost.0 + first, cost.1.clone()));
             best = best.into_iter().chain(whole.map(|whole| (whole, node))).min();
-            for index in graph.entries(node) {
+            let is_plain = |&index: &u32| !matches!(graph.edges[index as usize].way, Way::Return(_));
+            let plain = plain[node as usize].get_or_insert_with(|| graph.entries(node).filter(is_plain).collect());
+            let (own_ends, past_calls) = &mut settled[node as usize];
+            budget::tick(20 + (plain.len() + past_calls.len()) * (2 + cost.1.cost()))?;
+            own_ends.push((end, cost.clone()));
+            for &index in plain.iter() {
                 let edge = &graph.edges[index as usize];
-                match edge.way {
-                    Way::Call if end != GOAL => {}
-                    Way::Return(exit) => {
-                        let call = costs.get(&(graph.nodes[edge.from as usize].callee, exit)).filter(|it| it.1);
-                        offers.extend(call.map(|(call, _)| (index, end, cost.plus(call))));
-                    }
-                    _ => offers.push((index, end, cost.plus(&self.cost(edge)))),
+                if edge.way != Way::Call || end == GOAL {
+                    queue.offer((edge.from, end), Some(index), cost.plus(&self.cost(edge)));
                 }
+            }
+            for (index, call) in past_calls {
+                queue.offer((graph.edges[*index as usize].from, end), Some(*index), cost.plus(call));
             }
             for &index in returns.get(&item).into_iter().flatten() {
-                let onward = &settled[graph.edges[index as usize].to as usize];
-                offers.extend(onward.iter().map(|(end, rest)| (index, *end, cost.plus(rest))));
-            }
-            budget::tick(20 + offers.len() * (4 + cost.1.cost()))?;
-            for (index, end, cost) in offers.drain(..) {
-                let item = (graph.edges[index as usize].from, end);
-                if costs.get(&item).is_none_or(|known| cost < known.0) {
-                    costs.insert(item, (cost.clone(), false));
-                    edges.insert(item, index);
-                    queue.push(Reverse((cost, item)));
-                }
+                let Edge { from, to, .. } = graph.edges[index as usize];
+                let (onward, past_calls) = &mut settled[to as usize];
+                budget::tick((2 + onward.len()) * (2 + cost.1.cost()))?;
+                past_calls.push((index, cost.clone()));
+                onward.iter().for_each(|(end, rest)| queue.offer((from, *end), Some(index), cost.plus(rest)));
             }
         }
-        Ok(best.map(|(Cost(cost, _), start)| Best { start, cost, edges }))
+        let edges = queue.known.iter().filter_map(|known| Some((known.item, known.edge?)));
+        Ok(best.map(|(Cost(cost, _), start)| Best { start, cost, edges: edges.collect() }))
     }
 
     /// The items that lie on some way, the first being those of `starts`, and the productions of each.
