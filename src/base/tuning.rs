@@ -344,6 +344,8 @@ pub struct Tuning {
     pub pairs_per_width: usize,
     /// The work that saturation has to itself, before the words of a pushdown system may be listed too.
     pub listing_of_stacks_delay: u64,
+    /// How many states of a pushdown system are searched one by one for a shortest path, before saturation does it.
+    pub nearby_states: usize,
     /// A run of a pushdown system with more steps keeps its calls folded.
     pub longest_listed_run: usize,
     /// Its outer calls are unfolded as long as it has at most so many steps and calls.
@@ -523,6 +525,7 @@ impl Tuning {
         first_width: 6,
         pairs_per_width: 4000,
         listing_of_stacks_delay: 1000 * MILLISECOND,
+        nearby_states: 2000,
         longest_listed_run: 2000,
         parts_of_folded_run: 24,
         monitor_states_per_round: 64,
@@ -607,8 +610,9 @@ impl Tuning {
         unfolded_steps: 0,
         bounded_delay: 0,
         sets_of_words_delay: 0,
-        longest_listed_run: 3,
-        parts_of_folded_run: 2,
+        nearby_states: 0,
+        longest_listed_run: 1,
+        parts_of_folded_run: 0,
         monitor_states_per_round: 1,
         walks_before_shrinking: 1000,
         shrinking_work: 2000,

@@ -56,10 +56,6 @@ impl<S: Searchable> Paths<S> {
                 found => found,
             };
             let found = found.ok_or_else(|| Error::internal("a modality has its value for no reason"))?;
-            // A side trace with calls folded cannot be read state by state.
-            if self.reading.world.space().has_leap(&self.reading.paths[found.path]) {
-                return Err(Stop::GaveUp.into());
-            }
             if found.path != place.path && place.path != from.path {
                 self.shared[found.path] = self.shared[found.path].min(self.shared[place.path]);
             }
@@ -89,6 +85,11 @@ impl<S: Searchable> Paths<S> {
         let (Place { path, interval: (start, end) }, world) = (place, &mut self.reading.world);
         let (states, term, space) = (&self.reading.paths[path], world.term(target)?, world.space().clone());
         let (first, last) = (space.singleton(&states[start])?, space.singleton(&states[end])?);
+        // A side trace with calls folded cannot be read state by state.
+        let whole = |path: Option<Vec<S::State>>| match path {
+            Some(path) if space.has_leap(&path) => Err(Stop::GaveUp),
+            path => Ok(path),
+        };
         Ok(match (step.relation, step.inverse) {
             (Relation::A, false) => {
                 let mut automaton = world.branching(term);
@@ -96,16 +97,15 @@ impl<S: Searchable> Paths<S> {
                     true => S::shortest(&mut world.product, &mut automaton, &last, &space.all())?,
                     false => world.shortest(target, last, space.all())?,
                 };
-                onward.map(|onward| self.fork(place, end, &onward[1..]))
+                whole(onward)?.map(|onward| self.fork(place, end, &onward[1..]))
             }
             (Relation::B, _) => {
                 let rest = S::read(&mut world.product, &[term], |reader| after(reader, term, &states[start..=end]))?;
                 let mut automaton = world.branching(rest);
                 let onward = S::shortest(&mut world.product, &mut automaton, &space.post(&last)?, &space.all())?;
-                onward.map(|onward| self.fork(place, start, &onward))
+                whole(onward)?.map(|onward| self.fork(place, start, &onward))
             }
-            (Relation::A, true) => world
-                .shortest(target, space.all(), world.however_entered(first)?)?
+            (Relation::A, true) => whole(world.shortest(target, space.all(), world.however_entered(first)?)?)?
                 .map(|past| self.apart(past, path, start..start + 1)),
             _ => {
                 // The interval may have been entered by any step.
@@ -116,7 +116,7 @@ impl<S: Searchable> Paths<S> {
                 {
                     firsts = space.minus(&firsts, &space.singleton(&first)?)?;
                     states[0] = first;
-                    found = past(world, term, &states)?;
+                    found = whole(past(world, term, &states)?)?;
                 }
                 found.map(|past| self.apart([past, states].concat(), path, start..end + 1))
             }

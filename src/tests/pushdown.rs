@@ -122,9 +122,9 @@ fn a_bounded_stack_agrees_with_its_listed_states_on_every_logic() {
 #[test]
 fn so_it_does_on_steps_sums_and_compassion() {
     let template =
-        &["max a: count(x) - count($g) when $f;\nmin b: 2 * count(y) + len when $f;\ninvariant c: x -> $g;\n\
-                      hs d: everywhere($f -> count(x) < 2);\nhs e: everywhere(<~A>(len = 2 & all(y)) -> $f);\n\
-                      ltl g: G (x -> F (y | $g));\nltl h: F G !x | G F ($g);\nmax i: len when len <= 5 & $f;\n\
+        &["max a: count(x) - count($g) when $f;\nmin b: 2 * count(y) + len when $f;\ninvariant c: x -> ($g);\n\
+                      hs d: everywhere(($f) -> count(x) < 2);\nhs e: everywhere(<~A>(len = 2 & all(y)) -> ($f));\n\
+                      ltl g: G (x -> F (y | ($g)));\nltl h: F G !x | G F ($g);\nmax i: len when len <= 5 & ($f);\n\
                       hs j: everywhere(count(x) <= count(y) + 2);\n"];
     let properties =
         random::filled(template, random::hs(2, &["A", "B", "E", "~E"], Leaves::Rich), random::state_test());
@@ -148,8 +148,10 @@ fn on_an_unbounded_stack_formulas_that_mean_the_same_agree() {
     let tried =
         for_all(100, (unbounded(), random::fairness(), logics), |(model, fairness, ((ltl, hs), (ctl, star), be))| {
             let options = Options { deadlock: Deadlock::Prune, ..Options::default() };
-            let case =
-                Case::new(&model, &format!("{fairness}ltl a: {ltl}; hs b: {hs}; ctl c: {ctl}; ctlstar d: {star};"));
+            let case = Case::new(
+                &model,
+                &format!("{fairness}ltl a: {ltl}; hs b: len = 1 -> {hs}; ctl c: {ctl}; ctlstar d: {star};"),
+            );
             if let Some(outcomes) = case.check_if_fair(&Options { semantics: Semantics::Trace, ..options.clone() }) {
                 assert_eq!(
                     [&outcomes[0].answer, &outcomes[2].answer],

@@ -20,8 +20,12 @@ impl Exits {
         1 + self.0.len()
     }
 
+    #[inline]
     fn bits(&self, block: u32) -> u64 {
-        self.0.binary_search_by_key(&block, |it| it.0).map_or(0, |at| self.0[at].1)
+        match self.0.get(block as usize) {
+            Some(&(own, bits)) if own == block => bits,
+            _ => self.0.binary_search_by_key(&block, |it| it.0).map_or(0, |at| self.0[at].1),
+        }
     }
 
     pub fn contains(&self, member: u32) -> bool {

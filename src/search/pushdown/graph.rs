@@ -11,7 +11,7 @@ use fixedbitset::FixedBitSet;
 
 use super::exits::Exits;
 use super::languages::{Classifier, Language};
-use super::system::{By, System};
+use super::system::System;
 use crate::base::{HashMap, Interner, Result, budget};
 use crate::solver::automata::Symbol;
 
@@ -349,16 +349,10 @@ impl<'a> Graph<'a> {
         let replacing = longer.iter().flat_map(|&it| &rules.prefix(it).rules).map(|&index| (index, 0, below));
         for (index, rest, rest_class) in keeping.chain(replacing) {
             budget::tick(3 * self.classifier.cost() + moves.len() / 4)?;
-            let rule = rules.all().get(index as usize);
-            let right = rule.map_or(&[][..], |rule| &rule.right);
+            let right = rules.all().get(index as usize).map_or(&[][..], |rule| &rule.right);
             let after = self.classifier.push_all(rest_class, right);
-            for it in moves {
-                let fits = match it.by {
-                    By::Rule => rule.is_some(),
-                    By::Kind(kind) => system.kinds.get(index as usize) == Some(&kind),
-                    By::Staying => rule.is_none(),
-                };
-                if fits && self.classifier.is_in(before, &it.before) && self.classifier.is_in(after, &it.after) {
+            for it in moves.iter().filter(|it| system.allows(it.by, index)) {
+                if self.classifier.is_in(before, &it.before) && self.classifier.is_in(after, &it.after) {
                     let top = right.iter().rev().fold(rest, |rest, &symbol| self.number(Top::On(symbol, rest)));
                     let target = self.node(Key { mode: it.to, top, below });
                     self.add_edge(head, Way::Step(index), target)?;

@@ -13,6 +13,7 @@ mod exits;
 mod graph;
 mod languages;
 mod lassos;
+mod nearby;
 mod paths;
 mod reached;
 mod runs;

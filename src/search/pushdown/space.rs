@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use super::graph::Graph;
 use super::languages::{Language, lock};
 use super::lassos::{lasso, on_fair_cycles};
+use super::nearby;
 use super::paths::Ways;
 use super::runs::{Configuration, run_of};
 use super::sets::{Inner, Pushdown, Set};
@@ -30,9 +31,13 @@ impl Pushdown {
         if self.is_empty(from) || self.is_empty(to) {
             return Ok(None);
         }
+        let (sources, is_plain) = (self.sources(from)?, weights.first.is_empty() && weights.later.is_empty());
+        if is_plain && let Some(path) = nearby::path(system, &sources, to)? {
+            return Ok(Some(Heaviest::Path(path)));
+        }
         let weighed = weights.first.iter().chain(&weights.later).flat_map(|(_, set)| set.iter());
         let mut graph = Graph::new(system, weighed.chain(to.iter()));
-        let starts = graph.start(&self.sources(from)?)?;
+        let starts = graph.start(&sources)?;
         let cost = |summands: &[(Weight, Set)], node| {
             let weight: Weight = summands.iter().filter(|(_, set)| graph.is_in(node, set)).map(|it| it.0).sum();
             i64::try_from(-weight).map_or_else(|_| num_bigint::BigInt::from(-weight).into(), Int::from)

@@ -77,6 +77,16 @@ impl System {
         self.moves.len()
     }
 
+    /// Whether a move may go `by` the rule with this index. The one past the last stays.
+    pub fn allows(&self, by: By, rule: u32) -> bool {
+        let stays = rule as usize == self.shared.rules().all().len();
+        match by {
+            By::Rule => !stays,
+            By::Kind(kind) => self.kinds.get(rule as usize) == Some(&kind),
+            By::Staying => stays,
+        }
+    }
+
     /// Its steps from the words in `before` to those in `after`, which have a language for each control.
     pub fn restricted(&self, before: Option<&[Language]>, after: Option<&[Language]>) -> Result<Self> {
         let narrowed = |own: &Language, limit: Option<&[Language]>, control: usize| {
