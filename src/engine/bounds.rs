@@ -154,6 +154,13 @@ fn measure<S: Searchable>(
         };
         match found {
             None => (Answer::NoValue, None),
+            Some((_, Heaviest::Folded(..) | Heaviest::Unbounded)) if matches!(objective, Objective::Ratio(..)) => {
+                // Finitely many states can be listed, which gives the ratio.
+                if world.space().count(&world.space().all())?.is_some() {
+                    return Err(Stop::GaveUp.into());
+                }
+                (Answer::Unknown("on an unbounded stack, a ratio is found only where a short run has it".into()), None)
+            }
             Some((_, Heaviest::Folded(path, weight))) => {
                 let value = if extremum == Extremum::Max { weight } else { -weight } + Int::from(measures[0].constant);
                 (Answer::integer(&value), Some(path.into()))
@@ -174,7 +181,8 @@ fn measure<S: Searchable>(
     Ok((answer, trail.map(|trail| trail.map(|pair| pairs.origin(pair)))))
 }
 
-/// A least upper bound, if there is one, with the path that attains it or the cycle that approaches it.
+/// A least upper bound, if there is one, with the path that attains it or the cycle that approaches it. A search that
+/// gives neither ends the method.
 type Supremum<S> = (Option<Ratio<Weight>>, Heaviest<<S as Space>::State>);
 
 /// Dinkelbach's method. An interval beats the ratio p/q just if q times its dividend, less p times its divisor, is above
@@ -192,7 +200,7 @@ fn greatest_ratio<S: Searchable>(
         let (above, below) = match &found {
             Heaviest::Path(path) => (dividend.of_path(pairs, path) + constant, divisor.of_path(pairs, path)),
             Heaviest::Cycle(cycle) => (dividend.of_cycle(pairs, cycle), divisor.of_cycle(pairs, cycle)),
-            Heaviest::Folded(..) | Heaviest::Unbounded => return Err(Stop::GaveUp.into()),
+            Heaviest::Folded(..) | Heaviest::Unbounded => return Ok(Some((None, found))),
         };
         if below == 0 {
             return Ok(Some((None, found)));

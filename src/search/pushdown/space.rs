@@ -20,6 +20,9 @@ use crate::solver::automata::Dfa;
 
 type Path = Option<Vec<Configuration>>;
 
+/// Where a run stays from some time on, and the sets that it visits again and again.
+type FairWay = (Set, Vec<Set>);
+
 impl Pushdown {
     /// A shortest of the heaviest paths of `system`, which has the same controls, between two sets.
     pub(super) fn best_path(
@@ -77,9 +80,8 @@ impl Pushdown {
         self.set(sources.into_iter().map(Ok))
     }
 
-    /// The ways to be `fair` inside `within`, one for each choice of the requests that end: where the run stays from some
-    /// time on, and the sets that it visits again and again.
-    fn fair_ways(&self, within: &Set, fair: &FairSets<Set>) -> Result<Vec<(Set, Vec<Set>)>> {
+    /// The ways to be `fair` inside `within`, one for each choice of the requests that end.
+    fn fair_ways(&self, within: &Set, fair: &FairSets<Set>) -> Result<Vec<FairWay>> {
         let mut ways = vec![(within.clone(), fair.justice.clone())];
         for (request, grant) in &fair.compassion {
             for index in 0..ways.len() {
