@@ -12,7 +12,7 @@ use crate::base::{Error, Result, State, Stop, Warning};
 use crate::engine::{Answer, Deadlock, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, examine};
 use crate::logic::{Claim, Fairness, Needs, Property, Semantics, Spec};
-use crate::model::Model;
+use crate::model::{Form, Model};
 use crate::procedure::{
     self, Backend, Finding, Goal, Inquiry, Notebook, Problem, Query, Question, Reply, Sighting, Solved,
 };

@@ -10,7 +10,7 @@ use crate::engine::{Deadlock, Engine, Method};
 use crate::evidence::Detail;
 use crate::logic::{Fairness, Semantics};
 use crate::model::counters::Reversals;
-use crate::model::{Dynamics, Model};
+use crate::model::{Dynamics, Form, Model};
 use crate::procedure::{Backend, Known, Notebook, Problem};
 
 /// The time for a search that may never end, unless the user gives another.

@@ -20,6 +20,9 @@ use crate::solver::automata::Dfa;
 
 type Path = Option<Vec<Configuration>>;
 
+/// Which of some atoms hold.
+type Answers = Vec<bool>;
+
 /// Where a run stays from some time on, and the sets that it visits again and again.
 type FairWay = (Set, Vec<Set>);
 
@@ -104,9 +107,9 @@ impl Pushdown {
         self.set(states.into_iter().map(Ok))
     }
 
-    /// Its system, with the rules sorted into kinds by which of `atoms` hold of them, and what holds of each kind.
+    /// The kind of each rule, by which of `atoms` hold of it, and what holds of each kind.
     /// Of the first kind none does.
-    fn sorted_by(&self, atoms: &[AtomId]) -> Result<(Arc<[u32]>, Vec<Vec<bool>>)> {
+    fn sorted_by(&self, atoms: &[AtomId]) -> Result<(Arc<[u32]>, Vec<Answers>)> {
         let (shared, mut kinds) = (&self.0.system.shared, Interner::from_iter([vec![false; atoms.len()]]));
         budget::tick(shared.rules().all().len() * (5 + atoms.len()))?;
         let holds = |atom, rule| matches!(shared.model.test(atom), Test::Rule(rules) if rules.contains(rule));
