@@ -30,7 +30,7 @@ pub struct Tuning {
     pub clear_lead: u64,
     /// Their pace until then, in hundredths. With it, either wins in about 1.4 times its time alone.
     pub trailing_diagrams: u64,
-    /// Their pace on a bound, where it is the listing that has such a lead.
+    /// Their pace on a bound or beside a large symmetry, where it is the listing that has such a lead.
     pub distanced_diagrams: u64,
     /// The first part of a race, in which counts of states tell little, and bounded search sprints.
     pub sprint: u64,

@@ -52,6 +52,8 @@ pub struct Census {
     pub all_encoded: Moment,
     /// When the listing found a symmetry. Its classes may be few, however many the states are.
     pub symmetric: Moment,
+    /// The most states in one of those classes, or 0 with no symmetry.
+    pub class_size: AtomicU64,
 }
 
 impl Census {
@@ -71,8 +73,10 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
         let (listed, encoded) = (census.listed.load(Relaxed), census.encoded.load(Relaxed));
         let is_listing_ahead = running().any(|role| role == Role::Listing)
             && (census.symmetric.reading() < Ticks::MAX || encoded / tuning.clear_lead <= listed);
-        // A bound costs far less on a list, so there BDDs that lag are seldom the way.
-        let is_far_ahead = has_bound && elapsed > tuning.sprint && encoded < listed / tuning.clear_lead;
+        // A bound costs far less on a list, and a class stands for many states, so there BDDs that lag are seldom the way.
+        let class_size = census.class_size.load(Relaxed);
+        let is_far_ahead = (has_bound && elapsed > tuning.sprint || class_size > tuning.clear_lead)
+            && encoded < listed.saturating_mul(class_size.max(1)) / tuning.clear_lead;
         // The listing can use both cores, so while it may win, less is left.
         let (listing, diagrams, room) = if is_listing_ahead {
             (FULL_PACE, if is_far_ahead { tuning.distanced_diagrams } else { tuning.trailing_diagrams }, FULL_PACE)

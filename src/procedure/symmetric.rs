@@ -3,6 +3,7 @@
 //! A question keeps apart the instances that it names, so there is a listing for each group of swaps that is asked for.
 //! Of questions that are images of each other, the first is answered, and the others get the image of its run.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use elsa::sync::FrozenVec;
@@ -151,7 +152,9 @@ impl Procedure for Symmetric<'_> {
                 swaps: swaps.into(),
                 leaders: Mutex::default(),
             };
-            if self.found.get_or_init(|| swaps.map(found)).is_some() {
+            if let Some(Found { symmetry, .. }) = self.found.get_or_init(|| swaps.map(found)) {
+                let factors = symmetry.sets.iter().flat_map(|set| 1..=set.len() as u64);
+                self.census.class_size.store(factors.fold(1, u64::saturating_mul), Relaxed);
                 self.census.symmetric.set(budget::reading());
                 // The attempts have yet to tell which listings they need.
                 return Ok(Stage::Exploring);
