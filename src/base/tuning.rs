@@ -163,7 +163,7 @@ pub struct Tuning {
     pub least_shortening: u64,
     /// The work before IC3 joins the race. A small model is listed by then.
     pub ic3_delay: u64,
-    /// The same for bounded search.
+    /// The same for bounded search, which is sooner, as it loses a sprint that it starts late.
     pub bmc_delay: u64,
     /// The least work that an engine for circuits does before another takes its turn at the same question.
     pub shortest_turn: u64,
@@ -344,6 +344,8 @@ pub struct Tuning {
     pub pairs_per_width: usize,
     /// The work that saturation has to itself, before the words of a pushdown system may be listed too.
     pub listing_of_stacks_delay: u64,
+    /// The work in which a shortest run of terms is sought, before any run will do.
+    pub derivation_delay: u64,
     /// How many states of a pushdown system are searched one by one for a shortest path, before saturation does it.
     pub nearby_states: usize,
     /// A run of a pushdown system with more steps keeps its calls folded.
@@ -441,7 +443,7 @@ impl Tuning {
         shortening_factor: 10,
         least_shortening: 500 * MILLISECOND,
         ic3_delay: 5 * MILLISECOND,
-        bmc_delay: 5 * MILLISECOND,
+        bmc_delay: 2 * MILLISECOND,
         shortest_turn: MILLISECOND / 2,
         longest_turn: 50 * MILLISECOND,
         most_latches: 1 << 20,
@@ -525,6 +527,7 @@ impl Tuning {
         first_width: 6,
         pairs_per_width: 4000,
         listing_of_stacks_delay: 1000 * MILLISECOND,
+        derivation_delay: 200 * MILLISECOND,
         nearby_states: 2000,
         longest_listed_run: 2000,
         parts_of_folded_run: 24,
@@ -610,6 +613,7 @@ impl Tuning {
         unfolded_steps: 0,
         bounded_delay: 0,
         sets_of_words_delay: 0,
+        derivation_delay: 0,
         nearby_states: 0,
         longest_listed_run: 1,
         parts_of_folded_run: 0,

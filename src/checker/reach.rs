@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::options::Options;
 use crate::base::budget::tuning;
 use crate::base::{Error, Limits, Result, Source, with_deep_stack};
-use crate::logic::Fairness;
+use crate::logic::{EMPTY_WORD, Fairness};
 use crate::model::counters::{Declaration, Machine, Sort};
 use crate::model::formats::Quoted;
 use crate::model::{Dynamics, Form, Model, Value};
@@ -92,7 +92,9 @@ pub fn reachable_words(model: &Model, options: &Options) -> Result<ReachableWord
         Some(Form::Words(model)) if model.is_prefix() => model,
         _ => return Err(Error::input("only the reachable words of a pushdown system are known as a regular set")),
     };
-    let name = |name: &String| if is_keyword(name, false) { quote(name) } else { Quoted(name).to_string() };
+    let name = |name: &String| {
+        if is_keyword(name, false) || name == EMPTY_WORD { quote(name) } else { Quoted(name).to_string() }
+    };
     let words = options.enforce_untimed(|| options.timed(|| Pushdown::new(model)?.words()))?;
     Ok(ReachableWords { words, names: model.system.symbols.iter().map(name).collect() })
 }

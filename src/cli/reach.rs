@@ -46,7 +46,7 @@ impl Args {
             Options { limits: self.limits.limits(), reversals: self.restriction.reversals, ..Options::default() };
         using(self.model.load(&options.limits)?, |model| {
             let progress = ProgressLine::start("finding the reachable states");
-            let has_words = matches!(model.dynamics().form(), Some(Form::Words(_)));
+            let has_words = model.dynamics().form().is_some_and(Form::is_rewritten);
             let text = match self.to.unwrap_or(if has_words { Syntax::Regex } else { Syntax::Test }) {
                 Syntax::Test => checker::reachable(model, &options)?.to_test() + "\n",
                 Syntax::Smtlib => checker::reachable(model, &options)?.to_smtlib() + "\n",

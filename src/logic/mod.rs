@@ -36,4 +36,4 @@ pub(crate) use instances::{OpenAtoms, for_each_sum, refuse_more_than, written_ou
 pub use measure::{Gain, Objective, Rational};
 pub use needs::{Needs, Past, Semantics};
 pub use property::{Claim, Expect, Extremum, Fairness, Property, Spec};
-pub use vocabulary::{ANY_INDEX, NEEDS_MODEL, OpenVocabulary, Values, Vocabulary};
+pub use vocabulary::{ANY_INDEX, EMPTY_WORD, NEEDS_MODEL, OpenVocabulary, Values, Vocabulary};

@@ -9,7 +9,7 @@ use crate::syntax::property::{Logic, is_keyword};
 use crate::syntax::smv::Expr;
 
 /// How the papers write `()` in a regex. A model may take it for a name.
-pub(super) const EMPTY_WORD: &str = "ε";
+pub const EMPTY_WORD: &str = "ε";
 
 /// The advice for a name that stands for a number or an array, where there is no model.
 pub const NEEDS_MODEL: &str = "only a model has constants and arrays; `classify` takes one with --model";
@@ -50,6 +50,11 @@ pub trait Vocabulary {
     /// Whether there is no model, so that a name which is misread is not refused.
     fn is_open(&self) -> bool {
         false
+    }
+
+    /// Whether an expression may have `next`. If not, `next` of a test is the logic's own.
+    fn reads_next(&self) -> bool {
+        self.is_smv()
     }
 
     /// Whether formulas are read in the SMV dialect. Then every atom goes to [`Self::expression`].

@@ -169,6 +169,7 @@ impl<'a> Unsolved<'a> {
     pub fn reason(&self) -> String {
         match (self.stop, &self.attempt) {
             (None, _) => "no procedure decides this on such a model".into(),
+            (Some(Stop::GaveUp), None) => "the model has too many states to find them all".into(),
             (Some(stop), None) => format!("{stop} while the model's states were being found"),
             (Some(stop), Some(attempt)) => {
                 attempt.obstacle().map_or_else(|| stop.to_string(), |obstacle| format!("{stop}; {obstacle}"))

@@ -13,7 +13,7 @@ use crate::base::budget::{self, MILLISECOND, Ticks, tuning};
 use crate::base::{Error, Result, Source, Stop, first_answer};
 use crate::logic::Claim;
 use crate::model::system::System;
-use crate::model::{Form, Kripke, Listing};
+use crate::model::{Dynamics, Form, Kripke, Listed, Listing};
 use crate::reduce::Swaps;
 use crate::search::Searchable;
 use crate::search::explicit::{Explicit, Generator, Quotient};
@@ -279,9 +279,9 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
             )
             .with_help("write it in SMV, with a range such as `0..100` for each counter"));
         }
-        Some(Form::Log(_) | Form::Words(_) | Form::Terms(_)) | None => {
-            return Err(Error::input("the states of this model cannot be listed"));
-        }
+        Some(Form::Words(words)) => return list_one_by_one(Arc::new(words.clone())),
+        Some(Form::Terms(system)) => return list_one_by_one(Arc::new(system.clone())),
+        Some(Form::Log(_)) | None => return Err(Error::input("the states of this model cannot be listed")),
     };
     let count = || {
         let mut forwards = Forwards::new(system, problem, &Arc::default(), true);
@@ -296,4 +296,12 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
     };
     let attempt = |lists: bool| if lists { Ok(Generator::new(system)?.finish()? as _) } else { count() };
     first_answer(vec![(0, true), (tuning().symbolic_delay, false)], attempt)
+}
+
+fn list_one_by_one(model: Arc<dyn Dynamics>) -> Result<Arc<dyn Listing>> {
+    match budget::stopped(Listed::new(model).and_then(|mut listed| listed.grow(Ticks::MAX).map(|_| listed)))? {
+        Ok(listed) => Ok(Arc::new(listed)),
+        Err(Stop::GaveUp) => Err(Error::input("this needs the states listed, and they are too many or have no end")),
+        Err(stop) => Err(stop.into()),
+    }
 }

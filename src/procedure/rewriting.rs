@@ -10,7 +10,7 @@ use super::problem::{Backend, Problem};
 use super::question::{Finding, Goal, Question, Survey};
 use super::regular::{Instances, Method, Regular, Way};
 use super::shares::Role;
-use super::terms::TreeInvariants;
+use super::terms::{Derivations, TreeInvariants};
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Result, State, Stop};
 use crate::engine::Engine;
@@ -68,6 +68,8 @@ pub(super) fn for_terms<'p>(problem: &'p Problem<'p>, system: &'p Arc<terms::Rew
     let mut members = state_by_state(problem, Arc::new(system.clone()), true)?;
     if problem.backend != Backend::Explicit {
         members.push((Role::Main, Box::new(TreeInvariants(system))));
+        let role = Role::Aside { delay: tuning().derivation_delay, weight: 1 };
+        members.extend(system.is_ground().then(|| (role, Box::new(Derivations(system)) as _)));
     }
     Ok(members)
 }

@@ -155,7 +155,11 @@ impl Side {
                 let names = names.map(|(name, atom)| Definition::of_state(name, atom.test.holds)).collect();
                 return Self::copy(nodes, &system, names);
             }
-            _ => return Err(Error::input("only finite models can be compared, and no logs")),
+            _ => {
+                return Err(Error::input(
+                    "only Kripke structures, circuits and SMV models with bounded variables can be compared",
+                ));
+            }
         };
         let (mut own, mut names) = (Builder::new(system.clone()), Vec::new());
         for (variable, id) in system.variables.iter().zip((0..).map(VarId::new)) {

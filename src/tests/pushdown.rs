@@ -6,6 +6,7 @@ use proptest::sample::select;
 use proptest::{collection, option};
 
 use super::case::Case;
+use super::counter_formats::results;
 use super::random::{self, ALL_SEMANTICS, INWARD, Leaves, Text, for_all};
 use crate::base::{Error, Result, Source};
 use crate::checker::{self, Answer, Backend, Deadlock, Options, Outcome, Semantics};
@@ -208,6 +209,39 @@ fn read(text: &str, format: Format) -> Result<Model> {
     Model::parse(Source::new("m", text), format)
 }
 
+/// The answer to `property` on a model, and how many states its run has.
+fn answer(text: &str, format: Format, property: &str) -> (Answer, Option<usize>) {
+    let mut model = read(text, format).unwrap();
+    let spec = checker::read_properties(&mut model, &Source::new("p", property)).unwrap();
+    let outcome = checker::check(&model, &spec, &Options::default(), |_| ()).unwrap().outcomes.pop().unwrap();
+    (outcome.answer, outcome.evidence.map(|it| it.run.states.len()))
+}
+
+#[test]
+fn epsilon_is_the_empty_word() {
+    let text = "rewrite prefix\ninit /a | ε/\nprop empty = /ε/\na -> a";
+    assert_eq!(answer(text, Format::Rules, "invariant i: !empty;"), (Answer::Fails, Some(1)));
+}
+
+#[test]
+fn a_star_on_an_edge_is_a_label_and_steps_can_be_tested() {
+    let text = r#"{"instance": [{"state-names": true, "weight-type": "none"},
+        {"states": {"p": {"*": {"to": "q", "swap": "a"}}, "q": {"a": {"to": "q", "swap": "a"}}}},
+        {"accepting": [0], "edges": [["p", "*", 0]]}, {"accepting": [0], "edges": [["q", "*", 0]]}]}"#;
+    assert_eq!(results(read(text, Format::Pdaaal), None).unwrap(), "safe holds");
+    assert_eq!(answer(text, Format::Pdaaal, "ltl l: G !rose(state = q);").0, Answer::Fails);
+    assert_eq!(answer(text, Format::Pdaaal, "ltl l: G next(top = a & !(state = p));").0, Answer::Holds);
+    assert_eq!(answer(text, Format::Pdaaal, "ltl l: G next(state = q -> top != a);").0, Answer::Fails);
+}
+
+#[test]
+fn finitely_many_words_are_a_kripke_structure() {
+    let listed = |text| checker::to_kripke(&mut read(text, Format::Rules).unwrap(), true, &Options::default());
+    let kripke = listed("rewrite cyclic\ninit /a b b/\nprop p = /a .*/\na -> a\nb -> b").unwrap();
+    assert_eq!((kripke.states().len(), Vec::from_iter(kripke.propositions())), (3, vec!["p"]));
+    assert!(listed("rewrite prefix\ninit /a+/").unwrap_err().to_string().contains("too many or have no end"));
+}
+
 #[test]
 fn a_faulty_file_is_refused_with_its_place() {
     let head = "rewrite prefix\ninit /a/\n";
@@ -219,6 +253,11 @@ fn a_faulty_file_is_refused_with_its_place() {
         ("prop p = /a/\nprop p = /a/", "m:4:6: the proposition `p` is declared twice"),
         ("p: a -> a\nprop p = /a/", "m:4:6: `p` is the name of a rule too"),
         ("prop p = /a/ & /a/", "m:3:10: expected one regex, and then the end of the line"),
+        ("a -> ε", "m:3:6: a side with no symbols is left blank, as in `a ->`"),
+        ("() -> a", "m:3:1: expected a rule, found `(`"),
+        ("a -> ()", "m:3:6: a side with no symbols is left blank, as in `a ->`"),
+        ("init /a true/", "m:3:9: in a regex, a symbol of this name needs double quotes"),
+        ("a -> \"ε\"\nprop p = /ε/", "m:4:11: in a regex, a symbol of this name needs double quotes"),
         ("prop p = /a{3,2}/", "m:3:11: no number of times is at least 3 and at most 2"),
     ] {
         assert_eq!(read(&format!("{head}{rest}"), Format::Rules).unwrap_err().to_string(), expected);

@@ -203,6 +203,16 @@ fn a_transducer_is_read_with_its_options_and_its_empty_word() {
 }
 
 #[test]
+fn a_bad_set_with_no_word_gets_a_warning() {
+    let warnings = |accepting: &str| {
+        let all = "Initial { init: s; s -> s a; accepting: s; } Transition { init: s; s -> s a/a; accepting: s; }";
+        let text = format!("{all} Bad {{ init: s; s -> t b; accepting: {accepting}; }}");
+        read(&text, Format::Transducer).unwrap().own_spec().warnings.len()
+    };
+    assert_eq!([warnings("t"), warnings("tt")], [0, 1]);
+}
+
+#[test]
 fn a_wrong_transducer_is_refused_at_its_place() {
     for (old, new, expected) in [
         ("Initial", "Start", "m:2:1: expected `Initial`"),

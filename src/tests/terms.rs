@@ -7,7 +7,7 @@ use proptest::sample::select;
 use super::counter_formats::{assert_refused, read, results};
 use super::random::{self, Text, for_all};
 use super::regular::decided;
-use crate::base::Error;
+use crate::base::{Error, WarningKind};
 use crate::checker::{self, Answer, Backend, Options};
 use crate::evidence::excludes_terms;
 use crate::model::terms::TermSet;
@@ -58,6 +58,32 @@ fn saturation_agrees_with_plain_search() {
 #[test]
 fn small_automata_agree_with_plain_search() {
     agrees_on(&["a", "b", "x", "x", "y"], "tree-automaton");
+}
+
+#[test]
+fn a_run_that_plain_search_cannot_reach_is_read_off_the_saturation() {
+    let forks = String::from_iter((1..=5).map(|n| format!("f{n} -> par(f{0},f{0}) ", n - 1)));
+    let text = format!(
+        "Ops done:0 f0:0 f1:0 f2:0 f3:0 f4:0 f5:0 par:2 top:2 Vars x
+         TRS R {forks} f0 -> done par(done,done) -> done  Set Start top(f5,par(f4,f4))
+         Set Ends top(done,done)  Patterns top(done,par(x,par(x,x)))"
+    );
+    let found = results(read(&text, Format::Timbuk), None).unwrap();
+    assert!(found.starts_with("Ends fails 188, Patterns fails "), "{found}");
+
+    let high = (0..6).fold("a".to_string(), |term, _| format!("f({term},{term})"));
+    let all = "States q Final States q Transitions a -> q b -> q f(q,q) -> q";
+    let text = format!("{HEAD} TRS R a -> a Automaton I {all} Set High {high}");
+    assert_eq!(results(read(&text, Format::Timbuk), None).unwrap(), "High fails 1");
+}
+
+#[test]
+fn a_question_with_no_term_gets_a_warning() {
+    let text =
+        format!("{HEAD} TRS R Set I a Set None Set B b Automaton Q States q Final States q Transitions g(q) -> q");
+    let warnings = read(&text, Format::Timbuk).unwrap().own_spec().warnings;
+    let about = warnings.iter().map(|it| (it.kind, it.span.as_ref().unwrap().text()));
+    assert_eq!(Vec::from_iter(about), [(WarningKind::NeverTrue, "None"), (WarningKind::NeverTrue, "Q")]);
 }
 
 #[test]
@@ -129,6 +155,8 @@ fn a_wrong_file_is_refused_at_its_place() {
         ("TRS R Automaton I States q Final States p", "m:2:41: there is no state `p`"),
         ("TRS R Automaton I States q[0--999999]", "m:2:31: this number is past the limit"),
         ("TRS R Regexp E a", "m:2:7: regular expressions over terms are not supported"),
+        ("Equations E Rules a = b Pattern a", "m:2:25: expected `Patterns`, found `Pattern`"),
+        ("Const a set Bad b", "m:2:9: expected `Set`, found `set`"),
         ("(* (* *)", "m:2:1: this comment has no end"),
     ] {
         assert_refused(read(&format!("{HEAD}\n{rest}"), Format::Timbuk), expected);

@@ -15,7 +15,8 @@ pub fn excludes_terms(system: &Rewriting, invariant: &TreeAutomaton, bad: &TermS
 
     // A variable stands for a term, and all that matters of that is its set of states.
     let needs_kinds = !system.is_ground() || matches!(bad, TermSet::Matched(_));
-    let any = if needs_kinds { kinds(&every_term(system), invariant)?.swap_remove(0) } else { Interner::default() };
+    let every_term = TreeAutomaton::of_all(&system.signature);
+    let any = if needs_kinds { kinds(&every_term, invariant)?.swap_remove(0) } else { Interner::default() };
     let choices = |term| tuples(vec![0..any.values().len(); Node::variables(term)]);
     let run = |term, choice: &[usize]| {
         invariant.run(&system.signature, term, &Vec::from_iter(choice.iter().map(|&kind| &any[kind])))
@@ -40,12 +41,6 @@ pub fn excludes_terms(system: &Rewriting, invariant: &TreeAutomaton, bad: &TermS
             Ok(true)
         }
     }
-}
-
-fn every_term(system: &Rewriting) -> TreeAutomaton {
-    let edge = |(symbol, &arity): (usize, &usize)| Edge { symbol, arguments: vec![0; arity], target: 0 };
-    let edges = system.signature.arities.iter().enumerate().map(edge).collect();
-    TreeAutomaton { edges, accepting: FixedBitSet::from_iter([0]) }
 }
 
 /// For each state of `guide`, the sets of states that its terms have in `invariant`.

@@ -4,7 +4,7 @@ use super::binder::{Binder, Context, not_of_a_state};
 use super::macros::Environment;
 use crate::base::{Error, Result};
 use crate::logic::{Formula, Kind, Unary};
-use crate::syntax::property::{Ast, Dialect, Logic};
+use crate::syntax::property::{Ast, Logic};
 use crate::syntax::smv::{Expr, Function, Infix, Op};
 
 /// The words that compare a state with the next.
@@ -41,7 +41,7 @@ impl Binder<'_> {
             return Err(not_of_a_state(&shown, &ast.span));
         }
         let make = |kind| Formula::new(kind, ast.span.clone());
-        if self.dialect == Dialect::Smv {
+        if self.vocabulary.reads_next() {
             return Ok(Kind::Macro(shown, make(self.smv_atom(ast, env, context)?)));
         }
         let now = self.formula(only_argument(word, ast)?, env, Context::State)?;

@@ -34,7 +34,7 @@ impl Binder<'_> {
     }
 
     fn kind(&mut self, ast: &Ast, env: &Environment, context: Context) -> Result<Kind> {
-        let is_plain = self.dialect == Dialect::Plain;
+        let (is_plain, reads_next) = (self.dialect == Dialect::Plain, self.vocabulary.reads_next());
         let mut part = |index: usize| self.formula(&ast.parts[index], env, context);
         Ok(match &ast.form {
             Form::Const(value) => Kind::Const(*value),
@@ -62,8 +62,11 @@ impl Binder<'_> {
             Form::Call(word) if context == Context::Run && is_joined(word) && ast.parts.len() == 1 => {
                 self.joined(word, ast, env)?
             }
-            Form::Call(word) if EVENTS.contains(&&**word) || is_plain && **word == *"next" => {
+            Form::Call(word) if EVENTS.contains(&&**word) || !reads_next && **word == *"next" => {
                 self.event(word, ast, env, context)?
+            }
+            Form::Smv(_) if !reads_next && let Some(opened) = ast.opened_as_logic() => {
+                self.kind(&opened, env, context)?
             }
             Form::Call(word) if **word == *"chop" && context == Context::Interval => self.chop(ast, env)?,
             Form::Call(word) if **word == *"chop" => return Err(self.misplaced(ast, context)),

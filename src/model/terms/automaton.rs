@@ -38,6 +38,51 @@ pub fn tuples(ranges: Vec<Range<usize>>) -> impl Iterator<Item = Vec<usize>> {
 }
 
 impl TreeAutomaton {
+    /// The one that accepts every term, in its only state.
+    pub fn of_all(signature: &Signature) -> Self {
+        let edge = |(symbol, &arity): (usize, &usize)| Edge { symbol, arguments: vec![0; arity], target: 0 };
+        Self { edges: signature.arities.iter().enumerate().map(edge).collect(), accepting: FixedBitSet::from_iter([0]) }
+    }
+
+    /// The one that accepts what `patterns` would match if no variable were repeated.
+    pub(super) fn of_shapes(signature: &Signature, patterns: &[Vec<Node>]) -> Result<Self> {
+        let mut shapes = Self::of_all(signature);
+        shapes.accepting.clear();
+        for pattern in patterns {
+            let whole = signature.fold(pattern, |node, arguments| {
+                let (Node::Symbol(symbol), target) = (node, shapes.states()) else { return Ok(0) };
+                shapes.accepting.grow(target + 1);
+                shapes.edges.push(Edge { symbol, arguments, target });
+                Ok(target)
+            })?;
+            shapes.accepting.insert(whole);
+        }
+        Ok(shapes)
+    }
+
+    /// The trimmed automaton of the terms that both accept.
+    pub(super) fn and(&self, other: &Self) -> Result<Self> {
+        let (mut pairs, mut edges, mut has_grown) = (Interner::default(), Interner::default(), true);
+        while std::mem::take(&mut has_grown) {
+            for own in &self.edges {
+                budget::tick(4 + other.edges.len())?;
+                for theirs in other.edges.iter().filter(|edge| edge.symbol == own.symbol) {
+                    let known = own.arguments.iter().zip(&theirs.arguments).map(|(&p, &q)| pairs.get(&(p, q)));
+                    let (Some(arguments), fresh) = (known.collect(), pairs.values().len()) else { continue };
+                    let target = pairs.intern((own.target, theirs.target));
+                    edges.intern(Edge { symbol: own.symbol, arguments, target });
+                    has_grown |= target == fresh;
+                }
+            }
+        }
+        let mut both =
+            Self { edges: edges.values().to_vec(), accepting: FixedBitSet::with_capacity(pairs.values().len()) };
+        for (state, &(own, theirs)) in pairs.values().iter().enumerate() {
+            both.accepting.set(state, self.accepting[own] && other.accepting[theirs]);
+        }
+        both.trim().map(|()| both)
+    }
+
     /// How many states it has.
     pub fn states(&self) -> usize {
         self.accepting.len()

@@ -2,7 +2,7 @@
 
 use super::automaton::TreeAutomaton;
 use super::term::{Node, Signature, matched};
-use crate::base::{Interner, Result, Stamp, State, budget};
+use crate::base::{Error, Interner, Result, Stamp, State, budget};
 
 /// `left -> right`. Each variable on the right is on the left too.
 #[derive(Clone, Debug)]
@@ -55,6 +55,26 @@ impl Rewriting {
                 budget::tick(term.len() + patterns.len())?;
                 Ok(patterns.iter().any(|pattern| matched(pattern, &term, &lengths).is_some()))
             }
+        }
+    }
+
+    /// A low term of `set` that `automaton` accepts. There must be one.
+    pub fn term_of(&self, set: &TermSet, automaton: &TreeAutomaton) -> Result<Vec<Node>> {
+        let candidates = match set {
+            TermSet::Accepted(set) => set.and(automaton)?,
+            TermSet::Matched(patterns) => TreeAutomaton::of_shapes(&self.signature, patterns)?.and(automaton)?,
+        };
+        // Only a repeated variable makes the first candidate fail.
+        let mut most = 1;
+        loop {
+            let terms = candidates.terms(most)?;
+            for term in &terms {
+                if self.contains(set, &Node::state(term))? {
+                    return Ok(term.clone());
+                }
+            }
+            Error::confirm(terms.len() == most, "a set that is reached has no reachable term")?;
+            most *= 4;
         }
     }
 

@@ -24,7 +24,7 @@ impl Node {
     }
 
     /// The state that a `term` with no variable is.
-    pub(super) fn state(term: &[Self]) -> State {
+    pub fn state(term: &[Self]) -> State {
         State::new(term.iter().map(|&(Self::Symbol(number) | Self::Variable(number))| number as i64).collect())
     }
 }

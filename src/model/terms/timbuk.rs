@@ -6,13 +6,15 @@ use super::automaton::{Edge, TreeAutomaton};
 use super::model::Model;
 use super::rewriting::{Rewriting, Rule, TermSet};
 use super::term::{Node, Signature};
-use crate::base::{AtomId, Error, Interner, Result, Source, Stamp, budget};
+use crate::base::{AtomId, Error, Interner, Result, Source, Stamp, Warning, WarningKind, budget};
 use crate::logic::{Atom, Property, Spec};
 use crate::model::tokens::{Lexicon, Names, Tokens, is_name};
 
 /// The words that start a part of the file.
 const PARTS: [&str; 10] =
     ["Vars", "TRS", "Set", "Automaton", "Patterns", "Const", "Equations", "Approximation", "Regexp", "RegExp"];
+/// Those that may ask a question.
+const QUESTIONS: [&str; 3] = ["Set", "Automaton", "Patterns"];
 /// The automaton of the well-typed terms, which is no question.
 const TYPES: &str = "TC";
 /// The most arguments of a symbol, and states in a range.
@@ -64,7 +66,7 @@ pub fn read(source: &Source) -> Result<Model> {
             }
             // These only guide Timbuk's own search.
             _ => {
-                reader.all(|it| Ok(it.tokens.advance()))?;
+                reader.skip_part()?;
                 continue;
             }
         };
@@ -74,7 +76,15 @@ pub fn read(source: &Source) -> Result<Model> {
             _ if questions.intern(name) < atoms.len() => {
                 return Err(reader.tokens.error(name, format!("there are two questions called `{name}`")));
             }
-            set => {
+            mut set => {
+                let is_empty = match &mut set {
+                    TermSet::Accepted(automaton) => automaton.trim().map(|()| automaton.edges.is_empty())?,
+                    TermSet::Matched(patterns) => patterns.is_empty(),
+                };
+                if is_empty {
+                    let message = format!("`{name}` has no term, so it cannot be reached");
+                    spec.warnings.push(Warning::at(WarningKind::NeverTrue, &source.span_of(name), message));
+                }
                 let atom = Atom { stamp, ..Atom::named(AtomId::new(atoms.len()), name) };
                 spec.properties.push(Property::never(name, atom, source.span_of(name)));
                 atoms.push(set);
@@ -104,6 +114,23 @@ impl<'a> Reader<'a> {
     /// The items up to the next part.
     fn all<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         std::iter::from_fn(|| (!self.is_at_part()).then(|| item(self))).collect()
+    }
+
+    /// Moves to the next part. One whose title is misspelt is refused, or its question would be lost.
+    fn skip_part(&mut self) -> Result<()> {
+        let skip = |it: &mut Self| {
+            let word = it.tokens.advance();
+            let is_like = |part: &&str| part.trim_end_matches('s').eq_ignore_ascii_case(word.trim_end_matches('s'));
+            match QUESTIONS.into_iter().find(is_like).filter(|_| !it.symbols.has(word) && !it.variables.has(word)) {
+                Some(part) => Err(it.tokens.error(word, format!("expected `{part}`, found `{word}`"))),
+                None => Ok(()),
+            }
+        };
+        // The first word is a name of the user's choice.
+        if !self.is_at_part() {
+            self.tokens.advance();
+        }
+        self.all(skip).map(drop)
     }
 
     fn number(&mut self) -> Result<usize> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::model::{Test, Words};
 use super::rules::Rule;
-use crate::base::{Error, Instant, Result, Span};
-use crate::logic::{Atom, Formula, Kind, Number, Spec, Vocabulary};
+use crate::base::{AtomId, Error, Instant, Result, Span};
+use crate::logic::{Atom, Formula, Kind, Number, Spec, SpecReader, Vocabulary};
 use crate::model::formats::Quoted;
 use crate::model::{Dynamics, FrontEnd, Gauge, Value};
 use crate::solver::automata::{Nfa, Regex, Symbol};
@@ -111,6 +111,10 @@ impl Vocabulary for Words {
         self.system.controls > 0
     }
 
+    fn reads_next(&self) -> bool {
+        false
+    }
+
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
         match (expr.op(), expr.operands()) {
             (Op::Name(name), _) if !self.is_smv() || ![STATE, TOP, WEIGHT].contains(&&**name) => {
@@ -170,10 +174,19 @@ impl FrontEnd for Words {
 
     fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
         let mut copy = self.clone();
-        let atom = copy.proposition(&unquoted(span.text()), span)?;
+        let atom = if self.is_smv() {
+            let expr = SpecReader::new(&mut copy, Spec::default()).read_expression(span)?;
+            copy.expression(&expr)?
+        } else {
+            copy.proposition(&unquoted(span.text()), span)?
+        };
         let (test, on_step) = (copy.test(atom.id).clone(), atom.on_step);
         let read = move |at: Instant| (!on_step || at.step.is_some()).then(|| Value::Bool(test.holds(at)));
         Ok(vec![Gauge { label: atom.text.to_string(), read: Arc::new(read) }])
+    }
+
+    fn labels(&mut self) -> Vec<(String, AtomId)> {
+        self.atoms[..self.declared].iter().map(|(name, atom, _)| (name.clone(), atom.id)).collect()
     }
 
     fn own_spec(&self) -> Spec {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::rewriting::Rewriting;
-use crate::base::{AtomId, HashMap, Span, Stamp};
+use crate::base::{AtomId, HashMap, Span, Stamp, Warning, WarningKind};
 use crate::logic::{Atom, Property, Spec};
 use crate::solver::automata::Nfa;
 
@@ -46,7 +46,12 @@ impl Words {
 
     /// Gives the file an invariant of its own: that the proposition `bad` never holds.
     pub fn add_invariant(&mut self, name: &str, bad: &str, span: &Span) {
-        self.spec.properties.push(Property::never(name, self.atoms[self.by_name[bad]].1.clone(), span.clone()));
+        let (_, atom, test) = &self.atoms[self.by_name[bad]];
+        if matches!(test, Test::Word(words) if words.is_empty()) {
+            let message = format!("`{bad}` is true of no word, as its automaton has no path to an accepting state");
+            self.spec.warnings.push(Warning::at(WarningKind::NeverTrue, span, message));
+        }
+        self.spec.properties.push(Property::never(name, atom.clone(), span.clone()));
     }
 
     pub(super) fn add_atom(&mut self, name: &str, test: Test) -> &mut Atom {

@@ -85,7 +85,7 @@ struct Entry<'a> {
     weight: Option<&'a RawValue>,
 }
 
-/// The control states with their rules. The first label is [`ANY`].
+/// The control states with their rules. The first label is empty: in a rule it is [`ANY`], and on an edge nothing.
 struct States<'a> {
     count: u32,
     names: Interner<Cow<'a, str>>,
@@ -95,7 +95,7 @@ struct States<'a> {
 
 impl<'de: 'a, 'a> Deserialize<'de> for States<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let labels = Interner::from_iter([ANY.into()]);
+        let labels = Interner::from_iter(["".into()]);
         let mut states = States { count: 0, names: Interner::default(), labels, rules: Vec::new() };
         deserializer.deserialize_any(Reader(&mut states, Level::States)).map(|()| states)
     }
@@ -166,7 +166,11 @@ impl<'de: 'a, 'a> Visitor<'de> for Reader<'_, 'a> {
 
 impl<'a> States<'a> {
     fn label<E: de::Error>(&mut self, name: Cow<'a, str>) -> Result<u32, E> {
-        if name.is_empty() { Err(E::custom("a label cannot be empty")) } else { Ok(self.labels.intern(name) as u32) }
+        match &*name {
+            "" => Err(E::custom("a label cannot be empty")),
+            ANY => Ok(0),
+            _ => Ok(self.labels.intern(name) as u32),
+        }
     }
 
     fn add<E: de::Error>(&mut self, top: u32, Written { to, pop, swap, push, weight }: Written<'a>) -> Result<(), E> {
@@ -268,12 +272,11 @@ impl<'a> Instance<'a> {
             let state = node(&mut nfa, value)?;
             nfa.accepting[state as usize] = true;
         }
-        for (written, Name(label), to) in &automaton.edges {
+        for (from, Name(label), to) in &automaton.edges {
             budget::tick(10)?;
-            let (from, to) = (node(&mut nfa, written)?, node(&mut nfa, to)?);
+            let (from, to) = (node(&mut nfa, from)?, node(&mut nfa, to)?);
             match self.states.labels.get(&**label) {
-                None => nfa.add_empty_edge(from, to),
-                Some(0) => return Err(self.error(written, "an edge with the label `*` is not supported")),
+                None | Some(0) => nfa.add_empty_edge(from, to),
                 Some(label) => nfa.add_edge(from, self.symbol(label as u32), to),
             }
         }
@@ -286,7 +289,7 @@ pub fn read(source: &Source) -> Result<Words> {
     budget::poll()?;
     let Document { instance: (head, System { mut states }, initial, last) } =
         document.map_err(|error| located(source, &error))?;
-    for (_, Name(label), _) in initial.edges.iter().chain(&last.edges).filter(|edge| !edge.1.0.is_empty()) {
+    for (_, Name(label), _) in initial.edges.iter().chain(&last.edges) {
         states.labels.intern(label.clone());
     }
     let (kind, span) = (head.weight_type.get(), source.span_of(head.weight_type.get()));

@@ -9,7 +9,7 @@ use super::model::{Test, Words};
 use super::rewriting::{Policy, Rewriting, Steps};
 use super::rules::{Rule, Rules, Side};
 use crate::base::{Error, HashSet, Interner, Result, Source, Span, Warning, WarningKind, budget, with_deep_stack};
-use crate::logic::{MAX_REGEX_LETTERS, MAX_REPETITIONS};
+use crate::logic::{EMPTY_WORD, MAX_REGEX_LETTERS, MAX_REPETITIONS};
 use crate::model::formats::cursor::{Cursor, is_blank, is_line_end, run_of};
 use crate::model::formats::native::{Name, end_of_line, name, names};
 use crate::solver::automata::{Nfa, Regex, Symbol};
@@ -105,8 +105,15 @@ impl<'a> File<'a> {
             *cursor = ahead;
         }
         let mut side = |cursor: &mut Cursor<'a>| {
-            let mut word = Side::new();
-            names(cursor, |name| word.push(self.symbol(&name.text))).map(|()| word)
+            let (mut word, mut empty) = (Side::new(), None);
+            names(cursor, |name| match name.written {
+                EMPTY_WORD => empty = Some(name.written),
+                _ => word.push(self.symbol(&name.text)),
+            })?;
+            match empty.or(cursor.rest.get(..2).filter(|&next| next == "()")) {
+                Some(empty) => Err(cursor.error_at(empty, "a side with no symbols is left blank, as in `a ->`")),
+                None => Ok(word),
+            }
         };
         let left = side(cursor)?;
         cursor.expect(tag("->"), "a symbol or `->`").map_err(|error| error.with_help(LINE_HELP))?;
@@ -123,6 +130,7 @@ impl<'a> File<'a> {
     /// Takes each name in a regex for a symbol.
     fn declare(&mut self, ast: &Ast) {
         match &ast.form {
+            _ if is_empty_word(ast) => {}
             Form::Name(name) | Form::Quoted(name) => _ = self.symbol(name),
             Form::Times | Form::TimesOrMore => self.declare(&ast.parts[0]),
             _ => ast.parts.iter().for_each(|part| self.declare(part)),
@@ -131,6 +139,9 @@ impl<'a> File<'a> {
 
     /// The regex, and how many letters it has once its repetitions are written out.
     fn lower(&mut self, ast: &Ast) -> Result<(Regex, u64)> {
+        if is_empty_word(ast) && self.symbols.get(EMPTY_WORD).is_none() {
+            return Ok((Regex::Sequence(Vec::new()), 1));
+        }
         let mut each = |join: fn(Vec<Regex>) -> Regex| {
             let (parts, sizes): (_, Vec<u64>) = ast.parts.iter().map(|part| self.lower(part)).collect::<Result<_>>()?;
             Ok::<_, Error>((join(parts), sizes.iter().sum::<u64>().max(1)))
@@ -182,14 +193,14 @@ impl<'a> File<'a> {
             })
         };
         match &ast.form {
+            form if is_empty_word(ast) || matches!(form, Form::Const(_)) => {
+                let error = Error::at(&ast.span, "in a regex, a symbol of this name needs double quotes");
+                Err(error.with_help("`.` is any symbol, and `()` the empty word"))
+            }
             Form::Name(name) | Form::Quoted(name) => {
                 let symbol = self.symbols.get(&**name).ok_or_else(|| unknown(name, &ast.span, symbols))?;
                 Ok((0..symbols.len()).map(|other| other == symbol).collect())
             }
-            Form::Const(_) if self.symbols.get(ast.span.text()).is_some() => {
-                Err(Error::at(&ast.span, "in a regex, a symbol of this name needs double quotes"))
-            }
-            Form::Const(value) => Ok(vec![*value; symbols.len()]),
             Form::Any | Form::Group | Form::And => join(true, |all, one| all && one),
             Form::Or => join(false, |any, one| any || one),
             Form::Not => join(true, |_, one| !one),
@@ -224,6 +235,10 @@ impl<'a> File<'a> {
         model.spec.warnings = self.warnings;
         Ok(model)
     }
+}
+
+fn is_empty_word(ast: &Ast) -> bool {
+    matches!(&ast.form, Form::Name(name) if &**name == EMPTY_WORD)
 }
 
 fn unknown(name: &str, span: &Span, symbols: &[String]) -> Error {

@@ -1,15 +1,17 @@
-//! Proofs that no term of a set is reached. The runs are left to the searches that serve any model.
+//! Whether a term of a set is reached. Short runs are left to the searches that serve any model.
 
 mod algebra;
 mod saturation;
 
 use self::algebra::Algebra;
+use self::saturation::Saturation;
 use super::interface::{Attempt, Procedure, Progress};
 use super::known::Known;
 use super::problem::Backend;
 use super::question::{Finding, Goal, Query, Question, Solution};
 use crate::base::budget::Ticks;
 use crate::base::{Error, Result};
+use crate::engine::Trail;
 use crate::evidence::excludes_terms;
 use crate::logic::{Claim, Kind};
 use crate::model::terms::{Rewriting, TermSet, TreeAutomaton};
@@ -24,23 +26,28 @@ struct Search<'a> {
     proof: Option<TreeAutomaton>,
 }
 
+/// The set that `question` wants no run to reach.
+fn bad_set<'a>(system: &'a Rewriting, question: &Question) -> Option<&'a TermSet> {
+    let Question::Reach(Goal::Trace(Query { claim: Claim::Invariant(test), .. })) = question else { return None };
+    let Kind::Not(bad) = test.kind() else { return None };
+    let Kind::Atom(bad) = bad.kind() else { return None };
+    Some(&system.atoms[bad.id.index()])
+}
+
 impl Procedure for TreeInvariants<'_> {
     fn backend(&self) -> Backend {
         Backend::Symbolic
     }
 
     fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
-        let Question::Reach(Goal::Trace(Query { claim: Claim::Invariant(test), .. })) = question else { return None };
-        let Kind::Not(bad) = test.kind() else { return None };
-        let Kind::Atom(bad) = bad.kind() else { return None };
-        Some(Box::new(Search { system: self.0, bad: &self.0.atoms[bad.id.index()], algebra: None, proof: None }))
+        Some(Box::new(Search { system: self.0, bad: bad_set(self.0, question)?, algebra: None, proof: None }))
     }
 }
 
 impl Attempt for Search<'_> {
     fn advance(&mut self, work: Ticks) -> Result<Progress> {
         let (invariant, plan) = if self.system.is_ground() {
-            (saturation::reachable(self.system)?, "saturation")
+            (Saturation::new(self.system)?.reachable, "saturation")
         } else {
             let mut algebra = self.algebra.take().map_or_else(|| Algebra::new(self.system, self.bad, 2), Ok)?;
             match algebra.solve(work)? {
@@ -53,7 +60,7 @@ impl Attempt for Search<'_> {
             }
         };
         if !excludes_terms(self.system, &invariant, self.bad)? {
-            // Saturation is exact, so there is a run, and the search finds it.
+            // Saturation is exact, so there is a run. Breadth-first search may find a shorter one than it would.
             return Error::confirm(self.system.is_ground(), "an invariant has a bad term").map(|()| Progress::Retired);
         }
         self.proof = Some(invariant);
@@ -62,5 +69,33 @@ impl Attempt for Search<'_> {
 
     fn certificate(&self) -> Result<Option<String>> {
         Ok(self.proof.as_ref().map(|proof| proof.text(&self.system.signature, "Invariant")))
+    }
+}
+
+/// Reads a run of a system with no variables off its saturation. That run need not be a shortest.
+pub struct Derivations<'a>(pub &'a Rewriting);
+
+struct Derivation<'a>(&'a Rewriting, &'a TermSet);
+
+impl Procedure for Derivations<'_> {
+    fn backend(&self) -> Backend {
+        Backend::Symbolic
+    }
+
+    fn start(&self, question: &Question) -> Option<Box<dyn Attempt + '_>> {
+        Some(Box::new(Derivation(self.0, bad_set(self.0, question)?)))
+    }
+}
+
+impl Attempt for Derivation<'_> {
+    fn advance(&mut self, _: Ticks) -> Result<Progress> {
+        let Self(system, bad) = *self;
+        let saturation = Saturation::new(system)?;
+        if excludes_terms(system, &saturation.reachable, bad)? {
+            return Ok(Progress::Retired);
+        }
+        let run = saturation.run_into(bad)?;
+        let finding = Finding::Found(Some(Trail { may_be_longer: run.len() > 1, ..run.into() }));
+        Ok(Progress::Solved(Solution { finding, plan: "saturation", monitor_states: 0 }))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{HashMap, Source, Span};
-use crate::syntax::smv::{Aggregate, Binding, Expr, Infix, Op};
+use crate::syntax::smv::{Aggregate, Binding, Expr, Function, Infix, Op};
 
 /// An operator with its operands.
 #[derive(Debug)]
@@ -171,9 +171,29 @@ impl Ast {
             Op::Call(function) => Form::Call(function.text().into()),
             _ => return None,
         };
+        Some(self.with(form, &operands))
+    }
+
+    /// The same for SMV's connectives and `next`.
+    pub fn opened_as_logic(&self) -> Option<Self> {
+        let Form::Smv(expr) = &self.form else { return None };
+        let form = match (expr.op(), expr.operands()) {
+            (Op::Not, _) => Form::Not,
+            (Op::Infix(Infix::And), _) => Form::And,
+            (Op::Infix(Infix::Or), _) => Form::Or,
+            (Op::Infix(Infix::Implies), [_, _]) => Form::Implies,
+            (Op::Infix(Infix::Iff), [_, _]) => Form::Iff,
+            (Op::Infix(Infix::Xor), [_, _]) => Form::Xor,
+            (Op::Call(next @ Function::Next), _) => Form::Call(next.text().into()),
+            _ => return None,
+        };
+        Some(self.with(form, expr.operands()))
+    }
+
+    fn with(&self, form: Form, operands: &[Expr]) -> Self {
         let part =
             |expr: &Expr| Self { form: Form::of_expr(expr.clone()), parts: Vec::new(), span: expr.span().clone() };
-        Some(Self { form, parts: operands.iter().map(part).collect(), span: self.span.clone() })
+        Self { form, parts: operands.iter().map(part).collect(), span: self.span.clone() }
     }
 
     /// Itself and all that it contains, in the order of the text, each with whether it is a bare part of a regex.
