@@ -204,6 +204,19 @@ fn threads_change_neither_the_numbers_nor_the_clock() {
 }
 
 #[test]
+fn a_listing_that_is_stopped_anywhere_goes_on_to_the_same_graph() {
+    let system = system(&systems::ticket(5).model);
+    let whole = list(&system).unwrap();
+    for_all(40, proptest::num::u64::ANY, |seed| {
+        let (mut generator, mut rng) = (Generator::new(&system).unwrap(), fastrand::Rng::with_seed(seed));
+        while !generator.is_complete() {
+            budget::within(1 + (rng.u64(..1 << 18) >> rng.u8(..10)), || generator.grow(u64::MAX)).unwrap();
+        }
+        assert!(generator.finish().unwrap().graph() == whole.graph());
+    });
+}
+
+#[test]
 fn the_benchmark_properties_hold_and_their_bounds_are_tight() {
     let answers = |text: &str| super::answers(&parse(text).unwrap(), &Default::default()).unwrap();
     for system in [systems::ticket(4), systems::arbiter(4)] {

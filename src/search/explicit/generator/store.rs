@@ -42,7 +42,8 @@ impl StateTable {
         for block in states.chunks(BLOCK * width) {
             let mut count = self.words.len() / width;
             if 4 * (count + BLOCK) > 3 * self.slots.len() {
-                self.grow(width)?;
+                // An index that a limit left half filled would let a state in twice when the listing goes on.
+                self.grow(width).inspect_err(|_| self.slots = Vec::new())?;
             }
             let low = (self.slots.len() - 1) as u32;
             let mut hashes = [0; BLOCK];
