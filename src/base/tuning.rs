@@ -34,6 +34,8 @@ pub struct Tuning {
     pub distanced_diagrams: u64,
     /// The first part of a race, in which counts of states tell little, and bounded search sprints.
     pub sprint: u64,
+    /// The part in which IC3 does: enough for one step of induction on a small model.
+    pub opening: u64,
     /// The pace of the listing where BDDs have that lead.
     pub trailing_listing: u64,
     /// The least pace of all the other procedures together.
@@ -161,10 +163,10 @@ pub struct Tuning {
     pub shortening_factor: u64,
     /// It may always take this much, which nobody minds waiting for.
     pub least_shortening: u64,
-    /// The work before IC3 joins the race. A small model is listed by then.
-    pub ic3_delay: u64,
-    /// The same for bounded search, which is sooner, as it loses a sprint that it starts late.
-    pub bmc_delay: u64,
+    /// The work before IC3 and bounded search join the race. A small model is listed by then.
+    pub sat_delay: u64,
+    /// On hardware they start at once, and this is the work before the listing and the BDDs join.
+    pub hardware_delay: u64,
     /// The least work that an engine for circuits does before another takes its turn at the same question.
     pub shortest_turn: u64,
     /// The most that it does before it tells how far it has come.
@@ -383,6 +385,7 @@ impl Tuning {
         trailing_diagrams: 60,
         distanced_diagrams: 20,
         sprint: 60 * MILLISECOND,
+        opening: 5 * MILLISECOND,
         trailing_listing: 40,
         least_aside: 15,
         aside_on_runs: 5,
@@ -442,8 +445,8 @@ impl Tuning {
         equality_work: 10 * MILLISECOND,
         shortening_factor: 10,
         least_shortening: 500 * MILLISECOND,
-        ic3_delay: 5 * MILLISECOND,
-        bmc_delay: 2 * MILLISECOND,
+        sat_delay: 2 * MILLISECOND,
+        hardware_delay: 5 * MILLISECOND,
         shortest_turn: MILLISECOND / 2,
         longest_turn: 50 * MILLISECOND,
         most_latches: 1 << 20,
@@ -600,8 +603,8 @@ impl Tuning {
         circuit_turn: 1,
         quiet_frames: [1; 2],
         many_setbacks: 1,
-        ic3_delay: 0,
-        bmc_delay: 0,
+        sat_delay: 0,
+        hardware_delay: 0,
         shortest_turn: 100,
         first_collection: 16,
         growth_between_collections: 2,

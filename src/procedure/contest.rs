@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::effort::{Effort, Inquiry, Reply, Unsolved};
 use super::interface::{Procedure, Progress, Stage};
+use super::question::Question;
 use super::session::lock;
 use super::shares::Role;
 use crate::base::budget::{self, Moment, Referee, Ticks, tuning};
@@ -47,6 +48,7 @@ impl Record {
 pub(super) struct Contest<'a, 'q> {
     questions: &'q [&'q Inquiry],
     timeout: Option<Duration>,
+    has_sprinter: bool,
     /// When each was first answered, and when the last was.
     answered: Vec<Moment>,
     over: Moment,
@@ -83,7 +85,8 @@ impl<'a, 'q> Contest<'a, 'q> {
         let first = questions.iter().map(|_| None).collect();
         let board = Mutex::new(Board { first, open: questions.len(), unsolved: Vec::new(), crowded_out: Vec::new() });
         let answered = questions.iter().map(|_| Moment::default()).collect();
-        let contest = Self { questions, timeout, answered, over: Moment::default(), board };
+        let has_sprinter = members.iter().any(|member| matches!(member.role, Role::Sprinter { .. }));
+        let contest = Self { questions, timeout, has_sprinter, answered, over: Moment::default(), board };
         let entrants = members.iter().enumerate().map(|(lane, &member)| (lock(&member.record).delay, (lane, member)));
         let lane = |(lane, member)| Lane::new(&contest, lane, member).run();
         let takes_over = |result: &Result<bool>| !matches!(result, Ok(false));
@@ -174,6 +177,13 @@ impl<'c, 'a, 'q> Lane<'c, 'a, 'q> {
             if stage == Stage::Exploring {
                 stage = self.explore(slice)?;
                 let questions = self.open.iter().map(|(question, _)| &self.contest.questions[*question].question);
+                // Bounded search may refute a formula long before its automaton is built, however few the states are.
+                if stage == Stage::Unrivalled
+                    && self.contest.has_sprinter
+                    && questions.clone().any(Question::has_large_ltl)
+                {
+                    stage = Stage::Complete;
+                }
                 match stage {
                     Stage::Exploring => {}
                     // Its lassos need not be the shortest, so a search to a depth needs the others too.

@@ -121,6 +121,7 @@ impl Growth for Enumerated<'_> {
             self.census.too_many.cancels(grow)?.ok_or(Stop::GaveUp)?
         }
         let listing = self.generator.take_if(|generator| generator.is_complete()).map(Generator::finish).transpose()?;
+        listing.iter().for_each(|_| self.census.all_listed.set(budget::reading()));
         let stage = if self.census.all_encoded.is_past() { Stage::Complete } else { Stage::Unrivalled };
         Ok(listing.map(|listing| (Explicit::generated(listing), stage)))
     }

@@ -95,12 +95,15 @@ fn for_system<'p>(
     // Hardware has too many states to list, and is what IC3 is best at.
     let is_hardware = is_racing && system.is_circuit() && system.variables.len() >= tuning().many_latches;
     let (listing, diagrams, circuits) = if is_hardware {
-        (aside(tuning().ic3_delay, 1), aside(tuning().ic3_delay, 3), [Role::Main, aside(0, 10)])
+        (aside(tuning().hardware_delay, 1), aside(tuning().hardware_delay, 3), [Role::Main, aside(0, 10)])
     } else {
         (
             Role::Listing,
             Role::Diagrams,
-            [aside(tuning().ic3_delay, 4), Role::Sprinter { delay: tuning().bmc_delay, weight: 2 }],
+            [
+                Role::Opener { delay: tuning().sat_delay, weight: 4 },
+                Role::Sprinter { delay: tuning().sat_delay, weight: 2 },
+            ],
         )
     };
     let mut members: Members = vec![(Role::Main, Box::new(Types(system)))];

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::known::Known;
+use super::tableau::is_large_ltl;
 use crate::base::{AtomId, Error, Result, State};
 use crate::engine::{Answer, Trail};
 use crate::evidence::Evidence;
@@ -85,6 +86,11 @@ impl Question {
     /// Whether it asks for a `max` or a `min`, if for either.
     pub fn extremum(&self) -> Option<Extremum> {
         if let Claim::Bound { extremum, .. } = self.query()?.claim { Some(extremum) } else { None }
+    }
+
+    /// See [`is_large_ltl`].
+    pub fn has_large_ltl(&self) -> bool {
+        self.query().is_some_and(|query| is_large_ltl(&query.claim))
     }
 
     /// The claim that it decides, if any.

@@ -23,9 +23,12 @@ pub enum Role {
     Diagrams,
     /// It joins after so much work, and shares what the above leave by its weight.
     Aside { delay: Ticks, weight: u64 },
-    /// The same, but where a bound is asked it sets off at full pace. A loop that starves is mostly short, and then
-    /// bounded search finds it long before the states are found.
+    /// The same, but on a bound or a large LTL formula it sets off at full pace. A loop that starves is mostly short,
+    /// and then bounded search finds it long before the states or the automaton are there.
     Sprinter { delay: Ticks, weight: u64 },
+    /// The same, but it sets off so, and more briefly, where only finite runs are sought. Many an invariant is inductive
+    /// as it stands.
+    Opener { delay: Ticks, weight: u64 },
 }
 
 impl Role {
@@ -34,7 +37,7 @@ impl Role {
         match self {
             Self::Main | Self::First | Self::Listing => 0,
             Self::Diagrams => tuning().symbolic_delay,
-            Self::Aside { delay, .. } | Self::Sprinter { delay, .. } => delay,
+            Self::Aside { delay, .. } | Self::Sprinter { delay, .. } | Self::Opener { delay, .. } => delay,
         }
     }
 }
@@ -46,6 +49,8 @@ pub struct Census {
     pub listed: AtomicU64,
     /// Those that the BDDs hold, up to the greatest such number.
     pub encoded: AtomicU64,
+    /// When the list was complete.
+    pub all_listed: Moment,
     /// When the BDDs showed them to be too many to list.
     pub too_many: Moment,
     /// When they held all the states of a model on which it is open whether a list would be quicker to search.
@@ -67,6 +72,7 @@ impl Census {
 pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -> Option<Referee> {
     let (tuning, is_about_runs) = (tuning(), questions.iter().all(|it| matches!(it, Question::Reach(_))));
     let has_bound = questions.iter().any(|question| question.extremum().is_some());
+    let has_sprint = has_bound || questions.iter().any(|question| question.has_large_ltl());
     let is_even = roles.len() < 2 || roles.iter().all(|&role| role == Role::Main);
     let paces = move |is_in: &[bool], elapsed: Ticks| {
         let running = || roles.iter().zip(is_in).filter_map(|(&role, &is_in)| is_in.then_some(role));
@@ -76,7 +82,8 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
         // A bound costs far less on a list, and a class stands for many states, so there BDDs that lag are seldom the way.
         let class_size = census.class_size.load(Relaxed);
         let is_far_ahead = (has_bound && elapsed > tuning.sprint || class_size > tuning.clear_lead)
-            && encoded < listed.saturating_mul(class_size.max(1)) / tuning.clear_lead;
+            && encoded < listed.saturating_mul(class_size.max(1)) / tuning.clear_lead
+            || census.all_listed.reading() < census.all_encoded.reading();
         // The listing can use both cores, so while it may win, less is left.
         let (listing, diagrams, room) = if is_listing_ahead {
             (FULL_PACE, if is_far_ahead { tuning.distanced_diagrams } else { tuning.trailing_diagrams }, FULL_PACE)
@@ -87,8 +94,9 @@ pub fn referee(roles: Vec<Role>, questions: &[&Question], census: Arc<Census>) -
             Role::Main | Role::First => (FULL_PACE, 0),
             Role::Listing => (listing, 0),
             Role::Diagrams => (diagrams, 0),
-            Role::Sprinter { .. } if has_bound && elapsed < tuning.sprint => (FULL_PACE, 0),
-            Role::Aside { weight, .. } | Role::Sprinter { weight, .. } => (0, weight),
+            Role::Sprinter { .. } if has_sprint && elapsed < tuning.sprint => (FULL_PACE, 0),
+            Role::Opener { .. } if is_about_runs && elapsed < tuning.opening => (FULL_PACE, 0),
+            Role::Aside { weight, .. } | Role::Sprinter { weight, .. } | Role::Opener { weight, .. } => (0, weight),
         };
         let (taken, weights) = running().map(own).fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         let growth = if is_about_runs { tuning.aside_on_runs } else { 1 } + (elapsed / tuning.long_race).min(4);

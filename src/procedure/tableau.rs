@@ -26,15 +26,21 @@ pub struct ByTableau<'a> {
     head_start: Ticks,
 }
 
+/// Whether `claim` is in LTL, with so many operators that it may be hard on the smallest model.
+pub fn is_large_ltl(claim: &Claim) -> bool {
+    let Claim::Ltl(formula) = claim else { return false };
+    let is_temporal = |part: &&Formula| matches!(part.kind(), Kind::Unary(..) | Kind::Binary(..));
+    formula.subformulas().into_iter().filter(is_temporal).count() >= tuning().many_operators
+}
+
 impl<'a> ByTableau<'a> {
     /// For `claim`, if the tableau is worth a try beside a search of `space`, which has all the states of the model.
     /// Fails if an atom does, which the tableau would not notice.
     pub fn new<S: Searchable>(problem: &'a Problem, space: &S, claim: &'a Claim) -> Result<Option<Self>> {
         let (Claim::Ltl(formula), Some(Form::System(system))) = (claim, problem.model.form()) else { return Ok(None) };
-        let is_temporal = |part: &&Formula| matches!(part.kind(), Kind::Unary(..) | Kind::Binary(..));
         if problem.method.engine != Engine::Auto
             || problem.backend == Backend::Explicit
-            || formula.subformulas().into_iter().filter(is_temporal).count() < tuning().many_operators
+            || !is_large_ltl(claim)
             || problem.deadlock == Deadlock::Loop && !space.is_empty(&dead_ends(space)?)
         {
             return Ok(None);

@@ -79,8 +79,7 @@ fn guided_runs_climb_where_plain_ones_would_fall_back() {
     const LATE: u64 = 1 << 40;
     static PATIENT: Tuning = Tuning {
         walk_work: Tuning::DEFAULT.walk_work,
-        ic3_delay: LATE,
-        bmc_delay: LATE,
+        sat_delay: LATE,
         abstraction_delay: LATE,
         ..HASTY
     };
