@@ -77,12 +77,8 @@ fn random_runs_give_the_verdicts_of_a_whole_search() {
 #[test]
 fn guided_runs_climb_where_plain_ones_would_fall_back() {
     const LATE: u64 = 1 << 40;
-    static PATIENT: Tuning = Tuning {
-        walk_work: Tuning::DEFAULT.walk_work,
-        sat_delay: LATE,
-        abstraction_delay: LATE,
-        ..HASTY
-    };
+    static PATIENT: Tuning =
+        Tuning { walk_work: Tuning::DEFAULT.walk_work, sat_delay: LATE, abstraction_delay: LATE, ..HASTY };
     // Twelve free words that all bear on the result leave too many states to list, and their product is too much for BDDs.
     let noise = String::from_iter((0..12).map(|it| format!("VAR n{it} : unsigned word[16];\n")));
     let product = Vec::from_iter((0..12).map(|it| format!("n{it}"))).join(" * ");
