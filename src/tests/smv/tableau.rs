@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use crate::base::{Run, budget};
-use crate::checker::{Answer, Deadlock, Engine, Options};
+use crate::checker::{Answer, Backend, Deadlock, Engine, Options};
 use crate::engine::{Method, Trail};
 use crate::evidence::{Detail, Examiner, examine};
 use crate::logic::{Claim, Needs, Semantics};
@@ -78,9 +78,12 @@ fn a_large_formula_is_left_to_the_tableau_with_the_same_rules() {
     let model = "MODULE main VAR a : boolean; b : boolean; n : 0..2;\n";
     let delayed = "G (a <-> F[12,12] b) -> G (b -> O[12,12] a | !O[12,12] true)";
     let case = Case::new(model, &format!("ltl: {delayed}; ltl: G (a <-> F[12,12] b) -> G (b -> O[12,12] a);"));
-    let outcomes = case.check(&Options::default());
-    let results = Vec::from_iter(outcomes.iter().map(|it| (it.answer.clone(), &*it.engine, it.evidence.is_some())));
-    assert_eq!(results, [(Answer::Holds, "tableau", false), (Answer::Fails, "tableau", true)]);
+    // Bounded search stays in the race, though the states are found at once.
+    for (backend, refuter) in [(Backend::Symbolic, "tableau"), (Backend::Auto, "bmc")] {
+        let outcomes = case.check(&Options { backend, ..Options::default() });
+        let results = Vec::from_iter(outcomes.iter().map(|it| (it.answer.clone(), &*it.engine, it.evidence.is_some())));
+        assert_eq!(results, [(Answer::Holds, "tableau", false), (Answer::Fails, refuter, true)]);
+    }
 
     for (rest, conclusion, complaint) in [
         ("TRANS n < 2", "true", "dead end"),
