@@ -41,6 +41,7 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("pdaaal", AnyFormat::Model(Format::Pdaaal), "A pushdown system in PDAAAL's JSON"),
     ("transducer", AnyFormat::Model(Format::Transducer), "A line or a ring of processes, as safety-prover reads it"),
     ("timbuk", AnyFormat::Model(Format::Timbuk), "Rules that rewrite terms, as Timbuk reads them"),
+    ("timelines", AnyFormat::Model(Format::Timelines), "Activities that last, and rules that synchronise them"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
     ("jsonl", AnyFormat::Log(LogFormat::JsonLines), "A log with a JSON object on each line"),
@@ -71,7 +72,7 @@ pub(super) enum ModelFile {
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml, .rules, .timbuk or .txt file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml, .rules, .timbuk, .txt or .timelines file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -132,7 +133,7 @@ impl ReadingArgs {
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, \
-                 .fst, .pnml, .rules, .timbuk or .txt, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
+                 .fst, .pnml, .rules, .timbuk, .txt or .timelines, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }

@@ -11,7 +11,7 @@ use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
 use super::nets::fast::FastOptions;
 use super::watch::{Gauge, Watch, with_owners};
-use super::{aiger, nets, smv, terms, words};
+use super::{aiger, nets, smv, terms, timelines, words};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
@@ -50,6 +50,8 @@ impl Model {
             Format::Rules | Format::Pdaaal | Format::Transducer | Format::Timbuk => {
                 Err(Error::input("words and terms have no names to start at"))
             }
+            Format::Timelines if start.is_empty() => timelines::read(&source).map(Self::of),
+            Format::Timelines => Err(Error::input("a plan has no named states to start at")),
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }

@@ -17,6 +17,7 @@ pub mod network;
 pub mod smv;
 pub mod system;
 pub mod terms;
+pub mod timelines;
 mod tokens;
 mod watch;
 pub mod words;

@@ -35,6 +35,8 @@ pub enum Format {
     Transducer,
     /// Rules that rewrite terms, in the format of Timbuk.
     Timbuk,
+    /// Activities that last, and the rules that synchronise them.
+    Timelines,
 }
 
 impl Format {
@@ -53,6 +55,7 @@ impl Format {
             "pnml" => Self::Pnml,
             "rules" => Self::Rules,
             "timbuk" => Self::Timbuk,
+            "timelines" => Self::Timelines,
             _ => return None,
         })
     }
@@ -86,6 +89,7 @@ impl fmt::Display for Format {
             Self::Pdaaal => "PDAAAL's format",
             Self::Transducer => "safety-prover's format",
             Self::Timbuk => "Timbuk's format",
+            Self::Timelines => "the .timelines format",
         })
     }
 }
