@@ -44,7 +44,7 @@
 #![deny(unsafe_code)]
 #![cfg_attr(not(feature = "internals"), warn(missing_docs, unnameable_types))]
 // Parts of the lower layers serve only the program. The build with it tells what is unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "cli", feature = "c")), allow(dead_code, unused_imports))]
 
 mod base;
 mod checker;

@@ -110,7 +110,7 @@ impl fmt::Display for Error {
             Self::Input(diagnostic) => {
                 if let Some(span) = &diagnostic.span {
                     let at = span.position();
-                    write!(f, "{}:{}:{}: ", span.source.name(), at.line, at.column)?;
+                    write!(f, "{}:{}:{}: ", span.file(), at.line, at.column)?;
                 }
                 f.write_str(&diagnostic.message)
             }

@@ -43,6 +43,11 @@ impl<T: Hash + Eq> Interner<T> {
     pub fn values(&self) -> &[T] {
         &self.values
     }
+
+    /// The same, owned.
+    pub fn into_values(self) -> Vec<T> {
+        self.values
+    }
 }
 
 impl<T: Hash + Eq> FromIterator<T> for Interner<T> {

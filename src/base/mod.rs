@@ -25,6 +25,7 @@ pub(crate) use ids::{id_type, signed_id_type};
 pub use interner::Interner;
 pub use markings::{Marking, Markings};
 pub use run::{Call, Derivation, Fold, Instant, Label, Part, Run, State, Valuation, index_at};
+pub(crate) use source::Origin;
 pub use source::{Position, Source, Span};
 pub(crate) use union_find::UnionFind;
 pub use warning::{Warning, WarningKind};

@@ -6,7 +6,24 @@ use std::sync::Arc;
 
 /// A named text: a file, or a formula from the command line. Cheap to clone.
 #[derive(Clone)]
-pub struct Source(Arc<(String, String, usize)>);
+pub struct Source(Arc<Text>);
+
+struct Text {
+    name: String,
+    text: String,
+    first_line: usize,
+    /// If the preprocessor has made it, where its parts come from, in order.
+    origins: Vec<Origin>,
+}
+
+/// Where a part of a preprocessed text was written. The part ends where the next one starts.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub start: usize,
+    pub written: Span,
+    /// Whether it is the same text, and not what a macro stands for.
+    pub is_copy: bool,
+}
 
 /// The name of a formula from the command line.
 const ARGUMENT: &str = "-f";
@@ -23,12 +40,26 @@ impl Source {
         if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self(Arc::new((name.into(), text, 1)))
+        Self(Arc::new(Text { name: name.into(), text, first_line: 1, origins: Vec::new() }))
     }
 
     /// The text from the line `first_line` on, of a file that is too large to hold.
     pub(crate) fn excerpt(name: &str, text: String, first_line: usize) -> Self {
-        Self(Arc::new((name.into(), text, first_line)))
+        Self(Arc::new(Text { name: name.into(), text, first_line, origins: Vec::new() }))
+    }
+
+    /// What the preprocessor has made of the file `name`. The first of `origins` starts at 0.
+    pub(crate) fn preprocessed(name: &str, text: String, origins: Vec<Origin>) -> Self {
+        Self(Arc::new(Text { name: name.into(), text, first_line: 1, origins }))
+    }
+
+    /// The same file with another `text`, in which each part has kept its place.
+    pub(crate) fn with_text(&self, text: String) -> Self {
+        Self::preprocessed(self.name(), text, self.0.origins.clone())
+    }
+
+    pub(crate) fn is_preprocessed(&self) -> bool {
+        !self.0.origins.is_empty()
     }
 
     /// A formula from the command line.
@@ -43,12 +74,12 @@ impl Source {
 
     /// The name shown in messages.
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.0.name
     }
 
     /// The whole text.
     pub fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
     }
 
     /// The place of a range of bytes.
@@ -88,17 +119,50 @@ pub struct Position {
 }
 
 impl Span {
-    /// The text as it was written.
+    /// Its text.
     pub fn text(&self) -> &str {
         &self.source.text()[self.bytes.clone()]
     }
 
-    /// Where it starts. Takes time linear in the text before it.
+    /// The same place in the file as it was written, if that has been preprocessed since. What a macro stands for
+    /// lies where the macro is used.
+    pub fn written(&self) -> Self {
+        let (origins, Range { start, end }) = (&self.source.0.origins, self.bytes.clone());
+        if origins.is_empty() {
+            return self.clone();
+        }
+        let part = |at: usize| {
+            let Origin { start: own, written, is_copy } = &origins[origins.partition_point(|it| it.start <= at) - 1];
+            let moved = |at: usize| (written.bytes.start + at.saturating_sub(*own)).min(written.bytes.end);
+            if *is_copy { written.source.span(moved(start)..moved(end)) } else { written.clone() }
+        };
+        part(start).through(&part(end.saturating_sub(1).max(start)))
+    }
+
+    /// The name of the file that it was written in.
+    pub fn file(&self) -> &str {
+        let origins = &self.source.0.origins;
+        let before = &origins[..origins.partition_point(|it| it.start <= self.bytes.start)];
+        before.last().map_or(&self.source, |origin| &origin.written.source).name()
+    }
+
+    /// It, and all up to the end of `last` if that is later in the same text.
+    pub(crate) fn through(&self, last: &Self) -> Self {
+        let end = if Arc::ptr_eq(&self.source.0, &last.source.0) { last.bytes.end } else { 0 };
+        self.source.span(self.bytes.start..self.bytes.end.max(end))
+    }
+
+    pub(crate) fn is_followed_by(&self, next: &Self) -> bool {
+        Arc::ptr_eq(&self.source.0, &next.source.0) && self.bytes.end == next.bytes.start
+    }
+
+    /// Where it starts in its [`Self::file`]. Takes time linear in the text before it.
     pub fn position(&self) -> Position {
-        let before = &self.source.text()[..self.bytes.start];
+        let Self { source, bytes } = self.written();
+        let before = &source.text()[..bytes.start];
         let line = before.rsplit('\n').next().unwrap_or_default();
         Position {
-            line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + self.source.0.2,
+            line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + source.0.first_line,
             column: line.chars().count() + 1,
         }
     }

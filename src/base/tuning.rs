@@ -344,6 +344,10 @@ pub struct Tuning {
     /// visits for each before it starts again with more. Small values mostly do, and a wide search stays shallow.
     pub first_width: usize,
     pub pairs_per_width: usize,
+    /// The work that the shapes of a C program have before concrete heaps are searched too, and that each precision of
+    /// them gets at first. Most programs are settled by the coarsest shapes in less.
+    pub heaps_delay: u64,
+    pub first_shapes_turn: u64,
     /// The work that saturation has to itself, before the words of a pushdown system may be listed too.
     pub listing_of_stacks_delay: u64,
     /// The work in which a shortest run of terms is sought, before any run will do.
@@ -529,6 +533,8 @@ impl Tuning {
         listed_numbers: 1 << 26,
         first_width: 6,
         pairs_per_width: 4000,
+        heaps_delay: MILLISECOND,
+        first_shapes_turn: 200 * MILLISECOND,
         listing_of_stacks_delay: 1000 * MILLISECOND,
         derivation_delay: 200 * MILLISECOND,
         nearby_states: 2000,

@@ -33,13 +33,14 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
             Form::Counters(machine) => {
                 budget::within(tuning().side_question, || procedure::counters::is_bounded(machine))
             }
+            Form::Lists(_) => Ok(None),
             _ => {
                 let is_endless = budget::within(tuning().side_question, || procedure::is_endless(model.dynamics()))?;
                 Ok((is_endless == Some(true)).then_some(false))
             }
         };
         let is_bounded = budget::stopped(options.timed(is_bounded))?.ok().flatten();
-        let work = is_bounded.map_or(Ticks::MAX, |_| counting_work);
+        let work = if is_bounded.is_some() || model.program().is_some() { counting_work } else { Ticks::MAX };
         let counted = (is_bounded != Some(false)).then(|| budget::stopped(budget::within(work, count))).transpose()?;
         let mut info =
             counted.and_then(|counted| counted.ok().flatten()).unwrap_or_else(|| Info::uncounted(is_bounded));

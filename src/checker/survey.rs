@@ -19,6 +19,7 @@ pub(super) struct ModelSurvey {
     error: Option<Error>,
     unverified: Option<String>,
     is_cut_short: bool,
+    note: Option<&'static str>,
     /// For each property, why a fault may bear on it, though it has had an answer.
     doubts: Vec<Option<&'static str>>,
 }
@@ -26,6 +27,7 @@ pub(super) struct ModelSurvey {
 impl ModelSurvey {
     pub fn add_to(self, report: &mut Report) {
         report.warnings.extend(self.warnings);
+        report.notes.extend(self.note.map(String::from));
         report.error = report.error.take().or(self.error);
         for (outcome, doubt) in report.outcomes.iter_mut().zip(self.doubts) {
             // A finite run was replayed, so it comes before the fault.
@@ -105,8 +107,11 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
         if options.deadlock == Deadlock::Refuse { !is_about_runs.any(|it| it) } else { !is_about_runs.all(|it| it) };
     let has_fairness =
         job.fairness.tests().next().is_some() && claims().any(|claim| claim.is_about_fair_runs(semantics));
+    // A program is meant to end.
+    let is_program = job.model.program().is_some();
+    survey.note = is_program.then_some("the program's integers are taken to be unbounded, so none overflows or wraps");
     let searches = [
-        (is_news && !job.model.0.is_circuit(), Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
+        (is_news && !job.model.0.is_circuit() && !is_program, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
         (has_fairness, Question::Survey(Survey::UnfairState), WarningKind::Unfair),
     ];
     for (_, question, kind) in searches.into_iter().filter(|search| search.0) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::includes::{Includes, included_by};
+use super::includes::{Includes, header, included_by};
 use super::logs::{self, LogArgs, LogFile};
 use super::progress::ProgressLine;
 use super::status::Failure;
@@ -41,6 +41,7 @@ const FORMATS: &[(&str, AnyFormat, &str)] = &[
     ("pdaaal", AnyFormat::Model(Format::Pdaaal), "A pushdown system in PDAAAL's JSON"),
     ("transducer", AnyFormat::Model(Format::Transducer), "A line or a ring of processes, as safety-prover reads it"),
     ("timbuk", AnyFormat::Model(Format::Timbuk), "Rules that rewrite terms, as Timbuk reads them"),
+    ("c", AnyFormat::Model(Format::C), "A C program on singly linked lists"),
     ("timelines", AnyFormat::Model(Format::Timelines), "Activities that last, and rules that synchronise them"),
     ("csv", AnyFormat::Log(LogFormat::Csv), "A log as a table, split at commas, semicolons or tabs"),
     ("tsv", AnyFormat::Log(LogFormat::Tsv), "A log as a table, split at tabs"),
@@ -72,7 +73,7 @@ pub(super) enum ModelFile {
 /// A model's file, and how to read it.
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml, .rules, .timbuk, .txt or .timelines file, a log, or - for standard input
+    /// A .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, .fst, .pnml, .rules, .timbuk, .txt, .c, .i or .timelines file, a log, or - for standard input
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -133,7 +134,7 @@ impl ReadingArgs {
         self.format.or_else(by_name).ok_or_else(|| {
             Error::input(format!("cannot tell the format of `{}` from its name", path.display())).with_help(
                 "the model comes first, and ends in .kripke, .smv, .hoa, .aut, .dot, .gv, .json, .aig, .aag, .spec, \
-                 .fst, .pnml, .rules, .timbuk, .txt or .timelines, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
+                 .fst, .pnml, .rules, .timbuk, .txt, .c, .i or .timelines, or as a log in .csv, .tsv, .jsonl or .ftrace; or use --format",
             )
         })
     }
@@ -158,8 +159,8 @@ impl ReadingArgs {
                 Ok(ModelFile::Log(files::name(path), LogFile::open(path)?, format, log.options(self.tick)))
             }
             _ if log.is_given() => Err(Error::input("only a log takes --time, --by and --hold")),
-            AnyFormat::Model(format @ (Format::Smv | Format::Mist | Format::Fast | Format::Pnml)) => {
-                Ok(ModelFile::Text(files::read_leniently(path)?, format))
+            AnyFormat::Model(format @ (Format::Smv | Format::Mist | Format::Fast | Format::Pnml | Format::C)) => {
+                Ok(ModelFile::Text(format.preprocess(&files::read_leniently(path)?, header)?, format))
             }
             AnyFormat::Model(Format::Aiger) => Ok(ModelFile::Circuit(files::name(path), files::bytes(path)?)),
             AnyFormat::Model(format) => {

@@ -43,6 +43,7 @@ const TARGETS: &[(&str, Target, &str)] = &[
     ("hoa", Target::Model(Format::Hoa), "An automaton with labels on its states"),
     ("dot", Target::Model(Format::Dot), "A Graphviz digraph"),
     ("smv", Target::Model(Format::Smv), "An SMV model of one size, flat, for NuSMV"),
+    ("fst", Target::Model(Format::Fast), "A C program as a counter machine"),
     ("aig", Target::Circuit { is_binary: true }, "The model and its properties as a circuit, in binary AIGER"),
     ("aag", Target::Circuit { is_binary: false }, "The same as text"),
     ("svg", Target::Picture, "A picture"),
@@ -118,6 +119,11 @@ impl Args {
                     (text, is_sound) = checker::to_smv(model, !self.drop_fairness, FAULT_SEARCH, &options)?;
                     deliver(&text)
                 }
+                Target::Model(Format::Fast) => {
+                    let program =
+                        model.program().ok_or_else(|| Error::input("only a C program can be written as .fst"));
+                    deliver(&program?.to_fast()?)
+                }
                 Target::Model(format) => deliver(&kripke(model, !self.drop_fairness)?.written(format)?),
                 Target::Circuit { is_binary } => {
                     let aiger;
@@ -142,7 +148,7 @@ impl Args {
         };
         let target = self.to.or_else(|| by_extension(self.output.as_deref()?)).ok_or_else(|| {
             Error::input("cannot tell what to write from the file's name")
-                .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .aig, .aag, .svg or .mona, or use --to")
+                .with_help("end it in .kripke, .json, .hoa, .dot, .smv, .fst, .aig, .aag, .svg or .mona, or use --to")
         })?;
         match target {
             Target::Mona => Ok(target),

@@ -1,4 +1,4 @@
-//! Finds the files that property files include.
+//! Finds the files that models and property files include.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -32,8 +32,7 @@ impl Includes {
     fn load(&mut self, name: &str, span: &Span) -> Result<Option<Source>> {
         let stream = || Error::at(span, "only a regular file can include another, as that is looked for beside it");
         let path = self.paths.get(span.source.name()).ok_or_else(stream)?.with_file_name(name);
-        let missing = || Error::at(span, format!("there is no file `{}` to include", path.display()));
-        let file = identity(&path).ok_or_else(missing)?;
+        let file = identity(&path).ok_or_else(|| missing(&path, span))?;
         if self.is_included.contains_key(&file) {
             return Ok(None);
         }
@@ -42,6 +41,16 @@ impl Includes {
         self.paths.insert(source.name().into(), path);
         Ok(Some(source))
     }
+}
+
+/// The file that an `#include` at `span` names, beside the file that it is in.
+pub(super) fn header(name: &str, span: &Span) -> Result<Source> {
+    let path = Path::new(span.file()).with_file_name(name);
+    identity(&path).ok_or_else(|| missing(&path, span)).and_then(|_| files::read_leniently(&path))
+}
+
+fn missing(path: &Path, span: &Span) -> Error {
+    Error::at(span, format!("there is no file `{}` to include", path.display()))
 }
 
 /// The files that those at `paths` may include, directly or not. Outputs must spare them before any model is read.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::counters::Machine;
 use super::description::{Description, Value};
 use super::kripke::Kripke;
+use super::lists::Program;
 use super::log::Log;
 use super::system::System;
 use super::terms::Rewriting;
@@ -34,6 +35,8 @@ pub enum Form<'a> {
     Log(&'a Log),
     /// Its states are words.
     Words(&'a Words),
+    /// Its states are heaps.
+    Lists(&'a Arc<Program>),
 }
 
 impl Form<'_> {
@@ -46,7 +49,7 @@ impl Form<'_> {
     pub fn may_never_end(self) -> bool {
         match self {
             Self::Words(words) => !words.is_prefix(),
-            _ => matches!(self, Self::Counters(_) | Self::Terms(_)),
+            _ => matches!(self, Self::Counters(_) | Self::Terms(_) | Self::Lists(_)),
         }
     }
 }

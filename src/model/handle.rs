@@ -11,7 +11,7 @@ use super::kripke::Kripke;
 use super::log::{Log, LogFormat, LogOptions, Scope};
 use super::nets::fast::FastOptions;
 use super::watch::{Gauge, Watch, with_owners};
-use super::{aiger, nets, smv, terms, timelines, words};
+use super::{aiger, lists, nets, smv, terms, timelines, words};
 use crate::base::{Error, HashSet, Label, Result, Source, State, budget};
 use crate::logic::{Fairness, Formula, Kind, Spec, SpecReader, Vocabulary};
 
@@ -52,6 +52,10 @@ impl Model {
             }
             Format::Timelines if start.is_empty() => timelines::read(&source).map(Self::of),
             Format::Timelines => Err(Error::input("a plan has no named states to start at")),
+            #[cfg(feature = "c")]
+            Format::C if start.is_empty() => lists::c::read(&source).map(Self::of),
+            Format::C if cfg!(feature = "c") => Err(Error::input("a C program starts at `main`")),
+            Format::C => Err(Error::input("this build has no reader of C").with_help("build it with the feature `c`")),
             _ => formats::read(&source, format, start).map(Self::from),
         }
     }
@@ -93,6 +97,11 @@ impl Model {
     /// Whether it has unbounded numbers.
     pub(crate) fn has_counters(&self) -> bool {
         matches!(self.dynamics().form(), Some(Form::Counters(_)))
+    }
+
+    /// The C program that it is, if it is one.
+    pub(crate) fn program(&self) -> Option<&lists::Program> {
+        if let Some(Form::Lists(program)) = self.dynamics().form() { Some(program) } else { None }
     }
 
     /// The log that it is, if it is one.

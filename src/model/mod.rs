@@ -11,6 +11,7 @@ mod handle;
 mod kripke;
 mod listed;
 mod listing;
+pub mod lists;
 mod log;
 mod nets;
 pub mod network;

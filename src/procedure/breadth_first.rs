@@ -41,8 +41,9 @@ struct Search<'a> {
 pub fn shortened(problem: &Problem, claim: &Claim, trail: Trail<State>) -> Result<Trail<State>> {
     let (question, tuning) = (Question::of(claim, problem.method.semantics, true), budget::tuning());
     // This search would also take the steps that a limit on reversals cuts off.
-    let is_open =
-        trail.may_be_longer && problem.reversals.is_none() && matches!(problem.model.form(), Some(Form::Counters(_)));
+    let is_open = trail.may_be_longer
+        && problem.reversals.is_none()
+        && matches!(problem.model.form(), Some(Form::Counters(_) | Form::Lists(_)));
     let Some(mut search) = is_open.then(|| Search::new(problem, &question)).flatten() else { return Ok(trail) };
     let mut states = HashSet::default();
     while search.whole_to.is_none() && states.len() < tuning.shortening_states {
@@ -98,6 +99,11 @@ impl<'a> Search<'a> {
             let most = self.width.max(if model.has_endless_start()? { 0 } else { budget::tuning().shortening_states });
             let states = model.successors(None, most)?;
             self.whole_to = (states.len() == most).then_some(0);
+            return Ok(states);
+        }
+        if let Some(Form::Lists(program)) = model.form() {
+            let (states, is_all) = program.some_successors(source, self.width)?;
+            self.whole_to = self.whole_to.or_else(|| (!is_all).then(|| self.path(self.next).len()));
             return Ok(states);
         }
         let Some((machine, stepper)) = &mut self.stepper else {

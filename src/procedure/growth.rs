@@ -282,6 +282,7 @@ pub fn list(problem: &Problem) -> Result<Arc<dyn Listing>> {
         }
         Some(Form::Words(words)) => return list_one_by_one(Arc::new(words.clone())),
         Some(Form::Terms(system)) => return list_one_by_one(Arc::new(system.clone())),
+        Some(Form::Lists(program)) => return list_one_by_one(Arc::new(program.clone())),
         Some(Form::Log(_)) | None => return Err(Error::input("the states of this model cannot be listed")),
     };
     let count = || {

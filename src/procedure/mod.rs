@@ -10,6 +10,7 @@ mod fold;
 mod growth;
 mod interface;
 mod known;
+mod lists;
 mod notebook;
 mod portfolio;
 mod problem;
@@ -77,6 +78,7 @@ pub fn portfolio<'p>(problem: &'p Problem<'p>) -> Result<Portfolio<'p>> {
         Some(Form::Words(words)) if words.is_prefix() => rewriting::for_stacks(problem, words)?,
         Some(Form::Words(words)) => rewriting::for_words(problem, words)?,
         Some(Form::Terms(system)) => rewriting::for_terms(problem, system)?,
+        Some(Form::Lists(program)) => lists::procedures(problem, program)?,
         Some(Form::Log(log)) => alone(Box::new(Fold::new(problem, log)?)),
         None if backend == Backend::Symbolic => return Err(Error::input("this model has no symbolic form")),
         None => alone(Box::new(BreadthFirst(problem))),

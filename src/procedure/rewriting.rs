@@ -35,7 +35,7 @@ pub(super) fn for_stacks<'p>(problem: &'p Problem<'p>, model: &'p Words) -> Resu
     let saturated = Saturated(model, if has_rival { Stage::Complete } else { Stage::Unrivalled });
     let mut members: Members = vec![(Role::Main, Box::new(Exact::new(problem, saturated)))];
     if has_rival {
-        let listing = IfFinite(Some(model), Reachable { model: Arc::new(model.clone()), listed: None });
+        let listing = IfFinite(Some(model), Reachable::of(Arc::new(model.clone())));
         let role = Role::Aside { delay: tuning().listing_of_stacks_delay, weight: 1 };
         members.push((role, Box::new(Exact::new(problem, listing))));
     }
@@ -106,7 +106,7 @@ fn lists_states(problem: &Problem) -> bool {
 fn state_by_state<'p>(problem: &'p Problem<'p>, model: Arc<dyn Dynamics>, with_search: bool) -> Result<Members<'p>> {
     let mut members: Members = vec![(Role::First, Box::new(Faultless))];
     if lists_states(problem) && !budget::timed(problem.timeout, || model.has_endless_start())? {
-        members.push((Role::Main, Box::new(Exact::new(problem, Reachable { model, listed: None }))));
+        members.push((Role::Main, Box::new(Exact::new(problem, Reachable::of(model)))));
     }
     if with_search && problem.method.engine != Engine::Descriptor {
         members.push((Role::Main, Box::new(BreadthFirst(problem))));
@@ -115,7 +115,7 @@ fn state_by_state<'p>(problem: &'p Problem<'p>, model: Arc<dyn Dynamics>, with_s
 }
 
 /// No rule and no test of these models can go wrong.
-struct Faultless;
+pub(super) struct Faultless;
 
 impl Procedure for Faultless {
     fn backend(&self) -> Backend {
@@ -134,9 +134,15 @@ impl Attempt for Faultless {
 }
 
 /// The reachable states, listed.
-struct Reachable {
+pub(super) struct Reachable {
     model: Arc<dyn Dynamics>,
     listed: Option<Listed>,
+}
+
+impl Reachable {
+    pub fn of(model: Arc<dyn Dynamics>) -> Self {
+        Self { model, listed: None }
+    }
 }
 
 impl Growth for Reachable {

@@ -215,7 +215,7 @@ struct Place<'a> {
 impl<'a> Place<'a> {
     fn of(span: &'a Span) -> Self {
         let position = span.position();
-        Self { file: span.source.name(), line: position.line, column: position.column }
+        Self { file: span.file(), line: position.line, column: position.column }
     }
 }
 
@@ -238,6 +238,8 @@ struct ResultJson<'a> {
     bindings: Object<'a, serde_json::Value>,
     #[serde(flatten)]
     answer: Object<'a, serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    violation: Option<&'static str>,
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     restriction: Option<crate::checker::Restriction>,
@@ -284,10 +286,11 @@ impl<'a> ResultJson<'a> {
             name: &property.name,
             kind: property.claim.keyword(),
             formula: view::formula(property).to_string(),
-            file: property.span.source.name(),
+            file: property.span.file(),
             line: property.span.position().line,
             bindings: bindings(&property.bindings),
             answer: Object(answer_keys(&property.claim, &outcome.answer)),
+            violation: view::fault(model, outcome).and_then(|moment| moment.violation),
             ok: outcome.is_ok(),
             restriction: outcome.restriction,
             known: known(outcome.known, outcome.sizes.as_ref().and_then(|sizes| sizes.searched_to)),

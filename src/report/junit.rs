@@ -80,7 +80,7 @@ fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result
     let attributes = [("name", &*case.name), ("classname", suite), ("time", &seconds(case.time))];
     let mut element = xml.create_element("testcase").with_attributes(attributes);
     if let Some(span) = case.span {
-        element = element.with_attributes([("file", span.source.name()), ("line", &span.position().line.to_string())]);
+        element = element.with_attributes([("file", span.file()), ("line", &span.position().line.to_string())]);
     }
     element.write_inner_content(|xml| {
         let body = match case.grade {

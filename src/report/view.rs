@@ -11,6 +11,7 @@ use crate::base::{Call, Fold, Run, State, Warning, duration};
 use crate::checker::{Answer, Backend, Known, Outcome, Report, Semantics, Sizes, Unchecked};
 use crate::evidence::{Evidence, Explanation, Interval};
 use crate::logic::{Claim, Comparison, Expect, Property, Rational};
+use crate::model::lists::Moment;
 use crate::model::{Description, Model};
 
 /// A number with more digits is rounded in text.
@@ -155,7 +156,7 @@ pub(crate) fn formula(property: &Property) -> impl Display {
 
 /// Where a property is written, in short: "lock.smv:12". None if that is in no file.
 pub(crate) fn origin(Property { span, .. }: &Property) -> Option<String> {
-    let file = Path::new(span.source.name()).file_name()?.display();
+    let file = Path::new(span.file()).file_name()?.display();
     (!span.source.is_argument() && !span.bytes.is_empty()).then(|| format!("{file}:{}", span.position().line))
 }
 
@@ -226,7 +227,7 @@ pub(crate) fn unverified(report: &Report) -> Option<String> {
 pub(crate) fn warning(warning: &Warning) -> String {
     let place = warning.span.as_ref().filter(|span| !span.source.is_argument()).map(|span| {
         let position = span.position();
-        format!("{}:{}:{}", span.source.name(), position.line, position.column)
+        format!("{}:{}:{}", span.file(), position.line, position.column)
     });
     place.iter().chain(&warning.property).chain([&warning.message]).map(String::as_str).collect::<Vec<_>>().join(": ")
 }
@@ -301,6 +302,18 @@ pub(crate) fn is_about_intervals(claim: &Claim) -> bool {
 /// Whether the evidence is a counterexample, and not a witness.
 pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
     outcome.answer == Answer::Fails
+}
+
+/// If `outcome` is that of an invariant which a C program fails by a fault, the state after that.
+pub(crate) fn fault(model: Option<&Model>, outcome: &Outcome) -> Option<Moment> {
+    let last = outcome
+        .evidence
+        .as_ref()
+        .filter(|_| matches!(outcome.property.claim, Claim::Invariant(_)))?
+        .run
+        .states
+        .last()?;
+    Some(model?.program()?.moment(last)).filter(|moment| moment.is_fault)
 }
 
 pub(crate) fn semantics_name(semantics: Semantics) -> &'static str {

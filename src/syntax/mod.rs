@@ -2,5 +2,6 @@
 
 pub(crate) mod hints;
 pub mod names;
+pub mod preprocessor;
 pub mod property;
 pub mod smv;

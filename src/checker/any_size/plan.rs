@@ -28,7 +28,7 @@ pub(super) struct Plan {
 fn reason(error: Error) -> Result<String> {
     let Error::Input(diagnostic) = error else { return Err(error) };
     let span = diagnostic.span.as_ref().filter(|span| !span.source.is_argument());
-    let place = span.map(|span| format!(" ({}:{})", span.source.name(), span.position().line));
+    let place = span.map(|span| format!(" ({}:{})", span.file(), span.position().line));
     Ok(diagnostic.message + &place.unwrap_or_default())
 }
 

@@ -112,6 +112,13 @@ fn value_in(place: &Place, variable: Variable) -> Option<Linear> {
     place.binary_search_by_key(&variable, |it| it.0).ok().map(|at| (&place[at].1).into())
 }
 
+/// Whether `test` asks a finite variable for another value than it has at `place`. That rules out most rules at once.
+fn is_elsewhere(test: &Formula, place: &Place) -> bool {
+    let Node::Zero(term) = test.node() else { return false };
+    let [(variable, _)] = term.terms() else { return false };
+    place.binary_search_by_key(variable, |it| it.0).is_ok_and(|at| !term.value_by(|_| place[at].1.clone()).is_zero())
+}
+
 /// Whether large enough values meet `formula`, by its shape.
 fn is_lower_bounds(formula: &Formula) -> bool {
     let grows = |term: &Linear| term.terms().iter().all(|term| term.1.is_positive());
@@ -126,6 +133,10 @@ impl Machine {
         let marked = self.marked(atoms);
         let here = |variable| value_in(place, variable);
         for (index, rule) in self.rules.iter().enumerate() {
+            if rule.guard.conjuncts().iter().any(|part| is_elsewhere(part, place)) {
+                budget::tick(2)?;
+                continue;
+            }
             budget::tick(30 + 30 * rule.updates.len())?;
             let guard = if place.is_empty() { rule.guard.clone() } else { rule.guard.substitute(here) };
             if guard.as_constant() == Some(false) {

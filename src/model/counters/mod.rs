@@ -26,6 +26,7 @@ pub use listing::{Listed, Lister};
 pub use machine::{Declaration, Fault, Machine, Quantity, Rule, Sort, Test, Updates};
 pub use program::{Leg, Move, Path, Program, Step};
 pub use reversals::Reversals;
+pub use states::{decode, encode};
 pub use successors::Stepper;
 pub use translation::{Reading, Translation};
 pub use turns::Turns;

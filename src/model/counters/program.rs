@@ -85,10 +85,10 @@ impl Move {
 
     /// What the step adds to `term`.
     pub fn change(&self, term: &Linear) -> Linear {
-        let change = |(counter, new): &(Variable, Linear)| {
-            term.coefficient(*counter).map(|factor| (new - &Linear::from(*counter)) * factor)
+        let change = |(counter, factor): &(Variable, Int)| {
+            Some(self.update(*counter)?.combine(factor, &(*counter).into(), &-factor))
         };
-        self.updates.iter().filter_map(change).sum()
+        term.terms().iter().filter_map(change).reduce(|all, one| all + one).unwrap_or_default()
     }
 
     /// What it adds to each counter that it changes, if those are constants.

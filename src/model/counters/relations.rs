@@ -1,7 +1,7 @@
 //! The steps of a machine as formulas, and the states where they go wrong or end.
 
 use super::machine::{Machine, Updates};
-use crate::base::{AtomId, Result};
+use crate::base::{AtomId, Result, budget};
 use crate::model::Wanted;
 use crate::solver::arithmetic::{Formula, Linear, Point, Variable};
 
@@ -74,6 +74,7 @@ impl Machine {
 
     /// The states in which `formula` holds for some inputs and next values.
     fn sources(&self, formula: Formula) -> Result<Formula> {
+        budget::tick(40 * formula.size())?;
         let others = formula.variables().into_iter().filter(|&variable| !self.is_current(variable));
         Formula::exists(others, formula).eliminated()
     }

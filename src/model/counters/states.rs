@@ -13,7 +13,8 @@ use crate::solver::arithmetic::{Int, Point, Variable};
 /// The numbers below this one tell where a value is kept.
 const LEAST_PLAIN: i64 = i64::MIN / 2;
 
-fn encode(values: impl ExactSizeIterator<Item = Int>) -> Valuation {
+/// Any integers as the numbers of a state.
+pub fn encode(values: impl ExactSizeIterator<Item = Int>) -> Valuation {
     let (count, mut tail) = (values.len(), Vec::new());
     let number = |value: Int| {
         value.to_i64().filter(|&plain| plain >= LEAST_PLAIN).unwrap_or_else(|| {
@@ -29,7 +30,7 @@ fn encode(values: impl ExactSizeIterator<Item = Int>) -> Valuation {
 }
 
 /// The value of the variable at `index`, unless the numbers are not such as [`encode`] gives.
-pub(super) fn decode(numbers: &[i64], index: usize) -> Option<Int> {
+pub fn decode(numbers: &[i64], index: usize) -> Option<Int> {
     let number = *numbers.get(index)?;
     if number >= LEAST_PLAIN {
         return Some(number.into());

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::base::{Result, Source, Span};
+use crate::syntax::preprocessor::{Dialect, preprocess};
+
 /// A file format for models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,6 +40,8 @@ pub enum Format {
     Timbuk,
     /// Activities that last, and the rules that synchronise them.
     Timelines,
+    /// A C program on singly linked lists.
+    C,
 }
 
 impl Format {
@@ -55,9 +60,20 @@ impl Format {
             "pnml" => Self::Pnml,
             "rules" => Self::Rules,
             "timbuk" => Self::Timbuk,
+            "c" | "i" => Self::C,
             "timelines" => Self::Timelines,
             _ => return None,
         })
+    }
+
+    /// `source` with its `#define`, `#if` and `#include` carried out, if this is C or SMV. `load` gives the file that an
+    /// `#include` at some place names. Reading a model does the same, but has no files to include.
+    pub fn preprocess(self, source: &Source, mut load: impl FnMut(&str, &Span) -> Result<Source>) -> Result<Source> {
+        match self {
+            Self::C => preprocess(source, Dialect::C, &mut load),
+            Self::Smv => preprocess(source, Dialect::Smv, &mut load),
+            _ => Ok(source.clone()),
+        }
     }
 
     /// The format of `text`, in a file whose extension stands for this one. Where formats share one, the first word tells.
@@ -89,6 +105,7 @@ impl fmt::Display for Format {
             Self::Pdaaal => "PDAAAL's format",
             Self::Transducer => "safety-prover's format",
             Self::Timbuk => "Timbuk's format",
+            Self::C => "C",
             Self::Timelines => "the .timelines format",
         })
     }

@@ -24,6 +24,7 @@ pub use boundedness::is_bounded;
 #[cfg(test)]
 pub use flat::by_schemas;
 pub use product::certificate::smtlib_definition;
+pub use product::finite_runs::formula_of;
 
 use super::breadth_first::BreadthFirst;
 use super::exact::Exact;

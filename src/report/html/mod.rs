@@ -1,6 +1,7 @@
 //! Results as one page that needs no network.
 
 mod gantt;
+mod program;
 mod timeline;
 
 use std::ptr;
@@ -113,6 +114,13 @@ fn claim(property: &Property) -> Markup {
 fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
     if let Some((log, excerpt)) = model.log().zip(evidence.excerpt.as_deref()) {
         return gantt::section(log, outcome, evidence, excerpt);
+    }
+    if let Some(program) = model.program() {
+        return html! {
+            p.caption { (view::run_summary(&evidence.run)) "." }
+            @if view::fault(Some(model), outcome).is_none() { (Timeline::new(model, evidence, None).table(outcome)) }
+            (program::listing(program, evidence))
+        };
     }
     let drawn = view::columns(&view::evidence_landmarks(evidence), MAX_DRAWN);
     let drawn = drawn.into_iter().filter(|(start, end)| start == end).map(|(position, _)| position);

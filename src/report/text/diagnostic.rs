@@ -18,7 +18,8 @@ impl Text<'_> {
         let title = |message: String| Group::with_title(Level::ERROR.primary_title(message));
         let Error::Input(diagnostic) = error else { return render(title(clip(error, MAX_MESSAGE))) };
         let mut group = title(clip(&diagnostic.message, MAX_MESSAGE));
-        if let Some(span) = &diagnostic.span {
+        let written = diagnostic.span.as_ref().map(Span::written);
+        if let Some(span) = &written {
             group = with_source(group, span);
         }
         let help = diagnostic.help.iter().map(|help| Level::HELP.message(clip(help, MAX_MESSAGE)));

@@ -3,6 +3,7 @@
 mod diagnostic;
 mod explanation;
 mod page;
+mod program;
 mod recorded;
 mod results;
 mod run;

@@ -64,6 +64,10 @@ impl Text<'_> {
         if let Some(interval) = evidence.interval {
             heading += &format!("; {label} {}", view::times(interval, &evidence.run, claim));
         }
+        // The last state of a program tells of its fault, so that nothing is left to mark or to explain.
+        if view::fault(self.model, outcome).is_some() {
+            return format!("  {title}: {}\n\n{}\n", view::run_summary(&evidence.run), self.run(&evidence.run));
+        }
         let mut blocks = vec![self.evidence_run(evidence, label, style, self.room())];
         if explained && evidence.explanation.is_some() {
             blocks.push(self.explanation(evidence, claim, self.room()));

@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::page::{Text, indented};
+use super::program::moment_lines;
 use super::timeline::{Bracket, Timeline};
 use crate::base::{Run, State};
 use crate::evidence::{Evidence, Interval, Row};
@@ -187,6 +188,11 @@ impl Text<'_> {
                 lines.push(paint(ACCENT, format_args!("{blank}here starts {}", turns(run, fold))));
             }
             let state = &run.states[start];
+            let time = paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start))));
+            if let Some(program) = model.program() {
+                lines.extend(hang(&time, moment_lines(&program.moment(state), program.file(), room)));
+                continue;
+            }
             let mut pieces = match changes(model, state, before.replace(state)) {
                 Description::Name(name) => vec![clip(name, room)],
                 word @ Description::Word(_) => vec![clip(word, room)],
@@ -196,10 +202,7 @@ impl Text<'_> {
                 pieces.push(paint(FAINT, no_change(model)));
             }
             pieces.extend(start.checked_sub(1).into_iter().flat_map(inputs));
-            lines.extend(hang(
-                &paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start)))),
-                wrap(pieces, room),
-            ));
+            lines.extend(hang(&time, wrap(pieces, room)));
             lines.extend(run.call_after(start).map(|it| paint(FAINT, format_args!("{blank}… {}", call(it)))));
         }
         let back = run.loop_start.map(|start| paint(ACCENT, format_args!("back to {}", brief(&run.time(start)))));

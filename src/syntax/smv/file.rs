@@ -5,6 +5,7 @@ use super::remarks::Remarks;
 use super::tokens::{Grammar, TokenKind, Tokens};
 use super::twins::Twins;
 use crate::base::{Result, Source, Warning};
+use crate::syntax::preprocessor::{Dialect, no_files, preprocess};
 
 /// An SMV file as it was written.
 pub(crate) struct File {
@@ -16,6 +17,7 @@ pub(crate) struct File {
 
 impl File {
     pub fn parse(source: &Source) -> Result<Self> {
+        let source = &preprocess(source, Dialect::Smv, &mut no_files)?;
         let file = Self::with_twins(source, Twins::default())?;
         let twins = Twins::among(file.modules.iter().flat_map(Module::declared));
         if twins.is_empty() { Ok(file) } else { Self::with_twins(source, twins) }

@@ -5,7 +5,7 @@ use super::module::{Item, Module, Moment, Over, Role, SpecKind, Specification, T
 use super::operators::starts_section;
 use super::tokens::{TokenKind, Tokens};
 use super::{Expr, Function, Infix, Op};
-use crate::base::{Error, Result, Source, Span};
+use crate::base::{Error, Result, Span};
 
 /// How many dimensions an array may have, and how deep `FOR` may nest.
 const MAX_DIMENSIONS: usize = 64;
@@ -274,6 +274,6 @@ impl<'a> Tokens<'a> {
         }
         let mut text = self.source.text().as_bytes().to_vec();
         comments.into_iter().flatten().for_each(|at| text[at] = if text[at] == b'\n' { b'\n' } else { b' ' });
-        Ok(Source::new(self.source.name(), String::from_utf8_lossy(&text)).span(start..end))
+        Ok(self.source.with_text(String::from_utf8_lossy(&text).into()).span(start..end))
     }
 }

@@ -164,8 +164,11 @@ impl<'a> Tokens<'a> {
             return Error::at(&here, "this comment is never closed with `--/`");
         }
         if self.grammar == Grammar::File && self.text == "#" {
-            return Error::at(&here, "preprocessor directives are not supported")
-                .with_help("run the file through `cpp` first; a comment starts with `--`");
+            return Error::at(
+                &here,
+                "only `#define`, `#include`, `#if` and their like start with `#`, on a line of their own",
+            )
+            .with_help("a comment starts with `--`");
         }
         let found = match self.text.chars().next() {
             None => "the end of the text".into(),

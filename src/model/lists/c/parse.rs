@@ -1,0 +1,95 @@
+//! The syntax tree of a preprocessed file, by lang-c.
+
+use lang_c::ast::{Attribute, Label, TranslationUnit};
+use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
+use lang_c::span;
+use lang_c::visit::Visit;
+
+use crate::base::{Error, Interner, Result, Source, budget};
+use crate::model::lists::dynamics::OWN_ATOMS;
+
+/// The parser recurses, so these keep it within its stack: the brackets that may be open, and the bytes other than
+/// white space in one declaration or function.
+const MAX_BRACKETS: usize = 200;
+const MAX_FUNCTION: usize = 100_000;
+
+/// The tree, and the labels in it.
+pub(super) fn unit(source: &Source) -> Result<(TranslationUnit, Interner<String>)> {
+    refuse_deep(source)?;
+    budget::tick(50 * source.text().len())?;
+    let parsed =
+        parse_preprocessed(&Config::with_gcc(), source.text().into()).map_err(|error| complaint(source, &error))?;
+    let mut survey = Survey::default();
+    survey.visit_translation_unit(&parsed.unit);
+    match survey.refusal {
+        Some((message, place)) => Err(Error::at(&source.span(place.start..place.end), message)),
+        None => Ok((parsed.unit, survey.labels)),
+    }
+}
+
+fn refuse_deep(source: &Source) -> Result<()> {
+    let (mut open, mut size, mut quote, mut bytes) = (0usize, 0, None, source.text().bytes().enumerate());
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', Some(_)) => _ = bytes.next(),
+            (_, Some(opening)) => quote = (byte != opening && byte != b'\n').then_some(opening),
+            (b'"' | b'\'', _) => quote = Some(byte),
+            (b'(' | b'[' | b'{', _) => open += 1,
+            (b')' | b']' | b'}', _) => open = open.saturating_sub(1),
+            _ => {}
+        }
+        size = if open == 0 && matches!(byte, b';' | b'}') { 0 } else { size + usize::from(byte.is_ascii_graphic()) };
+        if open > MAX_BRACKETS || size > MAX_FUNCTION {
+            let message = format!("a function may have {MAX_FUNCTION} characters, and brackets {MAX_BRACKETS} deep");
+            return Err(Error::at(&source.span(at..at + 1), message));
+        }
+    }
+    Ok(())
+}
+
+fn complaint(source: &Source, error: &SyntaxError) -> Error {
+    let at = source.text().floor_char_boundary(error.offset);
+    let (before, rest) = source.text().split_at(at);
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let start = if rest.starts_with(is_word) { at } else { before.trim_end_matches(is_word).len() };
+    let word = source.text()[start..].split(|it| !is_word(it)).next().unwrap_or_default();
+    let token = if word.is_empty() { &rest[..rest.chars().next().map_or(0, char::len_utf8)] } else { word };
+    if error.expected.contains("<typedef_name>") && error.expected.len() == 1 {
+        return Error::at(&source.span_of(token), format!("`{token}` is not the name of a type"))
+            .with_help("the system's headers are not read; `bool` needs `#include <stdbool.h>`");
+    }
+    let wanted = [";", ")", "]", "}"].into_iter().find(|it| error.expected.contains(it));
+    let found = if token.is_empty() { "the end of the file".into() } else { format!("`{}`", token.escape_debug()) };
+    let message = match wanted {
+        Some(wanted) => format!("expected `{wanted}` or more of this, found {found}"),
+        None => format!("{found} cannot stand here in C"),
+    };
+    Error::at(&source.span_of(token), message)
+}
+
+#[derive(Default)]
+struct Survey {
+    labels: Interner<String>,
+    refusal: Option<(String, span::Span)>,
+}
+
+impl Visit<'_> for Survey {
+    fn visit_label(&mut self, label: &Label, _: &span::Span) {
+        let Label::Identifier(name) = label else { return };
+        if OWN_ATOMS.contains(&&*name.node.name) {
+            self.refusal = Some((
+                format!("`{}` means something else in properties, so no label has that name", name.node.name),
+                name.span,
+            ));
+        }
+        self.labels.intern(name.node.name.clone());
+    }
+
+    /// These run code that no call names.
+    fn visit_attribute(&mut self, attribute: &Attribute, _: &span::Span) {
+        let name = &attribute.name;
+        if matches!(name.node.trim_matches('_'), "cleanup" | "constructor" | "destructor") {
+            self.refusal = Some((format!("the attribute `{}` is outside the C that is checked", name.node), name.span));
+        }
+    }
+}

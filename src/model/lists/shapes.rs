@@ -1,0 +1,93 @@
+//! The shapes that a program can reach, and its steps between them.
+
+use super::execution::{Mode, Transition};
+use super::folding::{Folder, Precision};
+use super::memory::Configuration;
+use super::program::Program;
+use crate::base::{Interner, Result, budget};
+use crate::solver::arithmetic::{Formula, Linear, Variable};
+
+/// The variables from this one on stand for the integers that a step chooses. Those below are counters.
+pub(super) const CHOSEN: usize = 1 << 24;
+
+/// It has each run of the program. It may have more only through the data that its shapes leave out.
+pub struct Shapes {
+    /// The first is the initial one, whose counters have the values `start`.
+    pub(super) shapes: Interner<Configuration>,
+    pub(super) start: Vec<Linear>,
+    pub(super) edges: Vec<Edge>,
+    /// Whether values in segments could tell more.
+    pub has_values: bool,
+}
+
+/// One or more steps.
+#[derive(Clone)]
+pub(super) struct Edge {
+    pub from: usize,
+    /// The shape after each step.
+    pub route: Vec<usize>,
+    pub guard: Formula,
+    /// The values of the counters at its end.
+    pub values: Vec<Linear>,
+    /// How many integers it chooses.
+    pub chosen: usize,
+}
+
+impl Shapes {
+    pub fn of(program: &Program, precision: Precision) -> Result<Self> {
+        let (mut folder, mut first) = (Folder::new(program, precision)?, program.start()?);
+        let (start, mode) = (folder.fold(&mut first)?, Mode::Covering { array: precision.array() });
+        let (mut shapes, mut edges, mut from) = (Interner::from_iter([first]), Vec::new(), 0);
+        while from < shapes.values().len() {
+            for Transition { guard, mut target, fresh, .. } in program.steps(Some(&shapes[from]), mode, CHOSEN)? {
+                if can_hold(&guard)? {
+                    let values = folder.fold(&mut target)?;
+                    edges.push(Edge {
+                        from,
+                        route: vec![shapes.intern(target)],
+                        guard,
+                        values,
+                        chosen: fresh - CHOSEN,
+                    });
+                }
+            }
+            from += 1;
+        }
+        Ok(Self { shapes, start, edges, has_values: folder.has_met_values })
+    }
+}
+
+/// Whether some integers meet `guard`. One comparison with a variable in it always has a solution.
+pub(super) fn can_hold(guard: &Formula) -> Result<bool> {
+    match guard.as_constant() {
+        Some(value) => Ok(value),
+        None => Ok(guard.conjuncts().len() == 1 || !guard.is_empty()?),
+    }
+}
+
+impl Edge {
+    pub fn to(&self) -> usize {
+        self.route.last().copied().unwrap_or(self.from)
+    }
+
+    /// It, and then `next`.
+    pub fn then(&self, next: &Self) -> Result<Self> {
+        budget::tick(30 + 20 * (next.guard.size() + next.values.len()) + self.route.len())?;
+        let image = |it: Variable| match it.index() < CHOSEN {
+            true => self.values.get(it.index()).cloned(),
+            false => Some(Variable::new(it.index() + self.chosen).into()),
+        };
+        Ok(Self {
+            from: self.from,
+            route: [&self.route[..], &next.route].concat(),
+            guard: &self.guard & next.guard.substitute(image),
+            values: next.values.iter().map(|value| value.substitute(image)).collect(),
+            chosen: self.chosen + next.chosen,
+        })
+    }
+
+    /// The variables of the integers that it chooses.
+    pub fn choices(&self) -> Vec<Variable> {
+        (CHOSEN..CHOSEN + self.chosen).map(Variable::new).collect()
+    }
+}
