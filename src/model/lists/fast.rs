@@ -6,7 +6,7 @@ use super::drawing::Drawing;
 use super::dynamics::OWN_ATOMS;
 use super::folding::Precision;
 use super::program::Program;
-use super::shapes::{CHOSEN, Shapes};
+use super::shapes::Shapes;
 use crate::base::{Result, budget};
 use crate::solver::arithmetic::{Formula, Linear, Node, Sort, Symbol, Variable};
 
@@ -55,12 +55,16 @@ impl Program {
         );
         for (number, edge) in edges.iter().enumerate() {
             budget::tick(200)?;
-            let update = |(at, value): (usize, &Linear)| match value.variables().any(|it| it.index() >= CHOSEN) {
+            let update = |(at, value): (usize, &Linear)| match edge.chooses(value) {
                 true => Some(format!("c{at}' = ?")),
                 false => (*value != Variable::new(at).into()).then(|| format!("c{at}' = {}", value.to_test(&symbol))),
             };
             let action = Vec::from_iter(edge.values.iter().enumerate().filter_map(update)).join(", ");
-            let (from, to, guard) = (edge.from, edge.to(), guard(&edge.guard.project(&edge.choices())?));
+            let (from, to, guard) = (
+                edge.from,
+                edge.to(),
+                guard(&edge.guard.project(&Vec::from_iter(edge.chosen.clone().map(Variable::new)))?),
+            );
             _ = writeln!(
                 text,
                 "  transition t{number} := {{ from := s{from}; to := s{to}; guard := {guard}; action := {action}; }};"

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::memory::Status;
 use super::program::Program;
-use super::shapes::{CHOSEN, Edge, Shapes, can_hold};
+use super::shapes::{Edge, Shapes, can_hold};
 use crate::base::{AtomId, Error, Interner, Result, Run, State, Stop, budget};
 use crate::model::Dynamics;
 use crate::model::counters::{Declaration, Machine, Rule, Sort, Test};
@@ -55,28 +55,9 @@ impl<'a> Abstraction<'a> {
         let mut kinds = Interner::default();
         let mut kind = |shape: usize| kinds.intern(program.truths(shapes.shapes[shape].status));
         let counters = edges.iter().map(|edge| edge.values.len()).fold(shapes.start.len(), usize::max);
-        let variable = |it: Variable| if it.index() < CHOSEN { Variable::new(COUNTERS + it.index()) } else { it };
-        let all = |shape: usize, kind: usize, values: &[Linear]| {
-            let counters = (0..counters).map(|at| values.get(at).map_or(0.into(), |it| it.rename(variable)));
-            Vec::from_iter([shape.into(), kind.into()].into_iter().chain(counters))
-        };
-        let start = all(0, kind(0), &shapes.start).into_iter().enumerate();
+        let start = [0.into(), kind(0).into()].into_iter().chain(padded(&shapes.start, counters)).enumerate();
         let initial = Formula::all(start.map(|(at, value)| Formula::equal(Variable::new(at), value)));
-        let mut rules = Vec::new();
-        for edge in &edges {
-            budget::tick(50 + 20 * (counters + edge.guard.size()))?;
-            let (mut guard, mut updates) = (edge.guard.rename(variable), Vec::new());
-            for (at, value) in all(edge.to(), kind(edge.to()), &edge.values).into_iter().enumerate() {
-                if value.variables().any(|it| it.index() >= CHOSEN) {
-                    guard = guard & Formula::equal(Variable::new(COUNTERS + counters + at), value);
-                    updates.push((Variable::new(at), None));
-                } else if value != Variable::new(at).into() {
-                    updates.push((Variable::new(at), Some(value)));
-                }
-            }
-            let guard = if edge.chosen == 0 { guard } else { guard.project(&edge.choices())? };
-            rules.push(Rule { name: None, guard: Formula::equal(Variable::new(SHAPE), edge.from) & guard, updates });
-        }
+        let rules = edges.iter().map(|edge| rule(edge, kind(edge.to()), counters)).collect::<Result<_>>()?;
         let range =
             |name: &str, count: usize| Declaration { name: name.into(), sort: Sort::Range(0, count as i64 - 1) };
         let mut variables = vec![range("shape", shapes.shapes.values().len()), range("truths", kinds.values().len())];
@@ -114,6 +95,33 @@ impl<'a> Abstraction<'a> {
         }
         self.program.along(&route)
     }
+}
+
+/// The values of so many `counters`. Those that a shape has no use for are 0.
+fn padded(values: &[Linear], counters: usize) -> impl Iterator<Item = Linear> {
+    values.iter().cloned().chain(std::iter::repeat(0.into())).take(counters)
+}
+
+/// The rule for `edge`, at whose end the atoms have the values with the number `truths`.
+fn rule(edge: &Edge, truths: usize, counters: usize) -> Result<Rule> {
+    budget::tick(50 + 20 * (counters + edge.guard.size()))?;
+    let size = COUNTERS + counters;
+    // What it chooses is numbered past the next values.
+    let variable =
+        |it: Variable| Variable::new(it.index() + if edge.chosen.contains(&it.index()) { 2 * size } else { COUNTERS });
+    let (mut guard, mut updates) = (edge.guard.rename(variable), Vec::new());
+    for (at, value) in [edge.to().into(), truths.into()].into_iter().chain(padded(&edge.values, counters)).enumerate() {
+        let (own, new) = (Variable::new(at), value.rename(variable));
+        if edge.chooses(&value) {
+            guard = guard & Formula::equal(Variable::new(size + at), new);
+            updates.push((own, None));
+        } else if new != own.into() {
+            updates.push((own, Some(new)));
+        }
+    }
+    let chosen = Vec::from_iter(edge.chosen.clone().map(Variable::new).map(variable));
+    let guard = if chosen.is_empty() { guard } else { guard.project(&chosen)? };
+    Ok(Rule { name: None, guard: Formula::equal(Variable::new(SHAPE), edge.from) & guard, updates })
 }
 
 /// The `edges` that lead on to a goal, less each location that can be passed over without making them more.

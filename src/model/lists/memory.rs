@@ -99,6 +99,10 @@ impl Pointer {
 }
 
 impl Scalar {
+    pub fn is_counter(&self) -> bool {
+        matches!(self, Self::Integer(term) if term.as_constant().is_none())
+    }
+
     pub fn pointer(&self) -> Option<Pointer> {
         if let Self::Pointer(pointer) = self { Some(*pointer) } else { None }
     }

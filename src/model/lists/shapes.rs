@@ -1,14 +1,13 @@
 //! The shapes that a program can reach, and its steps between them.
 
+use std::ops::Range;
+
 use super::execution::{Mode, Transition};
 use super::folding::{Folder, Precision};
 use super::memory::Configuration;
 use super::program::Program;
 use crate::base::{Interner, Result, budget};
 use crate::solver::arithmetic::{Formula, Linear, Variable};
-
-/// The variables from this one on stand for the integers that a step chooses. Those below are counters.
-pub(super) const CHOSEN: usize = 1 << 24;
 
 /// It has each run of the program. It may have more only through the data that its shapes leave out.
 pub struct Shapes {
@@ -29,8 +28,8 @@ pub(super) struct Edge {
     pub guard: Formula,
     /// The values of the counters at its end.
     pub values: Vec<Linear>,
-    /// How many integers it chooses.
-    pub chosen: usize,
+    /// The variables that stand for the integers which it chooses. They follow the counters at its start.
+    pub chosen: Range<usize>,
 }
 
 impl Shapes {
@@ -39,7 +38,8 @@ impl Shapes {
         let (start, mode) = (folder.fold(&mut first)?, Mode::Covering { array: precision.array() });
         let (mut shapes, mut edges, mut from) = (Interner::from_iter([first]), Vec::new(), 0);
         while from < shapes.values().len() {
-            for Transition { guard, mut target, fresh, .. } in program.steps(Some(&shapes[from]), mode, CHOSEN)? {
+            let counters = shapes[from].memory.slots.values().filter(|it| it.is_counter()).count();
+            for Transition { guard, mut target, fresh, .. } in program.steps(Some(&shapes[from]), mode, counters)? {
                 if can_hold(&guard)? {
                     let values = folder.fold(&mut target)?;
                     edges.push(Edge {
@@ -47,7 +47,7 @@ impl Shapes {
                         route: vec![shapes.intern(target)],
                         guard,
                         values,
-                        chosen: fresh - CHOSEN,
+                        chosen: counters..fresh,
                     });
                 }
             }
@@ -73,21 +73,21 @@ impl Edge {
     /// It, and then `next`.
     pub fn then(&self, next: &Self) -> Result<Self> {
         budget::tick(30 + 20 * (next.guard.size() + next.values.len()) + self.route.len())?;
-        let image = |it: Variable| match it.index() < CHOSEN {
+        let image = |it: Variable| match it.index() < next.chosen.start {
             true => self.values.get(it.index()).cloned(),
-            false => Some(Variable::new(it.index() + self.chosen).into()),
+            false => Some(Variable::new(it.index() - next.chosen.start + self.chosen.end).into()),
         };
         Ok(Self {
             from: self.from,
             route: [&self.route[..], &next.route].concat(),
             guard: &self.guard & next.guard.substitute(image),
             values: next.values.iter().map(|value| value.substitute(image)).collect(),
-            chosen: self.chosen + next.chosen,
+            chosen: self.chosen.start..self.chosen.end + next.chosen.len(),
         })
     }
 
-    /// The variables of the integers that it chooses.
-    pub fn choices(&self) -> Vec<Variable> {
-        (CHOSEN..CHOSEN + self.chosen).map(Variable::new).collect()
+    /// Whether `value`, which is one of its own, depends on what it chooses.
+    pub fn chooses(&self, value: &Linear) -> bool {
+        value.variables().any(|it| self.chosen.contains(&it.index()))
     }
 }

@@ -224,7 +224,9 @@ impl<'a> Lowering<'a> {
             }
             Some(DerivedDeclarator::KRFunction(names)) if names.is_empty() => &[],
             _ => {
-                return Err(self.outside(declarator.span, "a function with `...`, or with parameters in the old style,"));
+                return Err(
+                    self.outside(declarator.span, "a function with `...`, or with parameters in the old style,")
+                );
             }
         };
         let mut parameters = Vec::new();

@@ -1,8 +1,8 @@
 //! Declarations, and the first values of variables.
 
 use lang_c::ast::{
-    Declaration, DeclarationSpecifier, Designator, ExternalDeclaration, Initializer, InitializerListItem, StaticAssert,
-    StorageClassSpecifier, TranslationUnit,
+    BinaryOperator, Declaration, DeclarationSpecifier, Designator, Expression, ExternalDeclaration, Initializer,
+    InitializerListItem, StaticAssert, StorageClassSpecifier, TranslationUnit, UnaryOperator,
 };
 use lang_c::span::{Node, Span as Place};
 
@@ -82,6 +82,37 @@ impl<'a> Lowering<'a> {
             self.bind(name, binding);
         }
         Ok(())
+    }
+
+    /// The parser takes the start of `for (Item *p, *q = x; …)` for a product. If `start` is such, this declares its
+    /// variables and says so.
+    pub fn misread_declaration(&mut self, start: &'a Node<Expression>) -> Result<bool> {
+        let parts = if let Expression::Comma(parts) = &start.node { &parts[..] } else { std::slice::from_ref(start) };
+        let Some((left, first)) = parts.first().and_then(|it| operands(it, BinaryOperator::Multiply)) else {
+            return Ok(false);
+        };
+        let Expression::Identifier(name) = &left.node else { return Ok(false) };
+        let Some(Binding::Type(base)) = self.lookup(&name.node.name).cloned() else { return Ok(false) };
+        self.start_statement(start.span);
+        for (part, mut ty) in
+            [(first, base.clone().pointer())].into_iter().chain(parts[1..].iter().map(|it| (it, base.clone())))
+        {
+            let (mut declarator, value) =
+                operands(part, BinaryOperator::Assign).map_or((part, None), |it| (it.0, Some(it.1)));
+            while let Expression::UnaryOperator(star) = &declarator.node
+                && star.node.operator.node == UnaryOperator::Indirection
+            {
+                (declarator, ty) = (&star.node.operand, ty.pointer());
+            }
+            let Expression::Identifier(name) = &declarator.node else {
+                return Err(self.outside(part.span, "this declaration"));
+            };
+            let object = Operand { expr: Expr::Address(self.local(&name.node.name, &ty, part.span)?), ty };
+            value
+                .map(|value| self.lasting(|it| it.value(value).and_then(|value| it.store(object, value, part.span))))
+                .transpose()?;
+        }
+        Ok(true)
     }
 
     /// What a heap's drawing calls the variable `name` of the current function.
@@ -210,6 +241,11 @@ impl<'a> Lowering<'a> {
         }
         Ok(())
     }
+}
+
+fn operands(expression: &Node<Expression>, operator: BinaryOperator) -> Option<(&Node<Expression>, &Node<Expression>)> {
+    let Expression::BinaryOperator(both) = &expression.node else { return None };
+    (both.node.operator.node == operator).then_some((&both.node.lhs, &both.node.rhs))
 }
 
 fn is_fixed(expr: &Expr) -> bool {

@@ -65,6 +65,7 @@ impl<'a> Lowering<'a> {
             Statement::For(Node { node: it, .. }) => self.block(|this| {
                 match &it.initializer.node {
                     ForInitializer::Empty => {}
+                    ForInitializer::Expression(expression) if this.misread_declaration(expression)? => {}
                     ForInitializer::Expression(expression) => this.step(expression.span, expression)?,
                     ForInitializer::Declaration(declaration) => this.declaration(declaration)?,
                     ForInitializer::StaticAssert(assertion) => this.static_assertion(assertion)?,
