@@ -13,7 +13,7 @@ use crate::procedure::{self, Backend, Counting, Finding, Info, Question, Survey}
 
 /// The size and shape of `model`.
 pub fn info(model: &Model, options: &Options) -> Result<Info> {
-    let counting_work = options.limits.timeout.map_or(tuning().counting_work, |_| Ticks::MAX);
+    let own_timeout = options.limits.timeout;
     let (fairness, options) = (model.fairness(), &options.for_model(model));
     let problem = options.problem(model.dynamics(), &fairness);
     options.enforce_untimed(|| {
@@ -40,7 +40,12 @@ pub fn info(model: &Model, options: &Options) -> Result<Info> {
             }
         };
         let is_bounded = budget::stopped(options.timed(is_bounded))?.ok().flatten();
-        let work = if is_bounded.is_some() || model.program().is_some() { counting_work } else { Ticks::MAX };
+        let work = match (is_bounded, form, own_timeout) {
+            (Some(_), _, None) => tuning().counting_work,
+            // Most programs have no end of heaps.
+            (None, Form::Lists(_), None) => tuning().side_question,
+            _ => Ticks::MAX,
+        };
         let counted = (is_bounded != Some(false)).then(|| budget::stopped(budget::within(work, count))).transpose()?;
         let mut info =
             counted.and_then(|counted| counted.ok().flatten()).unwrap_or_else(|| Info::uncounted(is_bounded));

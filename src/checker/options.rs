@@ -96,10 +96,16 @@ impl Options {
         Limits { timeout: None, ..self.limits.clone() }.enforce(|| threads::limited(self.jobs, job))
     }
 
-    /// The same, with a time limit if it has none and a search of `model` may never end.
+    /// The same, with a time limit if it has none and a search of `model` may never end. A program is meant to end.
     pub(crate) fn for_model(&self, model: &Model) -> Self {
         let usual = model.dynamics().form().is_some_and(Form::may_never_end).then_some(ENDLESS_SEARCH);
-        Self { limits: Limits { timeout: self.limits.timeout.or(usual), ..self.limits.clone() }, ..self.clone() }
+        let stays = model.program().is_some() && self.deadlock == Deadlock::Refuse;
+        let deadlock = if stays { Deadlock::Loop } else { self.deadlock };
+        Self {
+            limits: Limits { timeout: self.limits.timeout.or(usual), ..self.limits.clone() },
+            deadlock,
+            ..self.clone()
+        }
     }
 
     pub(super) fn timed<T>(&self, job: impl FnOnce() -> T) -> T {

@@ -16,7 +16,7 @@ use super::rewriting::{Faultless, Reachable};
 use super::session::lock;
 use super::shares::Role;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{AtomId, Error, HashMap, Result, Stop};
+use crate::base::{AtomId, Error, HashMap, Result, Run, Stop};
 use crate::engine::{Deadlock, Engine, Trail};
 use crate::logic::core::Core;
 use crate::logic::{Claim, Needs};
@@ -52,7 +52,7 @@ pub(super) fn procedures<'p>(
     Ok(members)
 }
 
-/// Decides what one finite run can settle. It also proves LTL, where a run that ends stays at its end.
+/// Decides what one finite run can settle, and LTL where a run that ends stays at its end.
 struct ByShapes<'p> {
     problem: &'p Problem<'p>,
     program: &'p Program,
@@ -132,11 +132,16 @@ impl ByShapes<'_> {
             Reply::Unsolved(unsolved) => return Err(unsolved.stop.unwrap_or(Stop::GaveUp).into()),
             Reply::Refused(_) => return Ok(None),
         };
-        let finding = match (solution.finding, question) {
-            (Finding::Proved, _) => Some(Finding::Proved),
-            (Finding::Found(Some(trail)), Question::Reach(_)) => abstraction
-                .replay(trail.to_run())?
-                .map(|run| Finding::Found(Some(Trail { may_be_longer: true, ..run.into() }))),
+        let trail = |run: Run| Trail {
+            loop_start: run.loop_start,
+            may_be_longer: !run.is_infinite(),
+            ..run.states.clone().into()
+        };
+        let finding = match solution.finding {
+            Finding::Proved => Some(Finding::Proved),
+            Finding::Found(Some(found)) => {
+                abstraction.replay(found.to_run())?.map(|run| Finding::Found(Some(trail(run))))
+            }
             _ => None,
         };
         Ok(finding.map(|finding| Solution { finding, ..solution }))
@@ -147,7 +152,7 @@ impl Attempt for Refinement<'_> {
     fn advance(&mut self, _: Ticks) -> Result<Progress> {
         // Only a run shows an alarm to be real.
         let mut question = self.question.clone();
-        if let Question::Reach(Goal::Trace(query)) = &mut question {
+        if let Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) = &mut question {
             query.wants_run = true;
         }
         let mut at = 0;

@@ -2,6 +2,8 @@
 
 mod aiger;
 mod breadth_first;
+#[cfg(feature = "c")]
+mod c;
 mod case;
 mod counter_formats;
 mod counter_reasoning;
@@ -13,6 +15,8 @@ mod flat;
 mod formats;
 mod lassos;
 mod layers;
+#[cfg(feature = "c")]
+mod lists;
 mod logs;
 mod machines;
 mod measure_syntax;

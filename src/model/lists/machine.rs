@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::memory::Status;
 use super::program::Program;
 use super::shapes::{Edge, Shapes, can_hold};
-use crate::base::{AtomId, Error, Interner, Result, Run, State, Stop, budget};
+use crate::base::{Error, Interner, Result, Run, State, Stop, budget};
 use crate::model::Dynamics;
 use crate::model::counters::{Declaration, Machine, Rule, Sort, Test};
 use crate::solver::arithmetic::{Formula, Linear, Variable};
@@ -72,28 +72,42 @@ impl<'a> Abstraction<'a> {
         Ok(Self { machine: Arc::new(machine), program, shapes, edges })
     }
 
-    /// A run of the program that goes the way of the machine's `run`, if there is one.
-    pub fn replay(&self, mut run: Run) -> Result<Option<Vec<State>>> {
-        (&self.machine as &dyn Dynamics).replay(&mut run, &[] as &[Vec<(AtomId, bool)>])?;
-        let steps = |index: usize| {
-            let rule = self.machine.value_at(self.machine.input(0), run.instant(index)).and_then(|it| it.to_usize());
-            let edge =
-                rule.and_then(|rule| self.edges.get(rule)).ok_or_else(|| Error::internal("a step has no rule"))?;
-            Ok::<_, Error>(edge.route.iter().map(|&shape| self.shapes.shapes[shape].status))
-        };
-        let (mut route, mut starts) = (Vec::<Status>::new(), Vec::new());
-        for index in 0..run.states.len() - 1 {
-            starts.push(route.len());
-            let Some(fold) = run.fold_after(index) else {
-                route.extend(steps(index)?);
-                continue;
-            };
-            let turn = starts[fold.start]..route.len();
-            let turns = fold.turns.as_ref().and_then(|turns| usize::try_from(turns).ok());
-            let turns = turns.filter(|turns| turns.saturating_mul(turn.len()) <= MAX_STEPS).ok_or(Stop::GaveUp)?;
-            (2..turns).for_each(|_| route.extend_from_within(turn.clone()));
+    /// A run of the program that goes the way of the machine's `run`, if one is found.
+    pub fn replay(&self, mut run: Run) -> Result<Option<Run>> {
+        let status = |shape: usize| self.shapes.shapes[shape].status;
+        let has_ended = |state: &State| status(state.numbers()[SHAPE] as usize).end.is_some();
+        // A run that has ended stays there by no rule.
+        let end = run.states.iter().position(has_ended);
+        let stays = run.loop_start.take_if(|_| end.is_some()).is_some();
+        run.states.truncate(end.map_or(usize::MAX, |end| end + 1));
+        if run.is_infinite() && run.loop_start.is_none() {
+            return Ok(None);
         }
-        self.program.along(&route)
+        (&self.machine as &dyn Dynamics).replay(&mut run, &[])?;
+        let (mut route, mut starts) = (Vec::<Status>::new(), Vec::new());
+        for index in 0..run.inputs.len() {
+            starts.push(route.len());
+            if let Some(fold) = run.fold_after(index) {
+                let turn = starts[fold.start]..route.len();
+                let turns = fold.turns.as_ref().and_then(|turns| usize::try_from(turns).ok());
+                let turns = turns.filter(|turns| turns.saturating_mul(turn.len()) <= MAX_STEPS).ok_or(Stop::GaveUp)?;
+                (2..turns).for_each(|_| route.extend_from_within(turn.clone()));
+            } else {
+                let rule =
+                    self.machine.value_at(self.machine.input(0), run.instant(index)).and_then(|it| it.to_usize());
+                let edge =
+                    rule.and_then(|rule| self.edges.get(rule)).ok_or_else(|| Error::internal("a step has no rule"))?;
+                route.extend(edge.route.iter().copied().map(status));
+            }
+        }
+        // A loop is taken twice, as its first turn may still change values that the shapes leave out.
+        let again = route.len();
+        route.extend_from_within(run.loop_start.map_or(again, |start| starts[start])..);
+        let Some(mut states) = self.program.along(&route)? else { return Ok(None) };
+        if run.loop_start.is_some() && states.pop().as_ref() != states.get(again) {
+            return Ok(None);
+        }
+        Ok(Some(Run { loop_start: (stays || run.loop_start.is_some()).then_some(again), ..states.into() }))
     }
 }
 

@@ -1,34 +1,28 @@
-//! A state of a C program in text: the heap, and the statement that comes next.
+//! A state of a C program in text: its heap, and then the statement that it runs. So each heap stands between the
+//! statement that made it and the one that finds it.
 
 use crate::model::lists::Moment;
 use crate::report::style::{ACCENT, BAD, FAINT, clip, hang, pad, paint, width, wrap};
 
-/// Where the heap starts, if the statement leaves room.
-const CODE: usize = 40;
+/// The width of `line 123 `, where the code starts.
+const MARGIN: usize = 9;
 
-/// The lines for `moment`. `main` is the file whose name goes without saying.
-pub(super) fn moment_lines(moment: &Moment, main: &str, room: usize) -> Vec<String> {
+/// The lines for `moment`, of which that of its statement starts with `time`. `main` is the file that needs no naming.
+pub(super) fn moment_lines(moment: &Moment, time: &str, main: &str, room: usize) -> Vec<String> {
     let file = Some(moment.statement.file()).filter(|&file| file != main).map(|file| format!("{file}, "));
     let place = format!("{}line {}", file.unwrap_or_default(), moment.statement.position().line);
-    let event = moment.event.iter().map(|event| paint(if moment.is_fault { BAD } else { FAINT }, event));
-    let mut lines = Vec::from_iter(event);
-    if moment.has_ended {
-        lines.iter_mut().for_each(|line| *line += &paint(FAINT, format_args!(", at {place}")));
-        return lines;
+    let event = |text: String| paint(if moment.is_fault { BAD } else { FAINT }, text);
+    if let (Some(text), true) = (&moment.event, moment.has_ended) {
+        return hang(time, wrap(format!("{text}, at {place}").split(' ').map(|word| event(word.into())), room));
     }
-    let code = format!(
-        "{} {}",
-        paint(FAINT, pad(&place, "line 999".len())),
-        clip(moment.code(), room.saturating_sub(width(&place) + 3))
-    );
-    let heap = moment.heap.to_string();
-    let margin = if room >= 2 * CODE { CODE } else { "line 999   ".len() };
-    let words = heap.split(' ').filter(|it| !it.is_empty()).map(|word| paint(ACCENT, clip(word, CODE)));
-    let heap = wrap(words, room.saturating_sub(margin));
-    if width(&code) < margin && !heap.is_empty() {
-        lines.extend(hang(&pad(&code, margin), heap));
-    } else {
-        lines.extend([code].into_iter().chain(heap.into_iter().map(|line| " ".repeat(margin) + &line)));
-    }
-    lines
+    let (mut parts, space) =
+        (Vec::from_iter(moment.heap.parts().map(|part| part + ";")), room.saturating_sub(MARGIN + 2));
+    parts.last_mut().map(String::pop);
+    // A chain is only broken if it is longer than a line.
+    let pieces =
+        parts.iter().flat_map(|part| wrap(part.split(' '), space)).map(|piece| paint(ACCENT, clip(piece, space)));
+    let indent = " ".repeat(width(time) + MARGIN + 2);
+    let before = moment.event.iter().cloned().map(event).chain(wrap(pieces, space)).map(|line| indent.clone() + &line);
+    let place = pad(&(paint(FAINT, place) + " "), MARGIN);
+    before.chain([format!("{time}{place}{}", clip(moment.code(), room.saturating_sub(width(&place))))]).collect()
 }

@@ -190,7 +190,7 @@ impl Text<'_> {
             let state = &run.states[start];
             let time = paint(FAINT, format_args!("{:>digits$}  ", brief(&run.time(start))));
             if let Some(program) = model.program() {
-                lines.extend(hang(&time, moment_lines(&program.moment(state), program.file(), room)));
+                lines.extend(moment_lines(&program.moment(state), &time, program.file(), room));
                 continue;
             }
             let mut pieces = match changes(model, state, before.replace(state)) {

@@ -146,7 +146,7 @@ fn complaints_point_at_the_cause() {
         ("SPEC n = 4294967296", "4294967296", "at most"),
         ("SPEC n ≤ 1", "≤", "U+2264"),
         ("SPEC case n = 0 : TRUE; SPEC", "SPEC", "expected `esac`"),
-        ("\n#include \"other.smv\"", "#", "preprocessor"),
+        ("\n# a remark", "#", "starts with `--`"),
         ("/-- unclosed", "/", "never closed"),
         ("// a remark", "/", "starts with `--`"),
     ] {

@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
 
     /// What a heap's drawing calls the variable `name` of the current function.
     fn qualified_name(&self, name: &str) -> String {
-        if self.callers.len() > 1 { format!("{}:{name}", self.frame.function) } else { name.into() }
+        if self.callers.len() > 1 { format!("{}::{name}", self.frame.function) } else { name.into() }
     }
 
     /// A variable of the innermost block.
