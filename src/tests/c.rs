@@ -65,6 +65,27 @@ fn each_construct_has_its_meaning_in_c() {
         ("void drop(C *c) { c = 0; exit(0); } int main() { drop(cons(0, 0)); }", "valid-memtrack"),
         ("C *p = cons(0, cons(0, 0)); free(p); reach_error();", "valid-memtrack assertion"),
         ("C *p = cons(0, 0); free(p); free(p); reach_error();", "valid-free"),
+        ("int *f() { int x = 1; return &x; } int main() { return *f(); }", "valid-deref"),
+        ("int x; while (scanf(\"%d\", &x) == 1); reach_error();", "assertion"),
+        ("int x = 0; if (scanf(\"%d\", &x) != 1) assert(!x);", "safe"),
+        (
+            "C *g; int drop() { free(g); return 0; } int main() { g = cons(0, 0); return drop() + g->key; }",
+            "valid-deref",
+        ),
+        ("int n; int up() { return n++; } int main() { int x = n + up(); assert(x == 1); }", "assertion"),
+        ("int n; int up() { return n++; } int main() { int x = n + up(); assert(x == 0); }", "assertion"),
+        ("C head; int main() { static C head = {0, &head}; assert(head.next == &head); }", "safe"),
+        ("int n = 0; again:; int x; if (n++) assert(x == 1); x = 1; if (n < 2) goto again;", "assertion"),
+        ("struct { char name[9]; } *p = 0; printf(\"%s\", p->name);", "valid-deref"),
+        (
+            "void say(char *s) { puts(s); } int main(int c, char **v) { (void) v; say(\"a\"); assert(c >= 0 && \"why\"); }",
+            "safe",
+        ),
+        (
+            "C c, d; memset(&c, 0, sizeof c); d = (C) {3, &c}; assert(!d.next->next && ({ int k = d.key; k + 1; }) == 4);",
+            "safe",
+        ),
+        ("int a[4], x = MAYBE; for (int *p = a; p < a + 4; p++) *p = 0; a[3 & x] = a[(x & 6) / 2];", "safe"),
         ("C *kept; int main() { while (MAYBE) kept = cons(MAYBE, kept); }", "safe"),
         ("int unused(int n) { double x = 1.5; return unused(n); } int main() {}", "safe"),
     ] {
@@ -82,6 +103,7 @@ fn proofs_rest_on_lengths_and_on_the_order_of_values() {
     assert_eq!(walk("l = cons(0, l); n++;", "n--;"), "safe");
     assert_eq!(walk("l = cons(0, l); n += n != 40;", "n--;"), "assertion");
     assert_eq!(walk("l = cons(0, cons(0, l));", "p = p->next;"), "safe");
+    assert_eq!(walk("l = cons(rand() % 3, l);", "assert(p->key < 3);"), "safe");
     assert_eq!(walk("l = cons(MAYBE ? 3 : 5, l);", "assert(p->key != 4);"), "safe");
     assert_eq!(
         walk("l = cons(1, l); if (MAYBE) l = cons(2, l);", "if (p->key == 2) assert(p->next->key == 1);"),
@@ -132,7 +154,9 @@ fn what_is_outside_the_class_is_refused_at_its_place() {
         ("\nC *p = malloc(16);", "m:5:8: an allocation whose size"),
         ("\nvoid *v = cons(0, 0); C *p = v;", "m:5:30: a `void *`"),
         ("\nchar *p = (char *) malloc(sizeof(int));", "m:5:11: a pointer that is taken"),
-        ("\nmemset(0, 0, 0);", "m:5:1: this call of `memset`"),
+        ("\nmemcpy(0, 0, 0);", "m:5:1: this call of `memcpy`"),
+        ("\nstruct { double x; } *p = 0; *p = *p;", "m:5:35: a struct with no integer"),
+        ("\nint x; scanf(\"%ld\", &x);", "m:5:14: a `scanf` of"),
         ("\nunion u { int a; } u;", "m:5:20: a union"),
         ("\nint n = MAYBE; int a[n];", "m:5:20: an array of no fixed size"),
         ("\nint n = 1 / MAYBE;", "m:5:9: a division"),
@@ -188,6 +212,7 @@ fn a_wrong_directive_is_refused_at_its_place() {
         ("#if 1 +\n#endif", "m:1:2: expected a whole number"),
         ("#define f(x) x\n f(1, 2)", "m:2:2: `f` has 1 parameters"),
         ("#define f(x) x\n f(1", "m:2:2: the arguments of `f` are never closed"),
+        ("#if LONG_MAX > 9\n#endif", "m:1:5: `LONG_MAX` depends on the machine"),
         ("#error too old", "m:1:2: #error too old"),
         ("#inclde <a>", "m:1:2: there is no directive"),
         ("#include \"other\"", "m:1:10: no such file"),
@@ -213,6 +238,6 @@ fn smv_has_directives_and_its_errors_point_into_the_file_as_written() {
     );
     assert_refused(model("INVARSPEC UP(x) = 1 & y"), "m:6:23: ");
     assert_refused(model("INVARSPEC 1 = UP(y)"), "m:6:15: ");
-    assert_refused(model("#include \"h\""), "h:3:4: ");
+    assert_refused(model("#include \"h\""), "h:3:1: ");
     assert_refused(read("#include \"h\"", Format::Smv), "m:1:10: `h` cannot be included");
 }

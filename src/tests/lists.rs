@@ -353,5 +353,5 @@ fn random_programs_agree_with_a_plain_interpreter() {
     });
     tried.assert_share(proofs, 100);
     tried.assert_share(alarms, 50);
-    tried.assert_share(counted, 3);
+    tried.assert_share(counted, 1);
 }

@@ -4,12 +4,15 @@
 use super::memory::{
     Cell, Configuration, End, Memory, Object, Place, Pointer, SEGMENT_LENGTH, SEGMENT_LINK, Scalar, Status,
 };
-use super::program::{Expr, Instruction, Operator, Program, Sort};
+use super::program::{Expr, Instruction, MAX_INTEGER_COST, Operator, Program, Sort};
 use crate::base::{Error, Result, Stop, budget};
 use crate::solver::arithmetic::{Formula, Int, Linear, Variable};
 
 /// What an exact step tries for an operand of a product or of bits, where that is no constant.
 const TRIED_OPERANDS: [i64; 5] = [0, 1, 2, 3, -1];
+
+/// The greatest divisor whose remainders are told apart.
+pub(super) const FEW_REMAINDERS: usize = 4;
 
 /// What is done about that which linear terms do not express.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,6 +160,8 @@ impl Execution<'_> {
                         }
                     }
                 }
+                Instruction::Forget(variable) => self.memory.empty(Object::Variable(*variable)),
+                Instruction::Leave => self.memory.leave_scopes(self.program, self.at),
                 Instruction::Clear(address) => self.clear(address)?,
                 &Instruction::Allocate { variable, layout, length } => {
                     let pointer = Pointer { length, ..Pointer::to(self.memory.add(Cell::Live(layout))) };
@@ -294,10 +299,18 @@ impl Execution<'_> {
             Expr::Apply(operator, operands) => {
                 Scalar::Integer(match (self.value(&operands[0])?, self.value(&operands[1])?) {
                     (Value::Known(Scalar::Integer(left)), Value::Known(Scalar::Integer(right))) => {
-                        budget::tick(left.cost() * right.cost())?;
+                        if left.cost().max(right.cost()) > MAX_INTEGER_COST {
+                            return Err(Stop::GaveUp.into());
+                        }
+                        budget::tick(left.cost() + right.cost())?;
                         self.arithmetic(*operator, left, right)
                     }
-                    (Value::Known(left), Value::Known(right)) => {
+                    (Value::Known(Scalar::Pointer(left)), Value::Known(Scalar::Pointer(right)))
+                        if *operator == Operator::Less && left.place.0 == right.place.0 =>
+                    {
+                        (left.place.1 < right.place.1).into()
+                    }
+                    (Value::Known(left), Value::Known(right)) if *operator == Operator::Equal => {
                         (left.pointer().map(|it| it.place) == right.pointer().map(|it| it.place)).into()
                     }
                     _ => self.any(Sort::Boolean),
@@ -315,7 +328,9 @@ impl Execution<'_> {
             None if sort == Sort::Pointer => return Ok(Value::Wild(End::UnsetPointer)),
             // It has any value, but the same each time.
             None => {
-                let value = Scalar::Integer(self.unknown(sort));
+                // Only cells and arrays are ever forgotten while they may be read.
+                let is_plain = matches!(place.0, Object::Variable(it) if self.program.layouts[self.program.variables[it].layout].0.len() == 1);
+                let value = Scalar::Integer(if is_plain { self.any(sort) } else { self.unknown(sort) });
                 self.memory.set(place, Some(value.clone()));
                 value
             }
@@ -357,12 +372,22 @@ impl Execution<'_> {
             (Operator::Multiply, Some(factor), _) => &right * factor,
             (Operator::Multiply, _, Some(factor)) => &left * factor,
             (Operator::Divide | Operator::Remainder | Operator::FloorDivide | Operator::Modulo, _, Some(divisor)) => {
+                if divisor.is_one() && operator == Operator::FloorDivide {
+                    return left;
+                }
                 let quotient = self.any(Sort::Integer);
                 let rest = &left - &(&quotient * divisor);
                 let is_truncated = matches!(operator, Operator::Divide | Operator::Remainder);
-                let size = if is_truncated && self.decide(Formula::less(&left, 0)) { -&rest } else { rest.clone() };
+                let sign = Int::from(if is_truncated && self.decide(Formula::less(&left, 0)) { -1 } else { 1 });
+                let (size, is_quotient) = (&rest * &sign, matches!(operator, Operator::Divide | Operator::FloorDivide));
+                // A remainder with few values is one constant in each case, so that shapes can keep it.
+                if let Some(count) = divisor.to_usize().filter(|&it| it <= FEW_REMAINDERS && !is_quotient) {
+                    let value = Int::from(self.choose(count));
+                    self.guard.push(Formula::equal(size, &value));
+                    return (value * sign).into();
+                }
                 self.guard.extend([Formula::at_least(&size, 0), Formula::less(size, divisor)]);
-                if matches!(operator, Operator::Divide | Operator::FloorDivide) { quotient } else { rest }
+                if is_quotient { quotient } else { rest }
             }
             _ if self.mode == Mode::Exact => operator.apply(&self.tried(left), &self.tried(right)).into(),
             _ => self.any(Sort::Integer),

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use super::execution::FEW_REMAINDERS;
 use super::liveness::Liveness;
 use super::memory::{Cell, Configuration, Memory, Object, Pointer, SEGMENT_LENGTH, SEGMENT_LINK, Scalar};
 use super::pattern::{Letter, Pattern};
-use super::program::{Expr, Instruction, Program};
+use super::program::{Expr, Instruction, Operator, Program};
 use crate::base::{Result, budget};
 use crate::solver::arithmetic::{Int, Linear, Variable};
 
@@ -36,7 +37,7 @@ pub(super) struct Folder<'a> {
     program: &'a Program,
     precision: Precision,
     liveness: Liveness,
-    /// 0, 1, and those that the program stores as they stand.
+    /// 0, 1, and those that the program stores as they stand or as remainders.
     constants: BTreeSet<Int>,
     /// Whether a cell with such a value has gone into a segment.
     pub has_met_values: bool,
@@ -48,7 +49,16 @@ impl<'a> Folder<'a> {
             Instruction::Store(_, Expr::Constant(value)) => Some(value.clone()),
             _ => None,
         });
-        let constants = stored.chain([Int::ZERO, Int::ONE]).collect();
+        let remainders = program.code.iter().filter_map(|it| match it {
+            Instruction::Store(_, Expr::Apply(Operator::Remainder, operands))
+                if let Expr::Constant(divisor) = &operands[1] =>
+            {
+                divisor.to_usize()
+            }
+            _ => None,
+        });
+        let remainders = remainders.filter(|&divisor| divisor <= FEW_REMAINDERS).flat_map(|divisor| 0..divisor);
+        let constants = stored.chain(remainders.chain([0, 1]).map(Int::from)).collect();
         Ok(Self { program, precision, liveness: Liveness::of(program)?, constants, has_met_values: false })
     }
 

@@ -170,12 +170,18 @@ impl Memory {
     /// equal heaps look the same. Says whether a live one was dropped.
     pub fn collect(&mut self) -> bool {
         let (mut numbers, mut order) = (vec![None; self.cells.len()], Vec::new());
+        let mut links = numbers.clone();
+        for (place, value) in &self.slots {
+            if let (Object::Cell(cell), Some(next)) = (place.0, value.cell()) {
+                links[cell] = Some(next);
+            }
+        }
         for (_, root) in self.slots.range(..(Object::Cell(0), 0)) {
             let mut next = root.cell();
             while let Some(cell) = next.filter(|&cell| numbers[cell].is_none()) {
                 numbers[cell] = Some(order.len());
                 order.push(cell);
-                next = self.slots_of(Object::Cell(cell)).find_map(|(_, value)| value.cell());
+                next = links[cell];
             }
         }
         if order.iter().copied().eq(0..self.cells.len()) {

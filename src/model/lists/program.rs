@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::base::{Span, Stamp};
 use crate::solver::arithmetic::Int;
 
+/// No step is taken that works on an integer of a greater [`Int::cost`]: that is about 4,000 bits.
+pub(super) const MAX_INTEGER_COST: usize = 1 << 15;
+
 /// A step leads from one [`Instruction::Statement`] to the next. Every loop has one.
 #[derive(Debug)]
 pub struct Program {
@@ -58,6 +61,10 @@ pub(super) enum Instruction {
     Store(Expr, Expr),
     /// Sets each slot of the variable or the cell at the address to 0 or null.
     Clear(Expr),
+    /// Takes the value from a variable that is declared with none.
+    Forget(usize),
+    /// Ends the life of the variables of a call, before the rest of its statement.
+    Leave,
     /// Points a variable to a new cell, which is an array of that `length` or else of one.
     Allocate {
         variable: usize,
@@ -115,8 +122,8 @@ pub(super) enum Operator {
     And,
     Or,
     Xor,
+    /// These two also compare pointers.
     Less,
-    /// Of two integers or two pointers.
     Equal,
 }
 

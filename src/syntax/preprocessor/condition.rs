@@ -6,6 +6,12 @@ use crate::base::{Error, Result, Span};
 
 const MAX_DEPTH: usize = 200;
 
+/// The types whose limits the system's headers give, as `LONG_MAX`.
+const LIMITS: [&str; 14] = [
+    "CHAR", "UCHAR", "SHRT", "USHRT", "LONG", "ULONG", "LLONG", "ULLONG", "SIZE", "SSIZE", "INTPTR", "UINTPTR",
+    "PTRDIFF", "RAND",
+];
+
 /// The binary operators, the loosest first.
 const LEVELS: [&[&str]; 10] = [
     &["||"],
@@ -39,6 +45,23 @@ pub(super) fn holds(tokens: &[Token], macros: &mut Macros, directive: &Span) -> 
         settled.push(Token::made(Kind::Other, u8::from(macros.has(name.text())).to_string(), token.place()));
     }
     let tokens = Vec::from_iter(macros.expand(settled, 0)?.into_iter().filter(|it| !it.is_blank()));
+    // Any other name that is no macro counts as 0, but a header that was not read may well define such a one.
+    if let Some(limit) = tokens.iter().find(|it| {
+        it.kind == Kind::Name
+            && it.text().strip_suffix("_MAX").or(it.text().strip_suffix("_MIN")).is_some_and(|it| LIMITS.contains(&it))
+    }) {
+        return Err(Error::at(
+            limit.place(),
+            format!("`{}` depends on the machine, and the system's headers are not read", limit.text()),
+        ));
+    }
+    let is_unsigned = |it: &Token| it.kind == Kind::Other && it.text().contains(['u', 'U']);
+    if tokens.iter().any(is_unsigned) && tokens.iter().any(|it| matches!(it.text(), "-" | "~")) {
+        return Err(Error::at(
+            directive,
+            "a condition with an unsigned number cannot have `-` or `~`, as nothing wraps here",
+        ));
+    }
     let mut reader = Reader { rest: &tokens, directive };
     let value = reader.choice(0)?;
     if !reader.rest.is_empty() {

@@ -1,10 +1,15 @@
 //! What stands in for the headers of C. The functions need no declaration, as the reader of C knows them by name.
 
+pub(super) const BUILT_IN: &str = "#define __STDC__ 1
+#define __STDC_HOSTED__ 1
+#define __STDC_VERSION__ 201112L";
+
 const COMMON: &str = "
 #define NULL ((void *) 0)
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define EOF (-1)
+#define offsetof(type, member) __builtin_offsetof(type, member)
 typedef unsigned long size_t;
 typedef long ssize_t, ptrdiff_t;
 typedef struct _IO_FILE FILE;
@@ -35,6 +40,7 @@ typedef unsigned long uint64_t, uintptr_t;
 ";
 
 const LIMITS: &str = "
+#define CHAR_BIT 8
 #define INT_MAX 2147483647
 #define INT_MIN (-2147483648)
 #define UINT_MAX 4294967295

@@ -30,7 +30,8 @@ pub fn preprocess(source: &Source, dialect: Dialect, load: &mut Load) -> Result<
     }
     let (macros, (text, origins, read_once)) = (Macros::new(dialect), Default::default());
     let mut preprocessor = Preprocessor { dialect, load, macros, text, origins, read_once, includes: 0 };
-    with_deep_stack(|| preprocessor.file(source, 0))?;
+    let built_in = Source::new("<built-in>", if dialect == Dialect::C { headers::BUILT_IN } else { "" });
+    with_deep_stack(|| [&built_in, source].into_iter().try_for_each(|file| preprocessor.file(file, 0)))?;
     let (Preprocessor { text, mut origins, .. }, end) = (preprocessor, source.text().len());
     origins.push(Origin { start: text.len(), written: source.span(end..end), is_copy: false });
     Ok(Source::preprocessed(source.name(), text, origins))
@@ -158,8 +159,16 @@ impl Preprocessor<'_, '_> {
 
     fn write(&mut self, tokens: Vec<Token>) -> Result<()> {
         for token in self.macros.expand(tokens, 0)? {
-            let is_copy = token.site.is_none() && token.kind != Kind::Comment;
-            let text = if token.kind == Kind::Comment { " " } else { token.text() };
+            // What is left of a comment, or of the lines that a backslash joins inside quotes.
+            let changed = match token.kind {
+                Kind::Comment => Some(" ".into()),
+                Kind::Other if token.text().contains('\n') => {
+                    Some(token.text().replace("\\\r\n", "").replace("\\\n", ""))
+                }
+                _ => None,
+            };
+            let (is_copy, text) =
+                (token.site.is_none() && changed.is_none(), changed.as_deref().unwrap_or(token.text()));
             match self.origins.last_mut() {
                 Some(last) if is_copy && last.is_copy && last.written.is_followed_by(&token.spelling) => {
                     last.written.bytes.end = token.spelling.bytes.end;

@@ -96,7 +96,10 @@ pub(super) fn first(text: &str, dialect: Dialect) -> Option<(Kind, usize)> {
         '/' if text.starts_with("/*") => (Kind::Comment, through(2, "*/")?),
         '/' if text.starts_with("//") => {
             let mut ends = text.match_indices('\n').map(|(at, _)| at);
-            (Kind::Comment, ends.find(|&at| !text[..at].trim_end_matches('\r').ends_with('\\')).unwrap_or(text.len()))
+            (
+                Kind::Comment,
+                ends.find(|&at| !text[..at].trim_end_matches([' ', '\t', '\r']).ends_with('\\')).unwrap_or(text.len()),
+            )
         }
         '\\' if text[1..].trim_start_matches([' ', '\t', '\r']).starts_with('\n') => (Kind::Comment, through(1, "\n")?),
         '"' => (Kind::Other, quoted(text, letter)),
@@ -116,7 +119,8 @@ fn quoted(text: &str, quote: char) -> usize {
         if letter == quote {
             return at + 1;
         } else if letter == '\\' {
-            letters.next();
+            // The end of a line may have two characters.
+            letters.find(|it| it.1 != '\r');
         }
     }
     1

@@ -1,4 +1,4 @@
-//! Calls: of the file's own functions, which are written out, and of those that C and SV-COMP supply.
+//! Calls. Those of the file's own functions are written out.
 
 use lang_c::ast::{
     CallExpression, Declarator, DeclaratorKind, DerivedDeclarator, Expression, FunctionDefinition, Statement,
@@ -6,29 +6,14 @@ use lang_c::ast::{
 use lang_c::span::{Node, Span as Place};
 
 use super::lowering::{Binding, Frame, Lowering, Operand, Scope, Type};
+use super::order::Use;
 use crate::base::Result;
-use crate::model::lists::program::{Expr, Instruction, Operator, Sort};
+use crate::model::lists::program::{Expr, Instruction, Sort};
 
 type Arguments<'a> = &'a [Node<Expression>];
 
 /// A call of one of these fails an assertion, whatever the file defines it as.
 const ERRORS: [&str; 3] = ["reach_error", "__VERIFIER_error", "__assert_fail"];
-/// These only work out their arguments.
-const PRINTING: [&str; 7] = ["printf", "fprintf", "puts", "putchar", "perror", "fflush", "__VERIFIER_plot"];
-/// What may be printed, or printed to, without being declared.
-const PRINTABLE: [&str; 5] = ["stdout", "stderr", "__func__", "__FILE__", "__LINE__"];
-
-/// The sort of what the function `name` returns, if that is any integer.
-fn nondeterministic(name: &str) -> Option<Sort> {
-    match name.strip_prefix("__VERIFIER_nondet_").unwrap_or(if name == "rand" { "uint" } else { "" }) {
-        "bool" | "_Bool" => Some(Sort::Boolean),
-        "int" | "long" | "longlong" | "short" | "char" => Some(Sort::Integer),
-        "uint" | "ulong" | "ulonglong" | "ushort" | "uchar" | "unsigned" | "size_t" | "u8" | "u16" | "u32" => {
-            Some(Sort::Natural)
-        }
-        _ => None,
-    }
-}
 
 /// The list of parameters that stands next to the name in `declarator`.
 fn signature(declarator: &Declarator) -> Option<&DerivedDeclarator> {
@@ -50,117 +35,14 @@ impl<'a> Lowering<'a> {
             }
             _ => return Err(self.outside(callee.span, "a pointer to a function")),
         };
-        let integer = |sort| Operand { expr: Expr::Any(sort), ty: Type::Integer(sort, 4) };
-        match (name, &arguments[..]) {
-            _ if ERRORS.contains(&name) => self.emit(Instruction::Fail),
-            _ if let Some(&function) = self.functions.get(name) => {
-                return self.inline(function, Some(arguments), place);
+        match self.functions.get(name) {
+            _ if ERRORS.contains(&name) => {
+                self.emit(Instruction::Fail);
+                Ok(Operand::VOID)
             }
-            (_, []) if let Some(sort) = nondeterministic(name) => return Ok(integer(sort)),
-            _ if PRINTING.contains(&name) => return self.print(arguments).map(|()| integer(Sort::Integer)),
-            ("scanf", [Node { node: Expression::StringLiteral(_), .. }, targets @ ..]) => {
-                return self.scan(&arguments[0], targets).map(|()| Operand::integer(Expr::number(targets.len())));
-            }
-            ("malloc", [size]) => return self.allocate(None, size, place),
-            ("calloc", [count, size]) => return self.allocate(Some(count), size, place),
-            ("free", [pointer]) => {
-                let value = self.value(pointer)?;
-                self.emit(Instruction::Free(self.converted(value, &Type::Void.pointer(), pointer.span)?));
-            }
-            ("abort", []) | ("exit" | "_Exit" | "_exit", [_]) => {
-                arguments.iter().try_for_each(|status| self.discard(status))?;
-                self.emit(Instruction::Exit);
-            }
-            ("assert" | "__VERIFIER_assert", [test]) => self.unless(test, Instruction::Fail)?,
-            ("__VERIFIER_assume", [test]) => self.unless(test, Instruction::Exit)?,
-            ("__builtin_expect", [value, _]) => return self.value(value),
-            _ => {
-                return Err(self.outside(place, format_args!("this call of `{name}`, which the file does not define,")));
-            }
+            Some(&function) => self.inline(function, Some(arguments), place),
+            None => self.library_call(name, arguments, place),
         }
-        Ok(Operand::VOID)
-    }
-
-    /// Ends the run with `end` unless `test` holds.
-    fn unless(&mut self, test: &'a Node<Expression>, end: Instruction) -> Result<()> {
-        let [passed, failed] = [self.target(), self.target()];
-        self.branch(test, [passed, failed])?;
-        self.place(failed);
-        self.emit(end);
-        self.place(passed);
-        Ok(())
-    }
-
-    fn print(&mut self, arguments: Arguments<'a>) -> Result<()> {
-        arguments.iter().try_for_each(|argument| match &argument.node {
-            Expression::StringLiteral(_) => Ok(()),
-            Expression::Identifier(name) if PRINTABLE.contains(&&*name.node.name) => Ok(()),
-            Expression::Conditional(it)
-                if [&it.node.then_expression, &it.node.else_expression]
-                    .iter()
-                    .all(|it| matches!(it.node, Expression::StringLiteral(_))) =>
-            {
-                self.discard(&it.node.condition)
-            }
-            _ => self.discard(argument),
-        })
-    }
-
-    fn scan(&mut self, format: &Node<Expression>, targets: Arguments<'a>) -> Result<()> {
-        let text = self.span(format.span);
-        let conversions =
-            Vec::from_iter(text.text().split('%').skip(1).map(|it| it.trim_start_matches(['l', 'h', 'z'])));
-        if conversions.len() != targets.len() || !conversions.iter().all(|it| it.starts_with(['d', 'i', 'u', 'c', 'x']))
-        {
-            return Err(self.outside(format.span, "a `scanf` of anything but integers"));
-        }
-        targets.iter().try_for_each(|target| match self.value(target)? {
-            Operand { expr, ty: Type::Pointer(ty) } if let Type::Integer(sort, _) = *ty => {
-                self.emit(Instruction::Store(expr, Expr::Any(sort)));
-                Ok(())
-            }
-            _ => Err(self.outside(target.span, "a `scanf` of anything but integers")),
-        })
-    }
-
-    /// `malloc`, or with a `count`, `calloc`.
-    fn allocate(
-        &mut self,
-        count: Option<&'a Node<Expression>>,
-        size: &'a Node<Expression>,
-        place: Place,
-    ) -> Result<Operand> {
-        let mut size = self.value(size)?;
-        if let Some(count) = count {
-            let count = self.value(count)?;
-            size = self.binary(&lang_c::ast::BinaryOperator::Multiply, count, size, place)?;
-        }
-        let (ty, times) = match size {
-            Operand { expr, ty: Type::Size(ty) } => match &*ty {
-                Type::Array(element, Some(length)) => {
-                    (element.clone(), Expr::apply(Operator::Multiply, expr, Expr::number(*length)))
-                }
-                _ => (ty, expr),
-            },
-            _ => return Err(self.outside(place, "an allocation whose size is not given by `sizeof`")),
-        };
-        let length = if let Expr::Constant(times) = times { times.to_usize().filter(|&it| it > 0) } else { None };
-        let length = length.ok_or_else(|| self.outside(place, "an array of no fixed size"))?;
-        let layout =
-            self.layout(&if length == 1 { (*ty).clone() } else { Type::Array(ty.clone(), Some(length)) }, place)?;
-        let mut links = self.layouts[layout]
-            .0
-            .iter()
-            .filter(|it| it.sort == Some(Sort::Pointer))
-            .map(|it| it.path.trim_start_matches('.'));
-        if let (Some(first), Some(second)) = (links.next(), links.next()) {
-            return Err(self.outside(place, format_args!("a cell with two links, `{first}` and `{second}`,")));
-        }
-        let variable = self.temporary();
-        self.emit(Instruction::Allocate { variable, layout, length });
-        let cell = Expr::Load(Expr::Address(variable).into(), Sort::Pointer);
-        self.code.extend(count.map(|_| Instruction::Clear(cell.clone())));
-        Ok(Operand { expr: cell, ty: Type::Pointer(ty) })
     }
 
     /// Writes out a call of `function`, or with no `arguments`, the run of `main`.
@@ -204,20 +86,28 @@ impl<'a> Lowering<'a> {
                     format!("`{name}` has {} parameters, and is given {}", parameters.len(), given.len()),
                 ));
             }
-            for (parameter, argument) in parameters.into_iter().zip(given) {
-                it.lasting(|it| it.value(argument).and_then(|value| it.store(parameter, value, argument.span)))?;
-            }
+            let (texts, values): (Vec<_>, Vec<_>) =
+                parameters.into_iter().zip(given).partition(|pair| it.is_text(pair.1));
+            it.lasting(|it| {
+                let operands = it.unsequenced(&Vec::from_iter(values.iter().map(|pair| Use::Value(pair.1))))?;
+                values
+                    .into_iter()
+                    .zip(operands)
+                    .try_for_each(|(((_, parameter), argument), value)| it.store(parameter, value, argument.span))
+            })?;
             swap(it);
+            texts.into_iter().for_each(|((name, _), _)| it.bind(name, Binding::Text));
             let body = it.function_body(statement, arguments.is_none());
             swap(it);
             body
         })?;
+        self.emit(Instruction::Leave);
         result
             .map_or(Ok(Operand::VOID), |(variable, ty)| self.load(Operand { expr: Expr::Address(variable), ty }, place))
     }
 
     /// Declares the parameters in `declarator`.
-    fn parameters(&mut self, declarator: &'a Node<Declarator>, is_main: bool) -> Result<Vec<Operand>> {
+    fn parameters(&mut self, declarator: &'a Node<Declarator>, is_main: bool) -> Result<Vec<(&'a str, Operand)>> {
         let written = match signature(&declarator.node) {
             Some(DerivedDeclarator::Function(list)) if list.node.ellipsis == lang_c::ast::Ellipsis::None => {
                 &list.node.parameters[..]
@@ -245,7 +135,8 @@ impl<'a> Lowering<'a> {
                 (name, Type::Array(element, _)) => (name, Type::Pointer(element)),
                 own => own,
             };
-            parameters.push(Operand { expr: Expr::Address(self.local(name.unwrap_or_default(), &ty, *span)?), ty });
+            let name = name.unwrap_or_default();
+            parameters.push((name, Operand { expr: Expr::Address(self.local(name, &ty, *span)?), ty }));
         }
         Ok(parameters)
     }

@@ -1,13 +1,13 @@
 //! Declarations, and the first values of variables.
 
 use lang_c::ast::{
-    BinaryOperator, Declaration, DeclarationSpecifier, Designator, Expression, ExternalDeclaration, Initializer,
-    InitializerListItem, StaticAssert, StorageClassSpecifier, TranslationUnit, UnaryOperator,
+    BinaryOperator, CompoundLiteral, Declaration, DeclarationSpecifier, Designator, Expression, ExternalDeclaration,
+    Initializer, InitializerListItem, StaticAssert, StorageClassSpecifier, TranslationUnit, UnaryOperator,
 };
 use lang_c::span::{Node, Span as Place};
 
 use super::lowering::{Binding, FOREVER, Lowering, Operand, Static, Type};
-use crate::base::Result;
+use crate::base::{HashSet, Result};
 use crate::model::lists::program::{Expr, Instruction, Variable};
 
 impl<'a> Lowering<'a> {
@@ -33,7 +33,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn static_assertion(&mut self, assertion: &'a Node<StaticAssert>) -> Result<()> {
-        match self.constant(&assertion.node.expression)?.is_zero() {
+        // One about sizes in bytes is the compiler's to check.
+        match self.constant(&assertion.node.expression).is_ok_and(|value| value.is_zero()) {
             true => Err(self.error(assertion.span, "this static assertion fails")),
             false => Ok(()),
         }
@@ -60,6 +61,9 @@ impl<'a> Lowering<'a> {
                 *length =
                     (!items.is_empty() && items.iter().all(|it| it.node.designation.is_empty())).then_some(items.len());
             }
+            if !is_global && has_open_array(&ty) {
+                return Err(self.outside(*place, "an array of no fixed size"));
+            }
             let binding = match (storage, ty) {
                 (Some(StorageClassSpecifier::Typedef), ty) => Binding::Type(ty),
                 (_, Type::Function(result)) => match self.scopes[0].names.get(name) {
@@ -68,14 +72,23 @@ impl<'a> Lowering<'a> {
                 },
                 (_, ty) if is_static => {
                     let is_extern = storage == Some(&StorageClassSpecifier::Extern);
+                    let own_name = name;
                     let (name, is_defined) = (self.qualified_name(name), !is_extern || initializer.is_some());
-                    let own =
-                        Static { name, ty, is_defined, initializer, scopes: self.scopes[1..].to_vec(), variable: None };
-                    Binding::Static(self.add_static(own, (!is_global && !is_extern).then_some(*place)))
+                    let own = Static { name, ty, is_defined, initializer, scopes: Vec::new(), variable: None };
+                    let index = self.add_static(own, (!is_global && !is_extern).then_some(*place));
+                    self.bind(own_name, Binding::Static(index));
+                    // Its first value may name it.
+                    if !is_extern {
+                        self.statics[index].scopes = self.scopes[1..].to_vec();
+                    }
+                    continue;
                 }
                 (_, ty) => {
                     let variable = self.local(name, &ty, *place)?;
-                    initializer.map(|value| self.lasting(|it| it.initialise(variable, &ty, value))).transpose()?;
+                    match initializer {
+                        Some(value) => self.lasting(|it| it.initialise(variable, &ty, value))?,
+                        None => self.emit(Instruction::Forget(variable)),
+                    }
                     continue;
                 }
             };
@@ -188,6 +201,18 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// The value of `(type) { items }`.
+    pub fn compound_literal(&mut self, literal: &'a Node<CompoundLiteral>) -> Result<Operand> {
+        let ty @ Type::Record(_) = self.named(&literal.node.type_name)? else {
+            return Err(self.outside(literal.span, "a compound literal that is no struct"));
+        };
+        let layout = self.layout(&ty, literal.span)?;
+        let expr = Expr::Address(self.variable(None, layout));
+        self.emit(Instruction::Clear(expr.clone()));
+        self.fill_parts(Operand { expr: expr.clone(), ty: ty.clone() }, &literal.node.initializer_list)
+            .map(|()| Operand { expr, ty })
+    }
+
     fn initialise(&mut self, variable: usize, ty: &Type, value: &'a Node<Initializer>) -> Result<()> {
         if let Initializer::List(_) = value.node {
             self.emit(Instruction::Clear(Expr::Address(variable)));
@@ -197,14 +222,16 @@ impl<'a> Lowering<'a> {
 
     /// Gives `object` its `value`. What a list leaves out has been cleared.
     fn fill(&mut self, object: Operand, value: &'a Node<Initializer>) -> Result<()> {
-        let items = match &value.node {
-            Initializer::List(items) => items,
+        match &value.node {
+            Initializer::List(items) => self.fill_parts(object, items),
             Initializer::Expression(expression) => {
-                let value = self.value(expression)?;
-                return self.store(object, value, expression.span);
+                self.value(expression).and_then(|value| self.store(object, value, expression.span))
             }
-        };
-        let mut position = 0;
+        }
+    }
+
+    fn fill_parts(&mut self, object: Operand, items: &'a [Node<InitializerListItem>]) -> Result<()> {
+        let (mut position, mut given) = (0, HashSet::default());
         for Node { node: InitializerListItem { designation, initializer }, span } in items {
             position = match (&designation[..], &object.ty) {
                 ([], _) => position,
@@ -228,6 +255,9 @@ impl<'a> Lowering<'a> {
                 scalar => (position == 0).then(|| (scalar.clone(), 0)),
             };
             let (ty, offset) = part.ok_or_else(|| self.error(*span, "there is no element or member for this value"))?;
+            if !given.insert(position) {
+                return Err(self.outside(*span, "a second first value for one member"));
+            }
             // `{0}` clears anything.
             let is_zero = |it: &mut Self| match &initializer.node {
                 Initializer::Expression(value) => items.len() == 1 && it.constant(value).is_ok_and(|it| it.is_zero()),
@@ -246,6 +276,14 @@ impl<'a> Lowering<'a> {
 fn operands(expression: &Node<Expression>, operator: BinaryOperator) -> Option<(&Node<Expression>, &Node<Expression>)> {
     let Expression::BinaryOperator(both) = &expression.node else { return None };
     (both.node.operator.node == operator).then_some((&both.node.lhs, &both.node.rhs))
+}
+
+/// Whether a size in `ty` would have to be worked out as the program runs.
+fn has_open_array(ty: &Type) -> bool {
+    match ty {
+        Type::Pointer(inner) | Type::Array(inner, Some(_)) => has_open_array(inner),
+        other => matches!(other, Type::Array(..)),
+    }
 }
 
 fn is_fixed(expr: &Expr) -> bool {

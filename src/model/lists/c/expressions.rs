@@ -7,6 +7,7 @@ use lang_c::span::{Node, Span as Place};
 use num_bigint::BigInt;
 
 use super::lowering::{Binding, Lowering, Operand, Target, Type};
+use super::order::Use;
 use crate::base::Result;
 use crate::model::lists::program::{Expr, Instruction, Operator, Sort};
 use crate::solver::arithmetic::Int;
@@ -54,6 +55,9 @@ impl<'a> Lowering<'a> {
 
     /// `expression` as 0 or 1.
     pub fn truth(&mut self, expression: &'a Node<Expression>) -> Result<Expr> {
+        if self.is_text(expression) {
+            return Ok(Expr::number(1));
+        }
         let value = self.value(expression)?;
         self.converted(value, &Type::Integer(Sort::Boolean, 1), expression.span)
     }
@@ -77,7 +81,7 @@ impl<'a> Lowering<'a> {
                     it.pointee(pointer, place)?
                 }
                 Expression::BinaryOperator(index) if index.node.operator.node == BinaryOperator::Index => {
-                    let (array, index) = (it.value(&index.node.lhs)?, it.value(&index.node.rhs)?);
+                    let (array, index) = it.both(Use::Value(&index.node.lhs), Use::Value(&index.node.rhs))?;
                     let element = it.binary(&BinaryOperator::Plus, array, index, place)?;
                     it.pointee(element, place)?
                 }
@@ -153,6 +157,7 @@ impl<'a> Lowering<'a> {
                 (Some(Binding::Constant(value)), _) => {
                     value.clone().map(|value| Operand::integer(Expr::Constant(value)))
                 }
+                (Some(Binding::Text), _) => Err(self.outside(place, "a string that is not just printed")),
                 (Some(_), _) => Err(self.outside(place, "a pointer to a function")),
                 (None, "NULL") => Ok(Operand { expr: Expr::Null, ty: Type::Void.pointer() }),
                 (None, name) => {
@@ -169,6 +174,10 @@ impl<'a> Lowering<'a> {
             Expression::UnaryOperator(it) => self.unary(&it.node.operator.node, &it.node.operand, wanted, place),
             Expression::BinaryOperator(it) => self.infix(expression, &it.node, wanted),
             Expression::Cast(cast) => match self.named(&cast.node.type_name)? {
+                // So programs mark a parameter that they do not use.
+                Type::Void if matches!(&cast.node.expression.node, Expression::Identifier(it) if self.lookup(&it.node.name).is_some()) => {
+                    Ok(Operand::VOID)
+                }
                 Type::Void => self.discard(&cast.node.expression).map(|()| Operand::VOID),
                 ty => {
                     let value = self.value(&cast.node.expression)?;
@@ -186,25 +195,39 @@ impl<'a> Lowering<'a> {
                 earlier.iter().try_for_each(|part| self.discard(part))?;
                 self.lower(last, wanted)
             }
-            Expression::Statement(block) if !wanted => self.statement(block).map(|()| Operand::VOID),
-            Expression::Statement(block) => match &block.node {
-                Statement::Compound(items)
-                    if !matches!(
-                        items.last().map(|it| &it.node),
-                        Some(BlockItem::Statement(Node { node: Statement::Expression(Some(_)), .. }))
-                    ) =>
-                {
-                    self.statement(block).map(|()| Operand::VOID)
-                }
-                _ => Err(self.outside(place, "a block with a value")),
-            },
+            Expression::Statement(block) => self.block_value(block, wanted),
             Expression::StringLiteral(_) => Err(self.outside(place, "a string that is not just printed")),
-            Expression::CompoundLiteral(_) => Err(self.outside(place, "a compound literal")),
+            Expression::CompoundLiteral(literal) => self.compound_literal(literal),
             Expression::OffsetOf(_) => Err(self.outside(place, "`offsetof`")),
             Expression::VaArg(_) => Err(self.outside(place, "`va_arg`")),
             Expression::AlignOf(_) => Err(self.outside(place, "`_Alignof`")),
             _ => Err(self.outside(place, "`_Generic`")),
         }
+    }
+
+    /// GNU C's `({ …; value; })`.
+    fn block_value(&mut self, block: &'a Node<Statement>, wanted: bool) -> Result<Operand> {
+        let Statement::Compound(items) = &block.node else { return Err(self.error(block.span, "this is no block")) };
+        let (result, outer) = (self.temporary(), self.frame.is_from_right.take());
+        let value = self.block(|it| match items.split_last() {
+            Some((
+                Node { node: BlockItem::Statement(Node { node: Statement::Expression(Some(last)), .. }), .. },
+                earlier,
+            )) if wanted => {
+                it.items(earlier)?;
+                match it.value(last)? {
+                    Operand { expr, ty: ty @ (Type::Integer(..) | Type::Pointer(_)) } => {
+                        it.emit(Instruction::Store(Expr::Address(result), expr));
+                        it.load(Operand { expr: Expr::Address(result), ty }, last.span)
+                    }
+                    _ => Ok(Operand::VOID),
+                }
+            }
+            _ => it.items(items).map(|()| Operand::VOID),
+        });
+        self.frame.is_from_right = outer;
+        self.emit(Instruction::Leave);
+        value
     }
 
     fn literal(&self, constant: &Constant, place: Place) -> Result<Int> {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use lang_c::ast::{FunctionDefinition, Initializer};
 use lang_c::span::{Node, Span as Place};
 
+use super::parse::Survey;
 use crate::base::{Error, HashMap, Interner, Result, Source, Span, budget};
 use crate::model::lists::program::{Expr, Instruction, Layout, Slot, Sort, Variable};
 use crate::solver::arithmetic::Int;
@@ -53,6 +54,8 @@ pub(super) enum Binding {
     /// An enumerator, or why its value is not known.
     Constant(Result<Int>),
     Type(Type),
+    /// A parameter that is given a string.
+    Text,
     /// With the type of its result.
     Function(Type),
 }
@@ -91,6 +94,8 @@ pub(super) struct Frame<'a> {
     pub cases: HashMap<usize, Target>,
     pub on_break: Option<Target>,
     pub on_continue: Option<Target>,
+    /// The order of operands, within an expression that is written out for each.
+    pub is_from_right: Option<bool>,
 }
 
 pub(super) struct Lowering<'a> {
@@ -99,7 +104,7 @@ pub(super) struct Lowering<'a> {
     targets: Vec<Option<usize>>,
     pub variables: Vec<Variable>,
     pub layouts: Interner<Layout>,
-    pub labels: Interner<String>,
+    pub survey: Survey,
     /// The labels of the next statement.
     pub pending_labels: Vec<usize>,
     /// The variables whose lifetimes are not yet known.
@@ -110,8 +115,9 @@ pub(super) struct Lowering<'a> {
     pub records: Vec<Record<'a>>,
     pub functions: HashMap<&'a str, &'a Node<FunctionDefinition>>,
     pub statics: Vec<Static<'a>>,
-    /// Those in functions, by where they are written, as all calls share them.
+    /// The statics and the structs in functions, by where they are written, as all calls share them.
     pub local_statics: HashMap<usize, usize>,
+    pub local_records: HashMap<usize, usize>,
     /// Those that have a variable, but no first value yet.
     pub uninitialised: Vec<usize>,
     pub frame: Frame<'a>,
@@ -147,14 +153,14 @@ impl Operand {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(source: &'a Source, labels: Interner<String>) -> Self {
+    pub fn new(source: &'a Source, survey: Survey) -> Self {
         Self {
             source,
             code: Vec::new(),
             targets: Vec::new(),
             variables: Vec::new(),
             layouts: Interner::default(),
-            labels,
+            survey,
             pending_labels: Vec::new(),
             open: Vec::new(),
             depth: 0,
@@ -163,6 +169,7 @@ impl<'a> Lowering<'a> {
             functions: HashMap::default(),
             statics: Vec::new(),
             local_statics: HashMap::default(),
+            local_records: HashMap::default(),
             uninitialised: Vec::new(),
             frame: Frame::default(),
             callers: Vec::new(),
@@ -179,7 +186,7 @@ impl<'a> Lowering<'a> {
             };
             targets.iter_mut().for_each(|target| *target = self.targets[*target].unwrap_or_default());
         }
-        (self.code, self.variables, self.layouts.into_values(), self.labels.into_values())
+        (self.code, self.variables, self.layouts.into_values(), self.survey.labels.into_values())
     }
 
     pub fn span(&self, Place { start, end }: Place) -> Span {

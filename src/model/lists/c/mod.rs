@@ -4,8 +4,10 @@
 mod calls;
 mod declarations;
 mod expressions;
+mod library;
 mod lowering;
 mod operators;
+mod order;
 mod parse;
 mod statements;
 mod types;
@@ -19,9 +21,10 @@ use crate::syntax::preprocessor::{Dialect, no_files, preprocess};
 
 pub fn read(source: &Source) -> Result<Arc<Program>> {
     let source = &preprocess(source, Dialect::C, &mut no_files)?;
-    with_deep_stack(|| {
-        let (unit, labels) = parse::unit(source)?;
-        let mut lowering = Lowering::new(source, labels);
+    let stack = parse::stack_for(source)?;
+    let read = || {
+        let (unit, survey) = parse::unit(source)?;
+        let mut lowering = Lowering::new(source, survey);
         lowering.file(&unit)?;
         let no_main = || Error::at(&source.span(0..0), "this file defines no function `main`, where a run would start");
         let (main, start) = (*lowering.functions.get("main").ok_or_else(no_main)?, lowering.target());
@@ -36,5 +39,6 @@ pub fn read(source: &Source) -> Result<Arc<Program>> {
         let (code, variables, layouts, labels) = lowering.finish();
         let program = Program { code, entry, variables, layouts, labels, main, stamp: Stamp::fresh() };
         program.start().map(|_| Arc::new(program))
-    })
+    };
+    with_deep_stack(|| stacker::maybe_grow(stack, stack, read))
 }

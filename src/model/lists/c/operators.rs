@@ -4,9 +4,9 @@ use lang_c::ast::{BinaryOperator as Binary, BinaryOperatorExpression, Expression
 use lang_c::span::{Node, Span as Place};
 
 use super::lowering::{Lowering, Operand, Type};
+use super::order::Use;
 use crate::base::Result;
-use crate::model::lists::program::{Expr, Instruction, Operator, Sort};
-use crate::solver::arithmetic::Int;
+use crate::model::lists::program::{Expr, Instruction, MAX_INTEGER_COST, Operator, Sort};
 
 /// The operator of a compound assignment.
 fn compound(operator: &Binary) -> Option<Binary> {
@@ -37,9 +37,31 @@ fn boolean(expr: Expr) -> Operand {
     Operand { expr, ty: Type::Integer(Sort::Boolean, 1) }
 }
 
+fn slot(whole: &Expr, offset: usize) -> Expr {
+    Expr::Part { whole: whole.clone().into(), offset, length: 1 }
+}
+
+/// `value & mask`, in linear terms if the bits of the mask are in a row.
+fn masked(value: Expr, mask: Expr) -> Expr {
+    let bits =
+        if let Expr::Constant(mask) = &mask { mask.to_usize().filter(|&it| 0 < it && it < usize::MAX) } else { None };
+    match bits.map(|bits| (1usize << bits.trailing_zeros(), (bits >> bits.trailing_zeros()) + 1)) {
+        Some((low, count)) if count.is_power_of_two() => {
+            let shifted = Expr::apply(Operator::FloorDivide, value, Expr::number(low));
+            Expr::apply(
+                Operator::Multiply,
+                Expr::apply(Operator::Modulo, shifted, Expr::number(count)),
+                Expr::number(low),
+            )
+        }
+        _ => Expr::apply(Operator::And, value, mask),
+    }
+}
+
 /// Whether working `expr` out twice gives the same.
 fn is_repeatable(expr: &Expr) -> bool {
-    !matches!(expr, Expr::Any(_) | Expr::Apply(Operator::Equal, _)) && expr.operands().into_iter().all(is_repeatable)
+    !matches!(expr, Expr::Any(_) | Expr::Apply(Operator::Equal | Operator::Less, _))
+        && expr.operands().into_iter().all(is_repeatable)
 }
 
 impl<'a> Lowering<'a> {
@@ -65,7 +87,8 @@ impl<'a> Lowering<'a> {
                 }));
             }
         };
-        let (object, old) = self.updated(operand)?;
+        let object = self.assignable(operand)?;
+        let (object, old) = self.updated(object, place)?;
         let old = if wanted && is_late { self.saved(old) } else { old };
         let new = self.binary(
             &change,
@@ -85,13 +108,14 @@ impl<'a> Lowering<'a> {
     ) -> Result<Operand> {
         let (BinaryOperatorExpression { operator: Node { node: operator, .. }, lhs, rhs }, place) = (parts, whole.span);
         if let Some(operator) = compound(operator) {
-            let (right, (object, old)) = (self.value(rhs)?, self.updated(lhs)?);
+            let (object, right) = self.both(Use::Object(lhs), Use::Value(rhs))?;
+            let (object, old) = self.updated(object, lhs.span)?;
             let new = self.binary(&operator, old, right, place)?;
             return self.assign(object, new, wanted, place);
         }
         match operator {
             Binary::Assign => {
-                let (object, value) = (self.assignable(lhs)?, self.value(rhs)?);
+                let (object, value) = self.both(Use::Object(lhs), Use::Value(rhs))?;
                 self.assign(object, value, wanted, rhs.span)
             }
             Binary::LogicalAnd | Binary::LogicalOr => {
@@ -109,13 +133,13 @@ impl<'a> Lowering<'a> {
                 Ok(boolean(Expr::Load(Expr::Address(result).into(), Sort::Boolean)))
             }
             _ => {
-                let (left, right) = (self.value(lhs)?, self.value(rhs)?);
+                let (left, right) = self.both(Use::Value(lhs), Use::Value(rhs))?;
                 self.binary(operator, left, right, place)
             }
         }
     }
 
-    fn assignable(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
+    pub fn assignable(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
         match self.object(expression)? {
             Some(object) => Ok(object),
             None => self
@@ -124,21 +148,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// `object`, with an address that may be worked out more than once.
-    fn pinned(&mut self, Operand { expr, ty }: Operand) -> Operand {
-        if is_repeatable(&expr) {
-            Operand { expr, ty }
-        } else {
-            Operand { expr: self.saved(Operand { expr, ty: Type::Void }).expr, ty }
-        }
-    }
-
-    /// The object that `expression` names, and its value.
-    fn updated(&mut self, expression: &'a Node<Expression>) -> Result<(Operand, Operand)> {
-        let object = self.assignable(expression)?;
-        let object = self.pinned(object);
-        let old = self.load(Operand { expr: object.expr.clone(), ty: object.ty.clone() }, expression.span)?;
-        Ok((object, old))
+    /// `object`, with an address that may be worked out again, and its value.
+    fn updated(&mut self, Operand { expr, ty }: Operand, place: Place) -> Result<(Operand, Operand)> {
+        let expr = if is_repeatable(&expr) { expr } else { self.saved(Operand { expr, ty: Type::Void }).expr };
+        let old = self.load(Operand { expr: expr.clone(), ty: ty.clone() }, place)?;
+        Ok((Operand { expr, ty }, old))
     }
 
     /// Stores `value`, and gives it if it is `wanted`.
@@ -164,14 +178,27 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         // The copy may change a pointer that leads to either struct, as in `*p = *p->next`.
-        let layout = self.layout(&object.ty, place)?;
+        let ty = object.ty.clone();
         let [to, from] = [object, value].map(|it| self.saved(it).expr);
-        let sorts = Vec::from_iter(self.layouts[layout].0.iter().map(|slot| slot.sort));
-        for (offset, sort) in sorts.into_iter().enumerate().filter_map(|(offset, sort)| Some((offset, sort?))) {
-            let [to, from] = [&to, &from].map(|whole| Expr::Part { whole: whole.clone().into(), offset, length: 1 });
-            self.emit(Instruction::Store(to, Expr::Load(from.into(), sort)));
+        self.store_slots(&to, &ty, place, |offset, sort| Expr::Load(slot(&from, offset).into(), sort))
+    }
+
+    /// Stores in each slot of the object at `whole` what `value` gives for its index and its sort.
+    pub fn store_slots(
+        &mut self,
+        whole: &Expr,
+        ty: &Type,
+        place: Place,
+        value: impl Fn(usize, Sort) -> Expr,
+    ) -> Result<()> {
+        let (layout, start) = (self.layout(ty, place)?, self.code.len());
+        let sorts = self.layouts[layout].0.iter().enumerate().filter_map(|(offset, it)| Some((offset, it.sort?)));
+        self.code.extend(sorts.map(|(offset, sort)| Instruction::Store(slot(whole, offset), value(offset, sort))));
+        if self.code.len() > start {
+            Ok(())
+        } else {
+            Err(self.outside(place, "a struct with no integer and no pointer"))
         }
-        Ok(())
     }
 
     pub fn binary(&mut self, operator: &Binary, left: Operand, right: Operand, place: Place) -> Result<Operand> {
@@ -195,9 +222,12 @@ impl<'a> Lowering<'a> {
                     Expr::apply(Operator::Equal, self.converted(left, any, place)?, self.converted(right, any, place)?);
                 Ok(boolean(if *operator == Binary::Equals { same } else { not(same) }))
             }
-            (_, Type::Pointer(_), Type::Pointer(_)) => {
-                Err(self.outside(place, "the order or the difference of two pointers"))
-            }
+            (
+                Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual,
+                Type::Pointer(_),
+                Type::Pointer(_),
+            ) => self.arithmetic(operator, left.expr, right.expr, place),
+            (_, Type::Pointer(_), Type::Pointer(_)) => Err(self.outside(place, "the difference of two pointers")),
             (Binary::Multiply, Type::Size(_), Type::Integer(..)) => {
                 Ok(Operand { expr: Expr::apply(Operator::Multiply, left.expr, right.expr), ty: left.ty })
             }
@@ -218,10 +248,10 @@ impl<'a> Lowering<'a> {
 
     fn arithmetic(&self, operator: &Binary, left: Expr, right: Expr, place: Place) -> Result<Operand> {
         let constant = if let Expr::Constant(value) = &right { Some(value.clone()) } else { None };
-        let (less, is_mask) = (
-            |a, b| Expr::apply(Operator::Less, a, b),
-            |it: &Int| it.to_usize().is_some_and(|it| it.wrapping_add(1).is_power_of_two()),
-        );
+        if [&left, &right].iter().any(|it| matches!(it, Expr::Constant(value) if value.cost() > MAX_INTEGER_COST)) {
+            return Err(self.error(place, "this constant is too large"));
+        }
+        let less = |a, b| Expr::apply(Operator::Less, a, b);
         Ok(Operand::integer(match operator {
             Binary::Less => return Ok(boolean(less(left, right))),
             Binary::Greater => return Ok(boolean(less(right, left))),
@@ -254,10 +284,8 @@ impl<'a> Lowering<'a> {
                     Expr::number(factor),
                 )
             }
-            Binary::BitwiseAnd => match constant.filter(is_mask) {
-                Some(mask) => Expr::apply(Operator::Modulo, left, Expr::Constant(mask + Int::ONE)),
-                None => Expr::apply(Operator::And, left, right),
-            },
+            Binary::BitwiseAnd if constant.is_some() => masked(left, right),
+            Binary::BitwiseAnd => masked(right, left),
             Binary::BitwiseOr => Expr::apply(Operator::Or, left, right),
             _ => Expr::apply(Operator::Xor, left, right),
         }))

@@ -1,11 +1,11 @@
 //! The syntax tree of a preprocessed file, by lang-c.
 
-use lang_c::ast::{Attribute, Label, TranslationUnit};
+use lang_c::ast::{Attribute, Expression, Label, TranslationUnit, UnaryOperator, UnaryOperatorExpression};
 use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 use lang_c::span;
-use lang_c::visit::Visit;
+use lang_c::visit::{self, Visit};
 
-use crate::base::{Error, Interner, Result, Source, budget};
+use crate::base::{Error, HashSet, Interner, Result, Source, budget};
 use crate::model::lists::dynamics::OWN_ATOMS;
 
 /// The parser recurses, so these keep it within its stack: the brackets that may be open, and the bytes other than
@@ -13,21 +13,25 @@ use crate::model::lists::dynamics::OWN_ATOMS;
 const MAX_BRACKETS: usize = 200;
 const MAX_FUNCTION: usize = 100_000;
 
-/// The tree, and the labels in it.
-pub(super) fn unit(source: &Source) -> Result<(TranslationUnit, Interner<String>)> {
-    refuse_deep(source)?;
+/// The stack that a byte may take, as in a long row of `!`.
+const STACK_PER_BYTE: usize = 4096;
+
+/// The tree, and what is known of it as a whole.
+pub(super) fn unit(source: &Source) -> Result<(TranslationUnit, Survey)> {
     budget::tick(50 * source.text().len())?;
     let parsed =
         parse_preprocessed(&Config::with_gcc(), source.text().into()).map_err(|error| complaint(source, &error))?;
     let mut survey = Survey::default();
     survey.visit_translation_unit(&parsed.unit);
-    match survey.refusal {
+    match survey.refusal.take() {
         Some((message, place)) => Err(Error::at(&source.span(place.start..place.end), message)),
-        None => Ok((parsed.unit, survey.labels)),
+        None => Ok((parsed.unit, survey)),
     }
 }
 
-fn refuse_deep(source: &Source) -> Result<()> {
+/// The stack that reading `source` may take, unless that is past the limits.
+pub(super) fn stack_for(source: &Source) -> Result<usize> {
+    let mut largest = 0;
     let (mut open, mut size, mut quote, mut bytes) = (0usize, 0, None, source.text().bytes().enumerate());
     while let Some((at, byte)) = bytes.next() {
         match (byte, quote) {
@@ -39,12 +43,13 @@ fn refuse_deep(source: &Source) -> Result<()> {
             _ => {}
         }
         size = if open == 0 && matches!(byte, b';' | b'}') { 0 } else { size + usize::from(byte.is_ascii_graphic()) };
+        largest = size.max(largest);
         if open > MAX_BRACKETS || size > MAX_FUNCTION {
             let message = format!("a function may have {MAX_FUNCTION} characters, and brackets {MAX_BRACKETS} deep");
             return Err(Error::at(&source.span(at..at + 1), message));
         }
     }
-    Ok(())
+    Ok(largest * STACK_PER_BYTE)
 }
 
 fn complaint(source: &Source, error: &SyntaxError) -> Error {
@@ -64,16 +69,31 @@ fn complaint(source: &Source, error: &SyntaxError) -> Error {
         Some(wanted) => format!("expected `{wanted}` or more of this, found {found}"),
         None => format!("{found} cannot stand here in C"),
     };
+    let earlier = source.text()[..start].trim_end_matches([' ', '\t', '*']);
+    let name = &earlier[earlier.trim_end_matches(is_word).len()..];
+    let starts_statement =
+        earlier[..earlier.len() - name.len()].trim_end().chars().next_back().is_none_or(|it| "{};(,".contains(it));
+    let help = format!("`{name}` is not declared as a type; the system's headers are not read");
     Error::at(&source.span_of(token), message)
+        .with_any_help((starts_statement && !name.is_empty() && !word.is_empty()).then_some(help))
 }
 
 #[derive(Default)]
-struct Survey {
-    labels: Interner<String>,
+pub(super) struct Survey {
+    pub labels: Interner<String>,
+    /// The names that follow a `&` anywhere.
+    pub addressed: HashSet<String>,
     refusal: Option<(String, span::Span)>,
 }
 
-impl Visit<'_> for Survey {
+impl<'a> Visit<'a> for Survey {
+    fn visit_unary_operator_expression(&mut self, unary: &'a UnaryOperatorExpression, place: &'a span::Span) {
+        if let (UnaryOperator::Address, Expression::Identifier(name)) = (&unary.operator.node, &unary.operand.node) {
+            self.addressed.insert(name.node.name.clone());
+        }
+        visit::visit_unary_operator_expression(self, unary, place);
+    }
+
     fn visit_label(&mut self, label: &Label, _: &span::Span) {
         let Label::Identifier(name) = label else { return };
         if OWN_ATOMS.contains(&&*name.node.name) {

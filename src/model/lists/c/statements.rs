@@ -136,7 +136,7 @@ impl<'a> Lowering<'a> {
             return Err(self.error(*span, format!("the label `{}` is defined twice", name.name)));
         }
         self.place(target);
-        self.pending_labels.extend(self.labels.get(&name.name));
+        self.pending_labels.extend(self.survey.labels.get(&name.name));
         // Before a block or a loop, the label is a step of its own.
         let starts_with_step = match &statement.node {
             Statement::Labeled(inner) => matches!(inner.node.label.node, Label::Identifier(_)),

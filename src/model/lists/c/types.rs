@@ -13,6 +13,8 @@ use crate::solver::arithmetic::Int;
 
 /// The most integers and pointers in one variable or cell.
 const MAX_SLOTS: usize = 65_536;
+/// The bytes of the name of a slot that are kept for drawings.
+const MAX_PATH: usize = 100;
 
 impl<'a> Lowering<'a> {
     /// The type that the specifiers of a declaration give.
@@ -48,7 +50,7 @@ impl<'a> Lowering<'a> {
                 TypeSpecifier::Long => bytes = 8,
                 TypeSpecifier::Bool => return Ok(Type::Integer(Sort::Boolean, 1)),
                 TypeSpecifier::Void => return Ok(Type::Void),
-                TypeSpecifier::Struct(record) => return self.nested(record.span, |it| it.record(&record.node)),
+                TypeSpecifier::Struct(record) => return self.nested(record.span, |it| it.record(record)),
                 TypeSpecifier::Enum(enumeration) => return self.enumeration(&enumeration.node),
                 TypeSpecifier::TypedefName(name) => {
                     let Some(Binding::Type(ty)) = self.lookup(&name.node.name) else {
@@ -67,15 +69,17 @@ impl<'a> Lowering<'a> {
         Ok(Type::Integer(sort, bytes))
     }
 
-    fn record(&mut self, written: &'a StructType) -> Result<Type> {
+    fn record(&mut self, Node { node: written, span }: &'a Node<StructType>) -> Result<Type> {
         let (tag, innermost) = (written.identifier.as_ref().map(|it| it.node.name.as_str()), self.scopes.len() - 1);
         let known = tag.and_then(|tag| match written.declarations {
             Some(_) => self.scopes[innermost].tags.get(tag).filter(|&&it| self.records[it].fields.is_none()),
             None => self.scopes.iter().rev().find_map(|scope| scope.tags.get(tag)),
         });
-        let index = known.copied().unwrap_or(self.records.len());
-        if index == self.records.len() {
-            self.records.push(Record::default());
+        let is_new = known.is_none();
+        let index =
+            known.copied().unwrap_or_else(|| *self.local_records.entry(span.start).or_insert(self.records.len()));
+        self.records.resize_with(self.records.len().max(index + 1), Record::default);
+        if is_new {
             self.scopes[innermost].tags.extend(tag.map(|tag| (tag, index)));
         }
         if let Some(declarations) = &written.declarations {
@@ -126,14 +130,13 @@ impl<'a> Lowering<'a> {
             ty = match &part.node {
                 DerivedDeclarator::Pointer(_) => ty.pointer(),
                 DerivedDeclarator::Array(array) => match &array.node.size {
-                    ArraySize::Unknown => Type::Array(ty.into(), None),
-                    ArraySize::VariableUnknown => Type::Unsupported("an array of no fixed size"),
+                    ArraySize::Unknown | ArraySize::VariableUnknown => Type::Array(ty.into(), None),
                     ArraySize::VariableExpression(size) | ArraySize::StaticExpression(size) => {
                         match self.constant(size) {
                             Ok(size) if size.is_positive() => {
                                 Type::Array(ty.into(), Some(size.to_usize().unwrap_or(usize::MAX)))
                             }
-                            Ok(_) | Err(Error::Input(_)) => Type::Unsupported("an array of no fixed size"),
+                            Ok(_) | Err(Error::Input(_)) => Type::Array(ty.into(), None),
                             Err(error) => return Err(error),
                         }
                     }
@@ -162,6 +165,7 @@ impl<'a> Lowering<'a> {
     pub fn size(&self, ty: &Type, place: Place) -> Result<usize> {
         match (self.slots(ty), ty) {
             (_, Type::Unsupported(what)) => Err(self.outside(place, what)),
+            (None, Type::Array(..)) => Err(self.outside(place, "an array of no fixed size")),
             (None, _) => Err(self.error(place, "the size of this is not known")),
             (Some(slots), _) if slots <= MAX_SLOTS => Ok(slots),
             _ => {
@@ -179,13 +183,14 @@ impl<'a> Lowering<'a> {
         Ok(self.layouts.intern(Layout(slots)))
     }
 
-    fn add_slots(&self, ty: &Type, path: String, slots: &mut Vec<Slot>) {
+    fn add_slots(&self, ty: &Type, mut path: String, slots: &mut Vec<Slot>) {
+        path.truncate(path.floor_char_boundary(MAX_PATH));
         match ty {
             Type::Array(element, Some(length)) => {
                 (0..*length).for_each(|at| self.add_slots(element, format!("{path}[{at}]"), slots))
             }
             Type::Record(index) if let Some(fields @ [_, ..]) = self.records[*index].fields.as_deref() => {
-                fields.iter().for_each(|(name, ty, _)| self.add_slots(ty, format!("{path}.{name}"), slots));
+                fields.iter().for_each(|(name, ty, _)| self.add_slots(ty, format!("{path}.{name:.MAX_PATH$}"), slots));
             }
             Type::Integer(sort, _) => slots.push(Slot { path, sort: Some(*sort) }),
             Type::Pointer(target) if !matches!(**target, Type::Function(_)) => {
