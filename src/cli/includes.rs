@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::files;
 use crate::base::{Error, HashMap, HashSet, Result, Source, Span};
 use crate::logic::SpecReader;
+use crate::model::Format;
 use crate::syntax::property::includes;
 
 /// The property files that one reader has been given, so that none is included twice.
@@ -47,6 +48,17 @@ impl Includes {
 pub(super) fn header(name: &str, span: &Span) -> Result<Source> {
     let path = Path::new(span.file()).with_file_name(name);
     identity(&path).ok_or_else(|| missing(&path, span)).and_then(|_| files::read_leniently(&path))
+}
+
+/// The files that the model at `path` includes, as far as it can be read.
+pub(super) fn headers_of(path: &Path) -> Vec<PathBuf> {
+    let (mut found, format) = (Vec::new(), Format::of_path(path).filter(|it| matches!(it, Format::C | Format::Smv)));
+    if let (Some(format), Some(_)) = (format, identity(path))
+        && let Ok(source) = files::read_leniently(path)
+    {
+        _ = format.preprocess(&source, |name, span| header(name, span).inspect(|it| found.push(it.name().into())));
+    }
+    found
 }
 
 fn missing(path: &Path, span: &Span) -> Error {

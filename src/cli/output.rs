@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::console::end_if_lost;
+use super::includes::headers_of;
 use super::{files, limited};
 use crate::base::{Error, Result};
 use crate::model::{Format, LogFormat};
@@ -88,7 +89,8 @@ impl<'a> Outputs<'a> {
 
     pub fn is_input(&self, path: &Path) -> bool {
         let path = or_stream(path, "/dev/stdout");
-        self.inputs.iter().any(|input| is_same_file(or_stream(input, "/dev/stdin"), path))
+        let is_included = |input| path.is_file() && headers_of(input).iter().any(|header| is_same_file(header, path));
+        self.inputs.iter().any(|input| is_same_file(or_stream(input, "/dev/stdin"), path) || is_included(input))
     }
 }
 

@@ -236,6 +236,7 @@ fn smv_has_directives_and_its_errors_point_into_the_file_as_written() {
         results(model("#if N > 2\nINVARSPEC x < 2\n#endif\nINVARSPEC x < N"), None).unwrap(),
         "spec1 fails 3, spec2 holds"
     );
+    assert_eq!(results(model("--@ HSSPEC len <= N"), None).unwrap().split_once(' ').unwrap().1, "fails 4");
     assert_refused(model("INVARSPEC UP(x) = 1 & y"), "m:6:23: ");
     assert_refused(model("INVARSPEC 1 = UP(y)"), "m:6:15: ");
     assert_refused(model("#include \"h\""), "h:3:1: ");

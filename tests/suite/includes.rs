@@ -53,3 +53,17 @@ fn a_loop_on_the_command_line_gives_its_bindings() {
     let bindings = Vec::from_iter(document["results"].as_array().unwrap().iter().map(|it| it["bindings"].clone()));
     assert_eq!((status, bindings), (0, vec![json!({"a": "p", "n": 1}), json!({"a": "q", "n": 2}), json!({})]));
 }
+
+#[test]
+fn a_model_includes_files_beside_it_and_they_are_inputs() {
+    let sandbox = sandbox();
+    sandbox.write("m.smv", "MODULE main\n#include \"lib/x.h\"\nINVARSPEC x < N");
+    sandbox.write("lib/x.h", "#include \"n.h\"\nVAR x : 0..N-1;\nINVARSPEC x = 0");
+    sandbox.write("lib/n.h", "#define N 2");
+    let (status, document) = sandbox.json("hscheck check m.smv");
+    let results = document["results"].as_array().unwrap();
+    let places = Vec::from_iter(results.iter().map(|it| json!([it["verdict"], it["file"], it["line"]])));
+    assert_eq!((status, places), (1, vec![json!(["fails", "lib/x.h", 3]), json!(["holds", "m.smv", 3])]));
+    let (status, text) = sandbox.text("hscheck check m.smv --junit lib/n.h");
+    assert!(status == 2 && text.contains("which is an input"), "{text}");
+}

@@ -92,6 +92,8 @@ pub(super) fn first(text: &str, dialect: Dialect) -> Option<(Kind, usize)> {
         '\n' => (Kind::Newline, 1),
         _ if letter.is_whitespace() => (Kind::Blank, run(|c| c.is_whitespace() && c != '\n')),
         '/' if is_smv && text.starts_with("/--") => (Kind::Blank, through(3, "--/")?),
+        // A spec follows, which may have macros.
+        '-' if is_smv && text.starts_with("--@") => (Kind::Other, 3),
         '-' if is_smv && text.starts_with("--") => (Kind::Blank, run(|c| c != '\n')),
         '/' if text.starts_with("/*") => (Kind::Comment, through(2, "*/")?),
         '/' if text.starts_with("//") => {
