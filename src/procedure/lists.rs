@@ -155,6 +155,8 @@ impl Attempt for Refinement<'_> {
         if let Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) = &mut question {
             query.wants_run = true;
         }
+        // Finer shapes are more, so there is no use in trying them before these are found.
+        self.shared.shapes(Precision(0))?;
         let mut at = 0;
         while at < RIVALS && (at < self.open.len() || self.next < Precision::MOST) {
             if at == self.open.len() {

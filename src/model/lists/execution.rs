@@ -33,6 +33,8 @@ pub(super) struct Transition {
     pub fresh: usize,
     /// Whether it stands for only some of the steps that go its way.
     pub is_partial: bool,
+    /// The slots of variables that it counts up or down.
+    pub counted: Vec<Place>,
 }
 
 impl Program {
@@ -47,8 +49,18 @@ impl Program {
         loop {
             budget::tick(60 + 15 * memory.slots.len())?;
             let (memory, guard) = (memory.clone(), Vec::new());
-            let mut run =
-                Execution { program: self, mode, at, memory, guard, fresh, is_partial: false, choices, made: 0 };
+            let mut run = Execution {
+                program: self,
+                mode,
+                at,
+                memory,
+                guard,
+                fresh,
+                is_partial: false,
+                counted: Vec::new(),
+                choices,
+                made: 0,
+            };
             let end = match run.statement() {
                 Ok(()) => None,
                 Err(Halt::End(end)) => Some(end),
@@ -63,6 +75,7 @@ impl Program {
                 target,
                 fresh: run.fresh,
                 is_partial: run.is_partial,
+                counted: run.counted,
             });
             choices = run.choices;
             while choices.pop_if(|(chosen, count)| *chosen + 1 == *count).is_some() {}
@@ -106,6 +119,7 @@ struct Execution<'a> {
     guard: Vec<Formula>,
     fresh: usize,
     is_partial: bool,
+    counted: Vec<Place>,
     /// Each choice of this run with the number of its options, and how many of them have been made.
     choices: Vec<(usize, usize)>,
     made: usize,
@@ -152,9 +166,13 @@ impl Execution<'_> {
             match &self.program.code[self.at] {
                 Instruction::Statement(..) => return Ok(()),
                 Instruction::Store(address, value) => {
+                    let counts = matches!(value, Expr::Apply(Operator::Add | Operator::Subtract, it) if matches!(it[0], Expr::Load(..)));
                     let value = if let Value::Known(value) = self.value(value)? { Some(value) } else { None };
                     match self.access(address, matches!(value, Some(Scalar::Integer(_))))? {
-                        Access::Slot(place) => self.memory.set(place, value),
+                        Access::Slot(place) => {
+                            self.counted.extend((counts && matches!(place.0, Object::Variable(_))).then_some(place));
+                            self.memory.set(place, value);
+                        }
                         Access::Among((object, first), count) => {
                             self.memory.slots.retain(|it, _| it.0 != object || !(first..first + count).contains(&it.1));
                         }

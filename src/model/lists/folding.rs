@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use super::execution::FEW_REMAINDERS;
 use super::liveness::Liveness;
-use super::memory::{Cell, Configuration, Memory, Object, Pointer, SEGMENT_LENGTH, SEGMENT_LINK, Scalar};
+use super::memory::{Cell, Configuration, Memory, Object, Place, Pointer, SEGMENT_LENGTH, SEGMENT_LINK, Scalar};
 use super::pattern::{Letter, Pattern};
 use super::program::{Expr, Instruction, Operator, Program};
-use crate::base::{Result, budget};
+use crate::base::{HashSet, Result, budget};
 use crate::solver::arithmetic::{Int, Linear, Variable};
 
 /// How much a shape tells. The greater tells more. 0 keeps no values in segments, 1 which values there are, and 2 which
@@ -39,6 +39,8 @@ pub(super) struct Folder<'a> {
     liveness: Liveness,
     /// 0, 1, and those that the program stores as they stand or as remainders.
     constants: BTreeSet<Int>,
+    /// The slots that have been seen to count. Their constants would only multiply the shapes.
+    counted: HashSet<Place>,
     /// Whether a cell with such a value has gone into a segment.
     pub has_met_values: bool,
 }
@@ -59,7 +61,19 @@ impl<'a> Folder<'a> {
         });
         let remainders = remainders.filter(|&divisor| divisor <= FEW_REMAINDERS).flat_map(|divisor| 0..divisor);
         let constants = stored.chain(remainders.chain([0, 1]).map(Int::from)).collect();
-        Ok(Self { program, precision, liveness: Liveness::of(program)?, constants, has_met_values: false })
+        Ok(Self {
+            program,
+            precision,
+            liveness: Liveness::of(program)?,
+            constants,
+            counted: HashSet::default(),
+            has_met_values: false,
+        })
+    }
+
+    /// Takes note of slots that count, unless it is so precise as to follow them for a while.
+    pub fn note(&mut self, counted: Vec<Place>) {
+        self.counted.extend(counted.into_iter().filter(|_| self.precision <= Precision::ORDER));
     }
 
     /// Makes `configuration` a shape, whose counters are the first variables. Gives the values of those.
@@ -78,10 +92,10 @@ impl<'a> Folder<'a> {
         self.fold_rows(memory);
         memory.collect();
         let mut values = Vec::new();
-        for (&(object, _), value) in &mut memory.slots {
+        for (place @ &(object, _), value) in &mut memory.slots {
             let is_length = matches!(object, Object::Cell(cell) if matches!(memory.cells[cell], Cell::Segment(_)));
             if let Scalar::Integer(term) = value
-                && (is_length || self.kept(term).is_none())
+                && (is_length || self.counted.contains(place) || self.kept(term).is_none())
             {
                 values.push(std::mem::replace(term, Variable::new(values.len()).into()));
             }

@@ -39,16 +39,16 @@ impl Shapes {
         let (mut shapes, mut edges, mut from) = (Interner::from_iter([first]), Vec::new(), 0);
         while from < shapes.values().len() {
             let counters = shapes[from].memory.slots.values().filter(|it| it.is_counter()).count();
-            for Transition { guard, mut target, fresh, .. } in program.steps(Some(&shapes[from]), mode, counters)? {
+            for Transition { guard, mut target, fresh, counted, .. } in
+                program.steps(Some(&shapes[from]), mode, counters)?
+            {
                 if can_hold(&guard)? {
+                    folder.note(counted);
                     let values = folder.fold(&mut target)?;
-                    edges.push(Edge {
-                        from,
-                        route: vec![shapes.intern(target)],
-                        guard,
-                        values,
-                        chosen: counters..fresh,
-                    });
+                    edges.push(
+                        Edge { from, route: vec![shapes.intern(target)], guard, values, chosen: counters..fresh }
+                            .without_idle_choices(),
+                    );
                 }
             }
             from += 1;
@@ -68,6 +68,18 @@ pub(super) fn can_hold(guard: &Formula) -> Result<bool> {
 impl Edge {
     pub fn to(&self) -> usize {
         self.route.last().copied().unwrap_or(self.from)
+    }
+
+    /// The same, less its choices if they bear on no counter, as that of a `switch` on any integer. Its guard can hold.
+    fn without_idle_choices(self) -> Self {
+        let is_idle = !self.chosen.is_empty()
+            && !self.values.iter().any(|value| self.chooses(value))
+            && self.guard.variables().iter().all(|it| self.chosen.contains(&it.index()));
+        if is_idle {
+            Self { guard: Formula::constant(true), chosen: self.chosen.start..self.chosen.start, ..self }
+        } else {
+            self
+        }
     }
 
     /// It, and then `next`.
