@@ -149,7 +149,7 @@ impl Machine {
                     settled.push(self.next(*variable));
                     parts.extend(term.map(|term| Formula::equal(self.next(*variable), term)));
                 } else {
-                    parts.extend(term.map(|term| self.sort(*variable).holds(term)));
+                    parts.extend(term.map(|term| self.fits(*variable, &term)));
                 }
             }
             self.split(positive(&Formula::all(parts)), &settled, &mut |case| {

@@ -1,6 +1,6 @@
 //! The steps of a machine as formulas, and the states where they go wrong or end.
 
-use super::machine::{Machine, Updates};
+use super::machine::{Machine, Sort, Updates};
 use crate::base::{AtomId, Result, budget};
 use crate::model::Wanted;
 use crate::solver::arithmetic::{Formula, Linear, Point, Variable};
@@ -49,6 +49,14 @@ impl Machine {
         self.sorts_of(formula.variables().into_iter().filter(|&variable| !self.is_current(variable))) & formula
     }
 
+    /// That `term` is a value of the sort of `variable`. A sum of natural counters is one without saying.
+    pub(super) fn fits(&self, variable: Variable, term: &Linear) -> Formula {
+        let is_natural = |it: Variable| *self.sort(it) == Sort::Natural;
+        let is_sum =
+            !term.constant().is_negative() && term.terms().iter().all(|it| it.1.is_positive() && is_natural(it.0));
+        if is_sum && is_natural(variable) { Formula::constant(true) } else { self.sort(variable).holds(term.clone()) }
+    }
+
     /// The steps by one rule, over the current variables, the inputs and the next variables.
     pub fn rule_formula(&self, index: usize) -> Formula {
         let (rule, inputs) = (&self.rules[index], (0..self.inputs.len()).map(|input| self.input(input)));
@@ -68,15 +76,15 @@ impl Machine {
     /// The steps by one rule on which `condition` holds. Only the next values that the rule leaves open are in it.
     pub(super) fn firing(&self, index: usize, condition: &Formula) -> Formula {
         let rule = &self.rules[index];
-        let sorts = rule.updates.iter().filter_map(|(variable, term)| Some(self.sort(*variable).holds(term.clone()?)));
+        let sorts = rule.updates.iter().filter_map(|(variable, term)| Some(self.fits(*variable, term.as_ref()?)));
         self.well_sorted(&rule.guard & self.on_rule(condition, index) & Formula::all(sorts))
     }
 
     /// The states in which `formula` holds for some inputs and next values.
     fn sources(&self, formula: Formula) -> Result<Formula> {
         budget::tick(40 * formula.size())?;
-        let others = formula.variables().into_iter().filter(|&variable| !self.is_current(variable));
-        Formula::exists(others, formula).eliminated()
+        let others = formula.variables().split_off(&Variable::new(self.variables.len()));
+        if others.is_empty() { Ok(formula) } else { Formula::exists(others, formula).eliminated() }
     }
 
     /// The states that have a step on which `condition` holds.
