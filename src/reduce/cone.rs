@@ -220,6 +220,7 @@ impl<'a> Influence<'a> {
             step: rules(&whole.step),
             atoms: questions,
             faults: whole.faults.clone(),
+            order: whole.order.clone(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::base::{AtomId, HashMap, Span, Stamp};
+use crate::base::{AtomId, HashMap, Source, Span, Stamp};
 use crate::solver::expr::{Dag, Domain, NodeId, Op, Test, VarId};
 
 /// The value of the first symbolic constant. No integer is that large.
@@ -26,6 +26,8 @@ pub struct System {
     pub faults: Vec<Fault>,
     /// Where the assignments and constraints were written, by [`Rule::origin`].
     pub origins: Vec<Span>,
+    /// If its front end knows an order for BDDs, that as the text of a variable order file.
+    pub order: Option<Source>,
 }
 
 impl System {

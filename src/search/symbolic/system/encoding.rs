@@ -37,7 +37,7 @@ impl SystemEncoding {
     pub fn new(system: &Arc<System>, order: Option<&Source>) -> Result<Self> {
         let layout = Layout::new(system);
         let mut blocks = order::structural(system, &layout)?;
-        if let Some(file) = order {
+        if let Some(file) = order.or(system.order.as_ref()) {
             blocks = order_file::read(file, system, &layout, blocks)?;
         }
         Ok(Self { system: system.clone(), layout, manager: Manager::new(blocks) })
