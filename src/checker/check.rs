@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::job::Job;
 use super::options::Options;
 use super::outcome::{Outcome, Report, UNBOUNDED_SUM, Unchecked};
+use super::planning::{self, relative, require_plan, retold};
 use super::review::Review;
 use super::survey::{ModelSurvey, rests_on_proof, survey};
 use crate::base::budget::{self, threads, tuning};
@@ -43,6 +44,7 @@ pub(super) fn check_all(
         );
     }
     model.confirm_own(spec)?;
+    planning::refuse_the_rest(model, spec, options)?;
     if options.certificates {
         refuse_uncertifiable(model, spec, options)?;
     }
@@ -69,7 +71,8 @@ pub(super) fn check_all(
         return Ok((Report { outcomes: report.outcomes.iter().map(relabelled).collect(), ..report }, has_result));
     }
     options.enforce_untimed(|| {
-        let formulas = spec.properties.iter().flat_map(|property| property.claim.formulas()).chain(fairness.tests());
+        let claims = Vec::from_iter(spec.properties.iter().map(|property| relative(model, &property.claim)));
+        let formulas = claims.iter().flat_map(Claim::formulas).chain(fairness.tests());
         let reduction = options.timed(|| reduce(model.dynamics(), &Needs::of_formulas(formulas, options.semantics)));
         let reduction = budget::stopped(reduction)?.unwrap_or_default();
         let problem = options.problem(reduction.as_ref().map_or(model.dynamics(), |it| it.model()), &fairness);
@@ -220,15 +223,19 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let notebooks = Vec::from_iter(spec.properties.iter().map(|_| Notebook::default()));
     options.progress.notebooks().clone_from(&notebooks);
     let question = |(Property { claim, expect, .. }, notebook): (&Property, Notebook)| {
-        let asked = || job.as_invariant(claim).unwrap_or_else(|| claim.clone());
+        let asked = || job.as_invariant(claim).unwrap_or_else(|| relative(job.model, claim));
         let query = || Query { claim: asked(), wants_run: true, listing: options.all_violations.then_some(*expect) };
         let (depth, unshown) = (options.depth, usize::from(job.ends_in_frame(claim)));
         let inquiry = || Inquiry { question: Question::new(query(), options.semantics), depth, unshown, notebook };
         unasked(claim, options).is_none().then(inquiry)
     };
     let questions = Vec::from_iter(spec.properties.iter().zip(notebooks).map(question));
-    let mut replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?.into_iter();
+    let replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?;
     let work = budget::clock() - start;
+    let has_run =
+        |reply: &Reply| matches!(reply, Reply::Solved(it) if matches!(it.solution.finding, Finding::Found(_)));
+    let doubt = if replies.iter().flatten().any(has_run) { None } else { require_plan(job, work)? };
+    let mut replies = replies.into_iter();
 
     let (mut tasks, mut early) = (Vec::new(), Vec::new());
     for (property, question) in spec.properties.iter().zip(&questions) {
@@ -261,6 +268,8 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let must_verify = outcomes.iter().all(Outcome::is_ok)
         || job.model.has_counters() && (error.is_some() || outcomes.iter().any(rests_on_proof));
     surveyed.map_or_else(|| survey(job, spec, &early, work, must_verify), Ok)?.add_to(&mut results.report);
+    let Report { outcomes, unverified, .. } = &mut results.report;
+    *unverified = unverified.take().or(doubt.filter(|_| outcomes.iter().any(rests_on_proof)));
     results.tell();
     Ok(())
 }
@@ -332,8 +341,11 @@ fn add_notes(job: &Job, outcome: &mut Outcome, notebook: &Notebook) -> Result<()
     outcome.known = notebook.known();
     let Some(Sighting { value, trail, plan }) = notebook.take_sighting() else { return Ok(()) };
     let answer = value.map_or(Finding::verdict(claim, true), |(_, value)| Answer::Value(value.into()));
-    let evidence = job.options.timed(|| examine(&job.examiner(Some(claim), 0), claim, &answer, &trail, None));
-    outcome.evidence = budget::stopped(evidence)?.ok().map(|evidence| job.framed(claim, evidence));
+    let evidence = job.options.timed(|| {
+        let evidence = examine(&job.examiner(Some(claim), 0), &relative(job.model, claim), &answer, &trail, None)?;
+        retold(job, claim, &answer, evidence)
+    });
+    outcome.evidence = budget::stopped(evidence)?.ok().map(|(evidence, _)| job.framed(claim, evidence));
     if outcome.evidence.is_some() && value.is_none() {
         (outcome.answer, outcome.engine, outcome.known) = (answer, plan.into(), Default::default());
         outcome.unchecked.extend([Unchecked::Vacuity, Unchecked::Homogeneity]);
@@ -346,11 +358,12 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
     let mut finding = std::mem::replace(&mut solved.solution.finding, Finding::Ready);
     let recorded = if let Finding::Recorded(_, evidence) = &mut finding { evidence.take() } else { None };
     let is_shown_by_run = matches!(finding, Finding::Found(_) | Finding::Measured(Answer::Unbounded, _));
-    let needed = solved.attempt.visible().filter(|_| !is_shown_by_run);
+    let needed = solved.attempt.visible().filter(|_| !is_shown_by_run && job.model.0.planning().is_none());
     let (answer, trail) = finding.answer(claim)?;
     let problem = job.options.problem(job.model.dynamics(), job.fairness);
-    let trail = trail.map(|trail| procedure::shortened(&problem, claim, trail)).transpose()?;
-    let evidence = match trail.map(|trail| evidence(job, claim, &answer, &trail, &mut solved)).transpose()? {
+    let asked = &relative(job.model, claim);
+    let trail = trail.map(|trail| procedure::shortened(&problem, asked, trail)).transpose()?;
+    let evidence = match trail.map(|trail| evidence(job, asked, &answer, &trail, &mut solved)).transpose()? {
         Some(Err(stop)) => {
             let why = match stop {
                 Stop::GaveUp => "variables that do not bear on it take too long to repeat".into(),
@@ -359,7 +372,12 @@ fn conclude_solved(job: &Job, property: &Property, mut solved: Solved) -> Result
             notes.push(format!("the run for `{}` is not shown: {why}", property.name));
             None
         }
-        evidence => evidence.and_then(Result::ok).or(recorded.map(|it| *it)),
+        Some(Ok(evidence)) => {
+            let (evidence, note) = retold(job, claim, &answer, evidence)?;
+            notes.extend(note.map(|note| format!("in the plan for `{}`, {note}", property.name)));
+            Some(evidence)
+        }
+        None => recorded.map(|it| *it),
     };
     let mut outcome = Outcome {
         evidence,

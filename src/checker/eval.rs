@@ -17,6 +17,7 @@ use crate::procedure::{self, Finding, Goal, Portfolio, Question, Survey};
 /// Under the state-based semantics the trace may start anywhere. Under the tree semantics it is the whole history,
 /// so it starts in an initial state. An invariant holds if it does in each state of the trace.
 pub fn eval(model: &Model, spec: &Spec, trace: &[State], options: &Options) -> Result<Report> {
+    model.0.refuse_plans("`eval`")?;
     refuse_the_rest(spec, trace, options)?;
     model.confirm_own(spec)?;
     let options = &options.for_model(model);

@@ -12,6 +12,7 @@ mod monitor;
 mod options;
 mod outcome;
 mod owner;
+mod planning;
 mod reach;
 mod refines;
 mod review;

@@ -61,6 +61,7 @@ pub enum Simulation {
 /// The models are taken as written: a dead end has no step, and the unfair runs of `concrete` count too. It is an error
 /// if `abstraction` has a fairness constraint, if no name is shared, or if one has types that cannot be compared.
 pub fn refines(concrete: &Model, abstraction: &Model, ignored: &[String], limits: &Limits) -> Result<Refinement> {
+    [concrete, abstraction].iter().try_for_each(|model| model.0.refuse_plans("`refines`"))?;
     if let Some(test) = abstraction.fairness().tests().next() {
         let message = "the abstract model has a fairness constraint, which a simulation need not meet";
         return Err(Error::at(test.span(), message).with_help(

@@ -3,6 +3,7 @@
 use super::homogeneity::StateByState;
 use super::job::Job;
 use super::outcome::{Outcome, Unchecked};
+use super::planning::relative;
 use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{Result, State, Stop, Warning, WarningKind};
 use crate::engine::{Answer, Trail};
@@ -81,7 +82,7 @@ impl<'a, 'b> Review<'a, 'b> {
     fn answer(&mut self, formula: Formula, wants_run: bool) -> Result<(Answer, Option<Trail<State>>)> {
         budget::tick(OVERHEAD)?;
         let claim = self.outcome.property.claim.with_formula(formula);
-        let claim = self.job.as_invariant(&claim).unwrap_or(claim);
+        let claim = self.job.as_invariant(&claim).unwrap_or_else(|| relative(self.job.model, &claim));
         let question = Question::of(&claim, self.job.options.semantics, wants_run);
         let found = self.job.portfolio.follow_up(self.solved, &question)?.ok_or(Stop::GaveUp)?.answer(&claim)?;
         if let Answer::Unknown(_) = found.0 { Err(Stop::GaveUp.into()) } else { Ok(found) }
@@ -112,9 +113,15 @@ impl<'a, 'b> Review<'a, 'b> {
 
     fn missed_start(&mut self, formula: &Formula) -> Result<()> {
         for operand in formula.conjuncts().into_iter().filter_map(on_every_suffix) {
-            if let (Answer::Fails, trail) = self.answer(operand.clone(), true)? {
+            let (skipped, on_those) = match self.job.model.0.planning() {
+                Some(_) => {
+                    (" or end before the plan", Formula::new(Kind::Everywhere(operand.clone()), operand.span().clone()))
+                }
+                None => ("", operand.clone()),
+            };
+            if let (Answer::Fails, trail) = self.answer(on_those, true)? {
                 let message = format!(
-                    "`[E]` skips the intervals that start at time 0, and {} fails on one; `everywhere` tests them too",
+                    "`[E]` skips the intervals that start at time 0{skipped}, and {} fails on one; `everywhere` tests them too",
                     quote(operand)
                 );
                 return self.warn(WarningKind::MissesStart, message, trail);

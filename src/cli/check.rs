@@ -316,7 +316,7 @@ impl Args {
 
     fn note_on_own_specs(&self, model: &Model) -> Option<String> {
         let count = model.own_spec().properties.len();
-        (self.properties.leaves_out_own() && count > 0)
+        (self.properties.leaves_out_own() && count > 0 && model.0.planning().is_none())
             .then(|| format!("-f leaves out the {} of the model's file", counted(count, "spec", "specs")))
     }
 

@@ -60,6 +60,7 @@ impl Args {
         let notation = self.table.notation(console)?;
         let options = Options { strict: self.strict, limits: self.limits.limits(), ..Options::default() };
         let mut model = self.model.as_ref().map(|path| self.reading.load(path, &options.limits)).transpose()?;
+        model.iter().try_for_each(|model| model.0.refuse_plans("`classify`"))?;
         let entries = options.limits.enforce(|| {
             let entry = |item: PropertyOrFault| match item {
                 Ok(property) => {

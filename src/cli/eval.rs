@@ -55,6 +55,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let options = Options { semantics: self.semantics, ..self.decision.options()? };
         using(self.model.load(&options.limits)?, |model| {
+            model.0.refuse_plans("`eval`")?;
             let spec = self.properties.read_for(model, self.model.reading.tick, &options.limits)?;
             options.limits.enforce(|| self.watch.apply(model))?;
             let trace = options.limits.enforce(|| self.states(model))?;

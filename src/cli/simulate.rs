@@ -38,6 +38,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         let (limits, mut rng) = (self.limits.limits(), fastrand::Rng::with_seed(self.seed));
         using(self.model.load(&limits)?, |model| {
+            model.0.refuse_plans("`simulate`")?;
             limits.enforce(|| {
                 self.watch.apply(model)?;
                 let runs = (0..self.runs).map(|_| model.dynamics().random_run(self.steps, &mut rng));

@@ -1,6 +1,7 @@
 //! What a format gives: names for formulas to use, the properties that its file states, and the model's steps.
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::counters::Machine;
@@ -8,7 +9,7 @@ use super::dynamics::Dynamics;
 use super::system::NodeId;
 use super::watch::Gauge;
 use crate::base::{AtomId, Error, Result, Run, Span, Warning};
-use crate::logic::{Atom, Fairness, Spec, Vocabulary};
+use crate::logic::{Atom, Claim, Fairness, Spec, Vocabulary};
 use crate::solver::arithmetic;
 
 /// An expression of a system that has a name.
@@ -53,6 +54,11 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// cut short is one that is assumed away.
     fn is_circuit(&self) -> bool {
         false
+    }
+
+    /// What tells its plans, if properties are about those and not about all its runs.
+    fn planning(&self) -> Option<&dyn Planning> {
+        None
     }
 
     /// What its states are described by: a heading, such as "variables", and their names.
@@ -101,5 +107,56 @@ pub trait FrontEnd: Vocabulary + Debug + Send + Sync {
     /// Each continues "the counterexample to P".
     fn hints(&self, _run: &Run, _atoms: &[AtomId]) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+}
+
+/// One timeline of a plan.
+pub struct Lane<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The ticks and the value of each stretch, in order.
+    pub stretches: Vec<(Range<usize>, String)>,
+}
+
+/// A model of which only some finite runs count: its plans.
+pub trait Planning {
+    /// Fails unless all that `spec` asks has a meaning over plans.
+    fn refuse_the_rest(&self, spec: &Spec) -> Result<()>;
+
+    /// `claim` as it is read on the ticks of one plan.
+    fn on_one_plan(&self, claim: &Claim) -> Claim;
+
+    /// The claim about runs that has the answer which `claim` has over plans. Each run that shows it is a whole plan.
+    /// For `possible` it is a `chop` whose first part is the interval that was asked for.
+    fn relative(&self, claim: &Claim) -> Claim;
+
+    /// The invariant that holds if no run is a plan.
+    fn no_plan(&self) -> Claim;
+
+    /// In the witness of a bound, what holds in the last state that is measured.
+    fn mark(&self) -> AtomId;
+
+    /// The names of its rules, and those of its timelines.
+    fn parts(&self) -> [Vec<&Span>; 2];
+
+    /// The model with only the parts that have these indices, and the timelines that those rules name.
+    fn with_only(&self, rules: &[usize], timelines: &[usize]) -> Result<Box<dyn FrontEnd>>;
+
+    /// The timelines of `run`.
+    fn lanes(&self, run: &Run) -> Vec<Lane<'_>>;
+}
+
+impl dyn Planning + '_ {
+    /// The complaint that `what` would take every run for a plan.
+    pub fn refusal(what: &str) -> Error {
+        Error::input(format!("{what} does not take timelines, as it cannot tell their plans from other runs"))
+            .with_help("`check` shows a shortest plan, and `convert --to smv` writes the system that has the runs")
+    }
+}
+
+impl dyn FrontEnd + '_ {
+    /// Fails if it has plans, which `what` knows nothing of.
+    pub fn refuse_plans(&self, what: &str) -> Result<()> {
+        self.planning().map_or(Ok(()), |_| Err(<dyn Planning>::refusal(what)))
     }
 }

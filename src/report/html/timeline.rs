@@ -3,12 +3,13 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use crate::base::Run;
+use crate::base::{Interner, Run};
 use crate::checker::Outcome;
 use crate::evidence::{Evidence, Interval, LISTED_STATES};
-use crate::model::{Description, Model, Value};
+use crate::model::{Description, Lane, Model, Value};
+use crate::report::bars::{cuts, lanes};
 use crate::report::graph::Scene;
-use crate::report::style::clip;
+use crate::report::style::{clip, counted};
 use crate::report::tracks::{Cell, Track, stack_tracks, tracks};
 use crate::report::view::{self, Reason, index_at};
 
@@ -27,12 +28,18 @@ pub(super) struct Timeline<'a> {
     evidence: &'a Evidence,
     scene: Option<&'a Scene>,
     columns: Vec<Interval>,
+    /// If the run is a plan, its bars, which take the place of its states.
+    lanes: Option<Vec<Lane<'a>>>,
 }
 
 impl<'a> Timeline<'a> {
     pub fn new(model: &'a Model, evidence: &'a Evidence, scene: Option<&'a Scene>) -> Self {
-        let columns = view::with_folds(&evidence.run, view::columns(&view::evidence_landmarks(evidence), MAX_COLUMNS));
-        Self { model, evidence, scene, columns }
+        let (landmarks, lanes) = (view::evidence_landmarks(evidence), lanes(model, &evidence.run));
+        let columns = match &lanes {
+            Some(lanes) if evidence.run.states.len() > LISTED_STATES => between_changes(lanes, evidence, &landmarks),
+            _ => view::with_folds(&evidence.run, view::columns(&landmarks, MAX_COLUMNS)),
+        };
+        Self { model, evidence, scene, columns, lanes }
     }
 
     pub fn table(&self, outcome: &Outcome) -> Markup {
@@ -43,10 +50,14 @@ impl<'a> Timeline<'a> {
         let (shown, atoms) = tracks.split_at(self.model.gauges().len());
         html! {
             div.scroll {
-                table.timeline {
+                table.timeline.plan[self.lanes.is_some()] {
                     (self.row("time", "time", |column| self.time_cell(column)))
-                    @for &track in shown { (self.track_row(track)) }
-                    @for row in self.state_rows() { (row) }
+                    @if let Some(lanes) = &self.lanes {
+                        @for lane in lanes { (self.lane_row(lane)) }
+                    } @else {
+                        @for &track in shown { (self.track_row(track)) }
+                        @for row in self.state_rows() { (row) }
+                    }
                     @for &track in atoms { (self.track_row(track)) }
                     @for track in stack_tracks(self.model, run) { (self.track_row(track)) }
                     @for (label, (start, end)) in marked.into_iter().chain(looped) {
@@ -74,6 +85,10 @@ impl<'a> Timeline<'a> {
     fn time_cell(&self, (start, end): Interval) -> Markup {
         let run = &self.evidence.run;
         let node = self.scene.and_then(|it| it.node_of(&run.states[index_at(run, start)])).filter(|_| start == end);
+        if self.lanes.is_some() {
+            let share = format!("width:{:.2}%", 100.0 * (end + 1 - start) as f64 / run.states.len() as f64);
+            return html! { td data-from=(start) data-to=(end) style=(share) { (start) } };
+        }
         html! { td data-from=(start) data-to=(end) data-node=[node] { (view::brief(&run.time(start))) @if start < end { "…" (view::brief(&run.time(end))) } } }
     }
 
@@ -96,6 +111,29 @@ impl<'a> Timeline<'a> {
             (Cell::Varies, _) => html! { td title="varies among these states" { "…" } },
             (Cell::Empty, _) => html! { td.empty title="no value" {} },
         })
+    }
+
+    /// A cell for each stretch, or for all those in a folded column.
+    fn lane_row(&self, lane: &Lane) -> Markup {
+        let stretch = |&(start, end): &Interval| {
+            let found = &lane.stretches[lane.stretches.partition_point(|(ticks, _)| ticks.end <= start)];
+            (end < found.0.end).then_some(found)
+        };
+        let mut values = Interner::default();
+        let mut cell = |columns: &[Interval]| match stretch(&columns[0]) {
+            Some((ticks, value)) => {
+                let title = format!("{value} from {} to {}", ticks.start, ticks.end);
+                let hue = values.intern(value.as_str()) % HUES;
+                html! { td.value colspan=(columns.len()) data-hue=(hue) title=(title) { (clip(value, MAX_NAME)) } }
+            }
+            None => html! { td colspan=(columns.len()) title="varies among these ticks" { "…" } },
+        };
+        html! {
+            tr.atom {
+                th scope="row" { (clip(lane.name, 3 * MAX_NAME)) }
+                @for columns in self.columns.chunk_by(|one, next| stretch(one) == stretch(next)) { (cell(columns)) }
+            }
+        }
     }
 
     /// The names of the states, or a row for each variable and input, with its value where that is new.
@@ -151,6 +189,8 @@ impl<'a> Timeline<'a> {
         let interval = side.is_none().then(|| json!(claim.interval));
         // An empty list may also mean that it was too much work, so it makes no map.
         let holds_on = (side.is_none() && !claim.holds_on.is_empty()).then(|| json!(claim.holds_on));
+        // Nor has a long plan a column for each state.
+        let holds_on = holds_on.filter(|_| self.lanes.is_none() || self.evidence.run.states.len() <= LISTED_STATES);
         let mapped = holds_on.as_ref().map(|_| LISTED_STATES.min(self.evidence.run.states.len()));
         html! {
             tr.claim data-truth=(truth) data-interval=[interval] data-mapped=[mapped] data-holds-on=[holds_on] {
@@ -171,6 +211,25 @@ impl<'a> Timeline<'a> {
             }
         }
     }
+}
+
+/// All that is shown of the plan in `evidence`. The states around it belong to no plan, so it has no graph.
+pub(super) fn plan(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
+    html! {
+        p.caption {
+            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            "a plan of " (counted(evidence.run.states.len(), "tick", "ticks")) "."
+        }
+        (Timeline::new(model, evidence, None).table(outcome))
+    }
+}
+
+/// The columns of a long plan, in each of which no stretch and no claim starts or ends. Too many are folded.
+fn between_changes(lanes: &[Lane], evidence: &Evidence, landmarks: &[usize]) -> Vec<Interval> {
+    let claims = view::reasons(evidence).into_iter().take(MAX_CLAIMS).map(|reason| reason.claim.interval);
+    let cuts = cuts(lanes, evidence.run.states.len(), claims.chain(evidence.interval));
+    let landmarks = Vec::from_iter(landmarks.iter().map(|&tick| cuts.partition_point(|&cut| cut <= tick) - 1));
+    view::columns(&landmarks, MAX_COLUMNS).into_iter().map(|(first, last)| (cuts[first], cuts[last + 1] - 1)).collect()
 }
 
 /// A run as a line of states. Those in the `marked` interval get its class.

@@ -1,5 +1,6 @@
 //! Results for a terminal.
 
+mod bars;
 mod diagnostic;
 mod explanation;
 mod page;

@@ -13,6 +13,7 @@ const MAX_LABEL: usize = 24;
 const MAX_VALUE: usize = 12;
 
 /// A stretch that is marked under the timeline.
+#[derive(Clone, Copy)]
 pub(super) struct Bracket {
     pub label: &'static str,
     pub interval: Interval,
