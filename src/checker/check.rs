@@ -232,9 +232,7 @@ fn run(job: &Job, spec: &Spec, results: &mut Results) -> Result<()> {
     let questions = Vec::from_iter(spec.properties.iter().zip(notebooks).map(question));
     let replies = portfolio.race(&Vec::from_iter(questions.iter().flatten()))?;
     let work = budget::clock() - start;
-    let has_run =
-        |reply: &Reply| matches!(reply, Reply::Solved(it) if matches!(it.solution.finding, Finding::Found(_)));
-    let doubt = if replies.iter().flatten().any(has_run) { None } else { require_plan(job, work)? };
+    let doubt = require_plan(job, &replies, work)?;
     let mut replies = replies.into_iter();
 
     let (mut tasks, mut early) = (Vec::new(), Vec::new());

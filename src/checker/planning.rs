@@ -1,17 +1,19 @@
 //! Checks over plans, which are only some of a model's runs: what is asked in place of a claim, how the run that comes
 //! back is shown, and what is to blame if there is no plan.
 
+use std::cell::Cell;
+
 use super::job::Job;
 use super::options::Options;
 use crate::base::budget::{self, MILLISECOND, Ticks};
-use crate::base::{Error, Result, Run, Span};
+use crate::base::{Error, Label, Result, Run, Span};
 use crate::engine::{Answer, Engine, Trail};
 use crate::evidence::{Evidence, Examiner, evaluate, examine};
 use crate::logic::{Claim, Fairness, Kind, Semantics, Spec};
 use crate::model::{Model, Planning};
-use crate::procedure::{self, Finding, Portfolio, Question, Reply};
+use crate::procedure::{self, Finding, Portfolio, Problem, Question, Reply};
 
-/// The work for whether one rule is needed for a clash, beyond a multiple of what it took to find the clash.
+/// The work for whether some of the rules clash, beyond a multiple of what it took to find the clash.
 const NARROWING_WORK: Ticks = 5_000 * MILLISECOND;
 const NARROWING_FACTOR: Ticks = 4;
 
@@ -74,13 +76,25 @@ pub(super) fn retold(
             Error::confirm(!holds, "a property holds on the plan that was found against it").map(|()| told)?
         }
     };
-    // The bars of a plan show all that rows would.
+    // The bars of a plan show all that inputs and rows would.
+    run.inputs.fill(Label::default());
     Ok((Evidence { run, may_be_longer, rows: Vec::new(), ..told }, repeated))
 }
 
 /// Fails if the model has plans to speak of, and none. Gives the reason if it is not known whether there is one.
-pub(super) fn require_plan(job: &Job, work: Ticks) -> Result<Option<String>> {
+/// The `replies` so far took `work`.
+pub(super) fn require_plan(job: &Job, replies: &[Option<Reply>], work: Ticks) -> Result<Option<String>> {
     let (Some(planning), start) = (job.model.0.planning(), budget::clock()) else { return Ok(None) };
+    let has_run =
+        |reply: &Reply| matches!(reply, Reply::Solved(it) if matches!(it.solution.finding, Finding::Found(_)));
+    let is_unknown = |reply: &Option<Reply>| match reply {
+        Some(Reply::Solved(solved)) => matches!(solved.solution.finding, Finding::Undecided(..)),
+        reply => reply.is_some(),
+    };
+    // With no answer to put in doubt, a second search would only run into the same limit.
+    if replies.iter().flatten().any(has_run) || replies.iter().all(is_unknown) {
+        return Ok(None);
+    }
     match has_plan(planning, job.portfolio)? {
         Ok(true) => Ok(None),
         Ok(false) => {
@@ -105,54 +119,67 @@ fn has_plan(planning: &dyn Planning, portfolio: &Portfolio) -> Result<Result<boo
     })
 }
 
-/// The complaint that there is no plan. Each rule in turn is left out for good if the rest still clash, within `work`.
-/// If no rule is left, the same is done with the timelines.
+/// The complaint that there is no plan, with the rules that clash, or else the timelines. Each question gets `work`.
 fn clash(planning: &dyn Planning, options: &Options, work: Ticks) -> Result<Error> {
-    let has_plan = |rules: &[usize], timelines: &[usize]| {
+    let is_least = Cell::new(true);
+    let lacks_plan = |rules: &[usize], timelines: &[usize]| {
         let ask = || {
             let (part, fairness) = (planning.with_only(rules, timelines)?, Fairness::default());
-            let problem = procedure::Problem { variable_order: None, ..options.problem(part.dynamics(), &fairness) };
+            let problem = Problem { variable_order: None, ..options.problem(part.dynamics(), &fairness) };
             has_plan(part.planning().unwrap_or(planning), &procedure::portfolio(&problem)?)
         };
-        Ok(budget::stopped::<_, Error>(budget::within(work, ask))?.ok().flatten().and_then(Result::ok))
+        let answer = budget::stopped::<_, Error>(budget::within(work, ask))?.ok().flatten().and_then(Result::ok);
+        is_least.set(is_least.get() && answer.is_some());
+        Ok::<_, Error>(answer == Some(false))
     };
     let [rules, timelines] = planning.parts();
-    let every_timeline = Vec::from_iter(0..timelines.len());
-    let (mut kind, mut names, mut found) =
-        ("rule", &rules, least(rules.len(), |kept| has_plan(kept, &every_timeline))?);
-    if found.0.is_empty() {
-        let has_plan = |kept: &[usize]| if kept.is_empty() { Ok(Some(true)) } else { has_plan(&[], kept) };
-        (kind, names, found) = ("timeline", &timelines, least(timelines.len(), has_plan)?);
+    let [all_rules, all_timelines] = [&rules, &timelines].map(|parts| Vec::from_iter(0..parts.len()));
+    let named = |parts: &[&Span], indices: Vec<usize>| Vec::from_iter(indices.into_iter().map(|it| parts[it].clone()));
+    let (culprits, message, help);
+    if rules.is_empty() || lacks_plan(&[], &all_timelines)? {
+        culprits = named(&timelines, needed(&[], &all_timelines, &|timelines| lacks_plan(&[], timelines))?);
+        (message, help) = match &culprits[..] {
+            [one] => (
+                format!("the timeline `{}` cannot get from a first value to a last", one.text()),
+                "`->` gives the values that may follow",
+            ),
+            all => {
+                (format!("the timelines {} cannot end together", listed(all)), "their durations allow no common length")
+            }
+        };
+    } else {
+        // A clash is far quicker to prove without the timelines that no rule of it names.
+        let clashes = |rules: &[usize]| Ok(lacks_plan(rules, &[])? || lacks_plan(rules, &all_timelines)?);
+        culprits = named(&rules, needed(&[], &all_rules, &clashes)?);
+        (message, help) = match &culprits[..] {
+            [one] => (format!("the rule `{}` cannot be met", one.text()), "no other rule is needed for that"),
+            all => {
+                (format!("the rules {} clash", listed(all)), "each of them is needed for that, and no other rule is")
+            }
+        };
     }
-    let (kept, is_least) = (Vec::from_iter(found.0.iter().map(|&index| names[index])), found.1);
-    let (message, help) = match (kind, &kept[..]) {
-        ("rule", [rule]) => (format!("the rule `{}` cannot be met", rule.text()), "without any rule, there is a plan"),
-        ("rule", _) => (format!("the rules {} clash", listed(&kept)), "any fewer of these have a plan"),
-        (_, [timeline]) => (
-            format!("the timeline `{}` cannot get from a first value to a last", timeline.text()),
-            "`->` gives the values that may follow",
-        ),
-        _ => (format!("the timelines {} cannot end together", listed(&kept)), "their durations allow no common length"),
-    };
-    let help = if is_least { help } else { "a limit was reached, so fewer may clash too" };
-    Ok(Error::at(kept[0], format!("there is no plan: {message}")).with_help(help))
+    let help = if is_least.get() { help } else { "a limit was reached, so it may take less than that" };
+    Ok(Error::at(&culprits[0], format!("there is no plan: {message}")).with_help(help))
 }
 
-/// Some of so many parts that have no plan, as all have none, and whether each is known to be needed for that.
-fn least(count: usize, has_plan: impl Fn(&[usize]) -> Result<Option<bool>>) -> Result<(Vec<usize>, bool)> {
-    let (mut kept, mut is_least) = (Vec::from_iter(0..count), true);
-    for part in (0..count).rev() {
-        let rest = Vec::from_iter(kept.iter().copied().filter(|&other| other != part));
-        match has_plan(&rest)? {
-            Some(false) => kept = rest,
-            answer => is_least &= answer.is_some(),
-        }
+/// A minimal set of `suspects` that clashes along with `given`, where all of them do and none of them does not. It is
+/// found by halving, as in Junker's QuickXplain.
+fn needed(given: &[usize], suspects: &[usize], clashes: &dyn Fn(&[usize]) -> Result<bool>) -> Result<Vec<usize>> {
+    if suspects.len() < 2 {
+        return Ok(suspects.to_vec());
     }
-    Ok((kept, is_least))
+    let (early, late) = suspects.split_at(suspects.len() / 2);
+    let with_early = [given, early].concat();
+    if clashes(&with_early)? {
+        return needed(given, early, clashes);
+    }
+    let of_late = needed(&with_early, late, clashes)?;
+    let with_late = [given, &of_late].concat();
+    Ok(if clashes(&with_late)? { of_late } else { [needed(&with_late, early, clashes)?, of_late].concat() })
 }
 
 /// Two or more names with their lines.
-fn listed(names: &[&Span]) -> String {
+fn listed(names: &[Span]) -> String {
     let mut names =
         Vec::from_iter(names.iter().map(|name| format!("`{}` (line {})", name.text(), name.position().line)));
     let last = names.pop().unwrap_or_default();

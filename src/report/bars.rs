@@ -6,7 +6,7 @@ use crate::model::{Gauge, Lane, Model};
 
 /// The lanes of `run`, if it is a plan.
 pub(crate) fn lanes<'a>(model: &'a Model, run: &Run) -> Option<Vec<Lane<'a>>> {
-    let mut lanes = model.0.planning()?.lanes(run);
+    let mut lanes = model.0.planning().filter(|_| !run.states.is_empty())?.lanes(run);
     lanes.retain(|lane| !model.hides(lane.name));
     let is_new = |gauge: &&Gauge| lanes.iter().all(|lane| lane.name != gauge.label);
     let shown = Vec::from_iter(model.gauges().iter().filter(is_new).map(|gauge| lane_of(gauge, run)));

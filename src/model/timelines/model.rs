@@ -147,7 +147,7 @@ impl FrontEnd for Timelines {
     }
 
     fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
-        self.smv.gauges(span)
+        refuse_hidden(span.text(), span).and_then(|()| self.smv.gauges(span))
     }
 
     fn own_spec(&self) -> Spec {
@@ -214,9 +214,18 @@ impl Dynamics for Timelines {
     }
 }
 
+/// Fails if `text` names a timer, an age or the like, whose values are not a plan's own.
+fn refuse_hidden(text: &str, span: &Span) -> Result<()> {
+    if text.contains('$') { Err(Error::at(span, "no timeline and no value has a `$` in its name")) } else { Ok(()) }
+}
+
+fn refuse_hidden_in(expr: &Expr) -> Result<()> {
+    expr.names().into_iter().try_for_each(|name| refuse_hidden(name, expr.span()))
+}
+
 impl Vocabulary for Timelines {
     fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
-        self.smv.proposition(name, span)
+        refuse_hidden(name, span).and_then(|()| self.smv.proposition(name, span))
     }
 
     fn declares(&self, name: &str) -> bool {
@@ -228,7 +237,7 @@ impl Vocabulary for Timelines {
     }
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
-        self.smv.expression(expr)
+        refuse_hidden_in(expr).and_then(|()| self.smv.expression(expr))
     }
 
     fn constant(&mut self, expr: &Expr) -> Result<Option<i64>> {
@@ -236,7 +245,7 @@ impl Vocabulary for Timelines {
     }
 
     fn number(&mut self, expr: &Expr) -> Result<Number> {
-        self.smv.number(expr)
+        refuse_hidden_in(expr).and_then(|()| self.smv.number(expr))
     }
 
     fn has_integers(&self) -> bool {
