@@ -124,3 +124,14 @@ pub fn words(text: &str, format: Format) {
         read_back(&format!("rewrite prefix\ninit {regex}\n"), |source| Model::parse(source, Format::Rules));
     }
 }
+
+/// Reads timelines and looks for a plan. Each complaint is about the file, and none about the system that it lowers to.
+pub fn timelines(text: &str) {
+    let checked = attempt(|| {
+        let model = Model::parse(Source::new("model", text), Format::Timelines)?;
+        hscheck::check(&model, &model.own_spec(), &hscheck::Options::default(), |_| ())
+    });
+    if let Err(error @ Error::Input(_)) = checked {
+        assert!(error.to_string().starts_with("model:"), "{error}");
+    }
+}

@@ -32,5 +32,6 @@ mod sat;
 mod smv;
 mod tables;
 mod terms;
+mod timelines;
 mod warnings;
 mod work;

@@ -17,4 +17,5 @@ mod reading;
 mod refines;
 mod sweeps;
 mod theory;
+mod timelines;
 mod watch;
