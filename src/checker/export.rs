@@ -64,6 +64,7 @@ pub fn to_aiger(
     work: budget::Ticks,
     options: &Options,
 ) -> Result<(Aiger, bool)> {
+    model.0.refuse_plans("a circuit")?;
     let mut fairness = if fair { model.fairness() } else { Fairness::default() };
     let spec = Spec { fairness: if fair { spec.fairness.clone() } else { Fairness::default() }, ..spec.unrolled()? };
     fairness.justice.extend_from_slice(&spec.fairness.justice);

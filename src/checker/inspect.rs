@@ -13,6 +13,7 @@ use crate::procedure::{self, Backend, Counting, Finding, Info, Question, Survey}
 
 /// The size and shape of `model`.
 pub fn info(model: &Model, options: &Options) -> Result<Info> {
+    model.0.refuse_plans("`info`")?;
     let own_timeout = options.limits.timeout;
     let (fairness, options) = (model.fairness(), &options.for_model(model));
     let problem = options.problem(model.dynamics(), &fairness);
@@ -70,6 +71,7 @@ fn classes_of_rules(form: Form) -> Result<Vec<Class>> {
 
 /// The states of `model`, listed one by one.
 pub fn list(model: &Model, options: &Options) -> Result<Arc<dyn Listing>> {
+    model.0.refuse_plans("a listing of states")?;
     options
         .enforce_untimed(|| options.timed(|| procedure::list(&options.problem(model.dynamics(), &Fairness::default()))))
 }

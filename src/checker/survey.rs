@@ -107,11 +107,12 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
         if options.deadlock == Deadlock::Refuse { !is_about_runs.any(|it| it) } else { !is_about_runs.all(|it| it) };
     let has_fairness =
         job.fairness.tests().next().is_some() && claims().any(|claim| claim.is_about_fair_runs(semantics));
-    // A program is meant to end.
     let is_program = job.model.program().is_some();
     survey.note = is_program.then_some("the program's integers are taken to be unbounded, so none overflows or wraps");
+    // The runs of a program or a plan are meant to end, and those of a circuit are assumed not to.
+    let may_end = is_program || job.model.0.planning().is_some() || job.model.0.is_circuit();
     let searches = [
-        (is_news && !job.model.0.is_circuit() && !is_program, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
+        (is_news && !may_end, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
         (has_fairness, Question::Survey(Survey::UnfairState), WarningKind::Unfair),
     ];
     for (_, question, kind) in searches.into_iter().filter(|search| search.0) {

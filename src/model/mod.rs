@@ -26,7 +26,7 @@ pub mod words;
 pub use description::{Description, Value};
 pub use dynamics::{Dynamics, Form, Wanted};
 pub use formats::Format;
-pub use front_end::{Definition, FrontEnd};
+pub use front_end::{Definition, FrontEnd, Lane, Planning};
 pub use handle::Model;
 pub(crate) use kripke::Draft;
 pub use kripke::{Builder, Kripke};

@@ -36,5 +36,6 @@ mod sat;
 mod smv;
 mod tables;
 mod terms;
+mod timelines;
 mod warnings;
 mod work;

@@ -7,6 +7,8 @@ mod counters;
 mod includes;
 mod library;
 mod limits;
+#[cfg(feature = "c")]
+mod lists;
 mod logs;
 mod manual;
 mod memory;
@@ -17,4 +19,5 @@ mod reading;
 mod refines;
 mod sweeps;
 mod theory;
+mod timelines;
 mod watch;

@@ -74,6 +74,10 @@ impl Model {
         &self.flattener.nodes.system
     }
 
+    pub(super) fn system_mut(&mut self) -> &mut System {
+        Arc::make_mut(&mut self.flattener.nodes.system)
+    }
+
     /// The names of `main`, for one more question.
     fn names(&mut self) -> InstanceNames<'_> {
         self.flattener.rounds = 0;

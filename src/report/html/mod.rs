@@ -116,11 +116,10 @@ fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
         return gantt::section(log, outcome, evidence, excerpt);
     }
     if let Some(program) = model.program() {
-        return html! {
-            p.caption { (view::run_summary(&evidence.run)) "." }
-            @if view::fault(Some(model), outcome).is_none() { (Timeline::new(model, evidence, None).table(outcome)) }
-            (program::listing(program, evidence))
-        };
+        return program::section(model, program, outcome, evidence);
+    }
+    if model.0.planning().is_some() {
+        return timeline::plan(model, outcome, evidence);
     }
     let drawn = view::columns(&view::evidence_landmarks(evidence), MAX_DRAWN);
     let drawn = drawn.into_iter().filter(|(start, end)| start == end).map(|(position, _)| position);

@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
+use super::timeline::Timeline;
+use crate::checker::Outcome;
 use crate::evidence::Evidence;
+use crate::model::Model;
 use crate::model::lists::{Drawing, Node, Program};
 use crate::report::style::clip;
 use crate::report::view;
@@ -11,7 +14,18 @@ use crate::report::view;
 const MAX_ROWS: usize = 200;
 const MAX_CODE: usize = 200;
 
-pub(super) fn listing(program: &Program, evidence: &Evidence) -> Markup {
+pub(super) fn section(model: &Model, program: &Program, outcome: &Outcome, evidence: &Evidence) -> Markup {
+    html! {
+        p.caption {
+            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::run_summary(&evidence.run)) "."
+        }
+        @if view::fault(Some(model), outcome).is_none() { (Timeline::new(model, evidence, None).table(outcome)) }
+        (listing(program, evidence))
+    }
+}
+
+fn listing(program: &Program, evidence: &Evidence) -> Markup {
     let (run, is_marked) =
         (&evidence.run, |at| evidence.interval.is_some_and(|(start, end)| (start..=end).contains(&at)));
     let landmarks = view::landmarks(run, evidence.interval.filter(|it| it.1 < run.states.len()));
@@ -28,7 +42,7 @@ pub(super) fn listing(program: &Program, evidence: &Evidence) -> Markup {
                             td { (start) }
                             td title=(moment.statement.file()) { (moment.statement.position().line) }
                             td {
-                                @if let Some(event) = &moment.event { strong.not-ok[moment.is_fault] { (event) } br; }
+                                @if let Some(event) = &moment.event { strong.not-ok[moment.is_fault] { (event) } }
                                 @if !moment.has_ended { code { (clip(moment.code(), MAX_CODE)) } }
                             }
                             td { (heap(&moment.heap)) }

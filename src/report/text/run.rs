@@ -34,6 +34,9 @@ impl Text<'_> {
     ) -> Vec<String> {
         let run = &evidence.run;
         let marked = evidence.interval.map(|interval| Bracket { label, interval, style });
+        if let Some(bars) = self.bars(run, marked, room) {
+            return bars;
+        }
         let looped = run.loop_start.map(|start| Bracket {
             label: "loop",
             interval: (start, run.states.len() - 1),
@@ -111,7 +114,7 @@ impl Text<'_> {
 
     /// A run on its own, as briefly as its states allow.
     pub(super) fn run_lines(&self, run: &Run, room: usize) -> Vec<String> {
-        self.lines_after(run, 0, room)
+        self.bars(run, None, room).unwrap_or_else(|| self.lines_after(run, 0, room))
     }
 
     /// A side trace, less the states that it has `shared` with a run that is shown already.
