@@ -54,6 +54,7 @@ pub(super) fn retold(
     let (examiner, mut run) =
         (Examiner { reduction: None, ..job.examiner(Some(claim), 0) }, Run { inputs, ..Run::from(states) });
     examiner.model.replay(&mut run, &[])?;
+    let is_chop = planning.relative(claim).formula().is_some_and(|it| matches!(it.kind(), Kind::Chop(_)));
     let claim = &planning.on_one_plan(claim);
     let part = |interval: (usize, usize), is_measured: bool| {
         let trail = Trail { interval: is_measured.then_some(interval), ..run.states[..=interval.1].to_vec().into() };
@@ -61,15 +62,19 @@ pub(super) fn retold(
     };
     let told = match claim {
         Claim::Possible(formula) if matches!(formula.kind(), Kind::Const(true)) => Evidence::default(),
-        Claim::Possible(_) => match explanation.as_ref().and_then(|it| it.because.first()) {
+        Claim::Possible(_) if is_chop => match explanation.as_ref().and_then(|it| it.because.first()) {
             Some(first_part) => part(first_part.interval, false)?,
             None => Evidence::default(),
         },
-        Claim::Bound { .. } => {
+        Claim::Possible(_) | Claim::Bound { .. } => {
             let is_marked = |&tick: &usize| examiner.model.holds_in(planning.mark(), &run, tick).is_ok_and(|it| it);
             let interval = interval.map(|it| it.0).zip((0..run.states.len()).find(is_marked));
-            let measured = interval.ok_or_else(|| Error::internal("the witness of a bound has no mark"))?;
-            if repeated.is_some() { Evidence { interval, ..Evidence::default() } } else { part(measured, true)? }
+            let measured = interval.ok_or_else(|| Error::internal("a witness has no mark"))?;
+            if repeated.is_some() {
+                Evidence { interval, ..Evidence::default() }
+            } else {
+                part(measured, matches!(claim, Claim::Bound { .. }))?
+            }
         }
         _ => {
             let (holds, told) = evaluate(&examiner, claim, &run, None)?;

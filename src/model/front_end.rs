@@ -127,7 +127,7 @@ pub trait Planning {
     fn on_one_plan(&self, claim: &Claim) -> Claim;
 
     /// The claim about runs that has the answer which `claim` has over plans. Each run that shows it is a whole plan.
-    /// For `possible` it is a `chop` whose first part is the interval that was asked for.
+    /// For `possible` it is a `chop` whose first part is the interval that was asked for, or else that ends at the mark.
     fn relative(&self, claim: &Claim) -> Claim;
 
     /// The invariant that holds if no run is a plan.

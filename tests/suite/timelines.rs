@@ -59,3 +59,29 @@ fn a_long_plan_is_folded_and_fits_the_terminal() {
     assert!(text.lines().count() < 20 && text.lines().all(|line| line.chars().count() <= 80), "{text}");
     assert!(sandbox.read("r.html").matches("<td").count() < 500);
 }
+
+#[test]
+fn a_duty_cycle_is_decided_though_its_comparison_pulls_both_ways() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.timelines", "timeline main\n  off 2.. -> starts\n  starts 1..3 -> off\n  first off\n  last off");
+    let share = "5 * count(main = starts)";
+    for (formula, status, length) in [
+        (format!("everywhere({share} <= 3 * len + 6)"), 0, None),
+        (format!("everywhere(len > 3 -> {share} <= 3 * len + 5) & len > 1"), 1, Some(12)),
+        (format!("possible: {share} > 3 * len + 6"), 1, None),
+        (format!("possible: len > 3 & {share} > 3 * len + 5"), 0, Some(12)),
+    ] {
+        let (found, document) = sandbox.json(&format!("hscheck check m.timelines -f '{formula}'"));
+        let result = &document["results"][0];
+        let plan = result.get("witness").or(result.get("counterexample"));
+        assert_eq!((found, plan.and_then(|it| it["length"].as_u64())), (status, length), "{formula}");
+    }
+}
+
+#[test]
+fn a_number_is_no_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.timelines", "timeline pump\n  on 1\ntimeline 2\n  off 1");
+    let (status, document) = sandbox.json("hscheck check m.timelines");
+    assert_eq!((status, document["error"]["line"].as_u64()), (2, Some(3)));
+}

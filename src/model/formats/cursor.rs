@@ -2,7 +2,7 @@
 
 use nom::{IResult, Parser};
 
-use crate::base::{Error, Result, Source};
+use crate::base::{Error, Result, Source, budget};
 
 /// What the readers' parsers give. They fail without a reason: the reader knows what it expected.
 pub(in crate::model) type Parsed<'a, T> = IResult<&'a str, T, ()>;
@@ -69,6 +69,19 @@ impl<'a> Cursor<'a> {
     #[cold]
     pub fn error_at(&self, part: &str, message: impl Into<String>) -> Error {
         Error::at(&self.source.span_of(part), message)
+    }
+
+    /// Lets `read` take each line that is not blank and no comment after `#`.
+    pub fn each_line(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        loop {
+            budget::tick(10)?;
+            self.take(run_of(char::is_whitespace));
+            match self.peek() {
+                None => return Ok(()),
+                Some(b'#') => _ = self.take(run_of(|c| !is_line_end(c))),
+                _ => read(self)?,
+            }
+        }
     }
 }
 

@@ -64,26 +64,98 @@ fn widened(formula: &Formula, done: &mut HashMap<usize, Formula>) -> Formula {
     result
 }
 
+fn conjuncts(formula: &Formula) -> Vec<Formula> {
+    if let Kind::And(parts) = formula.kind() { parts.clone() } else { vec![formula.clone()] }
+}
+
+/// `last(atom)`, placed `at` that.
+fn last(atom: &Atom, at: &Formula) -> Formula {
+    let make = |kind| Formula::new(kind, at.span().clone());
+    make(Kind::States(Which::Last, make(Kind::Atom(atom.clone()))))
+}
+
 impl Tests {
     /// The claim about runs that has the answer which `claim` has over plans. Each run that shows it is a whole plan.
     pub fn relative(&self, claim: &Claim) -> Claim {
         let Some(formula) = claim.formula() else { return claim.clone() };
         let make = |kind| Formula::new(kind, formula.span().clone());
-        let last = |atom: &Atom| make(Kind::States(Which::Last, make(Kind::Atom(atom.clone()))));
-        let of_plans = |formula| Claim::Hs(make(Kind::Implies(last(&self.is_plan), formula)));
-        let then_the_rest = |formula| make(Kind::Chop(vec![formula, last(&self.is_plan)]));
         match claim {
-            Claim::Hs(_) => of_plans(formula.clone()),
-            Claim::Invariant(_) => of_plans(make(Kind::States(Which::All, formula.clone()))),
-            Claim::Possible(_) => Claim::Possible(then_the_rest(formula.clone())),
-            // The interval goes on to the end of the plan, but is measured only up to the mark.
+            Claim::Hs(_) => Claim::Hs(self.of_each_plan(formula)),
+            Claim::Invariant(_) => Claim::Hs(self.of_each_plan(&make(Kind::States(Which::All, formula.clone())))),
+            Claim::Possible(_) => {
+                let mut parts = conjuncts(formula);
+                Claim::Possible(
+                    match parts.iter().enumerate().find_map(|(at, part)| Some((at, self.marked_comparison(part)?))) {
+                        Some((at, comparison)) => {
+                            parts.remove(at);
+                            make(Kind::And(vec![self.up_to_plan_end(parts, formula), comparison]))
+                        }
+                        None => make(Kind::Chop(vec![formula.clone(), last(&self.is_plan, formula)])),
+                    },
+                )
+            }
             Claim::Bound { extremum, objective, .. } => Claim::Bound {
                 extremum: *extremum,
                 objective: self.up_to_mark(objective, make),
-                when: then_the_rest(make(Kind::And(vec![formula.clone(), last(&self.at_mark)]))),
+                when: self.up_to_plan_end(vec![formula.clone()], formula),
             },
             _ => claim.clone(),
         }
+    }
+
+    /// That `formula` holds if the run is a plan.
+    fn of_each_plan(&self, formula: &Formula) -> Formula {
+        let make = |kind| Formula::new(kind, formula.span().clone());
+        let mut others = Vec::new();
+        let mut parts = Vec::from_iter(conjuncts(formula).into_iter().filter_map(|part| {
+            let marked = self.marked_everywhere(&part);
+            others.extend(marked.is_none().then_some(part));
+            marked
+        }));
+        let rest = if parts.is_empty() {
+            Some(formula.clone())
+        } else {
+            others.into_iter().reduce(|a, b| make(Kind::And(vec![a, b])))
+        };
+        parts.extend(rest.map(|rest| make(Kind::Implies(last(&self.is_plan, formula), rest))));
+        if parts.len() == 1 { parts.remove(0) } else { make(Kind::And(parts)) }
+    }
+
+    /// What `everywhere(f -> m <= n)` on each plan comes to, in a shape that is decided though the comparison pulls both ways.
+    fn marked_everywhere(&self, formula: &Formula) -> Option<Formula> {
+        let (Kind::Everywhere(widened), make) = (formula.kind(), |kind| Formula::new(kind, formula.span().clone()))
+        else {
+            return None;
+        };
+        let Kind::And(own) = widened.kind() else { return None };
+        let (premise, comparison) = match own.first()?.kind() {
+            Kind::Implies(premise, conclusion) => (vec![premise.clone()], self.marked_comparison(conclusion)?),
+            _ => (Vec::new(), self.marked_comparison(own.first()?)?),
+        };
+        Some(make(Kind::Everywhere(make(Kind::Implies(self.up_to_plan_end(premise, formula), comparison)))))
+    }
+
+    /// `formula` measured up to the mark, if it is a comparison that may pull both ways.
+    fn marked_comparison(&self, formula: &Formula) -> Option<Formula> {
+        let (Kind::Compare(measure, comparison), make) =
+            (formula.kind(), |kind| Formula::new(kind, formula.span().clone()))
+        else {
+            return None;
+        };
+        let gains = measure.gains();
+        let is_mixed = gains.iter().any(|it| it.weight > 0) && gains.iter().any(|it| it.weight < 0);
+        match self.up_to_mark(&Objective::Measure(measure.clone()), make) {
+            Objective::Measure(marked) if is_mixed => Some(make(Kind::Compare(marked, *comparison))),
+            _ => None,
+        }
+    }
+
+    /// An interval where `parts` hold up to the mark, and which goes on to the end of a plan. It is placed `at` that.
+    fn up_to_plan_end(&self, mut parts: Vec<Formula>, at: &Formula) -> Formula {
+        let make = |kind| Formula::new(kind, at.span().clone());
+        parts.push(last(&self.at_mark, at));
+        let marked = if parts.len() == 1 { parts.remove(0) } else { make(Kind::And(parts)) };
+        make(Kind::Chop(vec![marked, last(&self.is_plan, at)]))
     }
 
     fn up_to_mark(&self, objective: &Objective, make: impl Fn(Kind) -> Formula) -> Objective {

@@ -40,7 +40,7 @@ pub fn lowered(domain: &Domain, timelines: &[usize], rules: &[usize]) -> Result<
     let is_plan =
         Vec::from_iter(finally.iter().chain(&always).map(|test| format!("({})", as_all_end(test)))).join(" & ");
     let smv = format!(
-        "MODULE main\n{text}{timers}{steps}\
+        "MODULE \"main\"\n{text}{timers}{steps}\
          VAR mark$ : 0..2;\n\
          ASSIGN init(mark$) := {{0, 1}}; next(mark$) := mark$ = 0 ? {{0, 1}} : 2;\n\
          DEFINE {BEFORE_MARK} := mark$ = 0; {AT_MARK} := mark$ = 1; {IS_PLAN} := {is_plan};\n\
@@ -54,7 +54,7 @@ fn as_all_end(test: &str) -> String {
     Vec::from_iter(test.split(ENDS).map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()))).join("TRUE")
 }
 
-/// In quotes, no word of SMV is reserved.
+/// In quotes, no word of SMV is reserved. `main` and `starts` are in quotes too, or they would be other names than the user's.
 fn quoted(name: &Span) -> String {
     format!("\"{}\"", name.text())
 }
@@ -112,7 +112,7 @@ impl Lowering<'_> {
         let (all, first) = (set(timeline, &Vec::from_iter(0..timeline.values.len())), set(timeline, &timeline.first));
         Ok(format!(
             "VAR {name} : {all}; {age} : 0..{oldest}; IVAR {ends} : boolean;\n\
-             DEFINE {name}.starts := {age} = 0;\n\
+             DEFINE {name}.\"starts\" := {age} = 0;\n\
              ASSIGN init({name}) := {first}; next({name}) := case !{ends}: {name}; {successors}TRUE: {name}; esac;\n\
              init({age}) := 0;\n\
              TRANS case {ends}: next({age}) = 0; {ageing}TRUE: next({age}) = {age} + 1; esac\n\
@@ -126,7 +126,7 @@ impl Lowering<'_> {
         let (name, value) = (quoted(&timeline.name), quoted(&timeline.values[activity.value].name));
         let holds = format!("({name} = {value} & {choice})");
         let (changes, spacing) = (format!("{ENDS}{}", activity.timeline), timeline.spacing(activity.value)?);
-        let (starts, ends) = (format!("({holds} & {name}.starts)"), format!("({holds} & {changes})"));
+        let (starts, ends) = (format!("({holds} & {name}.\"starts\")"), format!("({holds} & {changes})"));
         Ok(Side { activity, holds, starts, ends, changes, spacing })
     }
 

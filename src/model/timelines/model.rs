@@ -147,7 +147,10 @@ impl FrontEnd for Timelines {
     }
 
     fn gauges(&self, span: &Span) -> Result<Vec<Gauge>> {
-        refuse_hidden(span.text(), span).and_then(|()| self.smv.gauges(span))
+        refuse_hidden(span.text(), span)?;
+        let mut gauges = self.smv.gauges(span).map_err(unhidden)?;
+        gauges.retain(|gauge| !gauge.label.contains('$'));
+        Ok(gauges)
     }
 
     fn own_spec(&self) -> Spec {
@@ -219,13 +222,21 @@ fn refuse_hidden(text: &str, span: &Span) -> Result<()> {
     if text.contains('$') { Err(Error::at(span, "no timeline and no value has a `$` in its name")) } else { Ok(()) }
 }
 
+/// `error`, less any advice to write such a name.
+fn unhidden(mut error: Error) -> Error {
+    if let Error::Input(diagnostic) = &mut error {
+        diagnostic.help.take_if(|help| help.contains('$'));
+    }
+    error
+}
+
 fn refuse_hidden_in(expr: &Expr) -> Result<()> {
     expr.names().into_iter().try_for_each(|name| refuse_hidden(name, expr.span()))
 }
 
 impl Vocabulary for Timelines {
     fn proposition(&mut self, name: &str, span: &Span) -> Result<Atom> {
-        refuse_hidden(name, span).and_then(|()| self.smv.proposition(name, span))
+        refuse_hidden(name, span).and_then(|()| self.smv.proposition(name, span).map_err(unhidden))
     }
 
     fn declares(&self, name: &str) -> bool {
@@ -237,7 +248,7 @@ impl Vocabulary for Timelines {
     }
 
     fn expression(&mut self, expr: &Expr) -> Result<Atom> {
-        refuse_hidden_in(expr).and_then(|()| self.smv.expression(expr))
+        refuse_hidden_in(expr).and_then(|()| self.smv.expression(expr).map_err(unhidden))
     }
 
     fn constant(&mut self, expr: &Expr) -> Result<Option<i64>> {
@@ -245,7 +256,7 @@ impl Vocabulary for Timelines {
     }
 
     fn number(&mut self, expr: &Expr) -> Result<Number> {
-        refuse_hidden_in(expr).and_then(|()| self.smv.number(expr))
+        refuse_hidden_in(expr).and_then(|()| self.smv.number(expr).map_err(unhidden))
     }
 
     fn has_integers(&self) -> bool {

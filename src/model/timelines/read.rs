@@ -99,15 +99,8 @@ impl<'a, T> Names<'a, T> {
 
 pub fn domain(source: &Source) -> Result<Domain> {
     let (mut cursor, mut file) = (Cursor::new(source), File::default());
-    loop {
-        budget::tick(10)?;
-        cursor.take(run_of(char::is_whitespace));
-        match cursor.peek() {
-            None => return file.finish(&cursor),
-            Some(b'#') => _ = cursor.take(run_of(|c| !is_line_end(c))),
-            _ => file.line(&mut cursor)?,
-        }
-    }
+    cursor.each_line(|cursor| file.line(cursor))?;
+    file.finish(&cursor)
 }
 
 /// A name or a keyword, and the blanks after it.
@@ -120,6 +113,12 @@ fn word<'a>(cursor: &mut Cursor<'a>, what: &str) -> Result<&'a str> {
 
 fn is_at_number(cursor: &Cursor) -> bool {
     cursor.peek().is_some_and(|next| next.is_ascii_digit())
+}
+
+/// Whether the rest of the line can only be that of a value.
+fn has_range_or_arrow(cursor: &Cursor) -> bool {
+    let line = cursor.rest.split(|c| is_line_end(c) || c == '#' || c == ':').next().unwrap_or_default();
+    line.contains("..") || line.contains("->")
 }
 
 /// Moves past `keyword`, if it comes next.
@@ -201,6 +200,12 @@ impl<'a> File<'a> {
         let head = word(cursor, "a value or a keyword").map_err(|error| error.with_help(LINE_HELP))?;
         // Only a value has a number after it, so no word is reserved.
         match head {
+            "timeline" | "rule" | "first" | "last" if is_at_number(cursor) && !has_range_or_arrow(cursor) => {
+                return Err(cursor.error("a name cannot start with a digit"));
+            }
+            "gap" | "gaps" if self.is_in_rule => {
+                return Err(cursor.error_at(head, "gaps belong on the line of their relation"));
+            }
             _ if is_at_number(cursor) => return self.value(head, cursor),
             "timeline" => {
                 let name = word(cursor, "the name of a timeline")?;

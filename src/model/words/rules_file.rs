@@ -34,15 +34,8 @@ struct File<'a> {
 pub fn read(source: &Source) -> Result<Words> {
     with_deep_stack(|| {
         let (mut cursor, mut file) = (Cursor::new(source), File::default());
-        loop {
-            budget::tick(10)?;
-            cursor.take(run_of(char::is_whitespace));
-            match cursor.peek() {
-                None => return file.finish(&cursor),
-                Some(b'#') => _ = cursor.take(run_of(|c| !is_line_end(c))),
-                _ => file.line(&mut cursor)?,
-            }
-        }
+        cursor.each_line(|cursor| file.line(cursor))?;
+        file.finish(&cursor)
     })
 }
 
