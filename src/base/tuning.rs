@@ -237,6 +237,9 @@ pub struct Tuning {
     pub warning_work: u64,
     /// That share, as a divisor.
     pub warning_share: u64,
+    /// The least that the search for a dead end of a counter system takes, for each rule. With less it is not begun: on
+    /// 15 public systems it never ended then, and took a fifth of the time of the smallest.
+    pub dead_end_work: u64,
     /// The further work for the intervals that `[E]` misses, which are about as hard to check as the property.
     pub missed_start_work: u64,
     /// The work that an explanation may take whatever the check took.
@@ -482,6 +485,7 @@ impl Tuning {
         irregular_passes: 100,
         warning_work: MILLISECOND,
         warning_share: 40,
+        dead_end_work: MILLISECOND / 100,
         missed_start_work: 9 * MILLISECOND,
         explanation_work: 10 * MILLISECOND,
         explanation_per_state: 500,

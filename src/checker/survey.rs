@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::outcome::{Outcome, Report, Unchecked};
-use crate::base::budget::{self, Ticks};
+use crate::base::budget::{self, Ticks, tuning};
 use crate::base::{AtomId, Error, Result, Warning, WarningKind};
 use crate::engine::{Answer, Deadlock};
 use crate::logic::{Claim, Needs, Past, Property, Spec};
@@ -115,8 +115,12 @@ pub(super) fn survey(job: &Job, spec: &Spec, early: &[&Claim], work: Ticks, must
         (is_news && !may_end, Question::Reach(Goal::DeadEnd), WarningKind::DeadEnd),
         (has_fairness, Question::Survey(Survey::UnfairState), WarningKind::Unfair),
     ];
+    let least = machine
+        .filter(|_| portfolio.winner().is_none())
+        .map_or(0, |it| it.rules.len() as Ticks * tuning().dead_end_work);
+    let is_affordable = least <= job.warning_work(work, 0);
     for (_, question, kind) in searches.into_iter().filter(|search| search.0) {
-        match ask(question, false)? {
+        match is_affordable.then(|| ask(question, false)).transpose()?.flatten() {
             Some(Reply::Solved(solved)) => {
                 if let Finding::Found(Some(trail)) = solved.solution.finding {
                     let run = options.timed(|| job.shown(None, &trail))?;

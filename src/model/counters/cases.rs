@@ -49,6 +49,12 @@ impl Machine {
         Splitter { machine: self, settled, chosen: Vec::new(), visit }.split(formula)
     }
 
+    /// Whether `formula` is a conjunction of atoms about the current state, as each guard of a net is.
+    pub(super) fn compares_state(&self, formula: &Formula) -> bool {
+        let is_current = |term: &Linear| term.terms().last().is_none_or(|last| self.is_current(last.0));
+        formula.conjuncts().iter().all(|part| part.node().term().is_some_and(is_current))
+    }
+
     /// Visits one solution of `formula` for each value that it allows to `variables`, until `visit` says that it wants
     /// no more. Says whether it has visited all.
     pub(super) fn solutions(
@@ -158,6 +164,9 @@ impl Splitter<'_, '_> {
         }
         budget::tick(PART_COST * formula.size())?;
         let machine = self.machine;
+        if self.settled.is_empty() && machine.compares_state(formula) {
+            return (self.visit)(Case { chosen: &self.chosen, rest: formula });
+        }
         let open = |part: &Formula| part.variables().split_off(&machine.next(Variable::new(0)));
         let is_few = |variable: &Variable| match machine.sort(*variable).bounds() {
             (Some(low), Some(high)) => high.abs_diff(low) < FEW_VALUES,

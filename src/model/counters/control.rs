@@ -184,7 +184,11 @@ impl Machine {
         let open = updates.iter().filter(|update| update.1.is_none()).map(|update| self.next(update.0));
         let guard =
             Formula::all(rest.conjuncts().iter().filter(|part| !is_implied(part)).cloned()) & self.sorts_of(open);
-        let inputs = Vec::from_iter(guard.variables().split_off(&self.input(0)));
+        let inputs = if self.compares_state(&guard) {
+            Vec::new()
+        } else {
+            Vec::from_iter(guard.variables().split_off(&self.input(0)))
+        };
         if inputs.is_empty() && is_lower_bounds(&guard) {
             return Ok(Some(guard));
         }
