@@ -167,6 +167,7 @@ fn what_is_outside_the_class_is_refused_at_its_place() {
         ("\nC c; c.kye = 1;", "m:5:8: this struct has no member `kye`"),
         ("\nint x = MAYBE\nreturn x;", "m:6:1: expected `;`"),
         (&format!("\nreturn {}1{};", "(".repeat(300), ")".repeat(300)), "m:5:207: a function may have"),
+        (&format!("\n{}while", "++".repeat(40)), "m:5:11: an expression may have"),
         (&format!("\nreturn {}1;", "!".repeat(90_000)), "m:5:"),
     ] {
         assert_refused(program(text), expected);

@@ -13,6 +13,9 @@ use crate::model::lists::dynamics::OWN_ATOMS;
 const MAX_BRACKETS: usize = 200;
 const MAX_FUNCTION: usize = 100_000;
 
+/// It tries two readings of each `++` and `--` in an expression and of each `[` that is open, and cannot be stopped.
+const MAX_DOUBLINGS: usize = 10;
+
 /// The stack that a byte may take, as in a long row of `!`.
 const STACK_PER_BYTE: usize = 4096;
 
@@ -31,21 +34,30 @@ pub(super) fn unit(source: &Source) -> Result<(TranslationUnit, Survey)> {
 
 /// The stack that reading `source` may take, unless that is past the limits.
 pub(super) fn stack_for(source: &Source) -> Result<usize> {
-    let mut largest = 0;
+    let (mut largest, mut indices, mut increments) = (0, 0usize, 0);
     let (mut open, mut size, mut quote, mut bytes) = (0usize, 0, None, source.text().bytes().enumerate());
     while let Some((at, byte)) = bytes.next() {
         match (byte, quote) {
             (b'\\', Some(_)) => _ = bytes.next(),
             (_, Some(opening)) => quote = (byte != opening && byte != b'\n').then_some(opening),
             (b'"' | b'\'', _) => quote = Some(byte),
-            (b'(' | b'[' | b'{', _) => open += 1,
-            (b')' | b']' | b'}', _) => open = open.saturating_sub(1),
+            (b'(' | b'[' | b'{', _) => (open, indices) = (open + 1, indices + usize::from(byte == b'[')),
+            (b')' | b']' | b'}', _) => {
+                (open, indices) = (open.saturating_sub(1), indices.saturating_sub(usize::from(byte == b']')))
+            }
+            (b'+' | b'-', _) if source.text().as_bytes().get(at + 1) == Some(&byte) => increments += 1,
+            (b';' | b',', _) => increments = 0,
             _ => {}
         }
         size = if open == 0 && matches!(byte, b';' | b'}') { 0 } else { size + usize::from(byte.is_ascii_graphic()) };
         largest = size.max(largest);
         if open > MAX_BRACKETS || size > MAX_FUNCTION {
             let message = format!("a function may have {MAX_FUNCTION} characters, and brackets {MAX_BRACKETS} deep");
+            return Err(Error::at(&source.span(at..at + 1), message));
+        }
+        if indices.max(increments) > MAX_DOUBLINGS {
+            let message =
+                format!("an expression may have {MAX_DOUBLINGS} of `++` and `--`, and `[` {MAX_DOUBLINGS} deep");
             return Err(Error::at(&source.span(at..at + 1), message));
         }
     }
