@@ -16,7 +16,7 @@ use super::rewriting::{Faultless, Reachable};
 use super::session::lock;
 use super::shares::Role;
 use crate::base::budget::{self, Ticks, tuning};
-use crate::base::{AtomId, Error, HashMap, Result, Run, Stop};
+use crate::base::{AtomId, Error, HashMap, Result, Stop};
 use crate::engine::{Deadlock, Engine, Trail};
 use crate::logic::core::Core;
 use crate::logic::{Claim, Needs};
@@ -80,7 +80,11 @@ impl Procedure for ByShapes<'_> {
             Question::Reach(Goal::Trace(_)) => Needs::of(claim, self.problem.method.semantics).stays_inside(),
             _ => matches!(claim, Claim::Ltl(_)) && self.problem.deadlock == Deadlock::Loop,
         };
-        let (question, turn) = (question.clone(), tuning().first_shapes_turn);
+        let (mut question, turn) = (question.clone(), tuning().first_shapes_turn);
+        // Only a run shows an alarm to be real.
+        if let Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) = &mut question {
+            query.wants_run = true;
+        }
         suits.then(|| Box::new(Refinement { shared: self, question, open: Vec::new(), next: Precision(0), turn }) as _)
     }
 }
@@ -132,29 +136,21 @@ impl ByShapes<'_> {
             Reply::Unsolved(unsolved) => return Err(unsolved.stop.unwrap_or(Stop::GaveUp).into()),
             Reply::Refused(_) => return Ok(None),
         };
-        let trail = |run: Run| Trail {
-            loop_start: run.loop_start,
-            may_be_longer: !run.is_infinite(),
-            ..run.states.clone().into()
-        };
         let finding = match solution.finding {
-            Finding::Proved => Some(Finding::Proved),
+            Finding::Proved => Finding::Proved,
             Finding::Found(Some(found)) => {
-                abstraction.replay(found.to_run())?.map(|run| Finding::Found(Some(trail(run))))
+                let Some(run) = abstraction.replay(found.to_run())? else { return Ok(None) };
+                let may_be_longer = !run.is_infinite();
+                Finding::Found(Some(Trail { may_be_longer, ..Trail::of_run(self.problem.model, run, &[])? }))
             }
-            _ => None,
+            _ => return Ok(None),
         };
-        Ok(finding.map(|finding| Solution { finding, ..solution }))
+        Ok(Some(Solution { finding, ..solution }))
     }
 }
 
 impl Attempt for Refinement<'_> {
     fn advance(&mut self, _: Ticks) -> Result<Progress> {
-        // Only a run shows an alarm to be real.
-        let mut question = self.question.clone();
-        if let Question::Reach(Goal::Trace(query)) | Question::FairCycle(query) = &mut question {
-            query.wants_run = true;
-        }
         // Finer shapes are more, so there is no use in trying them before these are found.
         self.shared.shapes(Precision(0))?;
         let mut at = 0;
@@ -164,8 +160,13 @@ impl Attempt for Refinement<'_> {
                 self.next.0 += 1;
             }
             let (precision, start) = (self.open[at], budget::clock());
-            let solve =
-                || if self.shared.adds_nothing(precision) { Ok(None) } else { self.shared.solve(&question, precision) };
+            let solve = || {
+                if self.shared.adds_nothing(precision) {
+                    Ok(None)
+                } else {
+                    self.shared.solve(&self.question, precision)
+                }
+            };
             match budget::within(self.turn >> at, solve)? {
                 Some(Some(solution)) => return Ok(Progress::Solved(solution)),
                 None if budget::clock() - start >= self.turn >> at => at += 1,

@@ -304,6 +304,11 @@ pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
     outcome.answer == Answer::Fails
 }
 
+/// What the caption of the evidence of `outcome` starts with.
+pub(crate) fn caption(outcome: &Outcome) -> &'static str {
+    if is_refuted(outcome) { "Counterexample: " } else { "Witness: " }
+}
+
 /// If `outcome` is that of an invariant which a C program fails by a fault, the state after that.
 pub(crate) fn fault(model: Option<&Model>, outcome: &Outcome) -> Option<Moment> {
     let last = outcome

@@ -64,10 +64,6 @@ fn widened(formula: &Formula, done: &mut HashMap<usize, Formula>) -> Formula {
     result
 }
 
-fn conjuncts(formula: &Formula) -> Vec<Formula> {
-    if let Kind::And(parts) = formula.kind() { parts.clone() } else { vec![formula.clone()] }
-}
-
 /// `last(atom)`, placed `at` that.
 fn last(atom: &Atom, at: &Formula) -> Formula {
     let make = |kind| Formula::new(kind, at.span().clone());
@@ -83,7 +79,7 @@ impl Tests {
             Claim::Hs(_) => Claim::Hs(self.of_each_plan(formula)),
             Claim::Invariant(_) => Claim::Hs(self.of_each_plan(&make(Kind::States(Which::All, formula.clone())))),
             Claim::Possible(_) => {
-                let mut parts = conjuncts(formula);
+                let mut parts = Vec::from_iter(formula.conjuncts().into_iter().cloned());
                 Claim::Possible(
                     match parts.iter().enumerate().find_map(|(at, part)| Some((at, self.marked_comparison(part)?))) {
                         Some((at, comparison)) => {
@@ -107,9 +103,9 @@ impl Tests {
     fn of_each_plan(&self, formula: &Formula) -> Formula {
         let make = |kind| Formula::new(kind, formula.span().clone());
         let mut others = Vec::new();
-        let mut parts = Vec::from_iter(conjuncts(formula).into_iter().filter_map(|part| {
-            let marked = self.marked_everywhere(&part);
-            others.extend(marked.is_none().then_some(part));
+        let mut parts = Vec::from_iter(formula.conjuncts().into_iter().filter_map(|part| {
+            let marked = self.marked_everywhere(part);
+            others.extend(marked.is_none().then(|| part.clone()));
             marked
         }));
         let rest = if parts.is_empty() {
@@ -143,11 +139,13 @@ impl Tests {
             return None;
         };
         let gains = measure.gains();
-        let is_mixed = gains.iter().any(|it| it.weight > 0) && gains.iter().any(|it| it.weight < 0);
-        match self.up_to_mark(&Objective::Measure(measure.clone()), make) {
-            Objective::Measure(marked) if is_mixed => Some(make(Kind::Compare(marked, *comparison))),
-            _ => None,
+        if !(gains.iter().any(|it| it.weight > 0) && gains.iter().any(|it| it.weight < 0)) {
+            return None;
         }
+        let Objective::Measure(marked) = self.up_to_mark(&Objective::Measure(measure.clone()), make) else {
+            return None;
+        };
+        Some(make(Kind::Compare(marked, *comparison)))
     }
 
     /// An interval where `parts` hold up to the mark, and which goes on to the end of a plan. It is placed `at` that.

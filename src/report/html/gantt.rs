@@ -22,7 +22,7 @@ const PARTS: u64 = 4;
 pub(super) fn section(log: &Log, outcome: &Outcome, evidence: &Evidence, excerpt: &Excerpt) -> Markup {
     html! {
         p.caption {
-            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::caption(outcome))
             (place(&excerpt.stretch, outcome.tick)) "."
         }
         @match Chart::new(log, &outcome.property.claim, excerpt) {

@@ -128,7 +128,7 @@ fn section(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
             .and_then(|graph| graph.ok_or(crate::base::Stop::GaveUp.into()));
     html! {
         p.caption {
-            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::caption(outcome))
             (view::run_summary(&evidence.run)) "."
             @if evidence.explanation.is_some() { " Click a subformula to see where it is true or false." }
         }

@@ -17,7 +17,7 @@ const MAX_CODE: usize = 200;
 pub(super) fn section(model: &Model, program: &Program, outcome: &Outcome, evidence: &Evidence) -> Markup {
     html! {
         p.caption {
-            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::caption(outcome))
             (view::run_summary(&evidence.run)) "."
         }
         @if view::fault(Some(model), outcome).is_none() { (Timeline::new(model, evidence, None).table(outcome)) }

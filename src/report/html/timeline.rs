@@ -221,7 +221,7 @@ impl<'a> Timeline<'a> {
 pub(super) fn plan(model: &Model, outcome: &Outcome, evidence: &Evidence) -> Markup {
     html! {
         p.caption {
-            @if view::is_refuted(outcome) { "Counterexample: " } @else { "Witness: " }
+            (view::caption(outcome))
             "a plan of " (counted(evidence.run.states.len(), "tick", "ticks")) "."
         }
         (Timeline::new(model, evidence, None).table(outcome))
